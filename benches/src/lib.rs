@@ -1,0 +1,1 @@
+//! Workloads and rival matchers for the benchmarks.

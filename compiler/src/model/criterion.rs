@@ -1,0 +1,65 @@
+//! Tests on facts.
+
+use super::{Place, Score};
+use std::ops::Bound;
+
+/// A position in [`Model::criteria`](super::Model::criteria).
+pub type CriterionId = usize;
+
+#[derive(Clone, Debug)]
+pub struct Criterion {
+    /// `None` if it was written in place.
+    pub name: Option<String>,
+    pub test: Test,
+    pub weight: Score,
+    /// Ignored where it is a member of another criterion.
+    pub required: bool,
+    /// Copied from the base.
+    pub imported: bool,
+    pub at: Place,
+}
+
+/// A test that passes scores its criterion's weight. For a word or number test on a fact that is
+/// present, that is multiplied by the fact's weight.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Test {
+    /// The fact is one of `words`, or if `negated` is anything else, a number included.
+    /// With no words this is "is missing" (`if_missing`) or "is present" (`negated`).
+    Word { key: String, words: Vec<String>, negated: bool, if_missing: bool },
+    /// The fact is within the bounds, or if `negated` is outside them. A word counts as its
+    /// reading if `reads_words`, and otherwise fails, negated or not.
+    Number {
+        key: String,
+        low: Bound<f32>,
+        high: Bound<f32>,
+        negated: bool,
+        if_missing: bool,
+        reads_words: bool,
+    },
+    /// Valve's composite: the sum of its members' scores, times its weight. Fails if the sum is 0.
+    Sum(Vec<CriterionId>),
+    /// A member passes, or if `negated` none does.
+    Any { members: Vec<CriterionId>, negated: bool },
+    /// Every member passes, or if `negated` not every one.
+    All { members: Vec<CriterionId>, negated: bool },
+    /// A function of the game's. Always required, and never a member. A bare match takes it to pass.
+    Game { name: String, negated: bool },
+}
+
+impl Test {
+    /// The key of a word or number test.
+    pub fn key(&self) -> Option<&str> {
+        match self {
+            Self::Word { key, .. } | Self::Number { key, .. } => Some(key),
+            _ => None,
+        }
+    }
+
+    /// The members of a composite.
+    pub fn members(&self) -> &[CriterionId] {
+        match self {
+            Self::Sum(members) | Self::Any { members, .. } | Self::All { members, .. } => members,
+            _ => &[],
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! Groups, lines and followups.
+
+use super::{Place, Score, Time};
+
+/// A position in [`Model::groups`](super::Model::groups).
+pub type GroupId = usize;
+
+#[derive(Clone, Debug, Default)]
+pub struct Group {
+    /// For lines written inside a rule, the rule's name.
+    pub name: String,
+    /// Written inside a rule, so it has no name that others can use.
+    pub inline: bool,
+    /// The base defines it, and it has no lines here.
+    pub imported: bool,
+    pub permit_repeats: bool,
+    pub sequential: bool,
+    pub no_repeat: bool,
+    pub lines: Vec<Line>,
+    pub at: Place,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Line {
+    /// The id as written. In `.txt` the line's value; for a reference, the group's name.
+    pub name: String,
+    /// `name` is an id by itself. Otherwise the id is made from the group's name, `name`, and how
+    /// many lines of that name come before it in the group.
+    pub has_own_id: bool,
+    /// The words spoken, without any mark of a point of no return. In `.txt`, a `print` line's
+    /// value or any other's trailing comment.
+    pub text: String,
+    /// The group that picks in this line's place.
+    pub group: Option<GroupId>,
+    /// In `.txt`, the line's type with its value, then the options that are for the game.
+    pub payload: Vec<Field>,
+    pub followups: Vec<Followup>,
+    pub options: LineOptions,
+    pub at: Place,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct LineOptions {
+    /// 1 unless given. Never negative.
+    pub weight: Option<Score>,
+    /// Percent. 100 unless given.
+    pub odds: Option<u8>,
+    pub first: bool,
+    pub last: bool,
+    /// Each speaker says it once at most.
+    pub once_each: bool,
+    pub predelay: Option<Interval>,
+    pub delay: Option<Interval>,
+    /// The speaker stays silent on this concept for so long.
+    pub respeak: Option<Interval>,
+    /// How long it lasts where the game reports no end. 0 ends at once in any game, as `print` does.
+    pub duration: Option<Time>,
+    /// In a beat.
+    pub point_of_no_return: Option<PointOfNoReturn>,
+    /// In a beat, who speaks it, if not the one who began the beat.
+    pub by: Option<Target>,
+}
+
+/// A time drawn between two. `low <= high`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Interval {
+    pub low: Time,
+    pub high: Time,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PointOfNoReturn {
+    /// So long after the line starts.
+    Time(Time),
+    /// So many thousandths of the way through the line's text.
+    Mark(u32),
+    /// When the game's audio says so.
+    Reported,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Field {
+    pub name: String,
+    pub value: FieldValue,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum FieldValue {
+    Text(String),
+    Number(f32),
+    /// Drawn afresh each time.
+    Between(f32, f32),
+    /// The value of this key in the query.
+    Fact(String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Constant {
+    Number(f32),
+    Word(String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Operand {
+    Constant(Constant),
+    /// The value of this key in the query.
+    Fact(String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Target {
+    Issuer,
+    Named(String),
+    /// The speaker that this fact refers to, such as `subject` or `from`.
+    Fact(String),
+    /// Whoever spoke before the issuer.
+    Last,
+    Any,
+    All,
+}
+
+#[derive(Clone, Debug)]
+pub struct Followup {
+    pub target: Target,
+    pub concept: String,
+    pub facts: Vec<CarriedFact>,
+    pub delay: Time,
+    /// `delay` counts from the start of the line, not its end.
+    pub from_start: bool,
+    pub at: Place,
+}
+
+#[derive(Clone, Debug)]
+pub struct CarriedFact {
+    /// With `world` in front, if `remembered`.
+    pub key: String,
+    pub value: Operand,
+    /// Written to the world for good if the respondent speaks.
+    pub remembered: bool,
+}

@@ -1,0 +1,146 @@
+//! Rules, and what concepts declare for all of theirs.
+
+use super::{CriterionId, Followup, GroupId, Interval, Operand, Place, Score, Target, Time};
+
+#[derive(Clone, Debug, Default)]
+pub struct Rule {
+    pub name: String,
+    /// The test on `concept` is one of these. One listed twice scores twice.
+    pub criteria: Vec<CriterionId>,
+    pub groups: Vec<GroupId>,
+    pub writes: Vec<Write>,
+    /// Issued with any of its lines, or after the last line of its beat.
+    pub followups: Vec<Followup>,
+    pub actions: Vec<Action>,
+    /// Above 0.
+    pub forced_score: Option<Score>,
+    pub once: Option<Scope>,
+    pub cooldown: Option<(Time, Scope)>,
+    /// The millionths of the time that it takes part.
+    pub chance: Option<u32>,
+    pub policy: Policy,
+    /// Its one group is then the beat's lines, in order.
+    pub beat: Option<Beat>,
+    /// It stands in for the rules of its name in other databases.
+    pub replaces: bool,
+    /// The compiler made it for a quest, and it never speaks.
+    pub generated: bool,
+    pub at: Place,
+}
+
+/// Whom a rule is spent for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    Everyone,
+    EachSpeaker,
+}
+
+#[derive(Clone, Debug)]
+pub struct Write {
+    /// As criteria test it, so with `world` in front if `to_world`.
+    pub key: String,
+    pub to_world: bool,
+    pub op: WriteOp,
+    /// The old value is cut to a whole number first, as in `.txt`.
+    pub whole: bool,
+    pub expiry: Option<Time>,
+    pub at: Place,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum WriteOp {
+    Set(Operand),
+    Add(Operand),
+    Subtract(Operand),
+    Toggle,
+    Forget,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Policy {
+    pub priority: Option<i32>,
+    pub when_busy: Option<WhenBusy>,
+    pub uninterruptible: Option<Guard>,
+}
+
+/// What a request does when its speaker, or someone nearby, is talking.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WhenBusy {
+    Interrupt,
+    /// For so long at most.
+    Wait(Time),
+    Drop,
+}
+
+/// What happens to requests that arrive during an uninterruptible line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Guard {
+    /// For so long at most.
+    Wait(Time),
+    Ignore,
+}
+
+#[derive(Clone, Debug)]
+pub struct Beat {
+    /// The concept that bridges back after an interruption.
+    pub rejoin: Option<String>,
+    /// How long it may stay interrupted.
+    pub lapse: Time,
+}
+
+#[derive(Clone, Debug)]
+pub struct Action {
+    pub kind: ActionKind,
+    pub at: Place,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ActionKind {
+    /// While it is open, the fact `scene.NAME` is 1.
+    OpenScene(String),
+    CloseScene(String),
+    /// The speaker is always a member.
+    BeginConversation {
+        name: String,
+        members: Vec<Target>,
+        scene: Option<String>,
+    },
+    /// The speaker's latest conversation, or its latest of this name.
+    EndConversation(Option<String>),
+    /// The line's listeners learn what to call someone.
+    Introduce {
+        whom: Target,
+        label: String,
+    },
+    /// The speaker learns what to call someone.
+    Learn {
+        whom: Target,
+        label: String,
+    },
+    /// The speaker's interrupted talk will not be resumed.
+    AbandonTalk,
+    /// This concept reaches the line's listeners as a stimulus.
+    Stimulus(String),
+}
+
+/// A top-level `concept` statement.
+#[derive(Clone, Debug, Default)]
+pub struct Concept {
+    pub name: String,
+    pub policy: Policy,
+    /// As a stimulus: the delay before each reaction.
+    pub reaction: Option<Interval>,
+    /// As a stimulus: it waits for a safe moment, for so long at most.
+    pub hold: Option<Time>,
+    pub escalation: Option<Escalation>,
+    pub at: Place,
+}
+
+/// Each reaction takes the speaker's `level` to one above this concept's last step, unless it is
+/// already higher. The step is remembered under `LEVEL.CONCEPT`.
+#[derive(Clone, Debug)]
+pub struct Escalation {
+    /// A key in the speaker's memory.
+    pub level: String,
+    pub top_step: u32,
+}

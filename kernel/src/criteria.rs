@@ -1,0 +1,130 @@
+//! What a criterion means, one test at a time. Lanes answer most tests; this answers the rest,
+//! and is what explanations are made of.
+
+use crate::Score;
+use crate::format::{Criterion, NameView, RuleView, TestFlags, TestKind};
+use crate::number::sortable;
+
+/// A fact as one database's tests see it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Seen {
+    Missing,
+    Number(f32),
+    /// `position` is in the database's word table, or `NONE` for a word it does not know.
+    Word {
+        position: u32,
+        reading: f32,
+    },
+}
+
+/// A score in billionths. Weights multiply, and only a rule's total is rounded.
+pub type FineScore = i128;
+
+const FINE_PER_THOUSANDTH: FineScore = 1_000_000;
+/// Keeps nested products far from overflow. No script within the limits on weights needs more.
+const FINE_LIMIT: FineScore = 1 << 80;
+
+/// Rounds to the nearest thousandth, halves away from zero.
+pub fn round(fine: FineScore) -> Score {
+    let rounded = (fine + fine.signum() * (FINE_PER_THOUSANDTH / 2)) / FINE_PER_THOUSANDTH;
+    Score::from_thousandths(rounded.clamp(i64::MIN.into(), i64::MAX.into()) as i64)
+}
+
+/// `fine` times a weight in thousandths.
+pub fn weigh(fine: FineScore, weight: i64) -> FineScore {
+    (fine.clamp(-FINE_LIMIT, FINE_LIMIT) * FineScore::from(weight) / 1000)
+        .clamp(-FINE_LIMIT, FINE_LIMIT)
+}
+
+/// A weight in thousandths, as a [`FineScore`].
+pub fn fine(thousandths: i64) -> FineScore {
+    FineScore::from(thousandths) * FINE_PER_THOUSANDTH
+}
+
+/// Scores criteria against the facts that `fact` gives for each position in the key table.
+pub struct Judge<'a, F> {
+    pub names: &'a NameView<'a>,
+    pub rules: &'a RuleView<'a>,
+    pub fact: F,
+}
+
+impl<F: Fn(u32) -> Seen> Judge<'_, F> {
+    /// What the criterion scores, or `None` if it fails.
+    pub fn criterion(&self, position: u32) -> Option<FineScore> {
+        let criterion = &self.rules.criteria[position as usize];
+        let weight = criterion.weight.signed();
+        let negated = criterion.flags.has(TestFlags::NEGATED);
+        let members =
+            || criterion.list.of(self.rules.lists).iter().map(|&member| self.criterion(member));
+        match criterion.kind {
+            TestKind::SUM => {
+                let sum: FineScore = members().flatten().sum();
+                (sum != 0).then(|| weigh(sum, weight))
+            }
+            TestKind::ANY => {
+                (members().any(|score| score.is_some()) != negated).then(|| fine(weight))
+            }
+            TestKind::ALL => {
+                (members().all(|score| score.is_some()) != negated).then(|| fine(weight))
+            }
+            TestKind::GAME => Some(fine(weight)),
+            _ => match (self.fact)(criterion.key) {
+                Seen::Missing => {
+                    criterion.flags.has(TestFlags::PASSES_IF_MISSING).then(|| fine(weight))
+                }
+                seen => self.passes(criterion, seen).then(|| {
+                    // Thousandths times thousandths are millionths, so this is exact.
+                    let fact_weight = self.names.keys[criterion.key as usize].weight.signed();
+                    FineScore::from(weight) * FineScore::from(fact_weight) * 1000
+                }),
+            },
+        }
+    }
+
+    /// Whether a fact that is present passes a word or number test.
+    fn passes(&self, criterion: &Criterion, seen: Seen) -> bool {
+        let flags = criterion.flags;
+        let inside = match (criterion.kind, seen) {
+            (TestKind::WORD, Seen::Word { position, .. }) => {
+                criterion.list.of(self.rules.lists).contains(&position)
+            }
+            (TestKind::WORD, _) => false,
+            (_, Seen::Number(number)) => in_bounds(criterion, number),
+            (_, Seen::Word { reading, .. }) if flags.has(TestFlags::READS_WORDS) => {
+                in_bounds(criterion, reading)
+            }
+            _ => return false,
+        };
+        inside != flags.has(TestFlags::NEGATED)
+    }
+
+    /// The sum of `criteria`, or `None` if a required one fails.
+    pub fn sum(&self, criteria: &[u32]) -> Option<FineScore> {
+        criteria.iter().try_fold(0, |sum: FineScore, &position| {
+            let required = self.rules.criteria[position as usize].flags.has(TestFlags::REQUIRED);
+            Some(sum + self.criterion(position).or((!required).then_some(0))?)
+        })
+    }
+
+    /// The rule's score, or `None` if it does not match or scores too little to win.
+    pub fn rule(&self, position: u32) -> Option<Score> {
+        let rule = &self.rules.rules[position as usize];
+        let sum = round(self.sum(rule.criteria.of(self.rules.lists))?);
+        let forced = self.rules.options[rule.options as usize].forced_score.signed();
+        (sum > Score::ZERO).then(|| if forced > 0 { Score::from_thousandths(forced) } else { sum })
+    }
+}
+
+/// A number test's bounds as [`sortable`] bits, both included. An empty range has `low > high`.
+pub fn bounds(criterion: &Criterion) -> (u32, u32) {
+    let step = |flag| u32::from(criterion.flags.has(flag));
+    (
+        sortable(f32::from_bits(criterion.low)) + step(TestFlags::LOW_EXCLUDED),
+        sortable(f32::from_bits(criterion.high)) - step(TestFlags::HIGH_EXCLUDED),
+    )
+}
+
+fn in_bounds(criterion: &Criterion, number: f32) -> bool {
+    let (low, high) = bounds(criterion);
+    (low..=high).contains(&sortable(number))
+}

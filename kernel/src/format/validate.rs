@@ -1,0 +1,269 @@
+//! Checks what rkyv cannot: that every position, count and number means something. The runtime
+//! indexes these tables directly, on the strength of this.
+
+use super::*;
+use crate::OpenError;
+
+pub(crate) fn validate(tables: &Tables<'_>) -> Result<(), OpenError> {
+    let Tables { names, rules, lines, source, text } = tables;
+    let check = |sound: bool, part| sound.then_some(()).ok_or(OpenError::Damaged { part });
+    let t = Checker(tables);
+
+    check(text.is_sound(), "text table")?;
+    check(names.keys.len() <= MAX_KEYS && names.keys.iter().all(|r| t.key_record(r)), "key table")?;
+    check(names.words.iter().all(|r| t.text(r.name) && is_number(r.reading)), "word table")?;
+    check(names.title.len() == 1 && t.text(names.title[0]), "database name")?;
+    check(names.answered_concepts.iter().all(|&word| t.word_or_none(word)), "concept list")?;
+    check(all_below(names.enumerated, names.words), "enumeration list")?;
+    let mut definitions = names.exports.iter().chain(names.imports);
+    check(definitions.all(|r| t.text(r.description)), "definition table")?;
+
+    let criteria = rules.criteria.iter().enumerate();
+    check(t.lists_are_proportionate(), "list table")?;
+    check(criteria.into_iter().all(|(at, r)| t.criterion(at, r)), "criterion table")?;
+    check(t.composites_are_bounded(), "composite criteria")?;
+    check(all_below(rules.named_criteria, rules.criteria), "criterion names")?;
+    check(rules.rules.iter().all(|r| t.rule(r)), "rule table")?;
+    check(all_below(rules.by_id, rules.rules), "rule order")?;
+    check(rules.options.iter().all(|r| t.rule_options(r)), "rule options")?;
+    check(rules.concepts.iter().all(|r| t.concept(r)), "concept table")?;
+    check(rules.overrides.iter().all(|r| t.text(r.name)), "override table")?;
+    check(rules.writes.iter().all(|r| t.write(r)), "write-back table")?;
+    check(rules.followups.iter().all(|r| t.followup(r)), "followup table")?;
+    check(rules.actions.iter().all(|r| t.action(r)), "action table")?;
+    check(rules.targets.iter().all(|r| t.target(r)), "target table")?;
+
+    check(
+        lines.groups.iter().all(|r| t.text(r.name) && fits(r.lines, lines.lines)),
+        "group table",
+    )?;
+    check(all_below(lines.groups_by_id, lines.groups), "group order")?;
+    check(lines.lines.iter().all(|r| t.line(r)), "line table")?;
+    check(all_below(lines.lines_by_id, lines.lines), "line order")?;
+    check(lines.options.iter().all(|r| t.line_options(r)), "line options")?;
+    check(
+        lines.fields.iter().all(|r| t.text(r.name) && t.payload_operand(&r.value)),
+        "payload table",
+    )?;
+
+    let mut places = source.rules.iter().chain(source.criteria).chain(source.lines);
+    let files_named = source.files.iter().all(|&file| t.text(file));
+    check(
+        files_named && places.all(|r| r.line == 0 || below(r.file, source.files)),
+        "source places",
+    )
+}
+
+fn below<T>(position: u32, table: &[T]) -> bool {
+    (position as usize) < table.len()
+}
+
+fn all_below<T>(positions: &[u32], table: &[T]) -> bool {
+    positions.iter().max().is_none_or(|&highest| below(highest, table))
+}
+
+fn fits<T>(span: Span, table: &[T]) -> bool {
+    u64::from(span.start) + u64::from(span.len) <= table.len() as u64
+}
+
+fn is_number(bits: u32) -> bool {
+    crate::Value::number(f32::from_bits(bits)).as_number().is_some()
+}
+
+fn is_weight(weight: Wide) -> bool {
+    (-MAX_WEIGHT..=MAX_WEIGHT).contains(&weight.signed())
+}
+
+fn is_time(time: Wide) -> bool {
+    time.get() <= MAX_TIME
+}
+
+fn is_interval(interval: &Interval) -> bool {
+    interval.low.get() <= interval.high.get() && is_time(interval.high)
+}
+
+fn is_policy(policy: &Policy) -> bool {
+    policy.when_busy.is_known()
+        && policy.guard.is_known()
+        && is_time(policy.wait_limit)
+        && is_time(policy.guard_wait_limit)
+}
+
+struct Checker<'a>(&'a Tables<'a>);
+
+impl Checker<'_> {
+    fn text(&self, text: Text) -> bool {
+        (text as usize) < self.0.text.count()
+    }
+
+    fn key(&self, key: u32) -> bool {
+        below(key, self.0.names.keys)
+    }
+
+    fn word(&self, word: u32) -> bool {
+        below(word, self.0.names.words)
+    }
+
+    fn word_or_none(&self, word: u32) -> bool {
+        word == NONE || self.word(word)
+    }
+
+    fn list<T>(&self, span: Span, table: &[T]) -> bool {
+        fits(span, self.0.rules.lists) && all_below(span.of(self.0.rules.lists), table)
+    }
+
+    /// The compiler never lets lists overlap. A file that did could make checking them quadratic.
+    fn lists_are_proportionate(&self) -> bool {
+        let rules = &self.0.rules;
+        let in_rules =
+            rules.rules.iter().map(|r| u64::from(r.criteria.len) + u64::from(r.groups.len));
+        let in_criteria = rules.criteria.iter().map(|r| u64::from(r.list.len));
+        in_rules.chain(in_criteria).sum::<u64>() <= rules.lists.len() as u64
+    }
+
+    fn constant(&self, operand: &Operand) -> bool {
+        match operand.kind {
+            OperandKind::MISSING => true,
+            OperandKind::NUMBER => is_number(operand.a),
+            OperandKind::WORD => self.word(operand.a),
+            _ => false,
+        }
+    }
+
+    fn operand(&self, operand: &Operand) -> bool {
+        if operand.kind == OperandKind::FACT { self.key(operand.a) } else { self.constant(operand) }
+    }
+
+    fn payload_operand(&self, operand: &Operand) -> bool {
+        match operand.kind {
+            OperandKind::TEXT => self.text(operand.a),
+            OperandKind::BETWEEN => is_number(operand.a) && is_number(operand.b),
+            _ => self.operand(operand),
+        }
+    }
+
+    fn key_record(&self, key: &KeyRecord) -> bool {
+        self.text(key.name) && is_weight(key.weight) && self.constant(&key.default)
+    }
+
+    fn criterion(&self, position: usize, criterion: &Criterion) -> bool {
+        let test = match criterion.kind {
+            TestKind::WORD => {
+                self.key(criterion.key) && self.list(criterion.list, self.0.names.words)
+            }
+            TestKind::NUMBER => {
+                self.key(criterion.key) && is_number(criterion.low) && is_number(criterion.high)
+            }
+            TestKind::GAME => self.word(criterion.key),
+            // Members come first, so there is no cycle.
+            kind => {
+                kind.is_known() && self.list(criterion.list, &self.0.rules.criteria[..position])
+            }
+        };
+        test && self.text(criterion.name) && is_weight(criterion.weight)
+    }
+
+    /// Trusts `criterion`.
+    fn composites_are_bounded(&self) -> bool {
+        let rules = &self.0.rules;
+        let mut shapes = alloc::vec::Vec::<(u32, u32)>::new();
+        if shapes.try_reserve_exact(rules.criteria.len()).is_err() {
+            return false;
+        }
+        rules.criteria.iter().all(|criterion| {
+            let (mut depth, mut tests) = (0, 0u32);
+            if matches!(criterion.kind, TestKind::SUM | TestKind::ANY | TestKind::ALL) {
+                for &member in criterion.list.of(rules.lists) {
+                    depth = depth.max(shapes[member as usize].0 + 1);
+                    tests = tests.saturating_add(shapes[member as usize].1);
+                }
+            }
+            shapes.push((depth, tests.max(1)));
+            depth <= MAX_COMPOSITE_DEPTH && tests <= MAX_COMPOSITE_TESTS
+        })
+    }
+
+    fn rule(&self, rule: &Rule) -> bool {
+        let tables = &self.0.rules;
+        self.text(rule.name)
+            && below(rule.options, tables.options)
+            && self.list(rule.criteria, tables.criteria)
+            && self.list(rule.groups, self.0.lines.groups)
+            && fits(rule.writes, tables.writes)
+            && fits(rule.followups, tables.followups)
+            && (!rule.flags.has(RuleFlags::BEAT) || rule.groups.len == 1)
+    }
+
+    fn rule_options(&self, options: &RuleOptions) -> bool {
+        is_weight(options.forced_score)
+            && is_time(options.cooldown)
+            && is_time(options.lapse)
+            && is_policy(&options.policy)
+            && fits(options.actions, self.0.rules.actions)
+            && self.word_or_none(options.rejoin)
+    }
+
+    fn concept(&self, concept: &Concept) -> bool {
+        self.word(concept.word)
+            && is_policy(&concept.policy)
+            && is_interval(&concept.reaction)
+            && is_time(concept.hold)
+            && (concept.level_key == NONE
+                || self.key(concept.level_key) && self.key(concept.step_key))
+    }
+
+    fn write(&self, write: &Write) -> bool {
+        self.key(write.key)
+            && write.op.is_known()
+            && self.operand(&write.value)
+            && is_time(write.expiry)
+    }
+
+    fn target(&self, target: &Target) -> bool {
+        match target.kind {
+            TargetKind::NAMED => self.word(target.name),
+            TargetKind::FACT => self.key(target.name),
+            kind => kind.is_known(),
+        }
+    }
+
+    fn followup(&self, followup: &Followup) -> bool {
+        self.target(&followup.target)
+            && self.word(followup.concept)
+            && is_time(followup.delay)
+            && fits(followup.facts, self.0.rules.writes)
+    }
+
+    fn action(&self, action: &Action) -> bool {
+        let named = match action.kind {
+            ActionKind::OPEN_SCENE | ActionKind::CLOSE_SCENE => {
+                self.word(action.name) && self.key(action.key)
+            }
+            ActionKind::BEGIN_CONVERSATION | ActionKind::STIMULUS => self.word(action.name),
+            kind => kind.is_known() && self.word_or_none(action.name),
+        };
+        named
+            && self.word_or_none(action.scene)
+            && self.text(action.label)
+            && fits(action.targets, self.0.rules.targets)
+    }
+
+    fn line(&self, line: &Line) -> bool {
+        let tables = &self.0.lines;
+        self.text(line.name)
+            && self.text(line.text)
+            && below(line.options, tables.options)
+            && (line.group == NONE || below(line.group, tables.groups))
+            && fits(line.fields, tables.fields)
+            && fits(line.followups, self.0.rules.followups)
+    }
+
+    fn line_options(&self, options: &LineOptions) -> bool {
+        (0..=MAX_WEIGHT).contains(&options.weight.signed())
+            && [&options.predelay, &options.delay, &options.respeak].into_iter().all(is_interval)
+            && is_time(options.duration)
+            && options.point_kind.is_known()
+            && is_time(options.point)
+            && self.target(&options.by)
+    }
+}

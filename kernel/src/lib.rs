@@ -1,0 +1,42 @@
+//! The database format, its validation, facts, and matching.
+//!
+//! Games use the `sayso` crate, which re-exports what they need from here. This crate is the
+//! contract between sayso's compiler and its runtime, and is versioned with them: the items it
+//! does not document are not for other programs.
+//!
+//! The kernel parses no script, remembers nothing, and allocates nothing in a query.
+#![no_std]
+
+extern crate alloc;
+
+#[cfg(target_endian = "big")]
+compile_error!(
+    "sayso reads its little-endian databases in place, so it needs a little-endian target"
+);
+
+#[doc(hidden)]
+pub mod container;
+#[doc(hidden)]
+pub mod criteria;
+mod database;
+mod fact;
+#[doc(hidden)]
+pub mod format;
+#[doc(hidden)]
+pub mod identity;
+#[doc(hidden)]
+pub mod index;
+#[doc(hidden)]
+pub mod matcher;
+#[doc(hidden)]
+pub mod names;
+#[doc(hidden)]
+pub mod number;
+mod score;
+mod simd;
+
+pub use container::OpenError;
+pub use database::{AlignedBytes, Database};
+pub use fact::{Fact, Key, Value, Word};
+pub use score::Score;
+pub use simd::Simd;

@@ -1,0 +1,1 @@
+//! Decides what a game character says next.

@@ -1,0 +1,2 @@
+//! Quests and a pacing director.
+#![no_std]
