@@ -1,5 +1,17 @@
 //! Reads sayso's source languages into one rule model, checks it, and builds databases from it.
+//!
+//! [`compile_file`] does it all. [`read_file`] stops at the [`Project`], for tools that only look.
 
+mod decode;
 pub mod diagnostic;
+pub mod limits;
 #[doc(hidden)]
 pub mod model;
+mod project;
+mod source;
+#[doc(hidden)]
+pub mod suggest;
+
+pub use decode::decode;
+pub use diagnostic::{Diagnostic, Severity};
+pub use project::{Compiled, Options, Project, compile_file, compile_text, read_file, read_text};

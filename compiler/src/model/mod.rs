@@ -52,6 +52,8 @@ pub struct SourceFile {
     pub text: String,
     /// The sheet's name, in a workbook.
     pub sheet: Option<String>,
+    /// Leave this at its default.
+    pub landmarks: crate::diagnostic::Landmarks,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

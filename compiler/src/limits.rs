@@ -1,0 +1,36 @@
+//! The most that sources may hold. Past any of these, reading stops with an error whose code is
+//! `limit`. Each is far above what shipped games need, and together they bound time and memory.
+
+use sayso_kernel::format;
+
+/// Bytes in one file.
+pub const MAX_FILE_BYTES: usize = 64 << 20;
+/// Bytes in all files together.
+pub const MAX_TOTAL_BYTES: usize = 128 << 20;
+/// Files, counting each `include` whether or not it finds one.
+pub const MAX_FILES: usize = 10_000;
+/// How deep includes may nest.
+pub const MAX_INCLUDE_DEPTH: usize = 32;
+/// Rules.
+pub const MAX_RULES: usize = 250_000;
+/// Criteria, named or not.
+pub const MAX_CRITERIA: usize = 1_000_000;
+/// Groups, those written inside rules included.
+pub const MAX_GROUPS: usize = 500_000;
+/// Lines.
+pub const MAX_LINES: usize = 500_000;
+/// Everything smaller, together: uses of names, listed words, payload fields, followups, carried
+/// facts, write-backs, actions and declarations.
+pub const MAX_PARTS: usize = 4_000_000;
+/// Bytes in a name, key or word.
+pub const MAX_NAME_BYTES: usize = 512;
+/// Bytes in a line's text or a payload value.
+pub const MAX_TEXT_BYTES: usize = 64 << 10;
+/// How deep composite criteria, or brackets, may nest.
+pub const MAX_COMPOSITE_DEPTH: usize = format::MAX_COMPOSITE_DEPTH as usize;
+/// How many tests one composite criterion may expand to.
+pub const MAX_COMPOSITE_TESTS: usize = format::MAX_COMPOSITE_TESTS as usize;
+/// How many groups a chain of groups that refer to groups may hold.
+pub const MAX_GROUP_DEPTH: usize = format::MAX_GROUP_DEPTH;
+/// Errors, and likewise warnings, that are reported. More warnings are only counted.
+pub const MAX_DIAGNOSTICS: usize = 10_000;
