@@ -2,8 +2,12 @@
 //!
 //! [`compile_file`] does it all. [`read_file`] stops at the [`Project`], for tools that only look.
 
+#[doc(hidden)]
+pub mod base;
 mod decode;
 pub mod diagnostic;
+#[doc(hidden)]
+pub mod emit;
 pub mod limits;
 #[doc(hidden)]
 pub mod model;

@@ -79,10 +79,7 @@ impl Project {
     }
 
     fn build(&self, options: &Options) -> Result<Database, Vec<Diagnostic>> {
-        let bytes: Vec<u8> = {
-            let _ = options;
-            Vec::new()
-        }; // EMIT
+        let bytes = crate::emit::emit(&self.model, options)?;
         Database::open(AlignedBytes::from(&bytes[..])).map_err(|error| {
             let message = format!(
                 "sayso built a database that it cannot open, which is a bug in sayso: {error}"

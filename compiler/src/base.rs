@@ -1,0 +1,122 @@
+//! Reads back from a database what a mod or region built against it may use.
+
+use crate::model::{
+    Constant, Criterion, CriterionId, EnumerationMember, FactWeight, Group, Memory, Model, Place,
+    Score, Test,
+};
+use sayso_kernel::Database;
+use sayso_kernel::format::{self, GroupFlags, KeyFlags, OperandKind, Tables, TestFlags, TestKind};
+use std::ops::Bound;
+
+/// The base's named criteria and groups, memory declarations, enumerations and fact weights, all
+/// marked as imported. A stripped database has them too.
+pub fn import(base: &Database) -> Model {
+    let tables = base.tables();
+    let mut model = Model { criteria: criteria(tables), ..Model::default() };
+
+    let is_named = |group: &&format::Group| {
+        !group.flags.has(GroupFlags::INLINE) && !group.flags.has(GroupFlags::IMPORTED)
+    };
+    for group in tables.lines.groups.iter().filter(is_named) {
+        let name = tables.text.get(group.name).to_owned();
+        model.groups.push(Group { name, imported: true, ..Group::default() });
+    }
+    for record in tables.names.keys {
+        let key = || tables.text.get(record.name).to_owned();
+        if record.flags.has(KeyFlags::MEMORY) {
+            let default = constant(tables, &record.default);
+            model.memories.push(Memory {
+                key: key(),
+                default,
+                imported: true,
+                at: Place::default(),
+            });
+        }
+        let weight = Score::from_thousandths(record.weight.signed());
+        if weight != Score::ONE {
+            model.fact_weights.push(FactWeight { key: key(), weight });
+        }
+    }
+    for &word in tables.names.enumerated {
+        model.enumerations.push(EnumerationMember {
+            word: tables.word_name(word).to_owned(),
+            value: f32::from_bits(tables.names.words[word as usize].reading),
+            imported: true,
+        });
+    }
+    model
+}
+
+fn constant(tables: &Tables<'_>, operand: &format::Operand) -> Option<Constant> {
+    match operand.kind {
+        OperandKind::NUMBER => Some(Constant::Number(f32::from_bits(operand.a))),
+        OperandKind::WORD => Some(Constant::Word(tables.word_name(operand.a).to_owned())),
+        _ => None,
+    }
+}
+
+fn members<'a>(tables: &Tables<'a>, record: &format::Criterion) -> &'a [u32] {
+    match record.kind {
+        TestKind::SUM | TestKind::ANY | TestKind::ALL => record.list.of(tables.rules.lists),
+        _ => &[],
+    }
+}
+
+/// The named criteria, and the members that they are made of.
+fn criteria(tables: &Tables<'_>) -> Vec<Criterion> {
+    let records = tables.rules.criteria;
+    let mut is_named = vec![false; records.len()];
+    tables.rules.named_criteria.iter().for_each(|&at| is_named[at as usize] = true);
+    let mut kept = is_named.clone();
+    for (at, record) in records.iter().enumerate().rev() {
+        if kept[at] {
+            members(tables, record).iter().for_each(|&member| kept[member as usize] = true);
+        }
+    }
+
+    let mut ids = vec![0; records.len()];
+    let mut criteria = Vec::new();
+    for (at, record) in records.iter().enumerate().filter(|&(at, _)| kept[at]) {
+        ids[at] = criteria.len();
+        criteria.push(Criterion {
+            name: is_named[at].then(|| tables.text.get(record.name).to_owned()),
+            test: test(tables, record, &ids),
+            weight: Score::from_thousandths(record.weight.signed()),
+            required: record.flags.has(TestFlags::REQUIRED),
+            imported: true,
+            at: Place::default(),
+        });
+    }
+    criteria
+}
+
+fn test(tables: &Tables<'_>, record: &format::Criterion, ids: &[CriterionId]) -> Test {
+    let negated = record.flags.has(TestFlags::NEGATED);
+    let if_missing = record.flags.has(TestFlags::PASSES_IF_MISSING);
+    let members = members(tables, record).iter().map(|&member| ids[member as usize]).collect();
+    let key = || tables.key_name(record.key).to_owned();
+    let bound = |bits, excluded, absent| match f32::from_bits(bits) {
+        number if record.flags.has(excluded) => Bound::Excluded(number),
+        number if number == absent => Bound::Unbounded,
+        number => Bound::Included(number),
+    };
+    match record.kind {
+        TestKind::WORD => {
+            let words = record.list.of(tables.rules.lists).iter();
+            let words = words.map(|&word| tables.word_name(word).to_owned()).collect();
+            Test::Word { key: key(), words, negated, if_missing }
+        }
+        TestKind::NUMBER => Test::Number {
+            key: key(),
+            low: bound(record.low, TestFlags::LOW_EXCLUDED, f32::NEG_INFINITY),
+            high: bound(record.high, TestFlags::HIGH_EXCLUDED, f32::INFINITY),
+            negated,
+            if_missing,
+            reads_words: record.flags.has(TestFlags::READS_WORDS),
+        },
+        TestKind::SUM => Test::Sum(members),
+        TestKind::ANY => Test::Any { members, negated },
+        TestKind::ALL => Test::All { members, negated },
+        _ => Test::Game { name: tables.word_name(record.key).to_owned(), negated },
+    }
+}

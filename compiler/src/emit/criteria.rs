@@ -1,0 +1,179 @@
+//! The criterion table, and the concepts that the rules can answer.
+
+use super::{Emitter, place};
+use crate::model::{Criterion, CriterionId, Model, Test};
+use ahash::AHashMap;
+use sayso_kernel::format::{
+    self, MAX_COMPOSITE_DEPTH, MAX_COMPOSITE_TESTS, NONE, OperandKind, TestFlags, TestKind,
+};
+use std::ops::Bound;
+
+/// The bound's number, and whether that number is excluded.
+pub fn stored_bound(bound: Bound<f32>, absent: f32) -> (f32, bool) {
+    match bound {
+        Bound::Included(number) => (number, false),
+        Bound::Excluded(number) => (number, true),
+        Bound::Unbounded => (absent, false),
+    }
+}
+
+/// Those that a rule uses, and those that a mod could.
+fn kept_criteria(model: &Model) -> Vec<bool> {
+    let mut kept: Vec<_> = model.criteria.iter().map(|c| c.name.is_some() && !c.imported).collect();
+    for &criterion in model.rules.iter().flat_map(|rule| &rule.criteria) {
+        kept[criterion] = true;
+    }
+    for (id, criterion) in model.criteria.iter().enumerate().rev() {
+        if kept[id] {
+            criterion.test.members().iter().for_each(|&member| kept[member] = true);
+        }
+    }
+    kept
+}
+
+/// How deep a criterion nests, and how many tests it expands to.
+#[derive(Clone, Copy, Default)]
+struct Shape {
+    depth: u32,
+    tests: u32,
+}
+
+impl<'m> Emitter<'m> {
+    pub(super) fn criteria(&mut self) {
+        let model = self.model;
+        let kept = kept_criteria(model);
+        let mut shapes = vec![Shape::default(); kept.len()];
+        let mut distinct = AHashMap::new();
+        self.criterion_positions = vec![NONE; kept.len()];
+        for (id, criterion) in model.criteria.iter().enumerate().filter(|&(id, _)| kept[id]) {
+            shapes[id] = self.shape(criterion, &shapes);
+            let position = *distinct
+                .entry(self.criterion(criterion))
+                .or_insert_with_key(|(record, list)| self.push_criterion(id, record, list));
+            self.criterion_positions[id] = position;
+        }
+    }
+
+    fn shape(&mut self, criterion: &Criterion, shapes: &[Shape]) -> Shape {
+        let mut shape = Shape::default();
+        for &member in criterion.test.members() {
+            shape.depth = shape.depth.max(shapes[member].depth + 1);
+            shape.tests = shape.tests.saturating_add(shapes[member].tests);
+        }
+        let message = if shape.depth > MAX_COMPOSITE_DEPTH {
+            format!("criteria may be nested {MAX_COMPOSITE_DEPTH} deep at most")
+        } else if shape.tests > MAX_COMPOSITE_TESTS {
+            format!("a criterion may combine {MAX_COMPOSITE_TESTS} tests at most")
+        } else {
+            return Shape { tests: shape.tests.max(1), ..shape };
+        };
+        self.limits.passed(criterion.at, message);
+        // Those that contain it are not blamed too.
+        Shape::default()
+    }
+
+    /// The record without its list, and that list.
+    fn criterion(&mut self, criterion: &'m Criterion) -> (format::Criterion, Vec<u32>) {
+        let members = criterion.test.members().iter();
+        let mut list: Vec<_> = members.map(|&member| self.criterion_positions[member]).collect();
+        let mut record = format::Criterion {
+            name: self.names.text(criterion.name.as_deref().unwrap_or_default()),
+            key: criterion.test.key().map_or(NONE, |key| self.names.key(key)),
+            weight: self.limits.weight(criterion.weight, criterion.at),
+            ..Default::default()
+        };
+        let mut flags = TestFlags::default().with(TestFlags::REQUIRED, criterion.required);
+        let (kind, negated) = match &criterion.test {
+            Test::Word { words, negated, if_missing, .. } => {
+                list.extend(words.iter().map(|word| self.names.word(word)));
+                flags = flags.with(TestFlags::PASSES_IF_MISSING, *if_missing);
+                (TestKind::WORD, *negated)
+            }
+            Test::Number { low, high, negated, if_missing, reads_words, .. } => {
+                let (low, low_excluded) = stored_bound(*low, f32::NEG_INFINITY);
+                let (high, high_excluded) = stored_bound(*high, f32::INFINITY);
+                (record.low, record.high) = (low.to_bits(), high.to_bits());
+                flags = flags
+                    .with(TestFlags::PASSES_IF_MISSING, *if_missing)
+                    .with(TestFlags::READS_WORDS, *reads_words)
+                    .with(TestFlags::LOW_EXCLUDED, low_excluded)
+                    .with(TestFlags::HIGH_EXCLUDED, high_excluded);
+                (TestKind::NUMBER, *negated)
+            }
+            Test::Sum(_) => (TestKind::SUM, false),
+            Test::Any { negated, .. } => (TestKind::ANY, *negated),
+            Test::All { negated, .. } => (TestKind::ALL, *negated),
+            Test::Game { name, negated } => {
+                record.key = self.names.word(name);
+                (TestKind::GAME, *negated)
+            }
+        };
+        (format::Criterion { kind, flags: flags.with(TestFlags::NEGATED, negated), ..record }, list)
+    }
+
+    fn push_criterion(&mut self, id: CriterionId, record: &format::Criterion, list: &[u32]) -> u32 {
+        let criterion = &self.model.criteria[id];
+        let position = self.rules.criteria.len() as u32;
+        let list = self.list(list);
+        self.rules.criteria.push(format::Criterion { list, ..*record });
+        self.source.criteria.push(place(criterion.at));
+        if let Some(name) = &criterion.name {
+            self.names.share("criterion", name, self.meanings[id], criterion.imported);
+            if !criterion.imported {
+                self.rules.named_criteria.push(position);
+            }
+        }
+        position
+    }
+
+    /// The runtime skips a database that does not list a query's concept, so this may list too
+    /// many but never too few.
+    pub(super) fn answered_concepts(&self) -> Vec<u32> {
+        let (criteria, lists) = (&self.rules.criteria, &self.rules.lists);
+        let narrows = self.criteria_that_narrow_the_concept();
+        let mut reached = vec![false; criteria.len()];
+        let mut concepts = Vec::new();
+        for rule in &self.rules.rules {
+            let mut own = rule.criteria.of(lists).iter().map(|&position| position as usize);
+            match own.find(|&at| narrows[at] && criteria[at].flags.has(TestFlags::REQUIRED)) {
+                Some(at) => reached[at] = true,
+                None => concepts.push(NONE),
+            }
+        }
+        for (at, criterion) in criteria.iter().enumerate().rev() {
+            let list = if reached[at] { criterion.list.of(lists) } else { continue };
+            if criterion.kind == TestKind::WORD {
+                concepts.extend(list);
+            } else {
+                list.iter()
+                    .for_each(|&member| reached[member as usize] |= narrows[member as usize]);
+            }
+        }
+        concepts.sort_unstable();
+        concepts.dedup();
+        concepts
+    }
+
+    /// Whether each criterion passes only for concepts that it names.
+    fn criteria_that_narrow_the_concept(&self) -> Vec<bool> {
+        let keys = &self.names.tables.keys;
+        let has_no_default = |&key: &u32| keys[key as usize].default.kind == OperandKind::MISSING;
+        let concept = self.names.find_key("concept").filter(has_no_default);
+        let mut narrows: Vec<bool> = Vec::with_capacity(self.rules.criteria.len());
+        for criterion in &self.rules.criteria {
+            let mut members = criterion.list.of(&self.rules.lists).iter();
+            let narrowing = match criterion.kind {
+                _ if criterion.flags.has(TestFlags::NEGATED) => false,
+                TestKind::WORD => {
+                    Some(criterion.key) == concept
+                        && !criterion.flags.has(TestFlags::PASSES_IF_MISSING)
+                }
+                TestKind::SUM | TestKind::ANY => members.all(|&at| narrows[at as usize]),
+                TestKind::ALL => members.any(|&at| narrows[at as usize]),
+                _ => false,
+            };
+            narrows.push(narrowing);
+        }
+        narrows
+    }
+}

@@ -1,0 +1,61 @@
+//! The format's limits, and what a writer is told on passing one.
+
+use crate::model::{Interval, Model, Place, Score, Time};
+use crate::{Diagnostic, Severity};
+use sayso_kernel::format::{self, MAX_TIME, MAX_WEIGHT, Wide};
+
+/// One oversized definition can be used thousands of times.
+const MAX_FAULTS: usize = 50;
+
+/// For a model whose tables no file could hold.
+pub fn too_large(model: &Model) -> Diagnostic {
+    let message = "the database would be larger than 2 GB; split it into regions";
+    Diagnostic::new(model, Place::default(), Severity::Error, "limit", message)
+}
+
+/// Converts the model's numbers to the format's, noting each that does not fit.
+#[derive(Default)]
+pub struct Limits {
+    faults: Vec<(Place, String)>,
+}
+
+impl Limits {
+    pub fn passed(&mut self, at: Place, message: String) {
+        let fault = (at, message);
+        if self.faults.len() < MAX_FAULTS && !self.faults.contains(&fault) {
+            self.faults.push(fault);
+        }
+    }
+
+    pub fn is_clean(&self) -> bool {
+        self.faults.is_empty()
+    }
+
+    pub fn into_diagnostics(mut self, model: &Model) -> Vec<Diagnostic> {
+        self.faults.sort();
+        let error = |(at, message)| Diagnostic::new(model, at, Severity::Error, "limit", message);
+        self.faults.into_iter().map(error).collect()
+    }
+
+    pub fn weight(&mut self, weight: Score, at: Place) -> Wide {
+        if !(-MAX_WEIGHT..=MAX_WEIGHT).contains(&weight.thousandths()) {
+            let limit = Score::from_thousandths(MAX_WEIGHT);
+            self.passed(at, format!("a weight or score may be {limit} at most, not {weight}"));
+        }
+        Wide::from_signed(weight.thousandths())
+    }
+
+    pub fn time(&mut self, time: Time, at: Place) -> Wide {
+        if time > MAX_TIME {
+            let limit = MAX_TIME / 1_000_000;
+            self.passed(at, format!("a time may be {limit} seconds at most"));
+        }
+        Wide::new(time)
+    }
+
+    /// An absent interval is stored as 0.
+    pub fn interval(&mut self, interval: Option<Interval>, at: Place) -> format::Interval {
+        let Interval { low, high } = interval.unwrap_or_default();
+        format::Interval { low: Wide::new(low), high: self.time(high, at) }
+    }
+}

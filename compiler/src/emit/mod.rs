@@ -1,0 +1,155 @@
+//! Turns the rule model into a database. The same model always gives the same bytes.
+
+mod criteria;
+mod identities;
+mod limits;
+mod lines;
+mod meaning;
+mod names;
+mod pool;
+mod rules;
+
+use crate::model::{Model, Place};
+use crate::{Diagnostic, Options};
+use names::Names;
+use pool::Pool;
+use sayso_kernel::container::{self, Section};
+use sayso_kernel::format::{
+    self, LineTables, NameTables, RuleTables, SourceTables, Tables, TextTables,
+};
+use sayso_kernel::index::IndexTables;
+
+/// Builds a database that `Database::open` accepts, or says which limit the model is past.
+pub fn emit(model: &Model, options: &Options) -> Result<Vec<u8>, Vec<Diagnostic>> {
+    let mut emitter = Emitter::new(model, options);
+    let rule_ids = identities::of_rules(model, &emitter.meanings);
+    emitter.declared_names();
+    emitter.criteria();
+    emitter.groups(&rule_ids);
+    emitter.rules(&rule_ids);
+    emitter.concepts();
+    emitter.definitions();
+    emitter.names.tables.answered_concepts = emitter.answered_concepts();
+    emitter.check_name_counts();
+    if !emitter.limits.is_clean() {
+        return Err(emitter.limits.into_diagnostics(model));
+    }
+    emitter.into_file().ok_or_else(|| vec![limits::too_large(model)])
+}
+
+/// The tables being filled, and where each thing in the model went.
+struct Emitter<'m> {
+    model: &'m Model,
+    options: &'m Options,
+    /// A hash of what each of the model's criteria means.
+    meanings: Vec<u64>,
+    limits: limits::Limits,
+    names: Names<'m>,
+    rules: RuleTables,
+    lines: LineTables,
+    source: SourceTables,
+    /// By position in the model. `NONE` for what was left out.
+    criterion_positions: Vec<u32>,
+    group_positions: Vec<u32>,
+    rule_options: Pool<format::RuleOptions>,
+    line_options: Pool<format::LineOptions>,
+    fields: Pool<format::Field>,
+    writes: Pool<format::Write>,
+    followups: Pool<format::Followup>,
+    actions: Pool<format::Action>,
+    targets: Pool<format::Target>,
+}
+
+impl<'m> Emitter<'m> {
+    fn new(model: &'m Model, options: &'m Options) -> Self {
+        Self {
+            model,
+            options,
+            meanings: meaning::of_criteria(model),
+            limits: limits::Limits::default(),
+            names: Names::default(),
+            rules: RuleTables::default(),
+            lines: LineTables::default(),
+            source: SourceTables::default(),
+            criterion_positions: Vec::new(),
+            group_positions: Vec::new(),
+            rule_options: Pool::default(),
+            line_options: Pool::default(),
+            fields: Pool::default(),
+            writes: Pool::default(),
+            followups: Pool::default(),
+            actions: Pool::default(),
+            targets: Pool::default(),
+        }
+    }
+
+    /// Appends to `lists`. Equal lists are not shared, since validation refuses overlap.
+    fn list(&mut self, positions: &[u32]) -> format::Span {
+        let start = self.rules.lists.len() as u32;
+        self.rules.lists.extend(positions);
+        format::Span { start, len: positions.len() as u32 }
+    }
+
+    /// `None` if it would be too large.
+    fn into_file(mut self) -> Option<Vec<u8>> {
+        let model = self.model;
+        if !self.options.strip {
+            let paths = model.files.iter().map(|file| self.names.text(&file.stored_path));
+            self.source.files = paths.collect();
+        }
+        self.rules.options = self.rule_options.into_records();
+        self.rules.writes = self.writes.into_records();
+        self.rules.followups = self.followups.into_records();
+        self.rules.actions = self.actions.into_records();
+        self.rules.targets = self.targets.into_records();
+        self.lines.options = self.line_options.into_records();
+        self.lines.fields = self.fields.into_records();
+        let (text, names) = self.names.finish(&model.name);
+        let source = (!self.options.strip).then_some(&self.source);
+
+        assemble(model, &text, &names, &self.rules, &self.lines, source)
+    }
+}
+
+fn assemble(
+    model: &Model,
+    text: &TextTables,
+    names: &NameTables,
+    rules: &RuleTables,
+    lines: &LineTables,
+    source: Option<&SourceTables>,
+) -> Option<Vec<u8>> {
+    let _tables = Tables {
+        text: text.view(),
+        names: names.view(),
+        rules: rules.view(),
+        lines: lines.view(),
+        source: Default::default(),
+    };
+    let index = IndexTables::default();
+    let mut archives = vec![
+        (IndexTables::TAG, IndexTables::VERSION, index.to_bytes()?),
+        (NameTables::TAG, NameTables::VERSION, names.to_bytes()?),
+        (RuleTables::TAG, RuleTables::VERSION, rules.to_bytes()?),
+        (LineTables::TAG, LineTables::VERSION, lines.to_bytes()?),
+        (TextTables::TAG, TextTables::VERSION, text.to_bytes()?),
+    ];
+    if let Some(source) = source {
+        archives.push((SourceTables::TAG, SourceTables::VERSION, source.to_bytes()?));
+    }
+    let own = archives.iter().map(|(tag, version, bytes)| (*tag, *version, &bytes[..]));
+    let extra = model.sections.iter().map(|extra| (extra.tag, extra.version, &extra.bytes[..]));
+    let sections = own.chain(extra).map(|(tag, version, bytes)| Section { tag, version, bytes });
+    container::write(&format::DATABASE, &sections.collect::<Vec<_>>())
+}
+
+fn place(at: Place) -> format::Place {
+    format::Place { file: at.file, line: at.line, column: at.column }
+}
+
+/// The positions of `ids`' entries, in order of id.
+fn in_order_of_id(ids: impl Iterator<Item = (usize, format::Wide)>) -> Vec<u32> {
+    let mut order: Vec<_> = ids.map(|(position, id)| (id.get(), position as u32)).collect();
+    order.sort_unstable();
+    order.into_iter().map(|(_, position)| position).collect()
+}

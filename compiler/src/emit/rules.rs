@@ -1,0 +1,206 @@
+//! The rule section: rules, concepts, and what they do when a line is spoken.
+
+use super::{Emitter, in_order_of_id, place};
+use crate::model::{
+    ActionKind, Followup, Guard, Place, Policy, Rule, Scope, Score, Target, Test, WhenBusy, Write,
+    WriteOp,
+};
+use sayso_kernel::format::{
+    self, ConceptFlags, FollowupFlags, NONE, PolicyFlags, RuleFlags, Span, Wide, WriteFlags,
+};
+use sayso_kernel::identity::of_name;
+use std::slice;
+
+/// A chance of 1, in millionths.
+const CERTAIN: u32 = 1_000_000;
+
+impl<'m> Emitter<'m> {
+    pub(super) fn rules(&mut self, ids: &[u64]) {
+        let model = self.model;
+        for (rule, &id) in model.rules.iter().zip(ids) {
+            let record = self.rule(rule, id);
+            self.rules.rules.push(record);
+            self.source.rules.push(place(rule.at));
+        }
+        self.rules.by_id = in_order_of_id(self.rules.rules.iter().map(|r| r.id).enumerate());
+
+        let replaced = model.rules.iter().filter(|rule| rule.replaces).map(|rule| &rule.name);
+        for name in replaced.chain(model.disabled.iter().map(|disabled| &disabled.rule)) {
+            let name_id = Wide::new(of_name(name));
+            self.rules.overrides.push(format::Override { name_id, name: self.names.text(name) });
+        }
+        self.rules.overrides.sort_by_key(|record| record.name_id.get());
+        self.rules.overrides.dedup_by_key(|record| record.name_id);
+    }
+
+    fn rule(&mut self, rule: &'m Rule, id: u64) -> format::Rule {
+        let is_game_test = |&id: &usize| matches!(self.model.criteria[id].test, Test::Game { .. });
+        let flags = RuleFlags::default()
+            .with(RuleFlags::ONCE, rule.once == Some(Scope::Everyone))
+            .with(RuleFlags::ONCE_EACH, rule.once == Some(Scope::EachSpeaker))
+            .with(RuleFlags::COOLDOWN_EACH, matches!(rule.cooldown, Some((_, Scope::EachSpeaker))))
+            .with(RuleFlags::REPLACES, rule.replaces)
+            .with(RuleFlags::BEAT, rule.beat.is_some())
+            .with(RuleFlags::ASKS_GAME, rule.criteria.iter().any(is_game_test));
+        let criteria: Vec<_> = rule.criteria.iter().map(|&c| self.criterion_positions[c]).collect();
+        let groups: Vec<_> = rule.groups.iter().map(|&g| self.group_positions[g]).collect();
+        let writes: Vec<_> = rule.writes.iter().map(|write| self.write(write)).collect();
+        let options = self.rule_options(rule);
+        format::Rule {
+            id: Wide::new(id),
+            name_id: Wide::new(of_name(&rule.name)),
+            name: self.names.text(&rule.name),
+            flags,
+            options: self.rule_options.position(options),
+            criteria: self.list(&criteria),
+            groups: self.list(&groups),
+            writes: self.writes.span(&writes),
+            followups: self.followups(&rule.followups),
+        }
+    }
+
+    fn rule_options(&mut self, rule: &'m Rule) -> format::RuleOptions {
+        let actions: Vec<_> = rule.actions.iter().map(|action| self.action(&action.kind)).collect();
+        let beat = rule.beat.as_ref();
+        format::RuleOptions {
+            forced_score: self.limits.weight(rule.forced_score.unwrap_or(Score::ZERO), rule.at),
+            cooldown: self.limits.time(rule.cooldown.map_or(0, |(time, _)| time), rule.at),
+            miss_chance: CERTAIN.saturating_sub(rule.chance.unwrap_or(CERTAIN)),
+            policy: self.policy(&rule.policy, rule.at),
+            actions: self.actions.span(&actions),
+            rejoin: self.word_or_none(beat.and_then(|beat| beat.rejoin.as_ref())),
+            lapse: self.limits.time(beat.map_or(0, |beat| beat.lapse), rule.at),
+        }
+    }
+
+    fn word_or_none(&mut self, word: Option<&'m String>) -> u32 {
+        word.map_or(NONE, |word| self.names.word(word))
+    }
+
+    fn policy(&mut self, policy: &Policy, at: Place) -> format::Policy {
+        let (when_busy, wait_limit) = match policy.when_busy {
+            None => (format::WhenBusy::UNDECLARED, 0),
+            Some(WhenBusy::Interrupt) => (format::WhenBusy::INTERRUPT, 0),
+            Some(WhenBusy::Wait(limit)) => (format::WhenBusy::WAIT, limit),
+            Some(WhenBusy::Drop) => (format::WhenBusy::DROP, 0),
+        };
+        let (guard, guard_wait_limit) = match policy.uninterruptible {
+            None => (format::Guard::UNDECLARED, 0),
+            Some(Guard::Wait(limit)) => (format::Guard::WAIT, limit),
+            Some(Guard::Ignore) => (format::Guard::IGNORE, 0),
+        };
+        format::Policy {
+            flags: PolicyFlags::default().with(PolicyFlags::PRIORITY, policy.priority.is_some()),
+            priority: policy.priority.unwrap_or(0),
+            when_busy,
+            wait_limit: self.limits.time(wait_limit, at),
+            guard,
+            guard_wait_limit: self.limits.time(guard_wait_limit, at),
+        }
+    }
+
+    fn write(&mut self, write: &'m Write) -> format::Write {
+        let (op, value) = match &write.op {
+            WriteOp::Set(value) => (format::WriteOp::SET, Some(value)),
+            WriteOp::Add(value) => (format::WriteOp::ADD, Some(value)),
+            WriteOp::Subtract(value) => (format::WriteOp::SUBTRACT, Some(value)),
+            WriteOp::Toggle => (format::WriteOp::TOGGLE, None),
+            WriteOp::Forget => (format::WriteOp::FORGET, None),
+        };
+        format::Write {
+            key: self.names.key(&write.key),
+            op,
+            flags: WriteFlags::default()
+                .with(WriteFlags::WORLD, write.to_world)
+                .with(WriteFlags::WHOLE, write.whole),
+            value: value.map(|value| self.names.operand(value)).unwrap_or_default(),
+            expiry: self.limits.time(write.expiry.unwrap_or(0), write.at),
+        }
+    }
+
+    pub(super) fn followups(&mut self, followups: &'m [Followup]) -> Span {
+        let records: Vec<_> = followups.iter().map(|followup| self.followup(followup)).collect();
+        self.followups.span(&records)
+    }
+
+    fn followup(&mut self, followup: &'m Followup) -> format::Followup {
+        let facts = followup.facts.iter().map(|fact| format::Write {
+            key: self.names.key(&fact.key),
+            op: format::WriteOp::SET,
+            flags: WriteFlags::default().with(WriteFlags::WORLD, fact.remembered),
+            value: self.names.operand(&fact.value),
+            expiry: Wide::new(0),
+        });
+        let facts: Vec<_> = facts.collect();
+        format::Followup {
+            target: self.names.target(&followup.target),
+            concept: self.names.word(&followup.concept),
+            flags: FollowupFlags::default().with(FollowupFlags::FROM_START, followup.from_start),
+            delay: self.limits.time(followup.delay, followup.at),
+            facts: self.writes.span(&facts),
+        }
+    }
+
+    fn action(&mut self, action: &'m ActionKind) -> format::Action {
+        use format::ActionKind as Kind;
+        let (kind, name) = match action {
+            ActionKind::OpenScene(name) => (Kind::OPEN_SCENE, Some(name)),
+            ActionKind::CloseScene(name) => (Kind::CLOSE_SCENE, Some(name)),
+            ActionKind::BeginConversation { name, .. } => (Kind::BEGIN_CONVERSATION, Some(name)),
+            ActionKind::EndConversation(name) => (Kind::END_CONVERSATION, name.as_ref()),
+            ActionKind::Introduce { .. } => (Kind::INTRODUCE, None),
+            ActionKind::Learn { .. } => (Kind::LEARN, None),
+            ActionKind::AbandonTalk => (Kind::ABANDON_TALK, None),
+            ActionKind::Stimulus(concept) => (Kind::STIMULUS, Some(concept)),
+        };
+        let name = self.word_or_none(name);
+        let mut record =
+            format::Action { kind, name, key: NONE, scene: NONE, ..Default::default() };
+        match action {
+            ActionKind::OpenScene(name) | ActionKind::CloseScene(name) => {
+                record.key = self.names.key(format!("scene.{name}"));
+            }
+            ActionKind::BeginConversation { members, scene, .. } => {
+                record.scene = self.word_or_none(scene.as_ref());
+                record.targets = self.targets(members);
+            }
+            ActionKind::Introduce { whom, label } | ActionKind::Learn { whom, label } => {
+                record.label = self.names.text(label);
+                record.targets = self.targets(slice::from_ref(whom));
+            }
+            _ => {}
+        }
+        record
+    }
+
+    fn targets(&mut self, targets: &'m [Target]) -> Span {
+        let records: Vec<_> = targets.iter().map(|target| self.names.target(target)).collect();
+        self.targets.span(&records)
+    }
+
+    pub(super) fn concepts(&mut self) {
+        for concept in &self.model.concepts {
+            let (level_key, step_key, top_step) = match &concept.escalation {
+                Some(escalation) => (
+                    self.names.key(&escalation.level),
+                    self.names.key(format!("{}.{}", escalation.level, concept.name)),
+                    escalation.top_step,
+                ),
+                None => (NONE, NONE, 0),
+            };
+            let record = format::Concept {
+                word: self.names.word(&concept.name),
+                flags: ConceptFlags::default()
+                    .with(ConceptFlags::REACTION, concept.reaction.is_some())
+                    .with(ConceptFlags::HELD, concept.hold.is_some()),
+                policy: self.policy(&concept.policy, concept.at),
+                reaction: self.limits.interval(concept.reaction, concept.at),
+                hold: self.limits.time(concept.hold.unwrap_or(0), concept.at),
+                level_key,
+                step_key,
+                top_step,
+            };
+            self.rules.concepts.push(record);
+        }
+    }
+}
