@@ -11,6 +11,10 @@ pub mod emit;
 pub mod limits;
 #[doc(hidden)]
 pub mod model;
+#[doc(hidden)]
+pub mod naive;
+#[doc(hidden)]
+pub mod pack;
 mod project;
 mod source;
 #[doc(hidden)]

@@ -112,6 +112,27 @@ impl Table {
         ids.try_reserve(count, rehash).map_err(|_| NoRoom)
     }
 
+    /// The ids of `names`. Room is made for those that are new, so the spare room stays as it was.
+    pub fn intern_all<'a>(
+        &mut self,
+        names: impl ExactSizeIterator<Item = &'a str> + Clone,
+    ) -> Result<Vec<u32>, NoRoom> {
+        let mut ids = Vec::new();
+        ids.try_reserve_exact(names.len()).map_err(|_| NoRoom)?;
+        ids.extend(names.clone().map(|name| self.find(name).unwrap_or(0)));
+        let new = names.clone().zip(&ids).filter(|&(_, &id)| id == 0);
+        let (count, bytes) = new.fold((0, 0), |(n, bytes), (name, _)| (n + 1, bytes + name.len()));
+        if count > 0 {
+            let spare = self.starts.capacity() - self.starts.len();
+            let spare_bytes = (self.text.capacity() - self.text.len()).saturating_sub(spare);
+            self.reserve(count + spare, bytes + spare_bytes)?;
+            for (name, id) in names.zip(&mut ids).filter(|(_, id)| **id == 0) {
+                *id = self.intern(name)?;
+            }
+        }
+        Ok(ids)
+    }
+
     pub fn name(&self, id: u32) -> Option<&str> {
         name_in(&self.text, &self.starts, id)
     }
@@ -191,6 +212,17 @@ mod tests {
         assert_ne!(names.key("bell"), Ok(bell));
         assert_eq!(names.keys.name(bell.0), Some("world.Bell"));
         assert_eq!(fold_key("World.Bell"), "worldbell");
+    }
+
+    #[test]
+    fn interning_a_list_grows_the_table_only_by_what_is_new() {
+        let mut table = Table::new(Spelling::Word);
+        table.reserve(1, 4).unwrap();
+        assert_eq!(table.intern_all(["axe", "saw"].into_iter()), Ok(alloc::vec![1, 2]));
+        let room = (table.capacity(), table.text.capacity());
+        assert_eq!(table.intern_all(["SAW", "axe"].into_iter()), Ok(alloc::vec![2, 1]));
+        assert_eq!((table.capacity(), table.text.capacity()), room);
+        assert_eq!((table.intern("rope"), table.intern("nail")), (Ok(3), Err(NoRoom)));
     }
 
     #[test]

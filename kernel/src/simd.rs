@@ -1,4 +1,7 @@
 //! Which vector instructions matching runs on.
+#![allow(unsafe_code)]
+
+use fearless_simd::Level;
 
 /// A set of vector instructions. Every level gives the same answers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,14 +47,70 @@ impl Simd {
 
 /// Proof that the CPU has a level.
 #[derive(Clone, Copy, Debug)]
-pub struct Lanes(Simd);
+pub struct Lanes {
+    level: Simd,
+    token: Level,
+}
 
 impl Lanes {
+    /// `None` unless the CPU is known to have `level`. Without `std`, all that is known is what
+    /// the library was compiled for.
     pub fn new(level: Simd) -> Option<Self> {
-        (level == Simd::Scalar).then_some(Self(level))
+        let known = Level::try_detect().unwrap_or(Level::baseline());
+        let token = match level {
+            Simd::Scalar => Some(Level::fallback()),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Simd::Sse => known.as_sse4_2().map(Level::Sse4_2).or(known.as_sse2().map(Level::Sse2)),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Simd::Avx2 => known.as_avx2().map(Level::Avx2),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Simd::Avx512 => known.as_avx512().map(Level::Avx512),
+            #[cfg(target_arch = "aarch64")]
+            Simd::Neon => known.as_neon().map(Level::Neon),
+            _ => {
+                let _ = known;
+                None
+            }
+        };
+        token.map(|token| Self { level, token })
     }
 
+    /// Takes the host's word for `level`. `None` if it belongs to another kind of CPU.
+    ///
+    /// # Safety
+    /// The CPU must have the level. `Sse` is SSE2, `Avx2` is all of x86-64-v3, and `Avx512` is
+    /// all that Ice Lake has.
+    pub unsafe fn assume(level: Simd) -> Option<Self> {
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        use fearless_simd::x86::{Avx2, Avx512, Sse2};
+        if let Some(lanes) = Self::new(level) {
+            return Some(lanes);
+        }
+        let token = match level {
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            // SAFETY: the caller vouches for the CPU.
+            Simd::Sse => Some(Level::Sse2(unsafe { Sse2::assume_supported() })),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            // SAFETY: the caller vouches for the CPU.
+            Simd::Avx2 => Some(Level::Avx2(unsafe { Avx2::assume_supported() })),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            // SAFETY: the caller vouches for the CPU.
+            Simd::Avx512 => Some(Level::Avx512(unsafe { Avx512::assume_supported() })),
+            #[cfg(target_arch = "aarch64")]
+            // SAFETY: the caller vouches for the CPU.
+            Simd::Neon => Some(Level::Neon(unsafe { fearless_simd::Neon::assume_supported() })),
+            _ => None,
+        };
+        token.map(|token| Self { level, token })
+    }
+
+    /// The level that this is proof of.
     pub fn level(self) -> Simd {
-        self.0
+        self.level
+    }
+
+    #[inline(always)]
+    pub(crate) fn token(self) -> Level {
+        self.token
     }
 }

@@ -119,14 +119,14 @@ fn assemble(
     lines: &LineTables,
     source: Option<&SourceTables>,
 ) -> Option<Vec<u8>> {
-    let _tables = Tables {
+    let tables = Tables {
         text: text.view(),
         names: names.view(),
         rules: rules.view(),
         lines: lines.view(),
         source: Default::default(),
     };
-    let index = IndexTables::default();
+    let index = crate::pack::pack(&tables);
     let mut archives = vec![
         (IndexTables::TAG, IndexTables::VERSION, index.to_bytes()?),
         (NameTables::TAG, NameTables::VERSION, names.to_bytes()?),

@@ -8,11 +8,9 @@ use sayso_kernel::format::{
     TestFlags, TestKind, Text, TextTables, Wide, WordRecord,
 };
 use sayso_kernel::identity::of_name;
+use sayso_kernel::index::cell::MAX_WORDS;
 use sayso_kernel::number::reading;
 use std::borrow::Cow;
-
-/// A word's number must be exact as a float.
-const MAX_WORDS: usize = (1 << 24) - 2;
 
 /// Each name keeps the spelling in which it first arrives.
 #[derive(Default)]

@@ -1,0 +1,158 @@
+//! What the rule model means, said plainly: every rule is tested against every query.
+//!
+//! Tests, benchmarks and the fuzzer check the kernel against this, so it shares none of the
+//! kernel's tables, layout or tricks. It compares floats as floats, and so must run with denormals
+//! switched on.
+
+use crate::model::{Constant, Criterion, Model, Rule, Score, Test, fold_key, fold_word};
+use sayso_kernel::number::{reading, whole_decimal};
+use std::collections::HashMap;
+use std::ops::RangeBounds;
+
+/// A score in billionths, since weights multiply and only a rule's total is rounded.
+type Billionths = i128;
+/// Where the score of nested composites stops growing.
+const LIMIT: Billionths = 1 << 80;
+
+/// A fact's value as a file of queries spells it. Empty text is missing.
+pub fn value_of(text: &str) -> Option<Constant> {
+    let word = || (!text.is_empty()).then(|| Constant::Word(text.into()));
+    whole_decimal(text).map(Constant::Number).or_else(word)
+}
+
+pub struct Naive<'a> {
+    model: &'a Model,
+    /// A number for each folded key that is tested.
+    keys: HashMap<String, usize>,
+    /// For each word or number test, its key's number.
+    key_of_criterion: Vec<usize>,
+    /// By the key's number.
+    fact_weights: Vec<Score>,
+}
+
+/// The facts of one query.
+pub struct Query(Vec<Option<Fact>>);
+
+#[derive(Clone)]
+struct Fact {
+    word: Option<String>,
+    /// The number, or the word's reading.
+    number: f32,
+}
+
+impl<'a> Naive<'a> {
+    pub fn new(model: &'a Model) -> Self {
+        let mut keys = HashMap::new();
+        let mut number = |key: &str| {
+            let next = keys.len();
+            *keys.entry(fold_key(key).into_owned()).or_insert(next)
+        };
+        let key_of_criterion =
+            model.criteria.iter().map(|it| it.test.key().map_or(0, &mut number)).collect();
+        let mut fact_weights = vec![Score::ONE; keys.len()];
+        for declared in &model.fact_weights {
+            if let Some(&key) = keys.get(&*fold_key(&declared.key)) {
+                fact_weights[key] = declared.weight;
+            }
+        }
+        Self { model, keys, key_of_criterion, fact_weights }
+    }
+
+    /// The first of `facts` that has a key wins, then a memory's default. NaN is no fact.
+    pub fn query<'f>(&self, facts: impl IntoIterator<Item = (&'f str, Constant)>) -> Query {
+        let mut query = vec![None; self.keys.len()];
+        let mut offer = |key: &str, value: &Constant| {
+            if let Some(&key) = self.keys.get(&*fold_key(key)).filter(|&&key| query[key].is_none())
+            {
+                query[key] = self.fact(value);
+            }
+        };
+        facts.into_iter().for_each(|(key, value)| offer(key, &value));
+        for memory in &self.model.memories {
+            memory.default.iter().for_each(|default| offer(&memory.key, default));
+        }
+        Query(query)
+    }
+
+    fn fact(&self, value: &Constant) -> Option<Fact> {
+        let word = match value {
+            Constant::Number(number) if number.is_nan() => return None,
+            &Constant::Number(number) => return Some(Fact { word: None, number }),
+            Constant::Word(word) => word,
+        };
+        if let Some(number) = whole_decimal(word) {
+            return Some(Fact { word: None, number });
+        }
+        let member = self.model.enumerations.iter().find(|it| it.word.eq_ignore_ascii_case(word));
+        let number = member.map_or_else(|| reading(word), |member| member.value);
+        Some(Fact { word: Some(fold_word(word).into_owned()), number })
+    }
+
+    /// Every rule that matches and could win, by its position in the model, with its score.
+    pub fn matches(&self, query: &Query) -> Vec<(usize, Score)> {
+        let rules = self.model.rules.iter().enumerate();
+        rules.filter_map(|(at, rule)| Some((at, self.score(rule, query)?))).collect()
+    }
+
+    /// The best score and every rule that has it. With no match, 0 and none.
+    pub fn best(&self, query: &Query) -> (Score, Vec<usize>) {
+        let matches = self.matches(query);
+        let best = matches.iter().map(|&(_, score)| score).max().unwrap_or(Score::ZERO);
+        (best, matches.into_iter().filter(|&(_, score)| score == best).map(|(at, _)| at).collect())
+    }
+
+    pub fn score(&self, rule: &Rule, query: &Query) -> Option<Score> {
+        let mut sum = 0;
+        for &criterion in &rule.criteria {
+            match self.criterion(criterion, query) {
+                Some(score) => sum += score,
+                None if self.model.criteria[criterion].required => return None,
+                None => {}
+            }
+        }
+        let thousandths = i64::try_from((sum.max(0) + 500_000) / 1_000_000).unwrap_or(i64::MAX);
+        (thousandths > 0).then(|| rule.forced_score.unwrap_or(Score::from_thousandths(thousandths)))
+    }
+
+    /// What a criterion scores, or `None` if it fails.
+    fn criterion(&self, id: usize, query: &Query) -> Option<Billionths> {
+        let Criterion { test, weight, .. } = &self.model.criteria[id];
+        let weight = Billionths::from(weight.thousandths());
+        let mut members = test.members().iter().map(|&member| self.criterion(member, query));
+        let passes = match test {
+            Test::Sum(_) => {
+                let sum: Billionths = members.flatten().sum();
+                let weighed = sum.clamp(-LIMIT, LIMIT) * weight / 1000;
+                return (sum != 0).then_some(weighed.clamp(-LIMIT, LIMIT));
+            }
+            Test::Any { negated, .. } => members.any(|score| score.is_some()) != *negated,
+            Test::All { negated, .. } => members.all(|score| score.is_some()) != *negated,
+            Test::Game { .. } => true,
+            Test::Word { if_missing, .. } | Test::Number { if_missing, .. } => {
+                let key = self.key_of_criterion[id];
+                if let Some(fact) = &query.0[key] {
+                    let fact_weight = Billionths::from(self.fact_weights[key].thousandths());
+                    return fact.passes(test).then_some(weight * fact_weight * 1000);
+                }
+                *if_missing
+            }
+        };
+        passes.then_some(weight * 1_000_000)
+    }
+}
+
+impl Fact {
+    fn passes(&self, test: &Test) -> bool {
+        match test {
+            Test::Word { words, negated, .. } => {
+                let is = |word: &String| words.iter().any(|it| it.eq_ignore_ascii_case(word));
+                self.word.as_ref().is_some_and(is) != *negated
+            }
+            Test::Number { low, high, negated, reads_words, .. } => {
+                (self.word.is_none() || *reads_words)
+                    && (*low, *high).contains(&self.number) != *negated
+            }
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! Writes a plan as nodes, rows and entries.
+
+use super::gaps::Gap;
+use super::plan::{Fork, Plan};
+use super::ways::{MAX_LANES, Way};
+use ahash::AHashMap;
+use sayso_kernel::index::{BLOCK_ENTRIES, Block, Entry, IndexTables, Node, ROW_TESTS, Row, Split};
+
+/// Rows of tests on one slot have a loop of their own, which is not worth entering for fewer.
+const FEWEST_UNIFORM_ROWS: usize = 4;
+/// A row of one slot's tests pays its way with this many.
+const FEWEST_UNIFORM_TESTS: usize = 4;
+
+/// All but the words.
+pub fn lay_out(plan: &Plan) -> IndexTables {
+    let mut layout = Layout::default();
+    layout.index.nodes.push(Node::default());
+    layout.index.rows.push(Row::default());
+    let root = layout.node(plan, 0);
+    layout.push(root);
+    layout.index
+}
+
+#[derive(Default)]
+struct Layout {
+    index: IndexTables,
+    /// Where each run of rows starts.
+    runs: AHashMap<Vec<Row>, u32>,
+}
+
+impl Layout {
+    fn push(&mut self, node: Node) -> u32 {
+        self.index.nodes.push(node);
+        self.index.nodes.len() as u32 - 1
+    }
+
+    /// A node that does what the one at `position` does.
+    fn copy_of(&self, position: u32) -> Node {
+        match position {
+            0 => Block { mixed_rows: 1, ..Block::default() }.into(),
+            _ => self.index.nodes[position as usize],
+        }
+    }
+
+    /// The first node of `plan`, which goes on to `next`. All its other nodes are written.
+    fn node(&mut self, plan: &Plan, mut next: u32) -> Node {
+        let ways = match plan {
+            Plan::Split(fork) => return self.split(fork, next),
+            Plan::Bucket(ways) => ways,
+        };
+        let blocks = blocks_of(ways);
+        let Some((first, others)) = blocks.split_first() else { return self.copy_of(next) };
+        for ways in others.iter().rev() {
+            let block = self.block(ways, next);
+            next = self.push(block);
+        }
+        self.block(first, next)
+    }
+
+    fn split(&mut self, fork: &Fork, mut next: u32) -> Node {
+        if !matches!(&fork.rest, Plan::Bucket(ways) if ways.is_empty()) {
+            let rest = self.node(&fork.rest, next);
+            next = self.push(rest);
+        }
+        let mut table = vec![self.copy_of(next); fork.split.size as usize];
+        for branch in &fork.branches {
+            table[branch.choice as usize] = self.node(&branch.plan, next);
+        }
+        let best = table.iter().map(|node| node.best).max().unwrap_or(0);
+        let first = self.index.nodes.len() as u32;
+        self.index.nodes.extend(table);
+        Split { best, table: first, ..fork.split }.into()
+    }
+
+    fn block(&mut self, ways: &[Way], next: u32) -> Node {
+        let (rows, uniform_rows) = rows_of(ways);
+        let block = Block {
+            best: ways[0].score.max(self.index.nodes[next as usize].best),
+            next,
+            first_entry: self.index.entries.len() as u32,
+            uniform_rows: uniform_rows as u8,
+            mixed_rows: (rows.len() - uniform_rows) as u8,
+            entries: ways.len() as u8,
+            first_row: *self.runs.entry(rows).or_insert_with_key(|rows| {
+                self.index.rows.extend(rows);
+                (self.index.rows.len() - rows.len()) as u32
+            }),
+            ..Block::default()
+        };
+        self.index.entries.extend(ways.iter().map(|way| Entry {
+            rule: way.rule | if way.judged { Entry::JUDGED } else { 0 },
+            score: way.score,
+        }));
+        block.into()
+    }
+}
+
+/// Cuts a bucket into blocks. Each has few enough lanes that a byte can count its rows.
+pub fn blocks_of(mut ways: &[Way]) -> Vec<&[Way]> {
+    let mut blocks = Vec::new();
+    while !ways.is_empty() {
+        let mut lanes = 0;
+        let fitting = ways.iter().take(BLOCK_ENTRIES).take_while(|way| {
+            lanes += way.lanes.len();
+            lanes <= MAX_LANES
+        });
+        let (block, others) = ways.split_at(fitting.count().max(1));
+        blocks.push(block);
+        ways = others;
+    }
+    blocks
+}
+
+/// A test, and the entries that need it.
+type Test = (Gap, u32);
+
+/// A block's rows, and how many of them are uniform.
+pub fn rows_of(ways: &[Way]) -> (Vec<Row>, usize) {
+    let mut tests: Vec<Test> = Vec::new();
+    for (entry, way) in ways.iter().enumerate() {
+        tests.extend(way.lanes.iter().map(|&lane| (lane, 1 << entry)));
+    }
+    tests.sort_unstable();
+    tests.dedup_by(|next, kept| {
+        let same = next.0 == kept.0;
+        kept.1 |= if same { next.1 } else { 0 };
+        same
+    });
+
+    let runs = tests.chunk_by(|a, b| a.0.slot == b.0.slot).flat_map(|run| run.chunks(ROW_TESTS));
+    let (uniform, mixed): (Vec<_>, Vec<_>) =
+        runs.partition(|run| run.len() >= FEWEST_UNIFORM_TESTS);
+    let (uniform, mixed) = if uniform.len() >= FEWEST_UNIFORM_ROWS && uniform.len() <= 255 {
+        (uniform, mixed.concat())
+    } else {
+        (Vec::new(), tests.clone())
+    };
+    let mut rows: Vec<Row> =
+        uniform.iter().copied().chain(mixed.chunks(ROW_TESTS)).map(row).collect();
+    if rows.is_empty() {
+        rows.push(Row::default());
+    }
+    // Any row can serve as the mixed one that every block has.
+    let uniform_rows = uniform.len().min(rows.len() - 1);
+    (rows, uniform_rows)
+}
+
+fn row(tests: &[Test]) -> Row {
+    let mut row = Row { slots: [tests[0].0.slot; ROW_TESTS], ..Row::default() };
+    for (lane, &(gap, needed_by)) in tests.iter().enumerate() {
+        row.set(lane, gap.slot, gap.passing(), needed_by);
+    }
+    row
+}

@@ -1,0 +1,147 @@
+//! Chooses the keys that sort rules into buckets.
+
+use super::gaps::{Gap, single_values};
+use super::ways::Way;
+use ahash::AHashSet;
+use sayso_kernel::index::{BLOCK_ENTRIES, NodeKind, Split};
+
+/// A bucket with no more distinct tests than this is as quick to test as to split.
+const SMALL_BUCKET: usize = 16;
+/// Bounds the time spent planning, which looks at each way once on each level.
+const MAX_DEPTH: u32 = 12;
+/// How many buckets one way may be filed in, for the sake of its "one of" tests.
+const MAX_COPIES: usize = 32;
+/// How many nodes a direct split may spend on each value that it has a bucket for.
+const MAX_SPARSENESS: usize = 4;
+/// How many multipliers a hashed split chooses from.
+const HASH_TRIES: u32 = 16;
+
+pub enum Plan {
+    /// In descending order of score.
+    Bucket(Vec<Way>),
+    Split(Box<Fork>),
+}
+
+pub struct Fork {
+    /// All but its place in the file.
+    pub split: Split,
+    pub branches: Vec<Branch>,
+    /// The ways that need no particular value. Every query goes on to them.
+    pub rest: Plan,
+}
+
+pub struct Branch {
+    /// Its place in the split's table.
+    pub choice: u32,
+    /// The values that rules need which lead here.
+    pub values: Vec<u32>,
+    pub plan: Plan,
+}
+
+pub fn plan(ways: Vec<Way>) -> Plan {
+    plan_at(ways, 0)
+}
+
+fn plan_at(mut ways: Vec<Way>, depth: u32) -> Plan {
+    let worth_splitting = depth < MAX_DEPTH && !is_small(&ways);
+    let Some((slot, values)) = worth_splitting.then(|| best_slot(&ways)).flatten() else {
+        ways.sort_by_key(|way| std::cmp::Reverse(way.score));
+        return Plan::Bucket(ways);
+    };
+    let split = choose_split(slot, &values);
+    let mut table: Vec<(Vec<u32>, Vec<Way>)> = vec![Default::default(); split.size as usize];
+    values.iter().for_each(|&value| table[split.choose(value) as usize].0.push(value));
+
+    let mut rest = Vec::new();
+    for mut way in ways {
+        let mut choices: Vec<u32> = filings(&way, slot).map(|value| split.choose(value)).collect();
+        choices.sort_unstable();
+        choices.dedup();
+        let Some(last) = choices.pop() else {
+            rest.push(way);
+            continue;
+        };
+        way.copies *= choices.len() as u32 + 1;
+        if split.kind == NodeKind::DIRECT {
+            way.lanes.retain(|lane| lane.slot != slot);
+        }
+        choices.into_iter().for_each(|choice| table[choice as usize].1.push(way.clone()));
+        table[last as usize].1.push(way);
+    }
+    let branches = (0..)
+        .zip(table)
+        .filter(|(_, (_, ways))| !ways.is_empty())
+        .map(|(choice, (values, ways))| Branch { choice, values, plan: plan_at(ways, depth + 1) })
+        .collect();
+    Plan::Split(Box::new(Fork { split, branches, rest: plan_at(rest, depth + 1) }))
+}
+
+fn is_small(ways: &[Way]) -> bool {
+    let mut tests = AHashSet::new();
+    let mut lanes = ways.iter().flat_map(|way| &way.lanes);
+    ways.len() <= 1
+        || ways.len() <= BLOCK_ENTRIES
+            && lanes.all(|lane| {
+                tests.insert(lane);
+                tests.len() <= SMALL_BUCKET
+            })
+}
+
+/// The values that `way` would be filed under, given its `lanes` on one slot.
+fn values_of<'a>(way: &Way, lanes: &'a [Gap]) -> impl Iterator<Item = u32> + use<'a> {
+    let room = MAX_COPIES / way.copies as usize;
+    let few = single_values(lanes).is_some_and(|mut values| values.nth(room).is_none());
+    few.then(|| single_values(lanes)).flatten().into_iter().flatten()
+}
+
+fn filings(way: &Way, slot: u16) -> impl Iterator<Item = u32> + '_ {
+    let from = way.lanes.partition_point(|lane| lane.slot < slot);
+    let to = way.lanes.partition_point(|lane| lane.slot <= slot);
+    values_of(way, &way.lanes[from..to])
+}
+
+/// The slot that leaves a query the fewest ways to look at, and its values in rising order.
+/// `None` if no slot leaves much fewer.
+fn best_slot(ways: &[Way]) -> Option<(u16, Vec<u32>)> {
+    // The slot, the value, and whether this is the first value of its way.
+    let mut filed = Vec::new();
+    for way in ways {
+        for lanes in way.lanes.chunk_by(|a, b| a.slot == b.slot) {
+            let values = values_of(way, lanes).enumerate();
+            filed.extend(values.map(|(nth, value)| (lanes[0].slot, value, nth == 0)));
+        }
+    }
+    filed.sort_unstable();
+
+    let count = ways.len() as u64;
+    let costs = filed.chunk_by(|a, b| a.0 == b.0).map(|of_slot| {
+        let rest = count - of_slot.iter().filter(|filing| filing.2).count() as u64;
+        // A query is taken to be meant for one of the ways, each as likely as another.
+        let buckets = of_slot.chunk_by(|a, b| a.1 == b.1).map(|bucket| bucket.len() as u64);
+        let crowding: u64 = buckets.map(|size| size * size).sum();
+        (16 * rest + 16 * crowding / (rest + of_slot.len() as u64), of_slot)
+    });
+    let (cost, of_slot) = costs.min_by_key(|&(cost, _)| cost)?;
+    let mut values: Vec<u32> = of_slot.iter().map(|filing| filing.1).collect();
+    values.dedup();
+    (cost <= 12 * count).then_some((of_slot[0].0, values))
+}
+
+fn choose_split(slot: u16, values: &[u32]) -> Split {
+    let (lowest, spread) = (values[0], values[values.len() - 1] - values[0]);
+    if (spread as usize) < values.len() * MAX_SPARSENESS + 8 {
+        let kind = NodeKind::DIRECT;
+        return Split { slot, kind, factor: lowest, size: spread + 2, ..Split::default() };
+    }
+    let size = values.len() as u32 * 2;
+    let hashed = |nth: u32| {
+        let factor = 0x9e37_79b9u32.wrapping_mul(2 * nth + 1).rotate_left(nth) | 1;
+        Split { slot, kind: NodeKind::HASHED, factor, size, ..Split::default() }
+    };
+    let collisions = |split: &Split| {
+        let mut taken = vec![false; size as usize];
+        let mut take = |value| std::mem::replace(&mut taken[split.choose(value) as usize], true);
+        values.iter().filter(|&&value| take(value)).count()
+    };
+    (0..HASH_TRIES).map(hashed).min_by_key(collisions).unwrap_or_else(|| hashed(0))
+}

@@ -1,0 +1,216 @@
+//! Each rule as the ways that it can match: lanes that must all pass, and the score if they do.
+//!
+//! An "or" or an optional criterion multiplies a rule's ways, and no two of them can pass at once.
+//! What would take too many is left to the kernel to judge, test by test, for survivors only.
+
+use super::gaps::{self, Codes, Gap};
+use sayso_kernel::criteria::{FineScore, fine, round, weigh};
+use sayso_kernel::format::{Criterion, Rule, Tables, TestFlags, TestKind};
+
+/// The most cases that a criterion or a rule is expanded into.
+const MAX_CASES: usize = 16;
+/// The most gaps in a case of a criterion.
+const MAX_CRITERION_GAPS: usize = 128;
+/// The most lanes of one way. A block has room for more.
+pub const MAX_LANES: usize = 1024;
+
+#[derive(Clone, Debug)]
+pub struct Way {
+    pub rule: u32,
+    /// In thousandths. If `judged`, the most that it can be.
+    pub score: u32,
+    pub judged: bool,
+    /// In order of slot.
+    pub lanes: Vec<Gap>,
+    /// In how many buckets it has been filed.
+    pub copies: u32,
+}
+
+/// Some facts, and what they lead to.
+#[derive(Clone)]
+struct Case<T> {
+    gaps: Vec<Gap>,
+    result: T,
+}
+
+/// What a criterion scores, or `None` if it fails.
+type Outcome = Option<FineScore>;
+
+struct Expanded {
+    /// Any facts fall in exactly one. `None` if there would be too many.
+    cases: Option<Vec<Case<Outcome>>>,
+    /// Bounds on what it adds to a sum, 0 included.
+    least: FineScore,
+    most: FineScore,
+}
+
+/// Every way of every rule that can win, in order of rule.
+pub fn of_all_rules(tables: &Tables<'_>, codes: &Codes) -> Vec<Way> {
+    let mut criteria = Vec::with_capacity(tables.rules.criteria.len());
+    for criterion in tables.rules.criteria {
+        criteria.push(match criterion.kind {
+            TestKind::WORD | TestKind::NUMBER => expand_test(criterion, tables, codes),
+            TestKind::GAME => {
+                let score = fine(criterion.weight.signed());
+                expanded(Some(vec![Case { gaps: Vec::new(), result: Some(score) }]), [score; 2])
+            }
+            _ => expand_composite(criterion, tables, &criteria),
+        });
+    }
+    let rules = (0..).zip(tables.rules.rules);
+    rules.flat_map(|(position, rule)| of_rule(position, rule, tables, &criteria)).collect()
+}
+
+fn expanded(cases: Option<Vec<Case<Outcome>>>, [a, b]: [FineScore; 2]) -> Expanded {
+    let is_small = |case: &Case<Outcome>| case.gaps.len() <= MAX_CRITERION_GAPS;
+    Expanded {
+        cases: cases.filter(|cases| cases.iter().all(is_small)),
+        least: a.min(b).min(0),
+        most: a.max(b).max(0),
+    }
+}
+
+fn expand_test(test: &Criterion, tables: &Tables<'_>, codes: &Codes) -> Expanded {
+    let weight = test.weight.signed();
+    let fact_weight = tables.names.keys[test.key as usize].weight.signed();
+    let (if_present, if_missing) =
+        (FineScore::from(weight) * FineScore::from(fact_weight) * 1000, fine(weight));
+    let (present, missing) = gaps::passing_and_missing(test, tables, codes);
+
+    let passes_if_missing = test.flags.has(TestFlags::PASSES_IF_MISSING);
+    let passing = if passes_if_missing { present.with(&missing) } else { present.clone() };
+    let mut sets = vec![(passing.complement(), None)];
+    if passes_if_missing && if_present != if_missing {
+        sets.extend([(present, Some(if_present)), (missing, Some(if_missing))]);
+    } else {
+        sets.push((passing, Some(if_present)));
+    }
+    let cases =
+        sets.into_iter().filter_map(|(set, result)| Some(Case { gaps: set.gaps()?, result }));
+    expanded(Some(cases.collect()), [if_present, if passes_if_missing { if_missing } else { 0 }])
+}
+
+fn expand_composite(composite: &Criterion, tables: &Tables<'_>, earlier: &[Expanded]) -> Expanded {
+    let weight = composite.weight.signed();
+    let members = composite.list.of(tables.rules.lists).iter().map(|&at| &earlier[at as usize]);
+    if composite.kind == TestKind::SUM {
+        let add = |sum: FineScore, outcome: Outcome| sum + outcome.unwrap_or(0);
+        let cases =
+            fold(members.clone(), 0, |_| false, add, |sum| (sum != 0).then(|| weigh(sum, weight)));
+        let (least, most) = members.fold((0, 0), |(a, b), it| (a + it.least, b + it.most));
+        return expanded(cases, [weigh(least, weight), weigh(most, weight)]);
+    }
+    // "Any" is settled by the first member that passes, and "all" by the first that fails.
+    let any = composite.kind == TestKind::ANY;
+    let negated = composite.flags.has(TestFlags::NEGATED);
+    let settle = |_, outcome: Outcome| outcome.is_some() == any;
+    let cases = fold(
+        members,
+        false,
+        |settled| settled,
+        settle,
+        |settled| ((settled == any) != negated).then(|| fine(weight)),
+    );
+    expanded(cases, [fine(weight); 2])
+}
+
+/// The cases of `members` taken together. Those that are settled look at no further member.
+fn fold<'a, T: Copy>(
+    members: impl Iterator<Item = &'a Expanded>,
+    start: T,
+    is_settled: impl Fn(T) -> bool,
+    step: impl Fn(T, Outcome) -> T,
+    finish: impl Fn(T) -> Outcome,
+) -> Option<Vec<Case<Outcome>>> {
+    let mut cases = vec![Case { gaps: Vec::new(), result: start }];
+    for member in members {
+        let (settled, open): (Vec<_>, Vec<_>) =
+            cases.into_iter().partition(|case| is_settled(case.result));
+        let member_cases = member.cases.as_ref()?.iter();
+        cases = product(&open, member_cases, &step, MAX_CRITERION_GAPS)?;
+        cases.extend(settled);
+        if cases.len() > MAX_CASES {
+            return None;
+        }
+    }
+    Some(cases.into_iter().map(|it| Case { gaps: it.gaps, result: finish(it.result) }).collect())
+}
+
+/// Each of `cases` with each of `others` that can hold beside it, unless that is too much.
+fn product<'a, T: Copy>(
+    cases: &[Case<T>],
+    others: impl Iterator<Item = &'a Case<Outcome>> + Clone,
+    step: impl Fn(T, Outcome) -> T,
+    max_gaps: usize,
+) -> Option<Vec<Case<T>>> {
+    let mut all = Vec::new();
+    for case in cases {
+        for other in others.clone() {
+            let Some(gaps) = gaps::merged([&case.gaps[..], &other.gaps].concat()) else { continue };
+            if all.len() == MAX_CASES || gaps.len() > max_gaps {
+                return None;
+            }
+            all.push(Case { gaps, result: step(case.result, other.result) });
+        }
+    }
+    Some(all)
+}
+
+/// The cases of a criterion that leave its rule in.
+fn allowed(
+    cases: &[Case<Outcome>],
+    required: bool,
+) -> impl Iterator<Item = &Case<Outcome>> + Clone {
+    cases.iter().filter(move |case| !required || case.result.is_some())
+}
+
+fn of_rule(position: u32, rule: &Rule, tables: &Tables<'_>, criteria: &[Expanded]) -> Vec<Way> {
+    let mut plain = Case { gaps: Vec::new(), result: 0 };
+    let mut branching = Vec::new();
+    for &at in rule.criteria.of(tables.rules.lists) {
+        let required = tables.rules.criteria[at as usize].flags.has(TestFlags::REQUIRED);
+        let criterion = &criteria[at as usize];
+        let mut cases = allowed(criterion.cases.as_deref().unwrap_or_default(), required);
+        match (cases.next(), cases.next()) {
+            _ if !required && criterion.least == 0 && criterion.most == 0 => {}
+            (Some(only), None) => {
+                plain.gaps.extend(&only.gaps);
+                plain.result += only.result.unwrap_or(0);
+            }
+            _ => branching.push((criterion, required)),
+        }
+    }
+    let Some(mut gaps) = gaps::merged(plain.gaps) else { return Vec::new() };
+    let mut judged = gaps.len() > MAX_LANES;
+    gaps.truncate(MAX_LANES);
+
+    // Required criteria go first, since they are what rules a rule out.
+    branching.sort_by_key(|&(_, required)| !required);
+    let mut cases = vec![Case { gaps, result: plain.result }];
+    let mut at_most = 0;
+    for (tried, (criterion, required)) in branching.into_iter().enumerate() {
+        let add = |sum, outcome: Outcome| sum + outcome.unwrap_or(0);
+        let others = criterion.cases.as_ref().filter(|_| tried < MAX_CASES);
+        // A judged rule is scored anyway, so its optional criteria would only cost space.
+        let others = others.filter(|_| required || !judged);
+        match others.and_then(|others| product(&cases, allowed(others, required), add, MAX_LANES)) {
+            Some(product) => cases = product,
+            None => (judged, at_most) = (true, at_most + criterion.most),
+        }
+    }
+
+    let forced = tables.rules.options[rule.options as usize].forced_score.signed();
+    let way = |case: Case<FineScore>| {
+        let sum = round(case.result + at_most).thousandths();
+        let score = u32::try_from(if forced > 0 { forced } else { sum }).unwrap_or(u32::MAX);
+        let judged = judged || score == u32::MAX;
+        (sum > 0).then(|| Way {
+            rule: position,
+            score,
+            judged,
+            lanes: gaps::lanes(&case.gaps),
+            copies: 1,
+        })
+    };
+    cases.into_iter().filter_map(way).collect()
+}

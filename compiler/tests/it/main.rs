@@ -1,0 +1,3 @@
+//! The compiler's tests, in one program so that they link once.
+
+mod matching;

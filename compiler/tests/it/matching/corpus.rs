@@ -1,0 +1,57 @@
+//! Four shipped games' rules give the known answers.
+
+use super::{LEVELS, Mounted, in_float_mode};
+use sayso_compiler::{Options, compile_file, naive::value_of};
+use sayso_kernel::Score;
+use std::path::PathBuf;
+
+fn check(game_name: &str) -> Mounted {
+    let folder = PathBuf::from(std::env::var_os("SAYSO_CORPUS").unwrap()).join(game_name);
+    let read = |name| std::fs::read_to_string(folder.join(name)).unwrap();
+    let (queries, answers) = (read("queries.tsv"), read("expected.tsv"));
+    assert_eq!([&queries, &answers].map(|text| text.lines().count()), [4000; 2]);
+    let entry = folder.join("scripts/talker/response_rules.txt");
+    let mut game = Mounted::new(compile_file(entry, &Options::default()).database().unwrap(), &[]);
+
+    for (number, (query, expected)) in (1..).zip(queries.lines().zip(answers.lines())) {
+        let pairs = query.split('\t').filter_map(|fact| fact.split_once('='));
+        let facts: Vec<_> =
+            pairs.filter_map(|(key, text)| Some(game.fact(key, &value_of(text)?))).collect();
+        for (&lanes, flush) in LEVELS.iter().flat_map(|lanes| [(lanes, false), (lanes, true)]) {
+            let search = |game: &Mounted| game.best(lanes, Score::ZERO, |_| true);
+            let (score, mut ties) = in_float_mode(flush, || game.with(&[&facts], search));
+            ties.iter_mut().for_each(|name| name.make_ascii_lowercase());
+            ties.sort();
+            let (found, level) = (format!("{score}\t{}", ties.join(",")), lanes.level());
+            assert_eq!(found, expected, "query {number}, {level:?}, flushing: {flush}");
+        }
+    }
+    game
+}
+
+#[test]
+#[ignore = "needs SAYSO_CORPUS"]
+fn l4d2_answers_right_from_at_most_128_bytes_a_rule() {
+    let game = check("l4d2");
+    let database = game.matcher.database();
+    let bytes = database.index().bytes() / database.tables().rules.rules.len();
+    assert!(bytes <= 128, "{bytes} bytes a rule");
+}
+
+#[test]
+#[ignore = "needs SAYSO_CORPUS"]
+fn tf2_answers_right() {
+    check("tf2");
+}
+
+#[test]
+#[ignore = "needs SAYSO_CORPUS"]
+fn csgo_answers_right() {
+    check("csgo");
+}
+
+#[test]
+#[ignore = "needs SAYSO_CORPUS"]
+fn hl2_answers_right() {
+    check("hl2");
+}

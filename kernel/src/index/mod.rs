@@ -1,0 +1,191 @@
+//! The matching data: a tree of buckets, each a chain of blocks of tests.
+//!
+//! # Layout
+//! The section has four flat tables.
+//!
+//! - **`rows`**: eight tests side by side. A test names a slot of the frame (see [`cell`]) and an
+//!   interval of `f32` bits, and has a mask of the block's entries that are out if it fails. A test
+//!   that many entries share runs once, and blocks with the same tests share their rows.
+//! - **`nodes`**: splits and blocks. A [`Split`] turns one slot's value into a position in a run
+//!   of nodes. A [`Block`] has some rows, up to 32 entries in descending order of score, and the
+//!   node to go on to: the bucket's next block or, after its last, the rules that the nearest split
+//!   above could not file.
+//! - **`entries`**: a rule and its score. A rule with an "or" or an optional criterion has an entry
+//!   for each way that it can match, and no query passes two of them.
+//! - **`words`**: the word that each code stands for. The words that one key is tested for have
+//!   consecutive codes, which makes most splits a subtraction.
+//!
+//! Node 0 is the end, and the last node is the root. Every link leads to a lower position, so a
+//! query is one walk with no stack, and cannot loop. Each node holds the best score that can be
+//! reached from it, and the walk ends at the first whose best is too low.
+
+pub mod cell;
+mod reads;
+mod search;
+mod validate;
+
+pub use reads::{keys_read, rules_answering};
+pub(crate) use search::{Survivors, search};
+pub(crate) use validate::validate;
+
+use crate::format::section;
+use bytemuck::{Pod, Zeroable};
+
+/// How many tests a row has.
+pub const ROW_TESTS: usize = 8;
+/// The most entries that a block has: one for each bit of a mask.
+pub const BLOCK_ENTRIES: usize = 32;
+
+section! {
+    /// Buckets and blocks.
+    b"INDX", 1, "index section", IndexTables, IndexView, {
+        rows: Row,
+        nodes: Node,
+        entries: Entry,
+        /// Positions in the word table, by code.
+        words: u32,
+    }
+}
+
+impl IndexView<'_> {
+    /// The size of the matching data.
+    pub fn bytes(&self) -> usize {
+        size_of_val(self.rows)
+            + size_of_val(self.nodes)
+            + size_of_val(self.entries)
+            + size_of_val(self.words)
+    }
+}
+
+/// Eight tests. Test `i` fails if `slot - low[i] > span[i]`, in wrapping, signed arithmetic.
+///
+/// An interval may wrap around, so "is not" needs nothing of its own. Floats are only ever handled
+/// as integers, so no floating-point mode changes a result. A spare lane has an empty mask.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[repr(C)]
+pub struct Row {
+    pub slots: [u16; ROW_TESTS],
+    pub low: [i32; ROW_TESTS],
+    pub span: [i32; ROW_TESTS],
+    /// The entries that need each test to pass.
+    pub needed_by: [u32; ROW_TESTS],
+}
+
+impl Row {
+    /// Makes `lane` pass the bits from `first` upwards, around if need be, to `last`.
+    pub fn set(&mut self, lane: usize, slot: u16, (first, last): (u32, u32), needed_by: u32) {
+        // Flipping the top bits makes the signed comparison, which all CPUs have, an unsigned one.
+        self.slots[lane] = slot;
+        self.low[lane] = first as i32 ^ i32::MIN;
+        self.span[lane] = last.wrapping_sub(first) as i32 ^ i32::MIN;
+        self.needed_by[lane] = needed_by;
+    }
+}
+
+/// One way for a rule to match.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Entry {
+    /// The rule's position, and perhaps [`Entry::JUDGED`].
+    pub rule: u32,
+    /// In thousandths. If the entry is judged, the most it can be; `u32::MAX` is no limit.
+    pub score: u32,
+}
+
+impl Entry {
+    /// The rows hold only some of the rule's criteria, so a survivor is scored test by test.
+    pub const JUDGED: u32 = 1 << 31;
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct NodeKind(u8);
+
+impl NodeKind {
+    pub const BLOCK: Self = Self(0);
+    /// Each value from `factor` up has a node of its own, and the last node takes all others. The
+    /// tests that this settles are left out of the rows below.
+    pub const DIRECT: Self = Self(1);
+    /// Values are hashed with `factor`. They may share a node, so the rows below still test them.
+    pub const HASHED: Self = Self(2);
+}
+
+/// A [`Split`] or a [`Block`], as `kind` says.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Node {
+    /// The highest score of any entry that can be reached from here.
+    pub best: u32,
+    words: [u32; 3],
+    bytes: [u8; 3],
+    pub kind: NodeKind,
+}
+
+impl Node {
+    #[inline(always)]
+    pub fn as_split(&self) -> &Split {
+        bytemuck::cast_ref(self)
+    }
+
+    #[inline(always)]
+    pub fn as_block(&self) -> &Block {
+        bytemuck::cast_ref(self)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Split {
+    pub best: u32,
+    /// The first of the nodes that it chooses from.
+    pub table: u32,
+    /// How many there are. At least 1.
+    pub size: u32,
+    pub factor: u32,
+    pub slot: u16,
+    pub unused: u8,
+    pub kind: NodeKind,
+}
+
+impl Split {
+    /// Which of its nodes `value` leads to. Always below `size`.
+    #[inline(always)]
+    pub fn choose(&self, value: u32) -> u32 {
+        let direct = value.wrapping_sub(self.factor).min(self.size - 1);
+        let hashed = (u64::from(value.wrapping_mul(self.factor)) * u64::from(self.size)) >> 32;
+        core::hint::select_unpredictable(self.kind == NodeKind::DIRECT, direct, hashed as u32)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Block {
+    pub best: u32,
+    pub next: u32,
+    pub first_row: u32,
+    pub first_entry: u32,
+    /// Its rows start with this many whose tests are all on one slot, and need no gather.
+    pub uniform_rows: u8,
+    /// This many others follow. At least 1.
+    pub mixed_rows: u8,
+    pub entries: u8,
+    pub kind: NodeKind,
+}
+
+impl Block {
+    pub fn rows(&self) -> usize {
+        usize::from(self.uniform_rows) + usize::from(self.mixed_rows)
+    }
+}
+
+impl From<Split> for Node {
+    fn from(split: Split) -> Self {
+        bytemuck::cast(split)
+    }
+}
+
+impl From<Block> for Node {
+    fn from(block: Block) -> Self {
+        bytemuck::cast(block)
+    }
+}

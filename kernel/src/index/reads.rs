@@ -1,0 +1,59 @@
+//! Which keys can matter to a concept, so that a game need compute no others.
+
+use crate::format::{Criterion, Rule, Tables, TestFlags, TestKind};
+use alloc::{vec, vec::Vec};
+
+/// The positions of the keys that are tested by any rule that can answer `concept`, rising.
+///
+/// `concept` is a position in the word table, or `NONE` for a word that is not in it.
+pub fn keys_read(tables: &Tables<'_>, concept: u32) -> Vec<u32> {
+    let rules = &tables.rules;
+    let mut used = vec![false; rules.criteria.len()];
+    for rule in rules_answering(tables, concept) {
+        rule.criteria.of(rules.lists).iter().for_each(|&at| used[at as usize] = true);
+    }
+    let mut read = vec![false; tables.names.keys.len()];
+    // Members come before their composites.
+    for (at, criterion) in rules.criteria.iter().enumerate().rev() {
+        match criterion.kind {
+            _ if !used[at] => {}
+            TestKind::WORD | TestKind::NUMBER => read[criterion.key as usize] = true,
+            TestKind::GAME => {}
+            _ => criterion.list.of(rules.lists).iter().for_each(|&at| used[at as usize] = true),
+        }
+    }
+    (0..).zip(read).filter_map(|(key, read)| read.then_some(key)).collect()
+}
+
+/// The rules that their tests on `concept` do not rule out.
+pub fn rules_answering<'a>(tables: &Tables<'a>, concept: u32) -> impl Iterator<Item = &'a Rule> {
+    let rules = tables.rules;
+    let mut may_pass: Vec<bool> = Vec::with_capacity(rules.criteria.len());
+    for criterion in rules.criteria {
+        may_pass.push(criterion_may_pass(tables, criterion, concept, &may_pass));
+    }
+    rules.rules.iter().filter(move |rule| {
+        rule.criteria.of(rules.lists).iter().all(|&at| {
+            may_pass[at as usize] || !rules.criteria[at as usize].flags.has(TestFlags::REQUIRED)
+        })
+    })
+}
+
+fn criterion_may_pass(
+    tables: &Tables<'_>,
+    criterion: &Criterion,
+    concept: u32,
+    earlier: &[bool],
+) -> bool {
+    let negated = criterion.flags.has(TestFlags::NEGATED);
+    let list = || criterion.list.of(tables.rules.lists).iter();
+    match criterion.kind {
+        TestKind::WORD if tables.key_name(criterion.key).eq_ignore_ascii_case("concept") => {
+            list().any(|&word| word == concept) != negated
+        }
+        TestKind::SUM => list().any(|&member| earlier[member as usize]),
+        TestKind::ANY if !negated => list().any(|&member| earlier[member as usize]),
+        TestKind::ALL if !negated => list().all(|&member| earlier[member as usize]),
+        _ => true,
+    }
+}
