@@ -16,9 +16,12 @@ pub mod naive;
 #[doc(hidden)]
 pub mod pack;
 mod project;
+mod reader;
+mod say;
 mod source;
 #[doc(hidden)]
 pub mod suggest;
+mod txt;
 
 pub use decode::decode;
 pub use diagnostic::{Diagnostic, Severity};

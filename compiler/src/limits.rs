@@ -23,9 +23,13 @@ pub const MAX_LINES: usize = 500_000;
 /// facts, write-backs, actions and declarations.
 pub const MAX_PARTS: usize = 4_000_000;
 /// Bytes in a name, key or word.
-pub const MAX_NAME_BYTES: usize = 512;
+pub const MAX_NAME_BYTES: usize = 256;
 /// Bytes in a line's text or a payload value.
 pub const MAX_TEXT_BYTES: usize = 64 << 10;
+/// Payload fields in one line.
+pub const MAX_PAYLOAD_FIELDS: usize = 64;
+/// Payload fields in one line that take their value from the query.
+pub const MAX_PAYLOAD_FACTS: usize = format::MAX_PAYLOAD_FACTS;
 /// How deep composite criteria, or brackets, may nest.
 pub const MAX_COMPOSITE_DEPTH: usize = format::MAX_COMPOSITE_DEPTH as usize;
 /// How many tests one composite criterion may expand to.

@@ -24,6 +24,8 @@ pub struct Model {
     pub files: Vec<SourceFile>,
     /// Named and unnamed alike. A composite comes after its members.
     pub criteria: Vec<Criterion>,
+    /// Each use of a named criterion that changes its name, weight or need is a copy: `(copy, original)`.
+    pub adaptations: Vec<(CriterionId, CriterionId)>,
     pub groups: Vec<Group>,
     pub rules: Vec<Rule>,
     pub concepts: Vec<Concept>,

@@ -1,18 +1,198 @@
-//! Finds and reads source files.
+//! Finds and reads source files, and hands each to the front end for its language.
 
-use crate::{Diagnostic, Options, Project, Severity};
-use std::path::Path;
+mod folders;
 
-pub fn read_file(path: &Path, options: &Options) -> Project {
-    read_text(&path.to_string_lossy(), "", options)
+use crate::limits::{MAX_FILE_BYTES, MAX_FILES, MAX_INCLUDE_DEPTH, MAX_TOTAL_BYTES};
+use crate::model::{Language, Place, SourceFile};
+use crate::reader::Reader;
+use crate::{Options, Project, decode, say, txt};
+use ahash::AHashSet;
+use folders::{Folders, Located, Miss};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+/// Which files have been read, and which may be.
+#[derive(Default)]
+pub struct Files {
+    folders: Folders,
+    /// The real paths of those that have been read.
+    read: AHashSet<PathBuf>,
+    /// Those that were read or missed, as they are shown.
+    watched: Vec<PathBuf>,
+    /// The folder of each file that is being read, outermost first. Text in memory has none.
+    open: Vec<Option<PathBuf>>,
+    includes: usize,
+    bytes: usize,
 }
 
-pub fn read_text(file_name: &str, _: &str, _: &Options) -> Project {
-    let diagnostics = vec![Diagnostic::in_file(
-        file_name,
-        Severity::Error,
-        "unknown-language",
-        "no parser reads this file",
-    )];
-    Project { model: Default::default(), diagnostics, files: Vec::new() }
+impl Files {
+    pub fn into_paths(mut self) -> Vec<PathBuf> {
+        let mut seen = AHashSet::new();
+        self.watched.retain(|path| seen.insert(path.clone()));
+        self.watched
+    }
+}
+
+fn language_of(path: &Path) -> Option<Language> {
+    match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+        "say" => Some(Language::Say),
+        "txt" => Some(Language::Txt),
+        "csv" | "tsv" | "xlsx" | "xlsm" | "xls" | "ods" => Some(Language::Sheet),
+        _ => None,
+    }
+}
+
+/// A reader that has not read yet, and the entry file without its text.
+fn begin(path: &Path, options: &Options, is_file: bool) -> (Reader, SourceFile) {
+    let language = language_of(path).unwrap_or_default();
+    let folders = Folders::new(is_file.then_some(path), language, &options.include_dirs);
+    let mut reader = Reader::new(options, Files { folders, ..Files::default() });
+    let text =
+        |part: Option<&std::ffi::OsStr>| part.unwrap_or_default().to_string_lossy().into_owned();
+    reader.model.name = options.name.clone().unwrap_or_else(|| text(path.file_stem()));
+    let (stored_path, path) = (text(path.file_name()), path.to_string_lossy().into_owned());
+    (reader, SourceFile { path, stored_path, language, ..SourceFile::default() })
+}
+
+pub fn read_file(path: &Path, options: &Options) -> Project {
+    let (mut reader, file) = begin(path, options, true);
+    reader.files.watched.push(path.to_owned());
+    reader.files.read.extend(path.canonicalize());
+    match read_bytes(path) {
+        Ok(bytes) => {
+            let folder = reader.files.folders.entry_folder();
+            reader.read_source(file, &bytes, folder, Place::default());
+        }
+        Err(error) => {
+            reader.model.files.push(file);
+            reader.error(
+                Place::default(),
+                "unreadable-file",
+                format!("this file cannot be read: {error}"),
+            );
+        }
+    }
+    reader.finish(options)
+}
+
+pub fn read_text(file_name: &str, text: &str, options: &Options) -> Project {
+    let (mut reader, file) = begin(Path::new(file_name), options, false);
+    reader.read_source(file, text.as_bytes(), None, Place::default());
+    reader.finish(options)
+}
+
+/// Reads one byte more than is allowed, at most.
+fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
+    // Merely opening a pipe can wait for ever.
+    let metadata = path.metadata()?;
+    if !metadata.is_file() {
+        let what = if metadata.is_dir() { "it is a folder" } else { "it is a device or a pipe" };
+        return Err(io::Error::other(what));
+    }
+    let most = MAX_FILE_BYTES as u64 + 1;
+    let mut bytes = Vec::with_capacity(metadata.len().min(most) as usize);
+    std::fs::File::open(path)?.take(most).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+impl Reader {
+    /// Reads the file that an include at `at` names, unless it has been read already.
+    pub fn include(&mut self, written: &str, at: Place) {
+        let includer = self.language(at).unwrap_or_default();
+        let files = &mut self.files;
+        files.includes += 1;
+        if files.includes > MAX_FILES {
+            self.stop(at, format!("there are more than {MAX_FILES} includes"));
+            return;
+        }
+        let beside = files.open.last().and_then(Option::as_deref);
+        match files.folders.locate(written, beside, includer) {
+            Ok(found) if files.read.contains(&found.real) => {}
+            Ok(_) if files.open.len() > MAX_INCLUDE_DEPTH => {
+                self.stop(at, format!("includes are nested more than {MAX_INCLUDE_DEPTH} deep"));
+            }
+            Ok(found) => self.read_included(found, includer, at),
+            Err(Miss::Absent { tried, near }) => {
+                files.watched.extend(tried);
+                let report =
+                    self.mistake(at, "missing-include", format!("there is no file \"{written}\""));
+                report.suggest(
+                    written.rsplit(['/', '\\']).next().unwrap_or(written),
+                    near.as_deref(),
+                );
+            }
+            Err(Miss::Outside) => {
+                let message = format!(
+                    "\"{written}\" is outside the folders that may be read, so it is not included"
+                );
+                self.mistake(at, "forbidden-include", message)
+                    .help("move it under the entry file's folder, or give its folder as an include folder");
+            }
+        }
+    }
+
+    fn read_included(&mut self, found: Located, includer: Language, at: Place) {
+        let Located { real, shown, stored_path } = found;
+        let path = shown.to_string_lossy().into_owned();
+        let language = language_of(&shown).unwrap_or(includer);
+        self.files.watched.push(shown);
+        self.files.read.insert(real.clone());
+        match read_bytes(&real) {
+            Ok(bytes) => {
+                let file = SourceFile { path, stored_path, language, ..SourceFile::default() };
+                self.read_source(file, &bytes, real.parent().map(Path::to_owned), at);
+            }
+            Err(error) => {
+                _ = self.mistake(
+                    at,
+                    "unreadable-file",
+                    format!("\"{path}\" cannot be read: {error}"),
+                )
+            }
+        }
+    }
+
+    fn read_source(
+        &mut self,
+        file: SourceFile,
+        bytes: &[u8],
+        folder: Option<PathBuf>,
+        from: Place,
+    ) {
+        self.files.bytes += bytes.len();
+        let is_database = bytes.starts_with(&sayso_kernel::format::DATABASE.magic);
+        if bytes.len() > MAX_FILE_BYTES || self.files.bytes > MAX_TOTAL_BYTES || is_database {
+            let path = file.path.clone();
+            self.model.files.push(file);
+            if is_database {
+                self.error(
+                    from,
+                    "not-a-source",
+                    format!("\"{path}\" is a built database, not a source"),
+                );
+            } else if bytes.len() > MAX_FILE_BYTES {
+                self.stop(from, format!("\"{path}\" is larger than {} MB", MAX_FILE_BYTES >> 20));
+            } else {
+                self.stop(
+                    from,
+                    format!("the sources are larger than {} MB in all", MAX_TOTAL_BYTES >> 20),
+                );
+            }
+            return;
+        }
+        self.files.open.push(folder);
+        match file.language {
+            Language::Say => self.read_script(file, bytes, say::read),
+            Language::Txt => self.read_script(file, bytes, txt::read),
+            Language::Sheet => self.read_script(file, bytes, say::read), // SHEET
+        }
+        self.files.open.pop();
+    }
+
+    fn read_script(&mut self, file: SourceFile, bytes: &[u8], parse: fn(&mut Self, &str, u32)) {
+        let text = decode(bytes);
+        let position = self.model.files.len() as u32;
+        self.model.files.push(SourceFile { text: text.clone(), ..file });
+        parse(self, &text, position);
+    }
 }

@@ -1,0 +1,174 @@
+//! The top-level statements other than rules and groups.
+
+use super::criteria::{CONNECTIVES, presence};
+use super::lexer::Kind;
+use super::parser::{Keywords, Parsed, Parser};
+use super::rule::RULE_STATEMENTS;
+use crate::model::{Concept, Escalation, SchemaEntry, SchemaValues, Test};
+use crate::reader::{Condition, Name, Usage, is_world_key};
+
+const CONCEPT_STATEMENTS: Keywords =
+    &["priority", "when busy", "uninterruptible", "reaction", "hold", "escalates"];
+
+impl Parser<'_, '_> {
+    pub(super) fn include(&mut self) -> Parsed {
+        // A path has no escapes, so that it may be written with backslashes.
+        if !self.token.is_name() || self.token.text.is_empty() {
+            return self.expected("a file's name in quotes").fail();
+        }
+        let path = self.advance();
+        self.reader.include(path.text, path.at);
+        Ok(())
+    }
+
+    pub(super) fn memory(&mut self) -> Parsed {
+        let key = self.name("the memory's key")?;
+        let default = match self.at_statement_end() {
+            true => Ok(None),
+            false if self.eat("default") => self.constant().map(Some),
+            false => self
+                .expected("\"default\"")
+                .help(format!("write it as: memory {} default 0", key.text))
+                .fail(),
+        };
+        self.reader.declare_memory(key, default.clone().unwrap_or(None));
+        default.map(drop)
+    }
+
+    pub(super) fn fact(&mut self) -> Parsed {
+        let names_a_key = self.ahead(1).is_name() && !self.ahead(1).is_any(&["number", "one"]);
+        if names_a_key && self.eat("weight") {
+            let key = self.name("a key")?;
+            let weight = self.weight()?;
+            self.reader.weigh_fact(&key.text, weight, key.at);
+            return Ok(());
+        }
+        let key = self.name("the fact's key")?;
+        let values = match self.at_statement_end() {
+            true => SchemaValues::Anything,
+            false if self.one_of(&["number", "one of"])? == "one of" => {
+                SchemaValues::Words(self.schema_words()?)
+            }
+            false if self.at_statement_end() => {
+                SchemaValues::Numbers { low: f32::NEG_INFINITY, high: f32::INFINITY }
+            }
+            false => self.number_range().map(|(low, high)| SchemaValues::Numbers { low, high })?,
+        };
+        self.reader.declare_fact(SchemaEntry { key: key.text, values, at: key.at });
+        Ok(())
+    }
+
+    /// The rest of the line, or a block of any length.
+    fn schema_words(&mut self) -> Parsed<Vec<String>> {
+        let mut words = Vec::new();
+        let mut word = |parser: &mut Self| {
+            words.push(parser.name("a word")?.text);
+            let _ = parser.eat(",") || parser.eat("|");
+            Ok(())
+        };
+        if self.at_block() {
+            self.braces(&[], word)?;
+        } else {
+            word(self)?;
+            while !self.at_line_end() {
+                word(self)?;
+            }
+        }
+        Ok(words)
+    }
+
+    pub(super) fn enumeration(&mut self) -> Parsed {
+        let enumeration = self.name("the enumeration's name")?;
+        self.braces(&[], |parser| {
+            let member = parser.name("a member's name")?;
+            parser.eat("=");
+            let value = parser.number()?;
+            parser.eat(",");
+            parser.reader.define_member(&enumeration.text, &member.text, value, member.at);
+            Ok(())
+        })
+    }
+
+    /// A name that cannot be taken for a keyword where criteria are listed.
+    fn criterion_name(&mut self, what: &str) -> Parsed<Name> {
+        let token = self.token;
+        if token.is_any(CONNECTIVES) || token.is_any(RULE_STATEMENTS) {
+            let message = format!("\"{}\" is a keyword, so it cannot be {what}", token.text);
+            return self
+                .reader
+                .error(token.at, "reserved-name", message)
+                .help(format!("call it something else, such as Is{}", token.text))
+                .fail();
+        }
+        if self.at_number() {
+            return self.expected(what).fail();
+        }
+        self.name(what)
+    }
+
+    pub(super) fn game_test(&mut self) -> Parsed {
+        let name = self.criterion_name("a test's name")?;
+        let test = Test::Game { name: name.text.clone(), negated: false };
+        self.reader.define_criterion(name, Condition::Test(test), Usage::default());
+        Ok(())
+    }
+
+    pub(super) fn criterion(&mut self) -> Parsed {
+        let name = self.criterion_name("a criterion's name")?;
+        match self.criterion_body() {
+            Ok((condition, usage)) => self.reader.define_criterion(name, condition, usage),
+            Err(reported) => {
+                // So that its uses are not mistakes too.
+                self.reader.define_criterion(name, presence("concept", true), Usage::default());
+                return Err(reported);
+            }
+        }
+        Ok(())
+    }
+
+    fn criterion_body(&mut self) -> Parsed<(Condition, Usage)> {
+        if self.token.kind == Kind::Sign && !self.token.is("(") {
+            return self
+                .expected("a test")
+                .help("a criterion has a name and then a test, as in: criterion Hurt health<0.3")
+                .fail();
+        }
+        let condition = self.condition()?;
+        let usage = Usage { weight: self.criterion_weight()?, required: Some(true) };
+        if !self.at_statement_end() {
+            let help =
+                "a criterion is one test, such as who=nick; join several with \"and\" or \"or\"";
+            return self.expected("the end of the line").help(help).fail();
+        }
+        Ok((condition, usage))
+    }
+
+    pub(super) fn concept(&mut self) -> Parsed {
+        let name = self.name("the concept's name")?;
+        let mut concept = Concept { name: name.text, at: name.at, ..Concept::default() };
+        self.block("a concept", CONCEPT_STATEMENTS, |parser, keyword, at| match keyword {
+            "reaction" => parser.set(&mut concept.reaction, keyword, at, Self::interval),
+            "hold" => parser.set(&mut concept.hold, keyword, at, Self::time),
+            "escalates" => parser.set(&mut concept.escalation, keyword, at, Self::escalation),
+            _ => parser.policy(&mut concept.policy, keyword, at),
+        })?;
+        self.reader.define_concept(concept);
+        Ok(())
+    }
+
+    fn escalation(&mut self) -> Parsed<Escalation> {
+        let level = self.name("a memory's key")?;
+        if is_world_key(&level.text) {
+            return self
+                .reader
+                .error(
+                    level.at,
+                    "conflict",
+                    "each speaker escalates alone, so this cannot be a key of the world's",
+                )
+                .fail();
+        }
+        self.expect("up to")?;
+        Ok(Escalation { level: level.text, top_step: self.whole_number(1..=1000)? as u32 })
+    }
+}

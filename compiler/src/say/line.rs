@@ -1,0 +1,270 @@
+//! Lines, their options and payloads, and the groups that hold them.
+
+use super::lexer::Kind;
+use super::parser::{Keywords, Parsed, Parser};
+use crate::limits::{MAX_PAYLOAD_FACTS, MAX_PAYLOAD_FIELDS};
+use crate::model::{Field, FieldValue, Group, Line, Place, PointOfNoReturn, Score};
+
+const GROUP_STATEMENTS: Keywords =
+    &["line", "response", "sequential", "no repeat", "permit repeats"];
+
+pub const LINE_OPTIONS: Keywords = &[
+    "weight",
+    "odds",
+    "first",
+    "last",
+    "once",
+    "predelay",
+    "delay",
+    "respeak",
+    "duration",
+    "then",
+    "by",
+    "no return",
+];
+
+const MARK: &str = "[!]";
+
+/// Takes the mark of a point of no return out of `text`, and gives how far along it was.
+pub fn take_mark(text: &mut String) -> Option<PointOfNoReturn> {
+    let (before, after) = text.split_once(MARK)?;
+    let (before, after) = match after.is_empty() {
+        true => (before.trim_end(), after),
+        false if before.is_empty() || before.ends_with(' ') => (before, after.trim_start()),
+        false => (before, after),
+    };
+    let passed = before.chars().count();
+    let thousandths = (passed * 1000).checked_div(passed + after.chars().count()).unwrap_or(0);
+    *text = [before, after].concat();
+    Some(PointOfNoReturn::Mark(thousandths as u32))
+}
+
+impl Parser<'_, '_> {
+    /// What follows a top-level `response`.
+    pub(super) fn group(&mut self) -> Parsed {
+        let name = self.name("the group's name")?;
+        let mut group = Group { name: name.text, at: name.at, ..Group::default() };
+        let read = self.block("a group", GROUP_STATEMENTS, |parser, keyword, _| {
+            match keyword {
+                "line" => group.lines.push(parser.line_outside_beat()?),
+                "response" => group.lines.push(parser.reference()?),
+                _ => set_flag(&mut group, keyword),
+            }
+            Ok(())
+        });
+        self.check_flags(&group);
+        self.reader.define_group(group);
+        read
+    }
+
+    pub(super) fn check_flags(&mut self, group: &Group) {
+        if group.no_repeat && group.permit_repeats {
+            let message =
+                format!("\"{}\" has both \"no repeat\" and \"permit repeats\"", group.name);
+            self.reader.error(group.at, "conflict", message).help("keep one of them");
+        }
+    }
+
+    fn reference(&mut self) -> Parsed<Line> {
+        let name = self.name("a group's name")?;
+        let mut line = Line { name: name.text.clone(), at: name.at, ..Line::default() };
+        line.group = Some(self.reader.mention_group(name));
+        self.reader.count_line(line.at);
+        self.line_options(&mut line)?;
+        self.refuse_beat_options(line)
+    }
+
+    pub(super) fn line_outside_beat(&mut self) -> Parsed<Line> {
+        let line = self.line()?;
+        self.refuse_beat_options(line)
+    }
+
+    fn refuse_beat_options(&mut self, line: Line) -> Parsed<Line> {
+        if line.options.by.is_some() || line.options.point_of_no_return.is_some() {
+            let what = if line.options.by.is_some() { "\"by\"" } else { "a point of no return" };
+            self.reader
+                .error(line.at, "outside-beat", format!("only a line in a beat can have {what}"))
+                .help("put the lines inside beat { }");
+        }
+        Ok(line)
+    }
+
+    /// What follows `line`.
+    pub(super) fn line(&mut self) -> Parsed<Line> {
+        if self.token.kind == Kind::Text && self.ahead(1).kind != Kind::Text {
+            let help = "give it a name that never changes, as in: line nick_ouch_01 \"Ow.\"";
+            return self
+                .reader
+                .error(self.token.at, "missing-id", "this line has no id")
+                .help(help)
+                .fail();
+        }
+        let id = self.name("the line's id")?;
+        let text = self.text("the line's text")?;
+        let mut line = Line { name: id.text, has_own_id: true, text, at: id.at, ..Line::default() };
+        line.options.point_of_no_return = take_mark(&mut line.text);
+        if line.text.contains(MARK) {
+            self.reader.error(line.at, "repeated-option", "this line has more than one [!]");
+        }
+        self.reader.count_line(line.at);
+        self.line_options(&mut line).map(|()| line)
+    }
+
+    /// Options and payload fields, to the end of the statement and in any block after it.
+    pub fn line_options(&mut self, line: &mut Line) -> Parsed {
+        while !self.at_block() && (self.at_keyword(LINE_OPTIONS) || !self.at_statement_end()) {
+            self.line_option(line)?;
+        }
+        match self.at_block() {
+            true => self.braces(LINE_OPTIONS, |parser| parser.line_option(line)),
+            false => Ok(()),
+        }
+    }
+
+    /// One option or payload field.
+    pub fn line_option(&mut self, line: &mut Line) -> Parsed {
+        if self.token.is_name() && self.ahead(1).is("=") {
+            return self.field(line);
+        }
+        let start = self.token.at;
+        let Some(&keyword) = LINE_OPTIONS.iter().find(|option| self.eat(option)) else {
+            return self.unknown_option();
+        };
+        let (at, options) = (self.since(start), &mut line.options);
+        match keyword {
+            "weight" => self.set(&mut options.weight, keyword, at, Self::line_weight)?,
+            "odds" => self.set(&mut options.odds, keyword, at, Self::odds)?,
+            "first" => options.first = true,
+            "last" => options.last = true,
+            "once" => {
+                self.eat("each");
+                options.once_each = true;
+            }
+            "predelay" => self.set(&mut options.predelay, keyword, at, Self::interval)?,
+            "delay" => self.set(&mut options.delay, keyword, at, Self::interval)?,
+            "respeak" => self.set(&mut options.respeak, keyword, at, Self::interval)?,
+            "duration" => self.set(&mut options.duration, keyword, at, Self::time)?,
+            "by" => self.set(&mut options.by, keyword, at, Self::single_target)?,
+            "no return" => self.set(&mut options.point_of_no_return, keyword, at, Self::point)?,
+            _ => line.followups.push(self.followup(at)?),
+        }
+        if matches!(keyword, "first" | "last") && line.options.first && line.options.last {
+            self.reader.warning(
+                at,
+                "conflict",
+                "a line cannot be both first and last, so it comes first",
+            );
+        }
+        Ok(())
+    }
+
+    fn unknown_option(&mut self) -> Parsed {
+        let token = self.token;
+        if token.kind != Kind::Word {
+            let help = "a quote inside a line's text is written \\\"";
+            let report = self.expected("an option, or a payload field such as sound=\"ow.wav\"");
+            return if token.kind == Kind::Text { report.help(help) } else { report }.fail();
+        }
+        let report = self.reader.error(
+            token.at,
+            "unknown-keyword",
+            format!("a line has no option called \"{}\"", token.text),
+        );
+        match super::valves_word(token.text) {
+            Some(help) => report.help(help).fail(),
+            None => report
+                .help(format!(
+                    "write {}=VALUE for a payload field; the options are: {}",
+                    token.text,
+                    LINE_OPTIONS.join(", ")
+                ))
+                .suggest(token.text, LINE_OPTIONS.iter().copied())
+                .fail(),
+        }
+    }
+
+    fn line_weight(&mut self) -> Parsed<Score> {
+        let at = self.token.at;
+        match self.weight()? {
+            weight if weight < Score::ZERO => {
+                self.out_of_range(at, "a line's weight cannot be negative")
+            }
+            weight => Ok(weight),
+        }
+    }
+
+    fn odds(&mut self) -> Parsed<u8> {
+        let at = self.token.at;
+        match self.percent()? {
+            (percent, _) if percent.fract() == 0.0 => Ok(percent as u8),
+            _ => self.out_of_range(at, "odds are a whole percentage, such as 50"),
+        }
+    }
+
+    fn point(&mut self) -> Parsed<PointOfNoReturn> {
+        match self.one_of(&["after", "reported"])? {
+            "after" => self.time().map(PointOfNoReturn::Time),
+            _ => Ok(PointOfNoReturn::Reported),
+        }
+    }
+
+    fn field(&mut self, line: &mut Line) -> Parsed {
+        if self.token.is_any(&["weight", "odds", "predelay", "respeak"]) {
+            let name = self.token.text;
+            self.reader
+                .warning(self.token.at, "option-as-field", format!("{name}= makes a payload field for the game, and does not set the line's {name}"))
+                .help(format!("leave out the = to set the option, or write \"{name}\"= if the field is meant"));
+        }
+        let name = self.name("a field's name")?;
+        self.advance();
+        let value = self.field_value()?;
+        self.add_field(line, Field { name: name.text, value }, name.at)
+    }
+
+    pub fn field_value(&mut self) -> Parsed<FieldValue> {
+        let token = self.token;
+        if let Some(key) = self.fact_reference()? {
+            return Ok(FieldValue::Fact(key));
+        }
+        if token.kind == Kind::Text {
+            return self.text("a value").map(FieldValue::Text);
+        }
+        if !self.at_number() {
+            return Ok(FieldValue::Text(self.name("a value")?.text));
+        }
+        self.reader.check_exact(token.text, token.at);
+        let (low, high) = self.number_range()?;
+        Ok(if low == high { FieldValue::Number(low) } else { FieldValue::Between(low, high) })
+    }
+
+    fn add_field(&mut self, line: &mut Line, field: Field, at: Place) -> Parsed {
+        if line.payload.iter().any(|other| other.name.eq_ignore_ascii_case(&field.name)) {
+            return self
+                .reader
+                .error(
+                    at,
+                    "repeated-option",
+                    format!("the field \"{}\" is given twice", field.name),
+                )
+                .fail();
+        }
+        line.payload.push(field);
+        let facts = line.payload.iter().filter(|field| matches!(field.value, FieldValue::Fact(_)));
+        if line.payload.len() > MAX_PAYLOAD_FIELDS || facts.count() > MAX_PAYLOAD_FACTS {
+            line.payload.pop();
+            let message = format!(
+                "a line may have {MAX_PAYLOAD_FIELDS} payload fields at most, and {MAX_PAYLOAD_FACTS} of them may be a {{key}}"
+            );
+            return self.reader.error(at, "limit", message).fail();
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn set_flag(group: &mut Group, keyword: &str) {
+    match keyword {
+        "sequential" => group.sequential = true,
+        "no repeat" => group.no_repeat = true,
+        _ => group.permit_repeats = true,
+    }
+}

@@ -1,0 +1,102 @@
+//! The `.say` front end. Spreadsheets read their cells with it too.
+//!
+//! Each construct is a method of [`Parser`] that starts after its keyword. A method that fails has
+//! reported why, and the block around it skips the rest of that statement and reads on.
+
+mod criteria;
+mod declarations;
+mod effects;
+pub mod lexer;
+pub mod line;
+pub mod parser;
+pub mod rule;
+mod values;
+
+use crate::reader::Reader;
+use lexer::{Kind, Lexer, Token};
+use parser::{AFTER_A_KEY, Keywords, Parsed, Parser};
+
+const STATEMENTS: Keywords = &[
+    "rule",
+    "replace rule",
+    "disable rule",
+    "response",
+    "criterion",
+    "test",
+    "memory",
+    "concept",
+    "fact",
+    "enumeration",
+    "include",
+];
+
+pub fn read(reader: &mut Reader, text: &str, file: u32) {
+    let mut parser = Parser::new(reader, Lexer::for_file(text, file), STATEMENTS);
+    while parser.token.kind != Kind::End {
+        if parser.token.kind == Kind::LineEnd {
+            parser.advance();
+        } else if parser.token.is("}") {
+            let at = parser.advance().at;
+            parser.reader.error(at, "syntax", "this } closes nothing");
+        } else if statement(&mut parser).is_err() {
+            parser.recover();
+        }
+    }
+}
+
+fn statement(parser: &mut Parser<'_, '_>) -> Parsed {
+    match parser.keyword("a script")?.0 {
+        "rule" => parser.rule(false),
+        "replace rule" => parser.rule(true),
+        "disable rule" => parser.name("a rule's name").map(|name| parser.reader.disable_rule(name)),
+        "response" => parser.group(),
+        "criterion" => parser.criterion(),
+        "test" => parser.game_test(),
+        "memory" => parser.memory(),
+        "concept" => parser.concept(),
+        "fact" => parser.fact(),
+        "enumeration" => parser.enumeration(),
+        _ => parser.include(),
+    }
+}
+
+/// Help for a word that is right somewhere else, but stands where one of `keywords` should.
+fn misplaced(word: Token<'_>, next: Token<'_>, keywords: Keywords) -> Option<String> {
+    let begins = |keyword: &&str| keyword.split(' ').next().is_some_and(|first| word.is(first));
+    let in_rule = keywords == rule::RULE_STATEMENTS;
+    Some(if let Some(keyword) = keywords.iter().copied().find(begins) {
+        format!("did you mean \"{keyword}\"?")
+    } else if word.is_any(&["criterion", "criteria"]) && (in_rule || keywords == STATEMENTS) {
+        "\"criterion\" defines one, outside any rule; \"criteria\" lists those of a rule".to_owned()
+    } else if in_rule && next.is_any(&[":=", "+=", "-="]) {
+        "start the line with \"remember\"".to_owned()
+    } else if in_rule && next.is_any(AFTER_A_KEY) {
+        "start the line with \"criteria\"; or if this is a line's payload field, put it in { } after that line".to_owned()
+    } else if keywords.contains(&"line") && word.is_any(line::LINE_OPTIONS) {
+        "this is an option of a line: put it on that line, or in { } after it".to_owned()
+    } else if keywords != STATEMENTS && STATEMENTS.iter().any(begins) {
+        "this belongs outside any block; is a } missing above?".to_owned()
+    } else if !in_rule && rule::RULE_STATEMENTS.iter().any(begins) {
+        "this belongs directly inside a rule".to_owned()
+    } else {
+        valves_word(word.text)?
+    })
+}
+
+/// Help for someone who is used to `.txt`.
+fn valves_word(word: &str) -> Option<String> {
+    let ours = match word.to_ascii_lowercase().as_str() {
+        "#include" => "include",
+        "applycontext" | "applycontexttoworld" => "remember",
+        "matchonce" | "speakonce" => "once",
+        "forceweight" => "score",
+        "norepeat" => "no repeat",
+        "permitrepeats" => "permit repeats",
+        "displayfirst" => "first",
+        "displaylast" => "last",
+        "respeakdelay" => "respeak",
+        "speak" | "print" | "scene" | "sentence" => "line",
+        _ => return None,
+    };
+    Some(format!("in .say, write \"{ours}\""))
+}

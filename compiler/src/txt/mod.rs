@@ -1,0 +1,1 @@
+pub fn read(_: &mut crate::reader::Reader, _: &str, _: u32) {}
