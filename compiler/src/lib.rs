@@ -4,6 +4,7 @@
 
 #[doc(hidden)]
 pub mod base;
+pub mod check;
 mod decode;
 pub mod diagnostic;
 #[doc(hidden)]
@@ -21,6 +22,7 @@ mod say;
 mod source;
 #[doc(hidden)]
 pub mod suggest;
+mod survey;
 mod txt;
 
 pub use decode::decode;

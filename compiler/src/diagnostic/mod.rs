@@ -17,6 +17,8 @@ pub enum Severity {
     Error,
     /// A database is built, though probably not the one that was meant.
     Warning,
+    /// Untidy, and often harmless. Only [`check`](crate::check) gives these.
+    Note,
 }
 
 /// One mistake, ready to show.

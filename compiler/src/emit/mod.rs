@@ -4,7 +4,7 @@ mod criteria;
 mod identities;
 mod limits;
 mod lines;
-mod meaning;
+pub(crate) mod meaning;
 mod names;
 mod pool;
 mod rules;

@@ -1,0 +1,106 @@
+//! Collects what the checks find.
+
+use super::codes::Code;
+use crate::model::{Model, Place};
+use crate::survey::RuleId;
+use crate::{Diagnostic, Severity};
+
+/// A diagnostic, with what it takes to silence it.
+pub struct Finding {
+    pub diagnostic: Diagnostic,
+    /// Tells it from others of its code, and stays the same when lines move.
+    pub subject: String,
+    /// Its file's position in the model, and its line; then the same for its rule.
+    pub lines: [Option<(u32, u32)>; 2],
+}
+
+pub struct Findings<'m> {
+    model: &'m Model,
+    /// Each path's position in the model. A workbook has one for each sheet.
+    files: ahash::AHashMap<(&'m str, Option<&'m str>), u32>,
+    all: Vec<Finding>,
+}
+
+impl<'m> Findings<'m> {
+    pub fn new(model: &'m Model) -> Self {
+        let files = model.files.iter().map(|file| (&*file.path, file.sheet.as_deref()));
+        Self { model, files: files.zip(0..).collect(), all: Vec::new() }
+    }
+
+    /// `code` is one of [`CODES`](super::CODES), which gives its severity.
+    pub fn add(&mut self, code: &'static str, at: Place, message: String) -> Draft<'_> {
+        let severity = Code::find(code).map(|code| code.severity);
+        debug_assert!(severity.is_some(), "{code} is not listed");
+        let severity = severity.unwrap_or(Severity::Warning);
+        let diagnostic = Diagnostic::new(self.model, at, severity, code, message);
+        self.push(diagnostic, String::new(), Some((at.file, at.line)))
+    }
+
+    /// Takes in what reading or compiling found.
+    pub fn adopt(&mut self, diagnostic: &Diagnostic) {
+        let mut diagnostic = diagnostic.clone();
+        if let Some(code) = Code::find(diagnostic.code).filter(|_| !diagnostic.is_error()) {
+            diagnostic.severity = code.severity;
+        }
+        let sheet = diagnostic.cell.as_ref().and_then(|cell| Some(cell.rsplit_once('!')?.0));
+        let file = self.files.get(&(&*diagnostic.file, sheet)).copied();
+        // Its message may give line numbers, so its source identifies it.
+        let words = diagnostic.source_line.split_whitespace();
+        let subject = diagnostic.rule.as_deref().into_iter().chain(words).collect::<Vec<_>>();
+        let (subject, line) = (subject.join(" "), file.map(|file| (file, diagnostic.line)));
+        self.push(diagnostic, subject, line);
+    }
+
+    fn push(
+        &mut self,
+        diagnostic: Diagnostic,
+        subject: String,
+        line: Option<(u32, u32)>,
+    ) -> Draft<'_> {
+        let at = self.all.len();
+        self.all.push(Finding { diagnostic, subject, lines: [line, None] });
+        Draft { model: self.model, finding: &mut self.all[at] }
+    }
+
+    pub fn finish(self) -> Vec<Finding> {
+        self.all
+    }
+}
+
+/// A finding that has been added, and may be given details.
+pub struct Draft<'f> {
+    model: &'f Model,
+    finding: &'f mut Finding,
+}
+
+impl Draft<'_> {
+    /// Names what it is about, by which a baseline knows it. Otherwise that is its rule.
+    pub fn about(self, subject: impl Into<String>) -> Self {
+        self.finding.subject = subject.into();
+        self
+    }
+
+    pub fn rule(self, rule: impl Into<Option<RuleId>>) -> Self {
+        if let Some(rule) = rule.into().map(|rule| &self.model.rules[rule]) {
+            self.finding.diagnostic.rule = Some(rule.name.clone());
+            self.finding.lines[1] = Some((rule.at.file, rule.at.line));
+            if self.finding.subject.is_empty() {
+                self.finding.subject.clone_from(&rule.name);
+            }
+        }
+        self
+    }
+
+    pub fn help(self, help: impl AsRef<str>) -> Self {
+        self.finding.diagnostic.help = Some(crate::diagnostic::printable(help.as_ref()).into());
+        self
+    }
+
+    /// Asks "did you mean", if there is a `name`.
+    pub fn suggest(self, name: Option<&str>) -> Self {
+        match name {
+            Some(name) => self.help(format!("did you mean \"{name}\"?")),
+            None => self,
+        }
+    }
+}

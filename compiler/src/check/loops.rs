@@ -1,0 +1,141 @@
+//! Followups that lead back to themselves, with nothing to stop them.
+
+use super::graph::Graph;
+use super::{Context, Findings, quoted};
+use crate::model::{Followup, Group, Rule, Target, fold_key};
+use crate::survey::{LOOK_LIMIT, NameId, RuleId, Survey};
+use ahash::{AHashMap, AHashSet};
+use std::collections::BTreeMap;
+
+const MOST_NAMED: usize = 6;
+
+/// Who is asked to speak.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Asked {
+    Anyone,
+    One(NameId),
+    /// Stands for the rules that do not say who speaks.
+    Unnamed,
+}
+
+/// Rules, then groups, then a node for each concept and who is asked. With those between them,
+/// followups and their answers need edges in proportion to their sum, not their product.
+struct Talk<'m> {
+    survey: &'m Survey<'m>,
+    graph: Graph,
+    questions: AHashMap<(NameId, Asked), usize>,
+    /// For each concept, the speakers who have rules of their own.
+    respondents: AHashMap<NameId, Vec<NameId>>,
+}
+
+impl<'m> Talk<'m> {
+    fn new(survey: &'m Survey<'m>) -> Self {
+        let model = survey.model;
+        let graph = Graph::new(model.rules.len() + model.groups.len());
+        let mut talk =
+            Self { survey, graph, questions: AHashMap::new(), respondents: AHashMap::new() };
+        (0..model.rules.len()).for_each(|id| talk.add_answer(id));
+        for (id, rule) in model.rules.iter().enumerate() {
+            rule.groups.iter().for_each(|group| talk.graph.link(id, model.rules.len() + group));
+            rule.followups.iter().for_each(|f| talk.add_followup(id, f, survey.speaker(id)));
+        }
+        for (id, group) in model.groups.iter().enumerate() {
+            let (node, issuer) = (model.rules.len() + id, survey.groups[id].speakers.one());
+            for line in &group.lines {
+                line.group
+                    .iter()
+                    .for_each(|inner| talk.graph.link(node, model.rules.len() + inner));
+                line.followups.iter().for_each(|f| talk.add_followup(node, f, issuer));
+            }
+        }
+        talk
+    }
+
+    fn add_answer(&mut self, rule: RuleId) {
+        let speaker = self.survey.speaker(rule);
+        for &concept in self.survey.concepts[rule].iter().flat_map(|concepts| concepts.iter()) {
+            for asked in [Asked::Anyone, speaker.map_or(Asked::Unnamed, Asked::One)] {
+                let node = *self.questions.entry((concept, asked)).or_insert_with(|| {
+                    if let Asked::One(speaker) = asked {
+                        self.respondents.entry(concept).or_default().push(speaker);
+                    }
+                    self.graph.add_node()
+                });
+                self.graph.link(node, rule);
+            }
+        }
+    }
+
+    fn add_followup(&mut self, from: usize, followup: &Followup, issuer: Option<NameId>) {
+        let words = &self.survey.words;
+        let Some(concept) = words.find(&followup.concept) else { return };
+        let respondents = self.respondents.get(&concept).map_or(&[][..], Vec::as_slice);
+        let asked: Vec<Asked> = match (&followup.target, issuer) {
+            (Target::Issuer, Some(issuer)) => vec![Asked::One(issuer)],
+            (Target::Named(name), _) => words.find(name).map(Asked::One).into_iter().collect(),
+            (Target::Any | Target::All, Some(issuer)) => {
+                let others = respondents.iter().filter(|&&speaker| speaker != issuer);
+                others.take(LOOK_LIMIT).map(|&speaker| Asked::One(speaker)).collect()
+            }
+            _ => vec![Asked::Anyone],
+        };
+        for asked in asked.into_iter().chain([Asked::Unnamed]) {
+            if let Some(&node) = self.questions.get(&(concept, asked)) {
+                self.graph.link(from, node);
+            }
+        }
+    }
+}
+
+pub fn check(context: &Context<'_>, findings: &mut Findings<'_>) {
+    let (model, survey) = (context.model, context.survey);
+    let mut graph = Talk::new(survey).graph;
+    let always_goes_on = |group: &Group| {
+        group.lines.iter().all(|line| line.group.is_some() || !line.followups.is_empty())
+    };
+    let always_goes_on: Vec<_> = model.groups.iter().map(always_goes_on).collect();
+
+    for rules in rules_in_loops(&graph, model.rules.len()) {
+        let writes = rules.iter().flat_map(|&id| &model.rules[id].writes);
+        let mut changing: AHashSet<_> = writes.map(|write| fold_key(&write.key)).collect();
+        changing.insert("randomnum".into());
+        let may_end = |rule: &Rule| {
+            let changes = |&id: &usize| {
+                model.criteria[id].test.key().is_some_and(|key| changing.contains(&fold_key(key)))
+            };
+            let goes_on = rule.beat.is_some()
+                || !rule.followups.is_empty()
+                || rule.groups.iter().all(|&group| always_goes_on[group]);
+            !goes_on
+                || !survey.never_steps_aside(rule)
+                || survey.plain_tests(rule).is_none_or(|tests| tests.iter().any(changes))
+        };
+        rules.iter().filter(|&&id| may_end(&model.rules[id])).for_each(|&id| graph.cut(id));
+    }
+
+    for rules in rules_in_loops(&graph, model.rules.len()) {
+        let named = rules.iter().take(MOST_NAMED).map(|&id| quoted(&model.rules[id].name));
+        let mut names = named.collect::<Vec<_>>().join(", ");
+        if rules.len() > MOST_NAMED {
+            names += &format!(" and {} more", rules.len() - MOST_NAMED);
+        }
+        let message = match rules.len() {
+            1 => format!("rule {names} answers its own followup, in a loop"),
+            _ => format!("rules {names} answer one another's followups, in a loop"),
+        };
+        let help = "nothing that they do ends it; add `once`, a cooldown, or memory that one tests";
+        findings.add("followup-loop", model.rules[rules[0]].at, message).rule(rules[0]).help(help);
+    }
+}
+
+/// The rules of each loop. A rule never links straight to itself, so a loop has several nodes.
+fn rules_in_loops(graph: &Graph, rule_count: usize) -> Vec<Vec<RuleId>> {
+    let components = graph.components();
+    let mut sizes = vec![0usize; components.len()];
+    components.iter().for_each(|&component| sizes[component] += 1);
+    let mut loops = BTreeMap::<_, Vec<_>>::new();
+    for rule in (0..rule_count).filter(|&rule| sizes[components[rule]] > 1) {
+        loops.entry(components[rule]).or_default().push(rule);
+    }
+    loops.into_values().collect()
+}

@@ -1,0 +1,163 @@
+//! Finds mistakes that only the whole database shows, such as a rule that can never win.
+//!
+//! Each family of findings has a module here, with a `check` function. A new finding needs an
+//! entry in [`CODES`] and a row in `docs/checks.md`.
+
+mod allow;
+pub(crate) mod assets;
+mod baseline;
+mod beats;
+mod codes;
+mod dead_rules;
+mod findings;
+mod followups;
+mod graph;
+mod lines;
+mod logic;
+mod loops;
+mod memory;
+mod report;
+mod rivals;
+mod schema;
+mod spelling;
+mod usage;
+mod values;
+
+pub use assets::Assets;
+pub use baseline::Baseline;
+pub use codes::{CODES, Code};
+pub(crate) use findings::Findings;
+pub use report::Report;
+
+use crate::model::{Language, Model, Place, Rule, fold_key, fold_word};
+use crate::survey::{RuleId, Survey};
+use crate::{Options, Project};
+use ahash::AHashSet;
+use sayso_kernel::format::{NONE, Tables};
+use std::borrow::Cow;
+
+/// What to check, and what to leave out. Start from `CheckOptions::default()`.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct CheckOptions {
+    /// The files that lines may name. Without it, they are not looked for.
+    pub assets: Option<Assets>,
+    /// Sources whose `fact` statements count as the project's own, for `.txt` scripts and
+    /// spreadsheets, which have none.
+    pub schema: Option<Project>,
+    /// Codes to leave out. Errors are never left out.
+    pub allow: Vec<String>,
+    /// Findings to leave out, because they are known.
+    pub baseline: Option<Baseline>,
+}
+
+/// Checks a project. Pass the options that it was read with.
+///
+/// The report also has all that compiling it would say.
+pub fn check(project: &Project, options: &Options, check_options: &CheckOptions) -> Report {
+    let model = &project.model;
+    let survey = Survey::new(model, None);
+    let errors = project.diagnostics().iter().filter(|diagnostic| diagnostic.is_error());
+    let context = Context {
+        model,
+        survey: &survey,
+        logic: logic::Logic::new(&survey),
+        usage: usage::Usage::new(&survey),
+        schema: [Some(project), check_options.schema.as_ref()]
+            .into_iter()
+            .flatten()
+            .flat_map(|project| &project.model.schema)
+            .collect(),
+        base: options.base.as_ref().map(|base| base.tables()),
+        declared_memory: model.memories.iter().map(|memory| fold_key(&memory.key)).collect(),
+        has_errors: project.has_errors(),
+        misread_rules: errors.filter_map(|error| error.rule.as_deref().map(fold_word)).collect(),
+    };
+
+    let mut findings = Findings::new(model);
+    project.compile(options).diagnostics().iter().for_each(|found| findings.adopt(found));
+    dead_rules::check(&context, &mut findings);
+    followups::check(&context, &mut findings);
+    loops::check(&context, &mut findings);
+    memory::check(&context, &mut findings);
+    spelling::check(&context, &mut findings);
+    schema::check(&context, &mut findings);
+    lines::check(&context, &mut findings);
+    beats::check(&context, &mut findings);
+    if let Some(assets) = &check_options.assets {
+        assets::check(&context, assets, &mut findings);
+    }
+    let allowances = allow::Allowances::read(model, &check_options.allow, &mut findings);
+    Report::new(findings.finish(), &allowances, check_options.baseline.as_ref())
+}
+
+/// What the checks share.
+struct Context<'m> {
+    model: &'m Model,
+    survey: &'m Survey<'m>,
+    logic: logic::Logic<'m>,
+    usage: usage::Usage<'m>,
+    schema: Vec<&'m crate::model::SchemaEntry>,
+    base: Option<&'m Tables<'m>>,
+    /// Folded.
+    declared_memory: AHashSet<Cow<'m, str>>,
+    has_errors: bool,
+    /// The folded names of rules with errors. The model may lack parts of them.
+    misread_rules: AHashSet<Cow<'m, str>>,
+}
+
+impl<'m> Context<'m> {
+    /// The rules that a writer wrote, and that were read whole.
+    fn rules(&self) -> impl Iterator<Item = (RuleId, &'m Rule)> {
+        let is_misread =
+            |rule: &Rule| self.has_errors && self.misread_rules.contains(&fold_word(&rule.name));
+        self.model.rules.iter().enumerate().filter(move |(_, r)| !r.generated && !is_misread(r))
+    }
+
+    fn language(&self, at: Place) -> Language {
+        self.model.files.get(at.file as usize).map(|file| file.language).unwrap_or_default()
+    }
+
+    /// Every key that the base uses in any way.
+    fn base_keys(&self) -> impl Iterator<Item = &'m str> + use<'m> {
+        let keys = |base: &'m Tables<'m>| base.names.keys.iter().map(|key| base.text.get(key.name));
+        self.base.into_iter().flat_map(keys)
+    }
+
+    /// The concepts that the base answers.
+    fn base_concepts(&self) -> impl Iterator<Item = &'m str> + use<'m> {
+        self.base.into_iter().flat_map(|base| {
+            let words = base.names.answered_concepts.iter().filter(|&&word| word != NONE);
+            words.map(|&word| base.word_name(word))
+        })
+    }
+
+    /// The concepts that the base's followups raise.
+    fn base_followups(&self) -> impl Iterator<Item = &'m str> + use<'m> {
+        let raised =
+            |base: &'m Tables<'m>| base.rules.followups.iter().map(|f| base.word_name(f.concept));
+        self.base.into_iter().flat_map(raised)
+    }
+}
+
+pub(crate) fn quoted(name: &str) -> String {
+    format!("\"{name}\"")
+}
+
+/// ` (and 3 other rules)`, or nothing if there is only the one.
+fn and_others(count: usize, what: &str) -> String {
+    match count {
+        0 | 1 => String::new(),
+        2 => format!(" (and 1 other {what})"),
+        _ => format!(" (and {} other {what}s)", count - 1),
+    }
+}
+
+/// `coach.txt:12`, for mentioning a second place.
+fn location(model: &Model, at: Place) -> String {
+    let Some(file) = model.files.get(at.file as usize) else { return "an unknown place".into() };
+    match &file.sheet {
+        Some(sheet) => format!("{}, sheet {sheet}, row {}", file.stored_path, at.line),
+        None => format!("{}:{}", file.stored_path, at.line),
+    }
+}

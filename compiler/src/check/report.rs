@@ -1,0 +1,82 @@
+//! The findings that are left after silencing, in the order a writer should read them.
+
+use super::allow::Allowances;
+use super::baseline::Baseline;
+use super::codes::Code;
+use super::findings::Finding;
+use crate::{Diagnostic, Severity};
+
+/// What [`check`](super::check) found.
+#[derive(Clone, Debug)]
+pub struct Report {
+    findings: Vec<Diagnostic>,
+    baseline: Baseline,
+    allowed: usize,
+    known: usize,
+    fixed: usize,
+}
+
+impl Report {
+    pub(super) fn new(
+        mut all: Vec<Finding>,
+        allowances: &Allowances,
+        known: Option<&Baseline>,
+    ) -> Self {
+        all.sort_by_cached_key(|Finding { diagnostic: found, lines, .. }| {
+            // One error often causes the next, so they keep the order of the sources.
+            let rank = (!found.is_error()).then(|| (Code::rank(found.code), found.code));
+            (found.severity, rank, lines[0], found.column)
+        });
+        let mut unmatched = known.cloned().unwrap_or_default();
+        let (findings, baseline) = Default::default();
+        let mut report = Self { findings, baseline, allowed: 0, known: 0, fixed: 0 };
+        for finding in all {
+            let is_error = finding.diagnostic.is_error();
+            let is_known = !is_error && unmatched.take(&finding);
+            if !is_error && allowances.silence(&finding) {
+                report.allowed += 1;
+                continue;
+            }
+            if !is_error {
+                report.baseline.add(&finding);
+            }
+            if is_known {
+                report.known += 1;
+            } else {
+                report.findings.push(finding.diagnostic);
+            }
+        }
+        Self { fixed: unmatched.count(), ..report }
+    }
+
+    /// Errors, then warnings, then notes. Within those, the kinds that most surely cost a line come
+    /// first, and each kind is in the order of the sources.
+    pub fn findings(&self) -> &[Diagnostic] {
+        &self.findings
+    }
+
+    /// Whether there is anything worse than a note.
+    pub fn has_faults(&self) -> bool {
+        self.findings.first().is_some_and(|worst| worst.severity != Severity::Note)
+    }
+
+    /// How many findings were silenced by comments or by [`CheckOptions::allow`](super::CheckOptions).
+    pub fn allowed(&self) -> usize {
+        self.allowed
+    }
+
+    /// How many were left out because the baseline has them.
+    pub fn known(&self) -> usize {
+        self.known
+    }
+
+    /// How many in the baseline are no longer found.
+    pub fn fixed(&self) -> usize {
+        self.fixed
+    }
+
+    /// A baseline of all that was found, known or new, but for errors and what was silenced.
+    pub fn baseline(&self) -> &Baseline {
+        &self.baseline
+    }
+}

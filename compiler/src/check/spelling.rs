@@ -1,0 +1,166 @@
+//! Keys, concepts and words that hold stray characters, or are one slip away from a common one.
+
+use super::usage::Name;
+use super::{Context, Findings, and_others, quoted};
+use crate::model::{SchemaValues, fold_key, fold_word};
+use ahash::{AHashMap, AHashSet};
+use sayso_kernel::identity::of_name;
+
+/// A name is common if rules use it this often, and this many times as often as the rare one.
+const COMMON: usize = 3;
+/// Shorter names are all near one another, and longer ones cost too much to compare.
+const LENGTHS: std::ops::RangeInclusive<usize> = 4..=64;
+
+pub fn check(context: &Context<'_>, findings: &mut Findings<'_>) {
+    let Context { model, usage, .. } = context;
+    let declared = context.schema.iter().map(|entry| &*entry.key).chain(context.base_keys());
+    let mut vouched: AHashSet<_> = declared.map(fold_key).collect();
+    for entry in &context.schema {
+        if let SchemaValues::Words(words) = &entry.values {
+            vouched.extend(words.iter().map(|word| fold_word(word)));
+        }
+    }
+    vouched.extend(context.base_concepts().map(fold_word));
+
+    let words = usage.keys.iter().zip(&usage.words).map(|(key, words)| match key.spelling {
+        key if key.eq_ignore_ascii_case("concept") => (Kind::Concept, words),
+        key => (Kind::WordOf(key), words),
+    });
+    for (kind, names) in [(Kind::Key, &usage.keys)].into_iter().chain(words) {
+        let common = CommonNames::new(names);
+        for name in names.iter().filter(|name| !vouched.contains(&fold_key(name.spelling))) {
+            let sites = name.all_sites();
+            let Some(rule) = sites.uses.first_rule else { continue };
+            let subject = kind.describe(name.spelling);
+            let users = || {
+                let others = and_others(sites.uses.count, "rule");
+                format!("rule {}{others}", quoted(&model.rules[rule].name))
+            };
+            if let Some(stray) = stray_character(name.spelling, kind) {
+                let message = format!("{subject} holds {stray}, in {}", users());
+                let help = match name.is_paired() {
+                    true => "it works only while every rule repeats the slip",
+                    false => "a game is unlikely to send or read it spelled this way",
+                };
+                let finding = findings.add("stray-character", sites.first, message);
+                finding.about(subject).rule(rule).help(help);
+            } else if let Some(meant) = common.meant_by(name) {
+                let message = format!("{subject} in {} looks misspelt", users());
+                let (count, meant) = (meant.all_sites().uses.count, quoted(meant.spelling));
+                let help = format!("did you mean {meant}, which is used {count} times?");
+                findings.add("misspelt", sites.first, message).about(subject).rule(rule).help(help);
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind<'m> {
+    Key,
+    Concept,
+    WordOf(&'m str),
+}
+
+impl Kind<'_> {
+    fn describe(self, name: &str) -> String {
+        match self {
+            Self::Key => format!("the key {}", quoted(name)),
+            Self::Concept => format!("the concept {}", quoted(name)),
+            Self::WordOf(key) => format!("the word {} for {key}", quoted(name)),
+        }
+    }
+}
+
+fn stray_character(name: &str, kind: Kind<'_>) -> Option<String> {
+    if name.trim_matches(' ') != name {
+        return Some("a blank at one end".into());
+    }
+    // A word with blanks in it is free text, such as the name by which a speaker is known.
+    let is_phrase = matches!(kind, Kind::WordOf(_)) && name.contains(' ');
+    name.chars().find_map(|c| match c {
+        ' ' if !is_phrase => Some("a blank".into()),
+        '"' | '“' | '”' | '„' => Some("a stray quote".into()),
+        ',' | ';' | '=' | '<' | '>' | '{' | '}' if !is_phrase => Some(format!("a stray \"{c}\"")),
+        // The zero-width joiners are not among these, since some scripts need them.
+        '\u{a0}' | '\u{ad}' | '\u{200b}' | '\u{2060}' | '\u{feff}' | '\u{fffd}' | '\0'..' ' => {
+            Some(format!("the invisible character U+{:04X}", u32::from(c)))
+        }
+        _ => None,
+    })
+}
+
+/// Two names one slip apart become equal when each loses one character at most. So common names
+/// are filed under all of those forms, and no name is compared with more than a few.
+struct CommonNames<'a, 'm>(AHashMap<u64, &'a Name<'m>>);
+
+fn forms(name: &str) -> impl Iterator<Item = u64> {
+    let without = |(at, c): (usize, char)| [&name[..at], &name[at + c.len_utf8()..]].concat();
+    name.char_indices().map(move |c| of_name(&without(c))).chain([of_name(name)])
+}
+
+impl<'a, 'm> CommonNames<'a, 'm> {
+    fn new(names: &'a [Name<'m>]) -> Self {
+        let uses = |name: &Name<'_>| name.all_sites().uses.count;
+        let mut filed = AHashMap::new();
+        let comparable = names.iter().filter(|name| LENGTHS.contains(&name.spelling.len()));
+        for name in comparable.filter(|name| uses(name) >= COMMON) {
+            for form in forms(name.spelling) {
+                let commonest = filed.entry(form).or_insert(name);
+                if uses(name) > uses(commonest) {
+                    *commonest = name;
+                }
+            }
+        }
+        Self(filed)
+    }
+
+    fn meant_by(&self, name: &Name<'_>) -> Option<&'a Name<'m>> {
+        let sites = name.all_sites();
+        let is_rare = sites.spellings <= 2 && !name.is_paired();
+        if !is_rare || self.0.is_empty() || name.spelling.len() > *LENGTHS.end() {
+            return None;
+        }
+        forms(name.spelling).filter_map(|form| self.0.get(&form).copied()).find(|common| {
+            common.all_sites().uses.count >= sites.uses.count.saturating_mul(COMMON)
+                && is_slip(name.spelling, common.spelling)
+        })
+    }
+}
+
+/// Whether `rare` is `common` with a character added, lost or changed, or two swapped, other than
+/// in the ways that tell names of a series apart: `room2`, `intro3b`, `DoorA`, `rick` and `nick`.
+pub fn is_slip(rare: &str, common: &str) -> bool {
+    let (rare, common): (Vec<_>, Vec<_>) = (rare.chars().collect(), common.chars().collect());
+    let same = |(a, b): &(&char, &char)| a.eq_ignore_ascii_case(b);
+    let head = rare.iter().zip(&common).take_while(same).count();
+    let tail = rare[head..].iter().rev().zip(common[head..].iter().rev()).take_while(same).count();
+    let (typed, meant) = (&rare[head..rare.len() - tail], &common[head..common.len() - tail]);
+    let is_one_edit = match (typed, meant) {
+        ([_], [_]) => head > 0,
+        ([_], []) | ([], [_]) => true,
+        ([a, b], [c, d]) => a.eq_ignore_ascii_case(d) && b.eq_ignore_ascii_case(c),
+        _ => false,
+    };
+    let changed = || typed.iter().chain(meant);
+    let starts_a_part = head > 0 && !rare[head - 1].is_alphabetic();
+    let ends_a_part = tail == 0 || !rare[rare.len() - tail].is_lowercase();
+    let is_series_letter = ends_a_part && (starts_a_part || changed().any(|c| c.is_uppercase()));
+    is_one_edit && !is_series_letter && !changed().any(|c| c.is_numeric() || !c.is_ascii())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_slip;
+
+    #[test]
+    fn a_slip_is_one_edit_that_does_not_mark_a_series() {
+        for typed in ["helth", "healht", "heallth", "Heakth", "healt", "ealth"] {
+            assert!(is_slip(typed, "health"), "{typed}");
+        }
+        let others =
+            [("room2", "room1"), ("intro3b", "intro3a"), ("DoorA", "DoorB"), ("rick", "nick")];
+        for (rare, common) in others.into_iter().chain([("health", "HEALTH"), ("hlth", "health")]) {
+            assert!(!is_slip(rare, common), "{rare}");
+        }
+    }
+}

@@ -1,0 +1,211 @@
+//! Where each key and word is used, and how.
+
+use crate::model::{
+    ActionKind, Constant, FieldValue, Followup, Operand, Place, Target, Test, WriteOp,
+};
+use crate::survey::{Interner, NameId, RuleId, Survey, Uses};
+use ahash::AHashMap;
+
+/// One way in which a name is used.
+#[derive(Clone, Copy, Default)]
+pub struct Sites {
+    pub uses: Uses,
+    /// How many times it is written out. A named criterion spells it once for all its rules.
+    pub spellings: usize,
+    pub first: Place,
+}
+
+impl Sites {
+    fn add(&mut self, at: Place, uses: Uses) {
+        if self.spellings == 0 {
+            self.first = at;
+        }
+        self.spellings += 1;
+        self.uses.add(uses);
+    }
+
+    pub fn any(&self) -> bool {
+        self.spellings > 0
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Name<'m> {
+    pub spelling: &'m str,
+    /// Rules test it, or take its value.
+    pub read: Sites,
+    /// Rules write it to memory.
+    pub written: Sites,
+    /// Followups carry it. For a concept: they raise it.
+    pub carried: Sites,
+}
+
+impl Name<'_> {
+    pub fn all_sites(&self) -> Sites {
+        let mut all = Sites::default();
+        for sites in [self.read, self.written, self.carried].iter().filter(|sites| sites.any()) {
+            all.add(sites.first, sites.uses);
+            all.spellings += sites.spellings - 1;
+        }
+        all
+    }
+
+    /// Rules both supply it and read it, so it works however it is spelled.
+    pub fn is_paired(&self) -> bool {
+        self.read.any() && (self.written.any() || self.carried.any())
+    }
+}
+
+pub struct Usage<'m> {
+    key_ids: Interner<'m>,
+    word_ids: Interner<'m>,
+    pub keys: Vec<Name<'m>>,
+    /// For each key, the words that its facts are tested for or given.
+    pub words: Vec<Vec<Name<'m>>>,
+    word_positions: AHashMap<(NameId, NameId), usize>,
+}
+
+#[derive(Clone, Copy)]
+enum Way {
+    Read,
+    Written,
+    Carried,
+}
+
+impl<'m> Usage<'m> {
+    /// Counts only what rules can reach.
+    pub fn new(survey: &Survey<'m>) -> Self {
+        let (key_ids, word_ids) = (Interner::of_keys(), Interner::of_words());
+        let (keys, words, word_positions) = Default::default();
+        let mut usage = Self { key_ids, word_ids, keys, words, word_positions };
+        usage.add_criteria(survey);
+        (0..survey.model.rules.len()).for_each(|id| usage.add_rule(survey, id));
+        survey.followups().for_each(|issued| usage.add_followup(issued.followup, issued.rule));
+        for (group, facts) in survey.model.groups.iter().zip(&survey.groups) {
+            let Some(rule) = facts.first_rule else { continue };
+            for line in &group.lines {
+                line.options.by.iter().for_each(|by| usage.add_target(by, line.at, rule));
+                for field in &line.payload {
+                    if let FieldValue::Fact(key) = &field.value {
+                        usage.add(key, [], Way::Read, line.at, Uses::by(Some(rule)));
+                    }
+                }
+            }
+        }
+        for (concept, at, rule) in super::followups::raised(survey) {
+            usage.add("concept", [concept], Way::Carried, at, Uses::by(Some(rule)));
+        }
+        usage
+    }
+
+    pub fn key_id(&self, key: &str) -> Option<NameId> {
+        self.key_ids.find(key)
+    }
+
+    pub fn key(&self, key: &str) -> Name<'m> {
+        self.key_id(key).map(|id| self.keys[id]).unwrap_or_default()
+    }
+
+    /// The concepts that rules test for.
+    pub fn concepts(&self) -> impl Iterator<Item = &'m str> {
+        let concepts = self.key_id("concept").into_iter().flat_map(|id| &self.words[id]);
+        concepts.filter(|concept| concept.read.any()).map(|concept| concept.spelling)
+    }
+
+    fn add_criteria(&mut self, survey: &Survey<'m>) {
+        for (criterion, &uses) in survey.model.criteria.iter().zip(&survey.criterion_uses) {
+            let Some(key) = criterion.test.key().filter(|_| uses.count > 0) else { continue };
+            let words =
+                if let Test::Word { words, .. } = &criterion.test { &words[..] } else { &[] };
+            // A copy from the base has no place of its own.
+            let rule = uses.first_rule.filter(|_| criterion.imported);
+            let at = rule.map_or(criterion.at, |rule| survey.model.rules[rule].at);
+            self.add(key, words.iter().map(String::as_str), Way::Read, at, uses);
+        }
+    }
+
+    fn add_rule(&mut self, survey: &Survey<'m>, id: RuleId) {
+        let rule = &survey.model.rules[id];
+        for write in &rule.writes {
+            let value = match &write.op {
+                WriteOp::Set(value) | WriteOp::Add(value) | WriteOp::Subtract(value) => Some(value),
+                WriteOp::Toggle | WriteOp::Forget => None,
+            };
+            self.add_value(&write.key, value, Way::Written, write.at, id);
+        }
+        for action in &rule.actions {
+            let targets = match &action.kind {
+                ActionKind::BeginConversation { members, .. } => &members[..],
+                ActionKind::Introduce { whom, .. } | ActionKind::Learn { whom, .. } => {
+                    std::slice::from_ref(whom)
+                }
+                _ => &[],
+            };
+            targets.iter().for_each(|target| self.add_target(target, action.at, id));
+        }
+    }
+
+    fn add_followup(&mut self, followup: &'m Followup, rule: RuleId) {
+        self.add_target(&followup.target, followup.at, rule);
+        for fact in &followup.facts {
+            let way = if fact.remembered { Way::Written } else { Way::Carried };
+            self.add_value(&fact.key, Some(&fact.value), way, followup.at, rule);
+        }
+    }
+
+    fn add_target(&mut self, target: &'m Target, at: Place, rule: RuleId) {
+        if let Target::Fact(key) = target {
+            self.add(key, [], Way::Read, at, Uses::by(Some(rule)));
+        }
+    }
+
+    fn add_value(
+        &mut self,
+        key: &'m str,
+        value: Option<&'m Operand>,
+        way: Way,
+        at: Place,
+        rule: RuleId,
+    ) {
+        let uses = Uses::by(Some(rule));
+        match value {
+            Some(Operand::Constant(Constant::Word(word))) => {
+                self.add(key, [&**word], way, at, uses)
+            }
+            _ => self.add(key, [], way, at, uses),
+        }
+        if let Some(Operand::Fact(source)) = value {
+            self.add(source, [], Way::Read, at, uses);
+        }
+    }
+
+    fn add(
+        &mut self,
+        key: &'m str,
+        words: impl IntoIterator<Item = &'m str>,
+        way: Way,
+        at: Place,
+        uses: Uses,
+    ) {
+        let count = |name: &mut Name<'m>| match way {
+            Way::Read => name.read.add(at, uses),
+            Way::Written => name.written.add(at, uses),
+            Way::Carried => name.carried.add(at, uses),
+        };
+        let id = self.key_ids.add(key);
+        if id == self.keys.len() {
+            self.keys.push(Name { spelling: key, ..Name::default() });
+            self.words.push(Vec::new());
+        }
+        count(&mut self.keys[id]);
+        let known = &mut self.words[id];
+        for word in words {
+            let position = self.word_positions.entry((id, self.word_ids.add(word)));
+            let position = *position.or_insert_with(|| {
+                known.push(Name { spelling: word, ..Name::default() });
+                known.len() - 1
+            });
+            count(&mut known[position]);
+        }
+    }
+}

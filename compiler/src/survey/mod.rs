@@ -1,0 +1,224 @@
+//! What holds across a whole model, worked out once for the checks and the exports: who can speak
+//! each rule, on which concepts, and what uses each criterion and group.
+
+mod describe;
+mod groups;
+
+pub use describe::{describe, describe_with_name};
+pub use groups::{GroupFacts, Speakers};
+
+use crate::model::{CriterionId, Followup, GroupId, Model, Rule, Test, fold_key, fold_word};
+use ahash::AHashMap;
+use std::borrow::Cow;
+use std::rc::Rc;
+
+/// A position in [`Model::rules`].
+pub type RuleId = usize;
+/// A number that all spellings of one key, or of one word, share.
+pub type NameId = usize;
+
+/// Lists and composites larger than this are not looked into for each rule that uses them. That
+/// keeps the work linear; it can hide a finding, but never make a false one.
+pub const LOOK_LIMIT: usize = 64;
+
+/// The keys by which games say who is speaking, most telling first.
+const SPEAKER_KEYS: [&str; 4] = ["who", "playerclass", "model", "classname"];
+
+/// Numbers names in order of arrival.
+pub struct Interner<'m> {
+    fold: fn(&str) -> Cow<'_, str>,
+    ids: AHashMap<Cow<'m, str>, NameId>,
+    spellings: Vec<&'m str>,
+}
+
+impl<'m> Interner<'m> {
+    pub fn of_keys() -> Self {
+        Self { fold: fold_key, ids: AHashMap::new(), spellings: Vec::new() }
+    }
+
+    pub fn of_words() -> Self {
+        Self { fold: fold_word, ..Self::of_keys() }
+    }
+
+    pub fn add(&mut self, name: &'m str) -> NameId {
+        *self.ids.entry((self.fold)(name)).or_insert_with(|| {
+            self.spellings.push(name);
+            self.spellings.len() - 1
+        })
+    }
+
+    pub fn find(&self, name: &str) -> Option<NameId> {
+        self.ids.get(&*(self.fold)(name)).copied()
+    }
+
+    /// As it was first spelled.
+    pub fn name(&self, id: NameId) -> &'m str {
+        self.spellings[id]
+    }
+}
+
+/// How rules use a criterion, directly or through composites.
+#[derive(Clone, Copy, Default)]
+pub struct Uses {
+    pub count: usize,
+    pub first_rule: Option<RuleId>,
+}
+
+impl Uses {
+    pub fn add(&mut self, more: Self) {
+        self.count = self.count.saturating_add(more.count);
+        self.first_rule = self.first_rule.into_iter().chain(more.first_rule).min();
+    }
+
+    pub fn by(rule: Option<RuleId>) -> Self {
+        Self { count: 1, first_rule: rule }
+    }
+}
+
+/// The words that a rule requires a fact to be one of. `None` if others may do.
+pub type Required = Option<Rc<[NameId]>>;
+
+pub struct Survey<'m> {
+    pub model: &'m Model,
+    /// Every word that a criterion names.
+    pub words: Interner<'m>,
+    pub speaker_key: &'m str,
+    /// For each criterion, how many tests it expands to.
+    pub sizes: Vec<usize>,
+    pub criterion_uses: Vec<Uses>,
+    /// For each rule.
+    pub concepts: Vec<Required>,
+    pub speakers: Vec<Required>,
+    pub groups: Vec<GroupFacts>,
+}
+
+impl<'m> Survey<'m> {
+    /// Without a `speaker_key`, it is `who`, or what Source games use in its place.
+    pub fn new(model: &'m Model, speaker_key: Option<&'m str>) -> Self {
+        let mut words = Interner::of_words();
+        let concepts = required_words(model, "concept", &mut words);
+        let mut candidates =
+            SPEAKER_KEYS.into_iter().map(|key| (key, required_words(model, key, &mut words)));
+        let is_common = |(key, speakers): &(&str, Vec<Required>)| {
+            let count = speakers.iter().flatten().count();
+            count > 0 && (*key == "who" || count * 4 >= speakers.len())
+        };
+        let found = speaker_key.is_none().then(|| candidates.find(is_common)).flatten();
+        let (speaker_key, speakers) = found.unwrap_or_else(|| {
+            let key = speaker_key.unwrap_or("who");
+            (key, required_words(model, key, &mut words))
+        });
+        let groups = groups::survey(model, &speakers);
+        let (sizes, criterion_uses) = (sizes(model), criterion_uses(model));
+        Self { model, words, speaker_key, sizes, criterion_uses, concepts, speakers, groups }
+    }
+
+    /// The one speaker whose rule it is.
+    pub fn speaker(&self, rule: RuleId) -> Option<NameId> {
+        Speakers::of(&self.speakers[rule]).one()
+    }
+
+    /// Whether the rule answers whenever it is the best match, never stepping aside for the next.
+    pub fn never_steps_aside(&self, rule: &Rule) -> bool {
+        let asks_game =
+            |&id: &CriterionId| matches!(self.model.criteria[id].test, Test::Game { .. });
+        let lasts = |&group: &GroupId| self.groups[group].never_runs_out;
+        rule.once.is_none()
+            && rule.cooldown.is_none()
+            && rule.chance.is_none()
+            && !rule.criteria.iter().any(asks_game)
+            && (rule.groups.is_empty() || rule.groups.iter().any(lasts))
+    }
+
+    /// The word and number tests in a rule's criteria, or `None` if there are too many to list.
+    pub fn plain_tests(&self, rule: &Rule) -> Option<Vec<CriterionId>> {
+        if rule.criteria.iter().any(|&id| self.sizes[id] > LOOK_LIMIT) {
+            return None;
+        }
+        let (mut pending, mut tests) = (rule.criteria.clone(), Vec::new());
+        while let Some(id) = pending.pop() {
+            let test = &self.model.criteria[id].test;
+            pending.extend(test.members());
+            tests.extend(test.key().map(|_| id));
+        }
+        Some(tests)
+    }
+
+    /// Every followup that a rule can issue.
+    pub fn followups(&self) -> impl Iterator<Item = Issued<'m>> {
+        let rules = self.model.rules.iter().enumerate().flat_map(|(id, rule)| {
+            let issuer = self.speaker(id);
+            rule.followups.iter().map(move |followup| Issued { followup, rule: id, issuer })
+        });
+        let groups = self.model.groups.iter().zip(&self.groups);
+        let used = groups.filter_map(|(group, facts)| Some((group, facts.first_rule?, facts)));
+        rules.chain(used.flat_map(|(group, rule, facts)| {
+            let issuer = facts.speakers.one();
+            let followups = group.lines.iter().flat_map(|line| &line.followups);
+            followups.map(move |followup| Issued { followup, rule, issuer })
+        }))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Issued<'m> {
+    pub followup: &'m Followup,
+    /// The first rule that can issue it.
+    pub rule: RuleId,
+    /// The one speaker who can.
+    pub issuer: Option<NameId>,
+}
+
+fn sizes(model: &Model) -> Vec<usize> {
+    let mut sizes: Vec<usize> = Vec::with_capacity(model.criteria.len());
+    for criterion in &model.criteria {
+        let members = criterion.test.members().iter().map(|&member| sizes[member]);
+        sizes.push(members.fold(1, usize::saturating_add));
+    }
+    sizes
+}
+
+fn criterion_uses(model: &Model) -> Vec<Uses> {
+    let mut uses = vec![Uses::default(); model.criteria.len()];
+    for (id, rule) in model.rules.iter().enumerate() {
+        rule.criteria.iter().for_each(|&criterion| uses[criterion].add(Uses::by(Some(id))));
+    }
+    for (id, criterion) in model.criteria.iter().enumerate().rev() {
+        let outer = uses[id];
+        criterion.test.members().iter().for_each(|&member| uses[member].add(outer));
+    }
+    uses
+}
+
+/// One for each rule.
+fn required_words<'m>(model: &'m Model, key: &str, names: &mut Interner<'m>) -> Vec<Required> {
+    let key = fold_key(key);
+    let mut of_criteria: Vec<Required> = Vec::with_capacity(model.criteria.len());
+    for criterion in &model.criteria {
+        let mut members = criterion.test.members().iter().map(|&member| &of_criteria[member]);
+        let words: Option<Vec<NameId>> = match &criterion.test {
+            Test::Word { key: tested, words, negated: false, if_missing: false } => {
+                (fold_key(tested) == key).then(|| words.iter().map(|w| names.add(w)).collect())
+            }
+            Test::Sum(_) | Test::Any { negated: false, .. } => {
+                members.try_fold(Vec::new(), |mut all, words| {
+                    all.extend(words.as_deref()?);
+                    (all.len() <= LOOK_LIMIT).then_some(all)
+                })
+            }
+            Test::All { negated: false, .. } => members.find_map(|w| w.as_deref()).map(Vec::from),
+            _ => None,
+        };
+        let listed = words.filter(|words| (1..=LOOK_LIMIT).contains(&words.len()));
+        of_criteria.push(listed.map(|mut words| {
+            words.sort_unstable();
+            words.dedup();
+            words.into()
+        }));
+    }
+    let of_rule = |rule: &Rule| {
+        let required = rule.criteria.iter().filter(|&&id| model.criteria[id].required);
+        required.filter_map(|&id| of_criteria[id].as_ref()).min_by_key(|words| words.len()).cloned()
+    };
+    model.rules.iter().map(of_rule).collect()
+}
