@@ -1,1 +1,223 @@
-pub fn read(_: &mut crate::reader::Reader, _: &str, _: u32) {}
+//! The front end for the Source engine's response rules. Whatever shipped games get away with is
+//! a warning here, and reading goes on.
+
+mod criterion;
+mod followup;
+mod group;
+mod lexer;
+mod matcher;
+mod numbers;
+mod rule;
+
+use crate::limits::{MAX_NAME_BYTES, MAX_TEXT_BYTES};
+use crate::model::Place;
+use crate::reader::{Name, Reader, Report};
+use lexer::{Kind, Lexer, Token};
+
+type Keywords = &'static [&'static str];
+
+const STATEMENTS: Keywords =
+    &["rule", "response", "criterion", "criteria", "enumeration", "#include"];
+
+struct Parser<'t, 'r> {
+    reader: &'r mut Reader,
+    /// The next token.
+    token: Token<'t>,
+    lexer: Lexer<'t>,
+}
+
+pub fn read(reader: &mut Reader, text: &str, file: u32) {
+    let mut lexer = Lexer::new(text, file);
+    let mut parser = Parser { reader, token: lexer.next(), lexer };
+    while parser.token.kind != Kind::End {
+        parser.statement();
+    }
+}
+
+impl<'t> Parser<'t, '_> {
+    fn statement(&mut self) {
+        let keyword = self.advance();
+        let was_read = match keyword.among(STATEMENTS) {
+            Some("rule") => self.rule(keyword),
+            Some("response") => self.group(keyword),
+            Some("enumeration") => self.enumeration(keyword),
+            Some("#include") => {
+                self.argument(keyword, &[]).map(|path| self.reader.include(path.text, path.at))
+            }
+            Some(_) => self.named_criterion(keyword),
+            None => {
+                let message = format!(
+                    "\"{}\" starts no definition, so it is skipped, and so is all up to the next one",
+                    keyword.text
+                );
+                self.reader
+                    .warning(keyword.at, "unknown-keyword", message)
+                    .suggest(keyword.text, STATEMENTS.iter().copied());
+                None
+            }
+        };
+        while was_read.is_none()
+            && self.token.kind != Kind::End
+            && !(self.token.starts_line && self.token.among(STATEMENTS).is_some())
+        {
+            self.advance();
+        }
+    }
+
+    /// Takes the next token.
+    fn advance(&mut self) -> Token<'t> {
+        let token = self.token;
+        if token.text.len() > MAX_TEXT_BYTES {
+            self.reader.stop(token.at, format!("text may be {MAX_TEXT_BYTES} bytes long at most"));
+        }
+        self.check_quotes(token);
+        self.token = match self.reader.has_stopped() {
+            true => Token { kind: Kind::End, text: "", starts_line: true, ..token },
+            false => self.lexer.next(),
+        };
+        token
+    }
+
+    fn check_quotes(&mut self, token: Token<'_>) {
+        let (code, message, help) = match token.kind {
+            Kind::Unclosed => (
+                "unclosed-quote",
+                "this quote is not closed, so it takes in the rest of the line",
+                "add the closing quote",
+            ),
+            Kind::Bare if token.text.contains('"') => (
+                "stray-quote",
+                "this quote is part of the word",
+                "remove it, or add the opening quote",
+            ),
+            Kind::Bare if token.text.is_ascii() => return,
+            Kind::Bare if token.text.contains(['“', '”', '„']) => (
+                "odd-character",
+                "a curly quote is an ordinary character in .txt, and quotes nothing",
+                "replace it with a straight quote: \"",
+            ),
+            Kind::Bare
+                if token.text.contains(|c: char| {
+                    c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}')
+                }) =>
+            {
+                (
+                    "odd-character",
+                    "this holds a non-breaking or invisible space, which does not separate words in .txt",
+                    "replace it with an ordinary space",
+                )
+            }
+            _ => return,
+        };
+        self.reader.warning(token.at, code, message).help(help);
+    }
+
+    /// Whether the line ends here, or a brace or one of `keywords` without quotes comes next.
+    fn at_end_or(&self, keywords: Keywords) -> bool {
+        self.token.starts_line || self.token.is_brace() || self.token.is_bare(keywords)
+    }
+
+    /// The token after `keyword`, if it is on that line and is not one of `ends`.
+    fn argument(&mut self, keyword: Token<'_>, ends: Keywords) -> Option<Token<'t>> {
+        if self.at_end_or(ends) {
+            self.incomplete(keyword);
+            return None;
+        }
+        Some(self.advance())
+    }
+
+    fn incomplete(&mut self, keyword: Token<'_>) -> Report<'_> {
+        let message =
+            format!("\"{}\" lacks something after it on its line, so it is ignored", keyword.text);
+        self.reader.warning(keyword.at, "missing-argument", message)
+    }
+
+    fn mapbase(&mut self, at: Place, construct: &str, outcome: &str) {
+        self.reader.warning(
+            at,
+            "mapbase",
+            format!("{construct} is from Mapbase, and sayso does not implement it: {outcome}"),
+        );
+    }
+
+    /// `text` as a name, key or word, which are shorter than other text.
+    fn word(&mut self, text: &str, at: Place) -> String {
+        if text.len() > MAX_NAME_BYTES {
+            self.reader
+                .stop(at, format!("a name or word may be {MAX_NAME_BYTES} bytes long at most"));
+            return String::new();
+        }
+        text.to_owned()
+    }
+
+    fn name(&mut self, token: Token<'_>) -> Name {
+        Name { text: self.word(token.text, token.at), at: token.at }
+    }
+
+    /// The name that `keyword` defines.
+    fn defined_name(&mut self, keyword: Token<'_>) -> Option<Name> {
+        let is_missing = self.token.starts_line && self.token.is_bare(STATEMENTS);
+        if is_missing || self.token.is_brace() || self.token.kind == Kind::End {
+            self.reader.warning(
+                keyword.at,
+                "missing-argument",
+                format!("this {} has no name, so it is dropped", keyword.text),
+            );
+            return None;
+        }
+        let token = self.advance();
+        Some(self.name(token))
+    }
+
+    /// Takes the `{` of a definition that must have one.
+    fn open_block(&mut self, kind: &str, name: &Name) -> Option<Place> {
+        if self.token.is_bare(&["{"]) {
+            return Some(self.advance().at);
+        }
+        self.reader.warning(
+            name.at,
+            "missing-brace",
+            format!("the {kind} \"{}\" has no {{ after its name, so it is dropped", name.text),
+        );
+        None
+    }
+
+    /// Whether the block that opened at `opening` is over. Takes its `}`, if it has one.
+    fn close_block(&mut self, opening: Place) -> bool {
+        if self.token.is_bare(&["}"]) {
+            self.advance();
+            return true;
+        }
+        let is_over = self.token.kind == Kind::End
+            || self.token.starts_line && self.token.is_bare(&["rule", "enumeration", "#include"]);
+        if is_over {
+            let line = self.token.at.line;
+            self.reader.warning(
+                opening,
+                "unclosed-brace",
+                format!("this {{ is never closed, so its block is taken to end at line {line}"),
+            );
+        }
+        is_over
+    }
+
+    fn enumeration(&mut self, keyword: Token<'_>) -> Option<()> {
+        let name = self.defined_name(keyword)?;
+        let opening = self.open_block("enumeration", &name)?;
+        let mut member = None;
+        while !self.close_block(opening) {
+            let token = self.advance();
+            match member.take() {
+                None => member = Some(token),
+                Some(member) => {
+                    let (member, value) = (self.name(member), self.number(token.text, token.at));
+                    self.reader.define_member(&name.text, &member.text, value, member.at);
+                }
+            }
+        }
+        if let Some(member) = member {
+            self.incomplete(member);
+        }
+        Some(())
+    }
+}

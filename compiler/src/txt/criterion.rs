@@ -1,0 +1,174 @@
+//! Criteria: named, inline and composite.
+
+use super::lexer::{Kind, Token};
+use super::{Keywords, Parser, STATEMENTS, rule::RULE_STATEMENTS};
+use crate::model::{CriterionId, Test};
+use crate::reader::{Condition, Usage};
+
+/// What a definition has said so far.
+#[derive(Default)]
+struct Draft<'t> {
+    usage: Usage,
+    pair: Option<(Token<'t>, Token<'t>)>,
+    members: Option<Vec<CriterionId>>,
+    /// How many pairs and lists of members there have been.
+    tests: usize,
+    /// A key that has no matcher.
+    lone_key: Option<Token<'t>>,
+}
+
+impl<'t> Parser<'t, '_> {
+    pub(super) fn named_criterion(&mut self, keyword: Token<'_>) -> Option<()> {
+        let name = self.defined_name(keyword)?;
+        let mut draft = Draft::default();
+        loop {
+            let has_test = draft.tests > 0 || draft.lone_key.is_some();
+            let is_over = match has_test {
+                true => self.token.starts_line || self.token.is_bare(STATEMENTS),
+                false => {
+                    self.token.kind == Kind::End
+                        || self.token.starts_line && self.token.among(STATEMENTS).is_some()
+                }
+            };
+            if is_over || self.token.is_bare(&["}"]) {
+                break;
+            }
+            self.criterion_part(&mut draft, &[]);
+        }
+        if let Some(condition) = self.condition(&mut draft, name.at) {
+            self.reader.define_criterion(name, condition, draft.usage);
+        }
+        Some(())
+    }
+
+    /// Whatever in a rule does not start with a keyword.
+    pub(super) fn inline_criterion(&mut self) -> Option<CriterionId> {
+        let first = self.token;
+        let mut draft = Draft::default();
+        loop {
+            self.criterion_part(&mut draft, RULE_STATEMENTS);
+            if self.at_end_or(RULE_STATEMENTS)
+                && (self.token.starts_line || !self.token.is_bare(&["{"]))
+            {
+                break;
+            }
+        }
+        if self.looks_like_names(first, &draft) {
+            let message = format!(
+                "\"{}\" is a criterion's name, but here it is read as the key of a fact",
+                first.text
+            );
+            self.reader
+                .warning(first.at, "forgotten-criteria", message)
+                .help("start the line with \"criteria\"");
+            draft.tests = draft.tests.min(1);
+            if draft.lone_key.is_some() {
+                return None;
+            }
+        } else if first.among(&["respeakdelay", "rescenedelay"]).is_some() {
+            let message = format!(
+                "in a rule, \"{}\" tests a fact of that name, and so does nothing",
+                first.text
+            );
+            self.reader
+                .warning(first.at, "no-effect", message)
+                .help("put \"respeakdelay\" on the lines of its groups");
+        }
+        let condition = self.condition(&mut draft, first.at)?;
+        Some(self.reader.add_criterion(condition, draft.usage, first.at))
+    }
+
+    fn looks_like_names(&self, first: Token<'_>, draft: &Draft<'_>) -> bool {
+        let is_name = |token: Token<'_>| self.reader.find_criterion(token.text).is_some();
+        is_name(first)
+            && (draft.tests > 1
+                || draft.lone_key.is_some()
+                || draft.pair.is_some_and(|(_, matcher)| is_name(matcher)))
+    }
+
+    /// An option, a list of members, or a key and its matcher.
+    fn criterion_part(&mut self, draft: &mut Draft<'t>, ends: Keywords) {
+        let token = self.advance();
+        if token.is("required") {
+            draft.usage.required = Some(true);
+        } else if token.is("weight") {
+            let weight = self.argument(token, if ends.is_empty() { STATEMENTS } else { ends });
+            draft.usage.weight =
+                weight.map(|weight| self.weight(weight, true)).or(draft.usage.weight);
+        } else if token.is_bare(&["{"]) {
+            let mut members = Vec::new();
+            while !self.close_block(token.at) {
+                members.push(self.criterion_by_name());
+            }
+            (draft.pair, draft.members, draft.tests) = (None, Some(members), draft.tests + 1);
+        } else if self.at_end_or(ends) {
+            draft.lone_key = Some(token);
+        } else {
+            (draft.pair, draft.members, draft.tests) =
+                (Some((token, self.advance())), None, draft.tests + 1);
+        }
+    }
+
+    /// Takes a criterion's name.
+    pub(super) fn criterion_by_name(&mut self) -> CriterionId {
+        let token = self.advance();
+        self.reader.count_parts(1, token.at);
+        self.reader.find_criterion(token.text).unwrap_or_else(|| {
+            let name = self.name(token);
+            self.reader.add_criterion(
+                Condition::Named { name, negated: false },
+                Usage::default(),
+                token.at,
+            )
+        })
+    }
+
+    /// `None` if the criterion is to be ignored.
+    fn condition(&mut self, draft: &mut Draft<'_>, at: crate::model::Place) -> Option<Condition> {
+        draft.usage.required.get_or_insert(false);
+        if let Some(key) = draft.lone_key {
+            let message = format!(
+                "the key \"{}\" has no matcher on its line, so this criterion is ignored",
+                key.text
+            );
+            let keywords = ["required", "weight"].iter().chain(if draft.tests == 0 {
+                RULE_STATEMENTS
+            } else {
+                &[]
+            });
+            self.reader
+                .warning(key.at, "missing-matcher", message)
+                .suggest(key.text, keywords.copied());
+            return None;
+        }
+        if let Some(members) = draft.members.take() {
+            return Some(Condition::Test(Test::Sum(members)));
+        }
+        let Some((key, matcher)) = draft.pair else {
+            self.reader.warning(
+                at,
+                "missing-matcher",
+                "this criterion has no key and no matcher, so it is ignored",
+            );
+            return None;
+        };
+        if draft.tests > 1 {
+            let message = format!(
+                "this criterion has several keys and matchers, and only the last counts: \"{}\" \"{}\"",
+                key.text, matcher.text
+            );
+            self.reader.warning(at, "several-matchers", message).help("quote text that holds a blank or a colon; in a rule, start a list of names with \"criteria\"");
+        } else if matcher.is("required") {
+            self.reader.warning(
+                matcher.at,
+                "missing-matcher",
+                format!(
+                    "\"required\" is read as the matcher of \"{}\", not as an option",
+                    key.text
+                ),
+            );
+        }
+        let key = self.word(key.text, key.at);
+        Some(Condition::Test(self.matcher(key, matcher)))
+    }
+}

@@ -1,0 +1,241 @@
+//! Groups, their lines and the lines' options.
+
+use super::lexer::{Kind, Token};
+use super::{Keywords, Parser, STATEMENTS};
+use crate::limits::MAX_TEXT_BYTES;
+use crate::model::{Field, FieldValue, Group, Interval, Line};
+use sayso_kernel::number::whole_decimal;
+
+const LINE_TYPES: Keywords = &["scene", "speak", "response", "print", "sentence", "entityio"];
+const FLAGS: Keywords = &["permitrepeats", "sequential", "norepeat"];
+pub(super) const OPTIONS: Keywords = &[
+    "then",
+    "predelay",
+    "odds",
+    "respeakdelay",
+    "delay",
+    "defaultdelay",
+    "nodelay",
+    "weight",
+    "displayfirst",
+    "displaylast",
+    "speakonce",
+    "weapondelay",
+    "noscene",
+    "stop_on_nonidle",
+    "soundlevel",
+    "fire",
+];
+
+/// What ends a line's options inside a group's braces, and outside them.
+const ENDS_INSIDE: Keywords = LINE_TYPES;
+const ENDS_OUTSIDE: Keywords = &[
+    "scene",
+    "speak",
+    "response",
+    "print",
+    "sentence",
+    "entityio",
+    "rule",
+    "criterion",
+    "criteria",
+    "enumeration",
+    "#include",
+];
+
+const DEFAULT_DELAY: Interval = Interval { low: 2_800_000, high: 3_200_000 };
+
+impl Parser<'_, '_> {
+    pub(super) fn group(&mut self, keyword: Token<'_>) -> Option<()> {
+        let name = self.defined_name(keyword)?;
+        let mut group = Group { name: name.text, at: name.at, ..Group::default() };
+        let (mut defaults, mut has_begun) = (Line::default(), false);
+        while self.token.kind != Kind::End && self.token.among(STATEMENTS).is_none() {
+            if !has_begun && self.token.among(OPTIONS).is_some() {
+                self.option(&mut defaults, ENDS_OUTSIDE);
+            } else if self.token.is_bare(&["{"]) {
+                has_begun = true;
+                self.braced_lines(&mut group, &defaults);
+            } else {
+                has_begun |= self.token.among(LINE_TYPES).is_some();
+                group.lines.extend(self.line(&defaults, ENDS_OUTSIDE));
+            }
+        }
+        self.reader.define_group(group);
+        Some(())
+    }
+
+    fn braced_lines(&mut self, group: &mut Group, defaults: &Line) {
+        let opening = self.advance().at;
+        while !self.close_block(opening) {
+            let flag = match self.token.among(FLAGS) {
+                Some("sequential") => &mut group.sequential,
+                Some("norepeat") => &mut group.no_repeat,
+                Some(_) => &mut group.permit_repeats,
+                None => {
+                    group.lines.extend(self.line(defaults, ENDS_INSIDE));
+                    continue;
+                }
+            };
+            *flag = true;
+            self.advance();
+        }
+    }
+
+    fn line(&mut self, defaults: &Line, ends: Keywords) -> Option<Line> {
+        let first = self.advance();
+        let Some(line_type) = first.among(LINE_TYPES).filter(|_| !self.at_end_or(&[])) else {
+            self.skip_line(first);
+            return None;
+        };
+        let value = self.advance();
+        self.reader.count_line(value.at);
+        let mut line = Line {
+            name: value.text.to_owned(),
+            options: defaults.options.clone(),
+            at: value.at,
+            ..Line::default()
+        };
+        if line_type == "response" {
+            let name = self.name(value);
+            line.group = Some(self.reader.mention_group(name));
+        } else {
+            line.payload = vec![Field {
+                name: line_type.to_owned(),
+                value: FieldValue::Text(value.text.to_owned()),
+            }];
+        }
+        self.count_defaults(defaults, &line);
+        line.payload.extend_from_slice(&defaults.payload);
+        while !self.at_end_or(ends) {
+            self.option(&mut line, ends);
+        }
+        if line.followups.is_empty() {
+            line.followups.clone_from(&defaults.followups);
+        }
+        if line_type == "print" {
+            (line.text, line.options.duration) = (value.text.to_owned(), Some(0));
+        } else if line.group.is_none() && self.token.comment.len() <= MAX_TEXT_BYTES {
+            line.text = self.token.comment.trim_start_matches('/').trim().to_owned();
+        }
+        Some(line)
+    }
+
+    /// Every line gets its own copy of the defaults, so they count again for each.
+    fn count_defaults(&mut self, defaults: &Line, line: &Line) {
+        let carried: usize =
+            defaults.followups.iter().map(|followup| 1 + followup.facts.len()).sum();
+        self.reader.count_parts(4 * (carried + defaults.payload.len()), line.at);
+    }
+
+    /// Skips a text line that starts with `first`, but no brace, so that blocks still end.
+    fn skip_line(&mut self, first: Token<'_>) {
+        if first.among(LINE_TYPES).is_some() {
+            self.incomplete(first);
+        } else if first.is_brace() {
+            self.reader.warning(
+                first.at,
+                "unknown-keyword",
+                format!("this {} is out of place, so it is skipped", first.text),
+            );
+            return;
+        } else {
+            let message = format!(
+                "\"{}\" is not a type of line, so the rest of this line is skipped",
+                first.text
+            );
+            let report = self.reader.warning(first.at, "unknown-keyword", message);
+            match (first.among(FLAGS), first.among(OPTIONS)) {
+                (Some(_), _) => report.help("a flag stands inside the group's braces"),
+                (_, Some(_)) => {
+                    report.help("an option stands after a line's value, on the same line")
+                }
+                _ => report
+                    .suggest(first.text, LINE_TYPES.iter().chain(FLAGS).chain(STATEMENTS).copied()),
+            };
+        }
+        while !self.at_end_or(&[]) {
+            self.advance();
+        }
+    }
+
+    /// Takes one option. One that is unknown or incomplete is reported, and changes nothing.
+    fn option(&mut self, line: &mut Line, ends: Keywords) -> Option<()> {
+        let token = self.advance();
+        let options = &mut line.options;
+        match token.among(OPTIONS) {
+            Some("then") => line.followups.push(self.followup(token, ends)?),
+            Some("displayfirst") => options.first = true,
+            Some("displaylast") => options.last = true,
+            Some("speakonce") => options.once_each = true,
+            Some("defaultdelay") => options.delay = Some(DEFAULT_DELAY),
+            Some("nodelay") => {
+                options.delay = Some(Interval::default());
+                if !self.token.starts_line && whole_decimal(self.token.text).is_some() {
+                    self.advance();
+                }
+            }
+            Some(flag @ ("noscene" | "stop_on_nonidle")) => {
+                set_field(line, flag, FieldValue::Number(1.0))
+            }
+            Some("fire") => self.fire(token, line, ends)?,
+            Some(option) => {
+                let argument = self.argument(token, ends)?;
+                self.option_with_argument(option, argument, line);
+            }
+            None => {
+                let message =
+                    format!("a line has no option called \"{}\", so it is skipped", token.text);
+                let report = self.reader.warning(token.at, "unknown-keyword", message);
+                match token.among(FLAGS) {
+                    Some(_) => report.help("this is a flag of the group: put it on a line of its own, inside the braces"),
+                    None => report.suggest(token.text, OPTIONS.iter().copied()),
+                };
+            }
+        }
+        Some(())
+    }
+
+    fn option_with_argument(&mut self, option: &str, argument: Token<'_>, line: &mut Line) {
+        let options = &mut line.options;
+        match option {
+            "weight" => options.weight = Some(self.weight(argument, false)),
+            "odds" => {
+                let percent = self.precise(argument.text, argument.at);
+                options.odds = Some(self.within(percent, 0.0, 100.0, argument.at) as u8);
+            }
+            "predelay" => options.predelay = Some(self.interval(argument)),
+            "delay" => options.delay = Some(self.interval(argument)),
+            "respeakdelay" => options.respeak = Some(self.interval(argument)),
+            "weapondelay" => {
+                let Interval { low, high } = self.interval(argument);
+                let seconds = |time| (time as f64 / 1e6) as f32;
+                let value = if low == high {
+                    FieldValue::Number(seconds(low))
+                } else {
+                    FieldValue::Between(seconds(low), seconds(high))
+                };
+                set_field(line, option, value);
+            }
+            _ => set_field(line, option, FieldValue::Text(self.word(argument.text, argument.at))),
+        }
+    }
+
+    fn fire(&mut self, keyword: Token<'_>, line: &mut Line, ends: Keywords) -> Option<()> {
+        let entity = self.argument(keyword, ends)?;
+        let input = self.argument(keyword, ends)?;
+        let delay = self.argument(keyword, ends)?;
+        set_field(line, "fire", FieldValue::Text(self.word(entity.text, entity.at)));
+        set_field(line, "fire_input", FieldValue::Text(self.word(input.text, input.at)));
+        set_field(line, "fire_delay", FieldValue::Number(self.number(delay.text, delay.at)));
+        self.reader.count_parts(3, keyword.at);
+        Some(())
+    }
+}
+
+fn set_field(line: &mut Line, name: &str, value: FieldValue) {
+    match line.payload.iter_mut().find(|field| field.name == name) {
+        Some(field) => field.value = value,
+        None => line.payload.push(Field { name: name.to_owned(), value }),
+    }
+}

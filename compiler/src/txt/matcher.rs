@@ -1,0 +1,94 @@
+//! Compiles a matcher, such as `!=dog` or `>0,<=.5`, to a test.
+
+use super::{Parser, lexer::Token};
+use crate::model::{Place, Test};
+use crate::reader::is_member_name;
+use sayso_kernel::number::{reading, whole_decimal};
+use std::ops::{Bound, RangeBounds};
+
+const FLAGS: [char; 4] = ['<', '>', '=', '!'];
+
+impl Parser<'_, '_> {
+    pub(super) fn matcher(&mut self, key: String, matcher: Token<'_>) -> Test {
+        let at = matcher.at;
+        let (mut low, mut high, mut plain) = (Bound::Unbounded, Bound::Unbounded, 0);
+        for clause in matcher.text.split(',') {
+            let bound = match clause {
+                _ if clause.contains('>') => &mut low,
+                _ if clause.contains('<') => &mut high,
+                _ => {
+                    plain += 1;
+                    continue;
+                }
+            };
+            let operand = clause.replace(FLAGS, "");
+            let number = self.member(&operand, at).unwrap_or_else(|| self.number(&operand, at));
+            *bound = if clause.contains('=') {
+                Bound::Included(number)
+            } else {
+                Bound::Excluded(number)
+            };
+        }
+        let is_range = (low, high) != (Bound::Unbounded, Bound::Unbounded);
+        if plain > usize::from(!is_range) {
+            let counts = if is_range {
+                "only the parts with < or > count"
+            } else {
+                "only the last part counts"
+            };
+            self.reader
+                .warning(at, "ignored-clause", format!("a comma does not mean \"or\": {counts}"))
+                .help(
+                    "for a choice, define a criterion for each value and list them in a composite",
+                );
+        }
+        if is_range {
+            let if_missing = (low, high).contains(&0.0);
+            return Test::Number { key, low, high, negated: false, if_missing, reads_words: true };
+        }
+        self.equality(key, matcher.text.rsplit(',').next().unwrap_or_default(), at)
+    }
+
+    fn equality(&mut self, key: String, clause: &str, at: Place) -> Test {
+        let (operand, negated) = (clause.replace(FLAGS, ""), clause.contains('!'));
+        let number = match self.member(&operand, at) {
+            Some(value) => value,
+            None if operand.is_empty() => 0.0,
+            None if whole_decimal(&operand).is_some() || reading(&operand) != 0.0 => {
+                self.reader.check_exact(&operand, at);
+                self.number(&operand, at)
+            }
+            None => {
+                if operand.trim_start_matches('~').starts_with('&') {
+                    self.mapbase(at, "the bit mask &", "this is tested as a word");
+                } else if operand.contains('*') {
+                    self.mapbase(at, "the wildcard *", "it matches only a * itself");
+                }
+                return Test::Word {
+                    key,
+                    words: vec![self.word(&operand, at)],
+                    negated,
+                    if_missing: negated,
+                };
+            }
+        };
+        let (only, if_missing) = (Bound::Included(number), negated && number != 0.0);
+        Test::Number { key, low: only, high: only, negated, if_missing, reads_words: true }
+    }
+
+    /// The value of the enumeration's member that `operand` names.
+    fn member(&mut self, operand: &str, at: Place) -> Option<f32> {
+        if !is_member_name(operand) {
+            return None;
+        }
+        let value = self.reader.find_member(operand);
+        if value.is_none() {
+            self.reader.warning(
+                at,
+                "unknown-member",
+                format!("no enumeration above defines {operand}, so it stays a word"),
+            );
+        }
+        value
+    }
+}

@@ -1,0 +1,143 @@
+//! Rules and their write-backs.
+
+use super::{Keywords, Parser, lexer::Token};
+use crate::model::{Constant, Operand, Place, Rule, Scope, Score, Write, WriteOp};
+
+pub(super) const RULE_STATEMENTS: Keywords = &[
+    "criteria",
+    "response",
+    "applycontext",
+    "applycontexttoworld",
+    "criterion",
+    "matchonce",
+    "forceweight",
+];
+
+impl Parser<'_, '_> {
+    pub(super) fn rule(&mut self, keyword: Token<'_>) -> Option<()> {
+        let name = self.defined_name(keyword)?;
+        self.reader.rule = Some(name.text.as_str().into());
+        let opening = self.open_block("rule", &name);
+        if let Some(opening) = opening {
+            let mut rule = Rule { name: name.text, at: name.at, ..Rule::default() };
+            let mut to_world = false;
+            while !self.close_block(opening) {
+                self.rule_statement(&mut rule, &mut to_world);
+            }
+            for write in &mut rule.writes {
+                write.to_world |= to_world;
+                if write.to_world {
+                    write.key.insert_str(0, "world");
+                }
+            }
+            self.reader.add_rule(rule);
+        }
+        self.reader.rule = None;
+        opening.map(drop)
+    }
+
+    fn rule_statement(&mut self, rule: &mut Rule, to_world: &mut bool) {
+        if let Some(flag) = self.token.among(&["applycontexttosquad", "applycontexttoenemy"]) {
+            let at = self.advance().at;
+            return self.mapbase(
+                at,
+                &format!("\"{flag}\""),
+                "it is ignored, so the write-back does not go there",
+            );
+        }
+        let Some(keyword) = self.token.among(RULE_STATEMENTS) else {
+            return rule.criteria.extend(self.inline_criterion());
+        };
+        let token = self.advance();
+        match keyword {
+            "matchonce" => rule.once = Some(Scope::Everyone),
+            "applycontexttoworld" => *to_world = true,
+            _ if self.at_end_or(RULE_STATEMENTS) => _ = self.incomplete(token),
+            "applycontext" => {
+                let text = self.advance();
+                rule.writes
+                    .extend(text.text.split(',').filter_map(|entry| self.write(entry, text.at)));
+            }
+            "forceweight" => rule.forced_score = self.forced_score().or(rule.forced_score),
+            _ => {
+                while !self.token.starts_line
+                    && !self.token.is_bare(&["}"])
+                    && !self.token.is_bare(RULE_STATEMENTS)
+                {
+                    match keyword {
+                        "response" => rule.groups.push(self.group_by_name()),
+                        _ => rule.criteria.push(self.criterion_by_name()),
+                    }
+                }
+            }
+        }
+    }
+
+    fn group_by_name(&mut self) -> usize {
+        let token = self.advance();
+        self.reader.count_parts(1, token.at);
+        self.reader.find_group(token.text).unwrap_or_else(|| {
+            let name = self.name(token);
+            self.reader.mention_group(name)
+        })
+    }
+
+    fn forced_score(&mut self) -> Option<Score> {
+        let token = self.advance();
+        if sayso_kernel::number::reading(token.text) > 0.0 {
+            return Some(self.weight(token, false).max(Score::LOWEST_WINNING));
+        }
+        self.reader.warning(
+            token.at,
+            "out-of-range",
+            "a forceweight must be above 0, so this one is ignored",
+        );
+        None
+    }
+
+    /// One `KEY:VALUE[:SECONDS]`. The key does not have its `world` yet.
+    fn write(&mut self, entry: &str, at: Place) -> Option<Write> {
+        self.reader.count_parts(1, at);
+        let mut parts = entry.split(':');
+        let written = parts.next().unwrap_or_default();
+        let key = written.strip_prefix('$').unwrap_or(written);
+        let Some(value) = parts.next().filter(|_| !key.is_empty()) else {
+            let lacks = if entry.contains(':') { "key" } else { "colon" };
+            self.reader
+                .warning(at, "malformed-write", format!("the write-back \"{entry}\" has no {lacks}, so it is skipped"))
+                .help("write \"key:value\" or \"key:value:seconds\" in quotes, with commas between several");
+            return None;
+        };
+        let mut op = self.change(value, at);
+        let seconds =
+            parts.next().filter(|text| !text.is_empty()).map_or(0.0, |text| self.precise(text, at));
+        if parts.next().is_some() {
+            let message = format!(
+                "the write-back \"{entry}\" has more than three parts, and the rest are ignored"
+            );
+            self.reader.warning(at, "malformed-write", message).help("is a comma missing?");
+        }
+        if seconds < 0.0 {
+            self.reader.warning(
+                at,
+                "malformed-write",
+                format!("the write-back \"{entry}\" expires as soon as it is written"),
+            );
+            op = WriteOp::Forget;
+        }
+        let expiry = (seconds > 0.0).then(|| self.time(seconds, at).max(1));
+        let whole = matches!(op, WriteOp::Add(_) | WriteOp::Subtract(_) | WriteOp::Toggle);
+        Some(Write { key: self.word(key, at), to_world: key != written, op, whole, expiry, at })
+    }
+
+    fn change(&mut self, value: &str, at: Place) -> WriteOp {
+        let mut amount = |text| Operand::Constant(Constant::Number(self.number(text, at)));
+        match value.split_at_checked(2) {
+            Some(("++", text)) => WriteOp::Add(amount(text)),
+            Some(("--", text)) => WriteOp::Subtract(amount(text)),
+            _ if value == "!" => WriteOp::Toggle,
+            _ if value.is_empty() => WriteOp::Forget,
+            _ => WriteOp::Set(Operand::Constant(self.constant(value, at))),
+        }
+    }
+}
