@@ -9,6 +9,7 @@ mod decode;
 pub mod diagnostic;
 #[doc(hidden)]
 pub mod emit;
+pub mod export;
 pub mod limits;
 #[doc(hidden)]
 pub mod model;
@@ -19,6 +20,7 @@ pub mod pack;
 mod project;
 mod reader;
 mod say;
+mod sheet;
 mod source;
 #[doc(hidden)]
 pub mod suggest;

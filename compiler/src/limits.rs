@@ -7,6 +7,9 @@ use sayso_kernel::format;
 pub const MAX_FILE_BYTES: usize = 64 << 20;
 /// Bytes in all files together.
 pub const MAX_TOTAL_BYTES: usize = 128 << 20;
+/// Cells with something in them, in one spreadsheet. A workbook may also unpack to no more than
+/// [`MAX_FILE_BYTES`].
+pub const MAX_CELLS: usize = 2_000_000;
 /// Files, counting each `include` whether or not it finds one.
 pub const MAX_FILES: usize = 10_000;
 /// How deep includes may nest.

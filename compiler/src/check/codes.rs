@@ -31,7 +31,6 @@ pub const CODES: &[Code] = &[
     code("wrong-flag", Warning, "a rule that tests one flag and sets another"),
     code("followup-loop", Warning, "followups that go round without end"),
     code("missing-asset", Warning, "a file that the assets folder lacks"),
-    code("repeated-line-id", Warning, "two lines with one id"),
     code("duplicate-rule", Warning, "a rule with another's criteria and lines"),
     code("written-twice", Warning, "a write-back that the same rule overwrites"),
     code("late-point-of-no-return", Warning, "a point of no return over 1.5 s into its beat"),

@@ -1,6 +1,6 @@
 //! Lines that are repeated, or spoken by the wrong character; and definitions that nothing uses.
 
-use super::{Context, Findings, location, quoted};
+use super::{Context, Findings, quoted};
 use crate::model::{Group, Line, fold_word};
 use crate::survey::{NameId, RuleId, Survey};
 use ahash::{AHashMap, AHashSet};
@@ -15,27 +15,21 @@ pub fn check(context: &Context<'_>, findings: &mut Findings<'_>) {
     }
 }
 
+/// Two lines with one id of their own are an error, so this concerns only `.txt`.
 fn repeated(survey: &Survey<'_>, findings: &mut Findings<'_>) {
-    let model = survey.model;
-    let mut first_with_id = AHashMap::new();
-    for (id, group) in model.groups.iter().enumerate() {
-        for line in group.lines.iter().filter(|line| line.group.is_none()) {
-            let scope = (!line.has_own_id).then_some(id);
-            let first = *first_with_id.entry((scope, fold_word(&line.name))).or_insert(line);
-            let (name, other) = (|| quoted(&line.name), || location(model, first.at));
-            let (code, message) = if std::ptr::eq(first, line) {
-                continue;
-            } else if line.has_own_id {
-                ("repeated-line-id", format!("the line id {} is also used at {}", name(), other()))
-            } else if is_exact_repeat(first, line) {
-                ("repeated-line", format!("group {} lists {} twice", quoted(&group.name), name()))
-            } else {
-                continue;
-            };
-            let finding = findings.add(code, line.at, message);
-            finding
-                .about(format!("{} {}", group.name, line.name))
-                .rule(survey.groups[id].first_rule);
+    for (group, facts) in survey.model.groups.iter().zip(&survey.groups) {
+        let mut earlier = AHashMap::new();
+        for line in own_lines(group).filter(|line| !line.has_own_id && !group.sequential) {
+            if earlier.insert(fold_word(&line.name), line).is_some_and(|a| is_exact_repeat(a, line))
+            {
+                let (group, name) = (quoted(&group.name), quoted(&line.name));
+                let finding = findings.add(
+                    "repeated-line",
+                    line.at,
+                    format!("group {group} lists {name} twice"),
+                );
+                finding.about(format!("{group} {name}")).rule(facts.first_rule);
+            }
         }
     }
 }
@@ -49,10 +43,11 @@ fn is_exact_repeat(a: &Line, b: &Line) -> bool {
 
 fn unused(survey: &Survey<'_>, findings: &mut Findings<'_>) {
     let model = survey.model;
-    for (criterion, uses) in model.criteria.iter().zip(&survey.criterion_uses) {
-        if let Some(name) =
-            criterion.name.as_ref().filter(|_| uses.count == 0 && !criterion.imported)
-        {
+    let mut is_used: Vec<_> = survey.criterion_uses.iter().map(|uses| uses.count > 0).collect();
+    // A copy comes after its original, and may itself have been copied.
+    model.adaptations.iter().rev().for_each(|&(copy, original)| is_used[original] |= is_used[copy]);
+    for (criterion, is_used) in model.criteria.iter().zip(is_used) {
+        if let Some(name) = criterion.name.as_ref().filter(|_| !is_used && !criterion.imported) {
             let message = format!("no rule uses the criterion {}", quoted(name));
             findings.add("unused-criterion", criterion.at, message).about(name);
         }

@@ -34,6 +34,7 @@ impl Reader {
         }
         self.model.fact_weights.retain(|entry| entry.weight != Score::ONE);
         self.resolve_members();
+        self.declare_sheet_memory();
         self.resolve_memories();
         self.resolve_criteria();
         self.resolve_groups();

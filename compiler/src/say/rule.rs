@@ -54,7 +54,7 @@ pub struct RuleDraft {
     any_concept: Option<bool>,
     silence: Option<Place>,
     /// A statement was not understood, so what seems to be missing may not be.
-    is_flawed: bool,
+    pub is_flawed: bool,
 }
 
 impl RuleDraft {

@@ -184,7 +184,10 @@ impl Reader {
         match file.language {
             Language::Say => self.read_script(file, bytes, say::read),
             Language::Txt => self.read_script(file, bytes, txt::read),
-            Language::Sheet => self.read_script(file, bytes, say::read), // SHEET
+            Language::Sheet => {
+                let expanded = crate::sheet::read(self, file, bytes);
+                self.files.bytes += expanded.saturating_sub(bytes.len());
+            }
         }
         self.files.open.pop();
     }

@@ -1,0 +1,136 @@
+//! Call sheets and the string table.
+
+use super::script::{Part, Script, is_relay, is_txt};
+use super::{Effort, ExportError, Table};
+use crate::Project;
+use crate::check::Assets;
+use crate::check::assets::{is_audio, is_path};
+use crate::model::{FieldValue, Line, Model, fold_word};
+use crate::survey::Survey;
+use ahash::{AHashMap, AHashSet};
+use std::collections::BTreeMap;
+
+/// The sheet for lines whose rules do not say who speaks.
+const ANYONE: &str = "anyone";
+/// Payload fields that name a line's audio, whatever their value looks like.
+const AUDIO_FIELDS: [&str; 6] = ["sound", "audio", "voice", "scene", "speak", "sentence"];
+
+const CALL_SHEET: &[&str] = &["Actor", "Id", "Text", "Situation", "Answers", "Rule", "Audio"];
+const STRING_TABLE: &[&str] = &["Id", "Text", "Translation", "Speaker", "Situation", "Answers"];
+
+/// Which lines go on call sheets. Start from `CallSheetOptions::default()`.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct CallSheetOptions {
+    /// The fact that says who speaks. By default `who`, or what Source games use in its place.
+    pub speaker_key: Option<String>,
+    /// Only this speaker's sheet.
+    pub actor: Option<String>,
+    /// Only the lines that have no audio yet.
+    pub unrecorded: bool,
+    /// Where audio is. With it, a line has audio if the file it names is there, or one called by
+    /// its id. Without it, if it names any.
+    pub assets: Option<Assets>,
+}
+
+/// A table for each speaker, in order of name. Lines that anyone may speak are on one called
+/// `anyone`. If no line is left, there is one table with no rows.
+pub fn call_sheets(
+    project: &Project,
+    options: &CallSheetOptions,
+) -> Result<Vec<Table>, ExportError> {
+    let (model, mut effort) = (&project.model, Effort::new());
+    let survey = Survey::new(model, options.speaker_key.as_deref());
+    let script = Script::new(&survey, &mut effort)?;
+    let table =
+        |name: &str| Table { name: name.to_owned(), headings: CALL_SHEET, rows: Vec::new() };
+
+    let (mut sheets, mut listed) = (BTreeMap::new(), AHashSet::new());
+    for part in script.parts.iter().filter(|part| is_voiced(model, part.line)) {
+        let Part { line, speaker, rule, .. } = *part;
+        let actor = fold_word(speaker.unwrap_or(ANYONE));
+        let sheet = sheets.entry(actor.clone()).or_insert_with(|| table(speaker.unwrap_or(ANYONE)));
+        let is_wanted = options.actor.as_ref().is_none_or(|wanted| fold_word(wanted) == actor)
+            && !(options.unrecorded && is_recorded(line, options.assets.as_ref()));
+        if is_wanted && listed.insert((actor, fold_word(&line.name))) {
+            let row = vec![
+                sheet.name.clone(),
+                line.name.clone(),
+                line.text.clone(),
+                script.situation(rule),
+                script.answers(part),
+                model.rules[rule].name.clone(),
+                audio(line).unwrap_or_default().to_owned(),
+            ];
+            sheet.rows.push(paid_for(row, &mut effort)?);
+        }
+    }
+    if let Some(actor) =
+        options.actor.as_ref().filter(|actor| !sheets.contains_key(&fold_word(actor)))
+    {
+        return Err(ExportError::unknown("actor", actor, sheets.values().map(Table::name)));
+    }
+    let sheets: Vec<_> = sheets.into_values().filter(|sheet| !sheet.rows.is_empty()).collect();
+    Ok(if sheets.is_empty() {
+        vec![table(options.actor.as_deref().unwrap_or(ANYONE))]
+    } else {
+        sheets
+    })
+}
+
+/// Each line that has text, once, with a blank column for its translation.
+pub fn string_table(project: &Project) -> Result<Table, ExportError> {
+    let (model, mut effort) = (&project.model, Effort::new());
+    let survey = Survey::new(model, None);
+    let script = Script::new(&survey, &mut effort)?;
+    let mut uses = AHashMap::<_, Vec<&Part<'_>>>::new();
+    script
+        .parts
+        .iter()
+        .for_each(|part| uses.entry(fold_word(&part.line.name)).or_default().push(part));
+
+    // Lines that no rule uses are listed too, since a mod or a region may speak them.
+    let (mut rows, mut listed) = (Vec::new(), AHashSet::new());
+    for line in model.groups.iter().flat_map(|group| &group.lines) {
+        if line.text.trim().is_empty() || !listed.insert(fold_word(&line.name)) {
+            continue;
+        }
+        let parts = uses.get(&fold_word(&line.name)).map_or(&[][..], Vec::as_slice);
+        let mut speakers: Vec<_> =
+            parts.iter().map(|part| part.speaker.unwrap_or(ANYONE)).collect();
+        speakers.sort_unstable();
+        speakers.dedup();
+        let context = parts.first().map(|part| [script.situation(part.rule), script.answers(part)]);
+        let row = [line.name.clone(), line.text.clone(), String::new(), speakers.join(", ")];
+        rows.push(paid_for(
+            row.into_iter().chain(context.unwrap_or_default()).collect(),
+            &mut effort,
+        )?);
+    }
+    Ok(Table { name: "strings".into(), headings: STRING_TABLE, rows })
+}
+
+fn paid_for(row: Vec<String>, effort: &mut Effort) -> Result<Vec<String>, ExportError> {
+    effort.spend(row.iter().map(|cell| size_of::<String>() + cell.len()).sum()).map(|()| row)
+}
+
+/// In `.txt`, `print` and `entityio` lines are not for actors.
+fn is_voiced(model: &Model, line: &Line) -> bool {
+    audio(line).is_some() || !is_relay(model, line) && !is_txt(model, line)
+}
+
+fn audio(line: &Line) -> Option<&str> {
+    line.payload.iter().find_map(|field| {
+        let FieldValue::Text(text) = &field.value else { return None };
+        let is_named = AUDIO_FIELDS.iter().any(|name| name.eq_ignore_ascii_case(&field.name));
+        (!text.is_empty() && (is_named || is_audio(text))).then_some(&**text)
+    })
+}
+
+fn is_recorded(line: &Line, assets: Option<&Assets>) -> bool {
+    match (audio(line), assets) {
+        (Some(path), Some(assets)) if is_path(path) => assets.find(path).is_some(),
+        (Some(_), _) => true,
+        (None, assets) => assets.is_some_and(|assets| assets.has_recording(&line.name)),
+    }
+}

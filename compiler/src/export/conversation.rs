@@ -1,0 +1,171 @@
+//! The followup graph: a box for each rule, and an oval for each concept that a followup raises.
+
+use super::diagram::{Diagram, Shape};
+use super::{Effort, ExportError};
+use crate::Project;
+use crate::model::{Followup, Line, Target, fold_word};
+use crate::survey::{NameId, RuleId, Survey};
+use ahash::{AHashMap, AHashSet};
+use std::borrow::Cow;
+use std::collections::{BTreeMap, VecDeque};
+use std::mem::take;
+
+const MOST_LINES_SHOWN: usize = 3;
+const MOST_CHARACTERS_SHOWN: usize = 48;
+
+/// How lines lead to one another, starting `from` a concept or a rule of that name. Without one,
+/// it starts from every rule that has a followup.
+pub fn followup_graph(project: &Project, from: Option<&str>) -> Result<Diagram, ExportError> {
+    let survey = Survey::new(&project.model, None);
+    let mut drawing = Drawing::new(&survey);
+    match from {
+        Some(name) => drawing.start_from(name)?,
+        None => {
+            for rule in 0..project.model.rules.len() {
+                if !drawing.followups(rule)?.is_empty() {
+                    drawing.rule_node(rule)?;
+                }
+            }
+        }
+    }
+    while let Some((rule, node)) = drawing.pending.pop_front() {
+        drawing.follow(rule, node)?;
+    }
+    Ok(drawing.diagram)
+}
+
+struct Drawing<'m> {
+    survey: &'m Survey<'m>,
+    diagram: Diagram,
+    effort: Effort,
+    rule_nodes: AHashMap<RuleId, usize>,
+    concept_nodes: AHashMap<Cow<'m, str>, usize>,
+    /// By concept and speaker: the answers that no arrow leads to yet.
+    undrawn: AHashMap<NameId, BTreeMap<Option<NameId>, Vec<RuleId>>>,
+    /// Rules whose followups are yet to be drawn, with their nodes.
+    pending: VecDeque<(RuleId, usize)>,
+}
+
+impl<'m> Drawing<'m> {
+    fn new(survey: &'m Survey<'m>) -> Self {
+        let mut undrawn = AHashMap::<_, BTreeMap<_, Vec<_>>>::new();
+        for (rule, concepts) in survey.concepts.iter().enumerate() {
+            for &concept in concepts.iter().flat_map(|concepts| concepts.iter()) {
+                undrawn
+                    .entry(concept)
+                    .or_default()
+                    .entry(survey.speaker(rule))
+                    .or_default()
+                    .push(rule);
+            }
+        }
+        let (diagram, rule_nodes, concept_nodes, pending) = Default::default();
+        Self { survey, diagram, effort: Effort::new(), rule_nodes, concept_nodes, undrawn, pending }
+    }
+
+    fn start_from(&mut self, name: &str) -> Result<(), ExportError> {
+        let Survey { model, words, .. } = self.survey;
+        if let Some(concept) = words.find(name).filter(|concept| self.undrawn.contains_key(concept))
+        {
+            return self.concept_node(words.name(concept), None).map(drop);
+        }
+        for (id, _) in
+            model.rules.iter().enumerate().filter(|(_, r)| r.name.eq_ignore_ascii_case(name))
+        {
+            self.rule_node(id)?;
+        }
+        if self.pending.is_empty() {
+            let concepts = self.undrawn.keys().map(|&concept| words.name(concept));
+            let names = concepts.chain(model.rules.iter().map(|rule| &*rule.name));
+            return Err(ExportError::unknown("concept or rule", name, names));
+        }
+        Ok(())
+    }
+
+    /// The rule's lines, with those of the groups that they refer to.
+    fn lines(&mut self, rule: RuleId) -> Result<Vec<&'m Line>, ExportError> {
+        let model = self.survey.model;
+        let mut groups: VecDeque<_> = model.rules[rule].groups.iter().copied().collect();
+        let (mut seen, mut lines) = (AHashSet::new(), Vec::new());
+        while let Some(group) = groups.pop_front() {
+            for line in seen.insert(group).then(|| &model.groups[group].lines).into_iter().flatten()
+            {
+                self.effort.spend(line.followups.len() * size_of::<Followup>())?;
+                groups.extend(line.group);
+                lines.push(line);
+            }
+        }
+        Ok(lines)
+    }
+
+    fn followups(&mut self, rule: RuleId) -> Result<Vec<&'m Followup>, ExportError> {
+        let of_lines = self.lines(rule)?.into_iter().flat_map(|line| &line.followups);
+        Ok(of_lines.chain(&self.survey.model.rules[rule].followups).collect())
+    }
+
+    fn rule_node(&mut self, rule: RuleId) -> Result<usize, ExportError> {
+        if let Some(&node) = self.rule_nodes.get(&rule) {
+            return Ok(node);
+        }
+        let mut label = self.survey.model.rules[rule].name.clone();
+        if let Some(speaker) = self.survey.speaker(rule) {
+            label = format!("{label} ({})", self.survey.words.name(speaker));
+        }
+        let lines = self.lines(rule)?;
+        let mut texts = lines.iter().map(|line| line.text.trim()).filter(|text| !text.is_empty());
+        for text in texts.by_ref().take(MOST_LINES_SHOWN) {
+            let cut = text.char_indices().nth(MOST_CHARACTERS_SHOWN).map(|(at, _)| at);
+            label +=
+                &format!("\n“{}{}”", &text[..cut.unwrap_or(text.len())], cut.map_or("", |_| "…"));
+        }
+        if let more @ 1.. = texts.count() {
+            label += &format!("\nand {more} more");
+        }
+        let node = self.diagram.node(Shape::Box, &label);
+        self.rule_nodes.insert(rule, node);
+        self.pending.push_back((rule, node));
+        Ok(node)
+    }
+
+    /// Also draws the answers to it that `asked` can give, or everyone's.
+    fn concept_node(&mut self, name: &'m str, asked: Option<NameId>) -> Result<usize, ExportError> {
+        let answers =
+            self.survey.words.find(name).and_then(|concept| self.undrawn.get_mut(&concept));
+        let node = *self.concept_nodes.entry(fold_word(name)).or_insert_with(|| match answers {
+            Some(_) => self.diagram.node(Shape::Oval, name),
+            None => self.diagram.node(Shape::Missing, &format!("{name}\n(no rule)")),
+        });
+        let answers = match (answers, asked) {
+            (None, _) => Vec::new(),
+            (Some(answers), None) => take(answers).into_values().collect(),
+            (Some(answers), _) => {
+                [asked, None].iter().filter_map(|who| answers.remove(who)).collect()
+            }
+        };
+        for rule in answers.into_iter().flatten() {
+            let answer = self.rule_node(rule)?;
+            self.diagram.edge(node, answer, "");
+        }
+        Ok(node)
+    }
+
+    fn follow(&mut self, rule: RuleId, node: usize) -> Result<(), ExportError> {
+        let mut drawn = AHashSet::new();
+        for followup in self.followups(rule)? {
+            let (label, asked) = match &followup.target {
+                Target::Issuer => ("self", self.survey.speaker(rule)),
+                Target::Named(name) => (&**name, self.survey.words.find(name)),
+                Target::Fact(key) => (&**key, None),
+                Target::Last => ("last", None),
+                Target::Any => ("any", None),
+                Target::All => ("all", None),
+            };
+            let concept = self.concept_node(&followup.concept, asked)?;
+            if drawn.insert((concept, fold_word(label))) {
+                self.effort.spend(label.len())?;
+                self.diagram.edge(node, concept, label);
+            }
+        }
+        Ok(())
+    }
+}

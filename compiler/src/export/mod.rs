@@ -1,0 +1,81 @@
+//! What others need from a script: call sheets for actors, a string table for translators, and a
+//! picture of how lines lead to one another.
+
+mod call_sheets;
+mod conversation;
+mod diagram;
+mod script;
+mod table;
+#[cfg(feature = "workbooks")]
+mod workbook;
+
+pub use call_sheets::{CallSheetOptions, call_sheets, string_table};
+pub use conversation::followup_graph;
+pub use diagram::Diagram;
+#[allow(unused_imports)]
+pub(crate) use diagram::Shape;
+pub use table::{Table, to_csv};
+#[cfg(feature = "workbooks")]
+pub use workbook::to_xlsx;
+
+use std::fmt;
+
+/// Why nothing was exported.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ExportError {
+    /// No actor, rule or concept has the name that was asked for.
+    #[non_exhaustive]
+    UnknownName {
+        /// What kind of thing was wanted.
+        kind: &'static str,
+        /// The name.
+        name: String,
+        /// One that is spelled nearly the same.
+        nearest: Option<String>,
+    },
+    /// The result would be larger than its format, or sayso, allows.
+    TooLarge(String),
+}
+
+impl ExportError {
+    fn unknown<'a>(
+        kind: &'static str,
+        name: &str,
+        known: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
+        let nearest = crate::suggest::suggest(name, known).map(str::to_owned);
+        Self::UnknownName { kind, name: name.to_owned(), nearest }
+    }
+}
+
+impl fmt::Display for ExportError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::UnknownName { kind, name, nearest } => {
+                write!(f, "no {kind} is called \"{name}\"")?;
+                nearest.iter().try_for_each(|nearest| write!(f, "; did you mean \"{nearest}\"?"))
+            }
+            Self::TooLarge(cause) => write!(f, "the export is too large: {cause}"),
+        }
+    }
+}
+
+impl std::error::Error for ExportError {}
+
+/// A shared group is exported again for each who uses it, so a small script can ask for no end of
+/// work. This counts it, in bytes written or steps taken.
+struct Effort(usize);
+
+impl Effort {
+    fn new() -> Self {
+        Self(256 << 20)
+    }
+
+    fn spend(&mut self, bytes: usize) -> Result<(), ExportError> {
+        const STEP: usize = 64;
+        let left = self.0.checked_sub(STEP + bytes);
+        self.0 = left.ok_or_else(|| ExportError::TooLarge("it would pass 256 MB".into()))?;
+        Ok(())
+    }
+}

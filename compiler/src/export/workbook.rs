@@ -1,0 +1,41 @@
+//! Tables as an `.xlsx` workbook.
+
+use super::table::{cell_text, looks_like_formula};
+use super::{ExportError, Table};
+use rust_xlsxwriter::{Format, FormatAlign, Workbook, Worksheet, XlsxError};
+
+/// In characters. Longer text wraps.
+const WIDEST_COLUMN: usize = 60;
+
+/// A workbook with a sheet for each table. Every cell is text, never a formula.
+pub fn to_xlsx(tables: &[Table]) -> Result<Vec<u8>, ExportError> {
+    let mut workbook = Workbook::new();
+    let mut names = Table::safe_names(tables).into_iter().zip(tables);
+    names
+        .try_for_each(|(name, table)| fill(workbook.add_worksheet().set_name(name)?, table))
+        .and_then(|()| workbook.save_to_buffer())
+        .map_err(|error| ExportError::TooLarge(error.to_string()))
+}
+
+fn fill(sheet: &mut Worksheet, table: &Table) -> Result<(), XlsxError> {
+    let plain = Format::new().set_text_wrap().set_align(FormatAlign::Top);
+    // The prefix keeps it text even after someone edits the cell.
+    let (guarded, bold) = (plain.clone().set_quote_prefix(), Format::new().set_bold());
+    for (heading, column) in table.headings.iter().zip(0u16..) {
+        sheet.write_string_with_format(0, column, *heading, &bold)?;
+        let mut widest = heading.len();
+        for (cells, row) in table.rows.iter().zip(1..) {
+            let text = cell_text(&cells[usize::from(column)]);
+            widest = widest.max(text.chars().count());
+            let format = if looks_like_formula(&text) { &guarded } else { &plain };
+            sheet.write_string_with_format(row, column, text, format)?;
+        }
+        sheet.set_column_width(column, (widest.min(WIDEST_COLUMN) + 2) as f64)?;
+    }
+    sheet
+        .set_freeze_panes(1, 0)?
+        .set_repeat_rows(0, 0)?
+        .set_landscape()
+        .set_print_fit_to_pages(1, 0);
+    Ok(())
+}

@@ -1,0 +1,152 @@
+//! Finds the header, and what each column holds.
+
+use super::grid::{Grid, Row};
+use crate::limits::MAX_PAYLOAD_FIELDS;
+use crate::model::Place;
+use crate::reader::Reader;
+use crate::suggest::suggest;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Id,
+    Text,
+    Concept,
+    Criteria,
+    Speaker,
+    Memory,
+    Followup,
+    Options,
+    Rule,
+}
+
+/// Each role's headings, in lower case and without blanks. The first is its name.
+const HEADINGS: [(Role, &[&str]); 9] = [
+    (Role::Id, &["id", "lineid", "responseid"]),
+    (Role::Text, &["text", "linetext", "dialogue", "dialog"]),
+    (Role::Concept, &["concept", "concepts"]),
+    (Role::Criteria, &["criteria", "criterion", "conditions", "condition"]),
+    (Role::Speaker, &["speaker", "who"]),
+    (Role::Memory, &["memory", "remember"]),
+    (Role::Followup, &["followup", "followups", "then"]),
+    (Role::Options, &["options", "option"]),
+    (Role::Rule, &["rule", "rulename"]),
+];
+/// Each of these is the id if no other column is, or else the text.
+const ID_OR_TEXT: [&str; 2] = ["response", "line"];
+/// Payload fields that need no `Field` in front.
+const FIELDS: [&str; 2] = ["sound", "animation"];
+
+/// `Follow-up (optional):` is `followup`.
+fn plain(heading: &str) -> String {
+    let name = heading.split('(').next().unwrap_or_default();
+    name.chars().take(64).filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+fn role_of(plain: &str) -> Option<Role> {
+    HEADINGS.iter().find(|(_, headings)| headings.contains(&plain)).map(|&(role, _)| role)
+}
+
+fn field_of(heading: &str) -> Option<String> {
+    match heading.split_whitespace().collect::<Vec<_>>()[..] {
+        [field, name] if field.eq_ignore_ascii_case("field") => Some(name.to_owned()),
+        _ => Some(plain(heading)).filter(|name| FIELDS.contains(&&**name)),
+    }
+}
+
+#[derive(Default)]
+pub struct Columns {
+    by_role: [Option<u32>; HEADINGS.len()],
+    /// Payload fields, with their names.
+    pub fields: Vec<(u32, String)>,
+}
+
+impl Columns {
+    /// How many of a row's cells are headings that give a role.
+    pub fn headings_in(row: &Row) -> usize {
+        let names = row.iter().map(|(_, cell)| plain(&cell.text));
+        names.filter(|name| role_of(name).is_some() || ID_OR_TEXT.contains(&&**name)).count()
+    }
+
+    /// The number of the first row that looks like a header. Whatever is above it is a title.
+    pub fn find_header(grid: &Grid) -> Option<u32> {
+        let first_with = |least| grid.rows.iter().find(|(_, row)| Self::headings_in(row) >= least);
+        let names_lines = |(_, row): &(_, &Row)| {
+            let mut roles = row.iter().filter_map(|(_, cell)| role_of(&plain(&cell.text)));
+            grid.name.is_none() || roles.any(|role| matches!(role, Role::Text | Role::Criteria))
+        };
+        first_with(3).or_else(|| first_with(2).filter(names_lines)).map(|(&number, _)| number)
+    }
+
+    /// `None` if the rows below cannot be read, which has been reported. `at` is the row's place.
+    pub fn read(reader: &mut Reader, header: &Row, at: Place) -> Option<Self> {
+        let errors = reader.errors();
+        let mut columns = Self::default();
+        let (mut undecided, mut unknown) = (Vec::new(), Vec::new());
+        for (column, cell) in header {
+            let (name, at) = (plain(&cell.text), Place { column: *column, ..at });
+            if let Some(role) = role_of(&name) {
+                if columns.by_role[role as usize].replace(*column).is_some() {
+                    let message = format!("two columns hold the {}", HEADINGS[role as usize].1[0]);
+                    reader
+                        .error(at, "repeated-column", message)
+                        .help("give one of them another heading");
+                }
+            } else if ID_OR_TEXT.contains(&&*name) {
+                undecided.push((name, at));
+            } else if let Some(field) = field_of(&cell.text) {
+                columns.add_field(reader, field, at);
+            } else {
+                unknown.push((name, at));
+            }
+        }
+        undecided.sort_by_key(|(name, _)| name != ID_OR_TEXT[0]);
+        for (_, at) in undecided {
+            if let Some(slot) =
+                columns.by_role[..=Role::Text as usize].iter_mut().find(|c| c.is_none())
+            {
+                *slot = Some(at.column);
+            }
+        }
+        columns.report_missing(reader, &unknown, Place { column: header.first()?.0, ..at });
+        (reader.errors() == errors).then_some(columns)
+    }
+
+    fn add_field(&mut self, reader: &mut Reader, name: String, at: Place) {
+        if self.fields.len() == MAX_PAYLOAD_FIELDS {
+            reader.stop(at, format!("a line may have {MAX_PAYLOAD_FIELDS} payload fields at most"));
+        } else if self.fields.iter().any(|(_, other)| other.eq_ignore_ascii_case(&name)) {
+            reader.error(at, "repeated-column", format!("two columns hold the field \"{name}\""));
+        } else {
+            self.fields.push((at.column, name));
+        }
+    }
+
+    /// Extra columns are ignored, so a misspelt heading would otherwise lose a column in silence.
+    fn report_missing(&self, reader: &mut Reader, unknown: &[(String, Place)], header: Place) {
+        for (role, headings) in HEADINGS.into_iter().filter(|&(role, _)| self.of(role).is_none()) {
+            let name = headings[0];
+            let is_near = |heading: &str| heading.len() > 4 && suggest(heading, [name]).is_some();
+            let near = unknown.iter().find(|(heading, _)| is_near(heading)).map(|&(_, at)| at);
+            let is_needed = matches!(role, Role::Id | Role::Text | Role::Concept)
+                || role == Role::Criteria && self.of(Role::Speaker).is_none();
+            let message = format!("no column has the heading \"{name}\"");
+            let report = match (is_needed, near) {
+                (true, _) => reader.error(near.unwrap_or(header), "missing-column", message),
+                (false, Some(at)) => reader.warning(at, "unknown-column", "this column is ignored"),
+                (false, None) => continue,
+            };
+            report.help(match near {
+                Some(_) => format!("did you mean \"{name}\"?"),
+                None => "a sheet needs the columns Id, Text, Concept and Criteria".to_owned(),
+            });
+        }
+    }
+
+    pub fn of(&self, role: Role) -> Option<u32> {
+        self.by_role[role as usize]
+    }
+
+    pub fn is_read(&self, column: u32) -> bool {
+        self.by_role.contains(&Some(column)) || self.fields.iter().any(|&(at, _)| at == column)
+    }
+}

@@ -1,0 +1,140 @@
+//! A sheet's cells, whatever kind of file they came from. Only those with something in are kept,
+//! since a sheet may be a million rows of nothing.
+
+use crate::limits::{MAX_CELLS, MAX_FILE_BYTES};
+use std::collections::BTreeMap;
+
+/// Why a file gives no sheets.
+#[derive(Debug)]
+pub enum Refusal {
+    TooLarge(String),
+    Unreadable { message: String, help: &'static str },
+}
+
+/// What a file has been allowed to expand to.
+#[derive(Default)]
+pub struct Budget {
+    bytes: usize,
+    cells: usize,
+}
+
+impl Budget {
+    pub fn spend(&mut self, bytes: usize) -> Result<(), Refusal> {
+        self.bytes = self.bytes.saturating_add(bytes);
+        if self.bytes > MAX_FILE_BYTES {
+            let limit = MAX_FILE_BYTES >> 20;
+            return Err(Refusal::TooLarge(format!(
+                "this spreadsheet expands to more than {limit} MB"
+            )));
+        }
+        Ok(())
+    }
+
+    pub fn count_cell(&mut self) -> Result<(), Refusal> {
+        self.cells += 1;
+        if self.cells > MAX_CELLS {
+            return Err(Refusal::TooLarge(format!(
+                "this spreadsheet has more than {MAX_CELLS} cells"
+            )));
+        }
+        Ok(())
+    }
+
+    pub fn spent(&self) -> usize {
+        self.bytes
+    }
+}
+
+/// Why a cell's text may not be what was typed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(not(feature = "workbooks"), allow(dead_code))]
+pub enum Flaw {
+    /// The spreadsheet made a date or a time of it.
+    Date,
+    /// It is a formula that fails. The text is the formula, if that is known.
+    FailedFormula,
+    /// It opens a quote that does not close at its end.
+    OpenQuote,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Cell {
+    pub text: String,
+    pub flaw: Option<Flaw>,
+}
+
+impl From<String> for Cell {
+    fn from(text: String) -> Self {
+        Self { text, flaw: None }
+    }
+}
+
+/// By column, from 1.
+pub type Row = Vec<(u32, Cell)>;
+
+#[derive(Default)]
+pub struct Grid {
+    /// In a workbook.
+    pub name: Option<String>,
+    /// In a text file, what parts the cells.
+    pub delimiter: Option<char>,
+    /// By number, from 1.
+    pub rows: BTreeMap<u32, Row>,
+    /// In a text file, how many cells each row has, blank ones included.
+    pub widths: BTreeMap<u32, u32>,
+}
+
+pub fn is_blank(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{200b}' | '\u{2060}' | '\u{feff}')
+}
+
+impl Grid {
+    /// Cells may come in any order. Call [`Grid::finish`] after the last.
+    pub fn put(
+        &mut self,
+        row: u32,
+        column: u32,
+        cell: Cell,
+        budget: &mut Budget,
+    ) -> Result<(), Refusal> {
+        let text = cell.text.trim_matches(is_blank);
+        if !text.is_empty() {
+            budget.count_cell()?;
+            budget.spend(text.len())?;
+            let cell = Cell { text: crate::decode::normalize(text), flaw: cell.flaw };
+            self.rows.entry(row).or_default().push((column, cell));
+        }
+        Ok(())
+    }
+
+    /// Puts each row in order, and pays for the gaps that [`Grid::text`] fills.
+    pub fn finish(mut self, budget: &mut Budget) -> Result<Self, Refusal> {
+        budget.spend(self.rows.last_key_value().map_or(0, |(&last, _)| last as usize))?;
+        for row in self.rows.values_mut() {
+            row.sort_by_key(|&(column, _)| column);
+            row.dedup_by_key(|&mut (column, _)| column);
+            budget.spend(row.last().map_or(0, |&(last, _)| last as usize))?;
+        }
+        Ok(self)
+    }
+
+    /// A line for each row and a tab between cells, for showing in messages.
+    pub fn text(&self) -> String {
+        let (mut text, mut line) = (String::new(), 1);
+        for (&number, row) in &self.rows {
+            text.extend((line..number).map(|_| '\n'));
+            line = number;
+            let mut at = 1;
+            for (column, cell) in row {
+                text.extend((at..*column).map(|_| '\t'));
+                text.push_str(&cell.text.replace(['\t', '\n'], " "));
+                at = *column;
+            }
+        }
+        text
+    }
+}
+
+pub fn cell_at(row: &Row, column: u32) -> Option<&Cell> {
+    row.binary_search_by_key(&column, |&(at, _)| at).ok().map(|at| &row[at].1)
+}

@@ -1,0 +1,81 @@
+//! The spreadsheet front end: a row for each line, with cells in `.say`'s own words.
+
+mod columns;
+mod conditions;
+mod delimited;
+mod grid;
+mod memory;
+mod rows;
+mod tidy;
+#[cfg(feature = "workbooks")]
+mod workbook;
+
+pub use tidy::FORMULA_STARTS;
+
+use crate::model::{Place, SourceFile};
+use crate::reader::Reader;
+use columns::Columns;
+use grid::{Budget, Grid, Refusal};
+
+const ZIP: &[u8] = b"PK\x03\x04";
+/// An Office 97 file, which is also what a password wraps a workbook in.
+const COMPOUND_FILE: &[u8] = b"\xd0\xcf\x11\xe0";
+
+/// Gives how many bytes the file expanded to.
+pub fn read(reader: &mut Reader, file: SourceFile, bytes: &[u8]) -> usize {
+    let mut budget = Budget::default();
+    let whole_file = Place { file: reader.model.files.len() as u32, ..Place::default() };
+    match grids(&file.path, bytes, &mut budget) {
+        Ok(grids) => read_grids(reader, file, &grids, whole_file),
+        Err(refusal) => {
+            reader.model.files.push(file);
+            match refusal {
+                Refusal::TooLarge(message) => reader.stop(whole_file, message),
+                Refusal::Unreadable { message, help } => {
+                    reader.error(whole_file, "unreadable-sheet", message).help(help)
+                }
+            };
+        }
+    }
+    budget.spent()
+}
+
+/// The contents decide, since programs save any of these under any ending.
+fn grids(path: &str, bytes: &[u8], budget: &mut Budget) -> Result<Vec<Grid>, Refusal> {
+    if bytes.starts_with(ZIP) {
+        #[cfg(feature = "workbooks")]
+        return workbook::read(bytes, budget);
+        #[cfg(not(feature = "workbooks"))]
+        return Err(Refusal::Unreadable {
+            message: "this build of sayso cannot read .xlsx or .ods".into(),
+            help: "save the sheet as .csv, or build sayso-compiler with its \"workbooks\" feature",
+        });
+    }
+    if bytes.starts_with(COMPOUND_FILE) {
+        return Err(Refusal::Unreadable {
+            message: "this workbook has a password, or is in the old .xls format".into(),
+            help: "save it as .xlsx, without a password",
+        });
+    }
+    let is_tsv = path.to_ascii_lowercase().ends_with(".tsv");
+    Ok(vec![delimited::read(&crate::decode(bytes), is_tsv, budget)?])
+}
+
+fn read_grids(reader: &mut Reader, file: SourceFile, grids: &[Grid], whole_file: Place) {
+    let mut is_read = false;
+    // A workbook may also hold sheets of notes, which have no such header.
+    for grid in grids {
+        let Some(header) = Columns::find_header(grid) else { continue };
+        let position = reader.model.files.len() as u32;
+        let (text, sheet) = (grid.text(), grid.name.clone());
+        reader.model.files.push(SourceFile { text, sheet, ..file.clone() });
+        rows::read(reader, grid, position, header);
+        is_read = true;
+    }
+    if !is_read {
+        reader.model.files.push(file);
+        reader
+            .error(whole_file, "missing-column", "no row of this spreadsheet names its columns")
+            .help("above the lines, add a row with the headings Id, Text, Concept and Criteria");
+    }
+}

@@ -1,0 +1,123 @@
+//! One row's cells, as they were typed.
+
+use crate::limits::MAX_TEXT_BYTES;
+use crate::model::Place;
+use crate::reader::Reader;
+use crate::say::parser::{Parsed, Reported};
+use crate::sheet::columns::{Columns, Role};
+use crate::sheet::grid::{Cell, Flaw, Grid, Row};
+use crate::sheet::tidy;
+
+/// The roles whose cells may hold numbers.
+const WITH_NUMBERS: [Role; 4] = [Role::Criteria, Role::Memory, Role::Followup, Role::Options];
+
+pub struct Cells<'c> {
+    columns: &'c Columns,
+    /// Those that are read and are not blank, by column.
+    texts: Vec<(u32, String)>,
+    row: Place,
+}
+
+impl<'c> Cells<'c> {
+    /// `width` is how many cells the header has, in a text file.
+    pub fn read(
+        reader: &mut Reader,
+        grid: &Grid,
+        row: &Row,
+        columns: &'c Columns,
+        width: Option<u32>,
+        at: Place,
+    ) -> Parsed<Self> {
+        let place = |column| Place { column, ..at };
+        if let Some((column, _)) = row.iter().find(|(_, cell)| cell.flaw == Some(Flaw::OpenQuote)) {
+            let help = "close it at the end of the cell, and double any quote inside: \"a \"\"fun\"\" fair\"";
+            return reader
+                .error(place(*column), "unclosed-quote", "this cell's quote is not closed")
+                .help(help)
+                .fail();
+        }
+        if let Some(&(column, _)) =
+            row.last().filter(|(last, _)| width.is_some_and(|width| *last > width))
+        {
+            let delimiter = grid.delimiter.unwrap_or(',');
+            return reader
+                .error(place(column), "extra-cell", "this row has more cells than the header")
+                .help(format!("put quotes around a cell that holds {delimiter:?}, or give this column a heading"))
+                .fail();
+        }
+        let mut texts = Vec::new();
+        for (column, cell) in row.iter().filter(|&&(column, _)| columns.is_read(column)) {
+            let mut text = as_typed(reader, cell, place(*column))?;
+            let has = |role: Role| columns.of(role) == Some(*column);
+            let is_field = columns.fields.iter().any(|(at, _)| at == column);
+            if WITH_NUMBERS.into_iter().any(has) || is_field && !text.contains(char::is_alphabetic)
+            {
+                text = tidy::with_decimal_points(&text, grid.delimiter == Some(';'));
+            }
+            // A dash is how people show that a cell is blank on purpose.
+            let is_blank = matches!(&*text, "-" | "–" | "—") || text.starts_with("//");
+            texts.extend((has(Role::Text) || !is_blank).then_some((*column, text)));
+        }
+        Ok(Self { columns, texts, row: at })
+    }
+
+    fn in_column(&self, column: u32) -> Option<(&str, Place)> {
+        let (_, text) = self.texts.iter().find(|&&(at, _)| at == column)?;
+        Some((text, Place { column, ..self.row }))
+    }
+
+    pub fn get(&self, role: Role) -> Option<(&str, Place)> {
+        self.in_column(self.columns.of(role)?)
+    }
+
+    /// Where the cell is, blank or not.
+    pub fn place(&self, role: Role) -> Place {
+        Place { column: self.columns.of(role).unwrap_or(1), ..self.row }
+    }
+
+    /// The name, text and place of each payload field.
+    pub fn fields(&self) -> impl Iterator<Item = (&str, &str, Place)> {
+        let fields = self.columns.fields.iter();
+        fields.filter_map(|(column, name)| {
+            self.in_column(*column).map(|(text, at)| (&**name, text, at))
+        })
+    }
+}
+
+fn as_typed(reader: &mut Reader, cell: &Cell, at: Place) -> Result<String, Reported> {
+    const AS_TEXT: &str = "type it again with an apostrophe in front, which keeps it as text";
+    let mut text = tidy::unguarded(&cell.text);
+    if text.len() > MAX_TEXT_BYTES {
+        return reader
+            .error(at, "limit", format!("a cell may hold {MAX_TEXT_BYTES} bytes at most"))
+            .fail();
+    }
+    if cell.flaw == Some(Flaw::Date) {
+        return reader
+            .error(at, "changed-cell", "the spreadsheet has made a date of this cell")
+            .help(AS_TEXT)
+            .fail();
+    }
+    if cell.flaw == Some(Flaw::FailedFormula) || tidy::is_error_value(text) {
+        let Some(words) = tidy::words_behind(text) else {
+            let help = format!("mend the formula; or if it is meant as words, {AS_TEXT}");
+            return reader
+                .error(at, "changed-cell", "this cell is a formula that fails")
+                .help(help)
+                .fail();
+        };
+        let message =
+            format!("the spreadsheet took this cell for a formula; it is read as \"{words}\"");
+        reader.warning(at, "changed-cell", message).help(AS_TEXT);
+        text = words;
+    }
+    let Some(mended) = tidy::ungarbled(text) else { return Ok(text.to_owned()) };
+    reader
+        .warning(
+            at,
+            "changed-cell",
+            format!("this cell's accents are garbled; it is read as \"{mended}\""),
+        )
+        .help("type it again; when opening a .csv file, choose the character set UTF-8");
+    Ok(mended)
+}

@@ -1,0 +1,194 @@
+//! Reads each kind of cell with the `.say` parser.
+
+use super::cells::Cells;
+use crate::limits::MAX_NAME_BYTES;
+use crate::model::{Field, FieldValue, Line, Place};
+use crate::reader::{Reader, Usage};
+use crate::say::line::LINE_OPTIONS;
+use crate::say::parser::{Keywords, Parsed, Parser};
+use crate::say::rule::RuleDraft;
+use crate::sheet::columns::Role;
+use crate::sheet::conditions::normal;
+use sayso_kernel::number::whole_decimal;
+
+const MEMORY: Keywords = &["remember", "toggle", "forget"];
+const GROUP_OPTIONS: Keywords = &["sequential", "no repeat", "permit repeats"];
+/// What a rule may state in the options column. `once` and `then` there are the line's.
+const RULE_OPTIONS: Keywords = &[
+    "sequential",
+    "no repeat",
+    "permit repeats",
+    "score",
+    "cooldown",
+    "chance",
+    "priority",
+    "when busy",
+    "uninterruptible",
+    "open scene",
+    "close scene",
+    "begin conversation",
+    "end conversation",
+    "introduce",
+    "learn",
+    "stimulus",
+    "abandon talk",
+];
+
+/// The line, but for its options. Fails if the row lacks something that every line needs.
+pub fn line(reader: &mut Reader, cells: &Cells<'_>) -> Parsed<Line> {
+    let id = cells.get(Role::Id).map_or("", |(id, _)| id);
+    let (text, at) = (cells.get(Role::Text).map_or("", |(text, _)| text), cells.place(Role::Id));
+    if id.is_empty() {
+        let help = "give it a name that never changes, such as nick_ouch_01";
+        return reader.error(at, "missing-id", "this line has no id").help(help).fail();
+    }
+    for (name, at) in [Role::Id, Role::Rule].into_iter().filter_map(|role| cells.get(role)) {
+        if name.len() > MAX_NAME_BYTES || name.contains(char::is_control) {
+            let message = format!("a name is one line of {MAX_NAME_BYTES} bytes at most");
+            return reader.error(at, "odd-character", message).fail();
+        }
+    }
+    if cells.get(Role::Concept).is_none() {
+        return reader
+            .error(
+                cells.place(Role::Concept),
+                "no-concept",
+                format!("the line \"{id}\" has no concept"),
+            )
+            .help("fill in every row's concept, even where it is the same as the one above")
+            .rule(Some(id))
+            .fail();
+    }
+    reader.count_line(at);
+    let (name, text) = (id.to_owned(), text.to_owned());
+    let mut line = Line { name, has_own_id: true, text, at, ..Line::default() };
+    for (name, text, at) in cells.fields() {
+        reader.count_parts(2 + name.len() / 32, at);
+        line.payload.push(Field { name: name.to_owned(), value: field_value(text) });
+    }
+    // The column's heading stands for the first `then`.
+    read_cell(reader, cells, Role::Followup, &["then"], |parser, at| {
+        parser.eat("then");
+        parser.followup(at).map(|followup| line.followups.push(followup))
+    });
+    Ok(line)
+}
+
+fn field_value(text: &str) -> FieldValue {
+    match whole_decimal(text).filter(|number| number.is_finite()) {
+        Some(number) => FieldValue::Number(number),
+        None => FieldValue::Text(text.to_owned()),
+    }
+}
+
+/// Reads a cell, if it is not blank, as one or more items.
+fn read_cell(
+    reader: &mut Reader,
+    cells: &Cells<'_>,
+    role: Role,
+    keywords: Keywords,
+    mut item: impl FnMut(&mut Parser<'_, '_>, Place) -> Parsed,
+) {
+    let Some((text, at)) = cells.get(role) else { return };
+    // A failure has been reported, and keeps the database from being built.
+    let _ = Parser::cell(reader, text, at, keywords, |parser| {
+        while !parser.at_line_end() {
+            item(parser, at)?;
+            parser.eat(",");
+        }
+        Ok(())
+    });
+}
+
+/// Reads the options into the line and its rule. Gives the normal form of each that is the rule's.
+pub fn options(
+    reader: &mut Reader,
+    cells: &Cells<'_>,
+    line: &mut Line,
+    draft: &mut RuleDraft,
+) -> Vec<String> {
+    let mut of_rule = Vec::new();
+    read_cell(reader, cells, Role::Options, &ALL_OPTIONS, |parser, _| {
+        if !parser.at_keyword(RULE_OPTIONS) {
+            return parser.line_option(line);
+        }
+        let (keyword, at) = parser.keyword("a row")?;
+        parser.rule_statement(draft, keyword, at)?;
+        if !GROUP_OPTIONS.contains(&keyword) {
+            of_rule.push(keyword);
+        }
+        Ok(())
+    });
+    if line.options.by.is_some()
+        || line.options.point_of_no_return.is_some()
+        || line.text.contains("[!]")
+    {
+        reader
+            .error(
+                line.at,
+                "outside-beat",
+                "only a line in a beat can have \"by\" or a point of no return",
+            )
+            .help("write beats in a .say file");
+    }
+    if of_rule.is_empty() {
+        return Vec::new();
+    }
+    let rule = &draft.rule;
+    let actions = rule.actions.iter().map(|action| normal(&format!("{:?}", action.kind)));
+    actions
+        .chain([format!("{:?}", (rule.forced_score, rule.cooldown, rule.chance, rule.policy))])
+        .collect()
+}
+
+/// Any of these ends the option before it.
+static ALL_OPTIONS: [&str; RULE_OPTIONS.len() + LINE_OPTIONS.len()] = {
+    let mut all = [""; RULE_OPTIONS.len() + LINE_OPTIONS.len()];
+    let (rule, line) = all.split_at_mut(RULE_OPTIONS.len());
+    rule.copy_from_slice(RULE_OPTIONS);
+    line.copy_from_slice(LINE_OPTIONS);
+    all
+};
+
+/// Reads what all of a rule's rows share, from the first of them.
+pub fn conditions(reader: &mut Reader, cells: &Cells<'_>, draft: &mut RuleDraft) {
+    let errors = reader.errors();
+    read_cell(reader, cells, Role::Concept, &[], |parser, at| {
+        parser.rule_statement(draft, "concept", at)
+    });
+    if let Some((text, at)) = cells.get(Role::Speaker).filter(|(text, _)| !is_anyone(text)) {
+        // A name with blanks in it needs no quotes in a cell of its own.
+        let is_phrase = text.contains(' ')
+            && !text.contains(['|', ',', '=', '"', '“', '\\'])
+            && !text.contains(" or ");
+        let text = if is_phrase { format!("\"{text}\"") } else { text.to_owned() };
+        if let Ok(condition) =
+            Parser::cell(reader, &text, at, &[], |parser| parser.equality("who", false))
+        {
+            draft.rule.criteria.push(reader.add_criterion(condition, Usage::default(), at));
+        }
+    }
+    read_cell(reader, cells, Role::Criteria, &["optional"], |parser, at| {
+        let is_optional = parser.at_keyword(&["optional"]) && parser.eat("optional");
+        parser.rule_statement(draft, if is_optional { "optional" } else { "criteria" }, at)
+    });
+    read_cell(reader, cells, Role::Memory, MEMORY, |parser, at| {
+        let keyword =
+            if parser.at_keyword(MEMORY) { parser.keyword("a row")?.0 } else { "remember" };
+        parser.rule_statement(draft, keyword, at)
+    });
+    draft.is_flawed = reader.errors() > errors;
+}
+
+pub fn is_anyone(speaker: &str) -> bool {
+    ["any", "anyone"].iter().any(|word| word.eq_ignore_ascii_case(speaker))
+}
+
+pub fn finish(reader: &mut Reader, draft: RuleDraft) {
+    reader.rule = Some(draft.rule.name.as_str().into());
+    let _ = Parser::cell(reader, "", draft.rule.at, &[], |parser| {
+        parser.finish_rule(draft);
+        Ok(())
+    });
+    reader.rule = None;
+}

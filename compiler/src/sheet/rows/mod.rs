@@ -1,0 +1,120 @@
+//! Gathers the rows below a header into rules.
+
+mod cells;
+mod lower;
+
+use super::columns::{Columns, Role};
+use super::conditions;
+use super::grid::{Grid, Row};
+use crate::model::{Group, Place, fold_word};
+use crate::reader::{Name, Reader};
+use crate::say::rule::RuleDraft;
+use ahash::AHashMap;
+use cells::Cells;
+
+/// Rows that agree in all of this are one rule. So what a row says holds for that row's line, and
+/// never for another's.
+#[derive(PartialEq, Eq, Hash)]
+struct Situation {
+    criteria: Vec<String>,
+    memory: String,
+    options: Vec<String>,
+}
+
+#[derive(Default)]
+struct Rules {
+    drafts: Vec<RuleDraft>,
+    /// By situation, and by the folded name that the rule's first row gave it, if any.
+    positions: AHashMap<Situation, AHashMap<String, usize>>,
+}
+
+pub fn read(reader: &mut Reader, grid: &Grid, file: u32, header: u32) {
+    let (mut rules, mut columns, mut width) = (Rules::default(), None, None);
+    for (&line, row) in grid.rows.range(header..) {
+        let at = Place { file, line, column: 1, length: 0 };
+        if reader.has_stopped() {
+            return;
+        }
+        // Long sheets repeat their header, and a second table may order its columns otherwise.
+        if line == header || Columns::headings_in(row) >= 4 {
+            (columns, width) = (Columns::read(reader, row, at), grid.widths.get(&line).copied());
+        } else if let Some(columns) = columns.as_ref().filter(|c| holds_a_line(reader, row, c, at))
+            && let Ok(cells) = Cells::read(reader, grid, row, columns, width, at)
+        {
+            rules.add(reader, &cells);
+        }
+    }
+    rules.drafts.into_iter().for_each(|draft| lower::finish(reader, draft));
+}
+
+/// False for a comment, a note in a column of its own, or a heading between lines.
+fn holds_a_line(reader: &mut Reader, row: &Row, columns: &Columns, at: Place) -> bool {
+    let mut read = row.iter().filter(|&&(column, _)| columns.is_read(column));
+    let is_comment = row.first().is_some_and(|(_, cell)| {
+        let comment =
+            cell.text.strip_prefix("//").map(|comment| comment.trim_start().to_ascii_lowercase());
+        // `// allow CODE` is about the row's line, even in the first column.
+        comment.is_some_and(|comment| !comment.starts_with("allow "))
+            || row.len() == 1 && cell.text.starts_with('#')
+    });
+    match (read.next(), read.next()) {
+        _ if is_comment => false,
+        (Some(&(column, _)), None) if columns.of(Role::Text) != Some(column) || column == 1 => {
+            reader
+                .warning(
+                    Place { column, ..at },
+                    "skipped-row",
+                    "this row has only one cell, so it is skipped",
+                )
+                .help("if it is a heading or a note, start it with //");
+            false
+        }
+        (first, _) => first.is_some(),
+    }
+}
+
+impl Rules {
+    fn add(&mut self, reader: &mut Reader, cells: &Cells<'_>) {
+        let Ok(mut line) = lower::line(reader, cells) else { return };
+        let named = cells.get(Role::Rule).map(|(text, at)| Name { text: text.to_owned(), at });
+        let key = named.as_ref().map(|name| fold_word(&name.text).into_owned());
+        let name = named.unwrap_or_else(|| Name { text: line.name.clone(), at: line.at });
+        reader.rule = Some(name.text.as_str().into());
+        let mut draft = RuleDraft::new(name);
+        let options = lower::options(reader, cells, &mut line, &mut draft);
+
+        let by_name = self.positions.entry(situation(cells, options)).or_default();
+        // A name need only be on its rule's first row.
+        let position =
+            by_name.get(key.as_deref().unwrap_or_default()).copied().unwrap_or(self.drafts.len());
+        by_name.extend(key.into_iter().chain([String::new()]).map(|key| (key, position)));
+        match self.drafts.get_mut(position) {
+            Some(RuleDraft { lines, .. }) => {
+                let Group { sequential, no_repeat, permit_repeats, .. } = draft.lines;
+                lines.sequential |= sequential;
+                lines.no_repeat |= no_repeat;
+                lines.permit_repeats |= permit_repeats;
+                lines.lines.push(line);
+            }
+            None => {
+                lower::conditions(reader, cells, &mut draft);
+                draft.lines.lines.push(line);
+                self.drafts.push(draft);
+            }
+        }
+        reader.rule = None;
+    }
+}
+
+fn situation(cells: &Cells<'_>, mut options: Vec<String>) -> Situation {
+    let text = |role| cells.get(role).map_or("", |(text, _)| text);
+    let mut criteria = conditions::each_criterion(text(Role::Criteria));
+    for (role, key) in [(Role::Concept, "concept"), (Role::Speaker, "who")] {
+        let cell =
+            cells.get(role).filter(|(text, _)| role == Role::Concept || !lower::is_anyone(text));
+        criteria.extend(cell.map(|(text, _)| conditions::normal(&format!("{key}={text}"))));
+    }
+    criteria.sort_unstable();
+    options.sort_unstable();
+    Situation { criteria, memory: conditions::normal(text(Role::Memory)), options }
+}
