@@ -108,15 +108,19 @@ impl Reader {
     pub(super) fn resolve_members(&mut self) {
         let members = self.model.enumerations.clone();
         let words = Suggester::new(members.iter().map(|member| member.word.as_str()));
+        // An equality mentions its member twice, once for each bound.
+        let mut reported = None;
         for (mention, bound) in take(&mut self.enumeration_mentions) {
             let word = &mention.name.text;
             let Some(value) = self.find_member(word) else {
-                self.mistake_in(
-                    &mention,
-                    "unknown-member",
-                    format!("no enumeration defines {word}"),
-                )
-                .suggest_from(word, &words);
+                if reported.replace(mention.name.at) != Some(mention.name.at) {
+                    self.mistake_in(
+                        &mention,
+                        "unknown-member",
+                        format!("no enumeration defines {word}"),
+                    )
+                    .suggest_from(word, &words);
+                }
                 continue;
             };
             if let Some((id, end)) = bound

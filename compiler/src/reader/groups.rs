@@ -12,7 +12,9 @@ const FIRST_MENTION: GroupId = usize::MAX / 2;
 
 impl Reader {
     /// Adds a group that has no name of its own.
-    pub fn add_group(&mut self, group: Group) -> GroupId {
+    pub fn add_group(&mut self, mut group: Group) -> GroupId {
+        // Most groups have one line, and room for three more would be most of the model.
+        group.lines.shrink_to_fit();
         self.keep_within(self.model.groups.len() + 1, MAX_GROUPS, "groups", group.at);
         self.model.groups.push(group);
         self.model.groups.len() - 1

@@ -162,6 +162,9 @@ impl Parser<'_, '_> {
                 .fail();
         }
         let name = self.name("a criterion")?;
+        if let Kind::Bad(_) = self.token.kind {
+            return self.expected("a comparison").fail();
+        }
         if is_key {
             self.comparison(&name.text)
         } else {

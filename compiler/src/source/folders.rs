@@ -10,6 +10,11 @@ use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 
+// These keep thousands of bad includes quick to refuse.
+const MOST_MISSES_HELPED: usize = 50;
+const MOST_NAMES_COMPARED: usize = 500;
+const MOST_NAMES_IN_A_PATH: usize = 32;
+
 /// A folder that may be read, with all that is below it.
 struct Root {
     real: PathBuf,
@@ -26,6 +31,7 @@ pub struct Folders {
     include_dirs: Vec<PathBuf>,
     /// The names in each folder that has been searched, by their lower case.
     listings: AHashMap<PathBuf, BTreeMap<String, String>>,
+    misses: usize,
 }
 
 pub struct Located {
@@ -100,6 +106,7 @@ impl Folders {
                 Err(nearest) => near = near.or(nearest),
             }
         }
+        self.misses += 1;
         Err(if tried.is_empty() { Miss::Outside } else { Miss::Absent { tried, near } })
     }
 
@@ -117,6 +124,9 @@ impl Folders {
 
     /// Follows `names` down from a root. `Ok(None)` if a link leads out of every root.
     fn walk(&mut self, root: usize, names: &[&OsStr]) -> Result<Option<Located>, Option<String>> {
+        if names.len() > MOST_NAMES_IN_A_PATH {
+            return Err(None);
+        }
         let mut real = self.roots[root].real.clone();
         let mut spelled = Vec::new();
         for name in names {
@@ -148,10 +158,9 @@ impl Folders {
             names.sort();
             names.into_iter().map(|name| (name.to_lowercase(), name)).collect()
         });
-        const MOST_COMPARED: usize = 200;
+        let compared = if self.misses < MOST_MISSES_HELPED { MOST_NAMES_COMPARED } else { 0 };
         let nearest = || {
-            suggest(name, listing.values().take(MOST_COMPARED).map(String::as_str))
-                .map(str::to_owned)
+            suggest(name, listing.values().take(compared).map(String::as_str)).map(str::to_owned)
         };
         listing.get(&name.to_lowercase()).cloned().ok_or_else(nearest)
     }

@@ -34,8 +34,12 @@ impl Files {
 }
 
 fn language_of(path: &Path) -> Option<Language> {
+    let is_say =
+        |path: &Path| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("say"));
     match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
         "say" => Some(Language::Say),
+        // Notepad saves barks.say as barks.say.txt.
+        "txt" if is_say(path.file_stem()?.as_ref()) => Some(Language::Say),
         "txt" => Some(Language::Txt),
         "csv" | "tsv" | "xlsx" | "xlsm" | "xls" | "ods" => Some(Language::Sheet),
         _ => None,

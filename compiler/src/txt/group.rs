@@ -49,13 +49,17 @@ impl Parser<'_, '_> {
     pub(super) fn group(&mut self, keyword: Token<'_>) -> Option<()> {
         let name = self.defined_name(keyword)?;
         let mut group = Group { name: name.text, at: name.at, ..Group::default() };
-        let (mut defaults, mut has_begun) = (Line::default(), false);
+        let (mut defaults, mut has_begun, mut has_closed) = (Line::default(), false, false);
         while self.token.kind != Kind::End && self.token.among(STATEMENTS).is_none() {
             if !has_begun && self.token.among(OPTIONS).is_some() {
                 self.option(&mut defaults, ENDS_OUTSIDE);
             } else if self.token.is_bare(&["{"]) {
-                has_begun = true;
+                (has_begun, has_closed) = (true, true);
                 self.braced_lines(&mut group, &defaults);
+            } else if has_closed && self.token.among(LINE_TYPES).is_none() && !self.token.is_brace()
+            {
+                // Probably a misspelt keyword, whose block is not more of this group.
+                break;
             } else {
                 has_begun |= self.token.among(LINE_TYPES).is_some();
                 group.lines.extend(self.line(&defaults, ENDS_OUTSIDE));

@@ -10,6 +10,7 @@ impl Parser<'_, '_> {
     pub(super) fn number(&mut self, text: &str, at: Place) -> f32 {
         let number = reading(text);
         if whole_decimal(text.trim_matches(|c| c <= ' ')).is_none() {
+            let text = text.split_ascii_whitespace().collect::<Vec<_>>().join(" ");
             self.reader.warning(
                 at,
                 "not-a-number",

@@ -1,3 +1,4 @@
 //! The compiler's tests, in one program so that they link once.
 
+mod language;
 mod matching;
