@@ -133,6 +133,24 @@ impl Table {
         Ok(ids)
     }
 
+    /// Interns one name, growing the table so that room for `count` more, of `bytes` in all, is left.
+    pub fn intern_growing(
+        &mut self,
+        name: &str,
+        (count, bytes): (usize, usize),
+    ) -> Result<u32, NoRoom> {
+        if let Some(id) = self.find(name) {
+            return Ok(id);
+        }
+        let has_surplus = self.starts.capacity() > self.starts.len() + count
+            && self.ids.capacity() > self.ids.len() + count
+            && self.text.capacity() > self.text.len() + count + bytes + name.len();
+        if !has_surplus {
+            self.reserve(count + 1 + self.end() / 4, bytes + name.len() + self.text.len() / 4)?;
+        }
+        self.intern(name)
+    }
+
     pub fn name(&self, id: u32) -> Option<&str> {
         name_in(&self.text, &self.starts, id)
     }

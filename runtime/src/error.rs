@@ -1,0 +1,162 @@
+//! Why a call was refused.
+
+use alloc::{collections::TryReserveError, string::String, vec::Vec};
+use core::fmt;
+use sayso_kernel::{OpenError, Simd};
+
+/// Why a call was refused. Unless its documentation says otherwise, it changed nothing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Error {
+    /// The speaker was removed, or never added.
+    StaleSpeaker,
+    /// The speaker is parked.
+    Parked,
+    /// Another speaker has this lasting id.
+    DuplicateSpeaker(u64),
+    /// The database was unmounted.
+    StaleMount,
+    /// The line is already over.
+    StaleTicket,
+    /// The conversation has already ended.
+    StaleConversation,
+    /// The scratch is another runtime's, or was not refreshed after a mount, unmount or reload.
+    StaleScratch,
+    /// A key's or word's id did not come from this runtime.
+    UnknownName,
+    /// An argument makes no sense, for this reason.
+    Invalid(&'static str),
+    /// One of the capacities in [`Config`](crate::Config) is used up.
+    Full(Capacity),
+    /// The allocator refused.
+    OutOfMemory,
+    /// The CPU lacks these instructions.
+    SimdUnavailable(Simd),
+    /// A mounted database gives this key's facts another weight, so scores would not compare.
+    FactWeightsDiffer(String),
+    /// A log mounts the database of this name, which the replay was not given.
+    DatabaseNeeded(String),
+    /// A save or log was refused.
+    Open(OpenError),
+}
+
+/// A capacity, named as in [`Config`](crate::Config).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Capacity {
+    Speakers,
+    SpeakerFacts,
+    SpeakerMemory,
+    WorldFacts,
+    WorldMemory,
+    RegionFacts,
+    Names,
+    Marks,
+    UsedLines,
+    Pending,
+    PendingFacts,
+    Cues,
+    Listeners,
+    Conversations,
+    Members,
+}
+
+impl Capacity {
+    /// The name of its field in [`Config`](crate::Config).
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Speakers => "speakers",
+            Self::SpeakerFacts => "speaker_facts",
+            Self::SpeakerMemory => "speaker_memory",
+            Self::WorldFacts => "world_facts",
+            Self::WorldMemory => "world_memory",
+            Self::RegionFacts => "region_facts",
+            Self::Names => "names",
+            Self::Marks => "marks",
+            Self::UsedLines => "used_lines",
+            Self::Pending => "pending",
+            Self::PendingFacts => "pending_facts",
+            Self::Cues => "cues",
+            Self::Listeners => "listeners",
+            Self::Conversations => "conversations",
+            Self::Members => "members",
+        }
+    }
+
+    #[inline]
+    pub(crate) fn check(self, has_room: bool) -> Result<(), Error> {
+        if has_room { Ok(()) } else { Err(Error::Full(self)) }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::StaleSpeaker => f.write_str("the speaker was removed, or never added"),
+            Self::Parked => f.write_str("the speaker is parked"),
+            Self::DuplicateSpeaker(id) => write!(f, "another speaker already has the id {id}"),
+            Self::StaleMount => f.write_str("the database is not mounted"),
+            Self::StaleTicket => f.write_str("the line is already over"),
+            Self::StaleConversation => f.write_str("the conversation has already ended"),
+            Self::StaleScratch => {
+                f.write_str("the scratch needs refreshing, or is another runtime's")
+            }
+            Self::UnknownName => f.write_str("a key or word id did not come from this runtime"),
+            Self::Invalid(why) => f.write_str(why),
+            Self::Full(capacity @ (Capacity::Cues | Capacity::Listeners)) => {
+                write!(
+                    f,
+                    "the capacity `{}` is used up: poll the cues, or raise it",
+                    capacity.name()
+                )
+            }
+            Self::Full(capacity) => write!(f, "the capacity `{}` is used up", capacity.name()),
+            Self::OutOfMemory => f.write_str("out of memory"),
+            Self::SimdUnavailable(level) => write!(f, "this CPU cannot run {}", level.name()),
+            Self::FactWeightsDiffer(key) => write!(
+                f,
+                "a mounted database gives the fact \"{key}\" another weight; build this one with it as the base"
+            ),
+            Self::DatabaseNeeded(name) => write!(f, "the log needs the database \"{name}\""),
+            Self::Open(error) => error.fmt(f),
+        }
+    }
+}
+
+impl core::error::Error for Error {}
+
+impl From<OpenError> for Error {
+    fn from(error: OpenError) -> Self {
+        Self::Open(error)
+    }
+}
+
+impl From<TryReserveError> for Error {
+    fn from(_: TryReserveError) -> Self {
+        Self::OutOfMemory
+    }
+}
+
+/// An empty list with room for `capacity` items.
+pub(crate) fn reserved<T>(capacity: u32) -> Result<Vec<T>, Error> {
+    let mut list = Vec::new();
+    list.try_reserve_exact(capacity as usize)?;
+    Ok(list)
+}
+
+/// Lengthens `list` to at least `len`.
+pub(crate) fn lengthen<T>(
+    list: &mut Vec<T>,
+    len: usize,
+    filler: impl FnMut() -> T,
+) -> Result<(), Error> {
+    list.try_reserve_exact(len.saturating_sub(list.len()))?;
+    list.resize_with(len.max(list.len()), filler);
+    Ok(())
+}
+
+#[inline]
+pub(crate) fn has_room<T>(list: &Vec<T>, more: usize) -> bool {
+    list.capacity() - list.len() >= more
+}

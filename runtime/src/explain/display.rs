@@ -1,0 +1,186 @@
+//! Explanations as text, for the command line and for a console in the game.
+
+use super::{CriterionReport, Explanation, FactReport, RuleReport, Verdict};
+use crate::{Layer, SECOND, Score, Time};
+use core::fmt::{self, Display, Formatter};
+
+/// How many of the other matches are spelled out.
+const MATCHES_SHOWN: usize = 10;
+
+struct Seconds(Time);
+
+impl Display for Seconds {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{} s", Score::from_thousandths((self.0 / (SECOND / 1000)) as i64))
+    }
+}
+
+impl Display for Layer {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Event => "event",
+            Self::SpeakerMemory => "speaker's memory",
+            Self::SpeakerFacts => "speaker's facts",
+            Self::Runtime => "supplied by sayso",
+            Self::Region => "region's facts",
+            Self::WorldMemory => "world's memory",
+            Self::WorldFacts => "world's facts",
+            Self::Default => "its default",
+        })
+    }
+}
+
+impl Display for FactReport {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let (Some(value), Some(layer)) = (&self.value, self.layer) else {
+            return write!(f, "{} is missing", self.key);
+        };
+        write!(f, "{} is {value} ({layer}", self.key)?;
+        if let Some(written) = self.written_at {
+            write!(
+                f,
+                ", written by {} at {}",
+                self.written_by.as_deref().unwrap_or("the game"),
+                Seconds(written)
+            )?;
+        }
+        if let Some(expires) = self.expires_at {
+            write!(f, ", expires at {}", Seconds(expires))?;
+        }
+        f.write_str(if self.hidden { "; hidden by an earlier layer)" } else { ")" })
+    }
+}
+
+impl Display for CriterionReport {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match &self.name {
+            Some(name) => write!(f, "{name} ({})", self.test)?,
+            None => f.write_str(&self.test)?,
+        }
+        if !self.required {
+            f.write_str(", optional")?;
+        }
+        let mut lead = if self.passed { ": " } else { ", but " };
+        self.found
+            .iter()
+            .try_for_each(|fact| write!(f, "{}{fact}", core::mem::replace(&mut lead, " and ")))
+    }
+}
+
+impl Display for Verdict {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Won => f.write_str("wins"),
+            Self::Tied { by } => write!(f, "ties with {by}, and lost the draw this time"),
+            Self::Outscored { by, score } => {
+                write!(f, "is outscored by {by}, which scores {score}")
+            }
+            Self::Failed => f.write_str("does not match"),
+            Self::ScoresNothing => {
+                f.write_str("passes its tests, but their weights add up to nothing")
+            }
+            Self::Spent => f.write_str("is spent: it is said only once, and has been"),
+            Self::CoolingDown { until } => write!(f, "is cooling down until {}", Seconds(*until)),
+            Self::OutOfLines => f.write_str("is spent: it has no lines left"),
+            Self::LostToChance => {
+                f.write_str("takes part only some of the time, and not this time")
+            }
+            Self::FailedGameTest { test } => write!(f, "fails the game's test {test}"),
+            Self::UnknownGameTest { test } => {
+                write!(f, "needs the test {test}, which the game has not provided")
+            }
+            Self::SwitchedOff { by } => write!(f, "is replaced or switched off by \"{by}\""),
+        }
+    }
+}
+
+impl RuleReport {
+    fn write_heading(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({})", self.name, self.place.as_ref().unwrap_or(&self.database))?;
+        match self.verdict {
+            Verdict::Failed | Verdict::ScoresNothing | Verdict::SwitchedOff { .. } => {}
+            _ if self.score_is_forced => write!(f, " has a fixed score of {} and", self.score)?,
+            _ => write!(f, " scores {} and", self.score)?,
+        }
+        writeln!(f, " {}", self.verdict)
+    }
+}
+
+/// The verdict, then a line for each criterion.
+impl Display for RuleReport {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.write_heading(f)?;
+        self.criteria.iter().try_for_each(|criterion| {
+            let sign = if criterion.score < Score::ZERO { "" } else { "+" };
+            let mark = if criterion.passed {
+                alloc::format!("{sign}{}", criterion.score)
+            } else {
+                "fails".into()
+            };
+            writeln!(f, "  {mark:>5}  {criterion}")
+        })
+    }
+}
+
+impl Explanation {
+    fn write_answer(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match (self.winner(), &self.line, self.quiet_until) {
+            (_, _, Some(until)) => writeln!(
+                f,
+                "Silence: the speaker keeps off this concept until {}.",
+                Seconds(until)
+            )?,
+            (Some(winner), Some((name, text)), _) => {
+                writeln!(f, "{winner}  It picks the line {name}: \"{text}\"")?
+            }
+            (Some(winner), None, _) => {
+                writeln!(f, "{winner}  It picks no line, so there is silence.")?
+            }
+            (None, ..)
+                if self.matches.is_empty() && self.misses.is_empty() && self.concept.is_some() =>
+            {
+                writeln!(f, "Silence: no mounted rule is written for this concept.")?;
+            }
+            (None, ..) => writeln!(f, "Silence: no rule can answer.")?,
+        }
+        match &self.in_the_way {
+            Some((speaker, rule)) => {
+                writeln!(f, "  It cannot be said now, because {speaker} is saying {rule}.")
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+impl Display for Explanation {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        if let (Some(speaker), Some(concept)) = (&self.speaker, &self.concept) {
+            writeln!(f, "{concept}, asked of {speaker} at {}\n", Seconds(self.time))?;
+        }
+        self.write_answer(f)?;
+        let others =
+            &self.matches[usize::from(self.winner().is_some() && self.quiet_until.is_none())..];
+        if !others.is_empty() {
+            f.write_str("\nOther matches:\n")?;
+            others
+                .iter()
+                .take(MATCHES_SHOWN)
+                .try_for_each(|rule| f.write_str("  ").and(rule.write_heading(f)))?;
+        }
+        if others.len() > MATCHES_SHOWN {
+            writeln!(f, "  and {} more", others.len() - MATCHES_SHOWN)?;
+        }
+        if !self.misses.is_empty() {
+            f.write_str("\nNearest misses:\n")?;
+        }
+        for rule in &self.misses {
+            f.write_str("  ")?;
+            rule.write_heading(f)?;
+            rule.failures().try_for_each(|criterion| writeln!(f, "    needs {criterion}"))?;
+        }
+        if !self.facts.is_empty() {
+            f.write_str("\nFacts:\n")?;
+        }
+        self.facts.iter().try_for_each(|fact| writeln!(f, "  {fact}"))
+    }
+}

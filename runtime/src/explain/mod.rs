@@ -1,0 +1,312 @@
+//! Why a rule won, and why the others did not.
+//!
+//! Every rule is scored again here, one test at a time, without the index. It is slow and it
+//! allocates, but it sees what early exit skips.
+
+mod describe;
+mod display;
+mod report;
+
+pub use report::{CriterionReport, Explanation, FactReport, RuleReport, Verdict};
+
+use crate::mounts::Spot;
+use crate::speech::{Cause, Obstacle};
+use crate::state::Origin;
+use crate::vocabulary::keys;
+use crate::{
+    Error, Fact, Key, Layer, Line, Moment, Outcome, Query, Request, Rule, Runtime, Score, Value,
+};
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+use core::cmp::Reverse;
+use sayso_kernel::criteria::{FineScore, Judge, Seen, round};
+use sayso_kernel::format::{TestFlags, TestKind};
+
+/// How one rule fared, before it is put into words.
+#[derive(Clone, Copy)]
+struct Fared {
+    spot: Spot,
+    /// Its score, if it matches.
+    score: Option<Score>,
+    /// What its passing criteria add up to.
+    sum: Score,
+    failures: usize,
+    is_for_concept: bool,
+    obstacle: Option<Obstacle>,
+}
+
+/// Every criterion and rule, scored against one moment.
+struct Survey<'a> {
+    moment: &'a Moment<'a>,
+    /// For each database, what each criterion scores.
+    criteria: Vec<Vec<Option<FineScore>>>,
+    rules: Vec<Fared>,
+    winner: Option<(Spot, Score)>,
+}
+
+impl<'a> Survey<'a> {
+    fn new(moment: &'a Moment<'a>) -> Self {
+        let engine = moment.engine;
+        let mut survey = Self { moment, criteria: Vec::new(), rules: Vec::new(), winner: None };
+        for (mount, mounted) in (0..).zip(&engine.mounts.list) {
+            let (tables, matcher) = (mounted.tables(), &mounted.matcher);
+            let see = |key| matcher.see(&engine.vocabulary.names, moment.fact_in(matcher, key));
+            let facts: Vec<Seen> = (0..tables.names.keys.len() as u32).map(see).collect();
+            let judge = Judge {
+                names: &tables.names,
+                rules: &tables.rules,
+                fact: |key| facts[key as usize],
+            };
+            survey.criteria.push(
+                (0..tables.rules.criteria.len() as u32).map(|at| judge.criterion(at)).collect(),
+            );
+            for position in 0..tables.rules.rules.len() as u32 {
+                survey.add(Spot { mount, position }, |rule| judge.rule(rule));
+            }
+        }
+        survey
+    }
+
+    fn add(&mut self, spot: Spot, score_of: impl Fn(u32) -> Option<Score>) {
+        let (moment, mounts) = (self.moment, &self.moment.engine.mounts);
+        let (mounted, rules) = (mounts.at(spot), &mounts.at(spot).tables().rules);
+        let (mut sum, mut failures, mut is_for_concept) = (0, 0, true);
+        for &position in mounts.rule(spot).criteria.of(rules.lists) {
+            let criterion = &rules.criteria[position as usize];
+            match self.criteria[spot.mount as usize][position as usize] {
+                Some(score) => sum += score,
+                None if criterion.flags.has(TestFlags::REQUIRED) => {
+                    failures += 1;
+                    is_for_concept &= !describe::keys_tested(rules, criterion)
+                        .iter()
+                        .all(|&key| mounted.matcher.key(key) == keys::CONCEPT);
+                }
+                None => {}
+            }
+        }
+        let score = if failures == 0 { score_of(spot.position) } else { None };
+        let live_score = score.filter(|_| mounts.overrider(spot).is_none());
+        let obstacle = live_score.and(moment.dice).and_then(|_| moment.obstacle(spot));
+        if let Some(score) = live_score.filter(|_| obstacle.is_none())
+            && self.winner.is_none_or(|best| moment.beats((spot, score), best))
+        {
+            self.winner = Some((spot, score));
+        }
+        self.rules.push(Fared { spot, score, sum: round(sum), failures, is_for_concept, obstacle });
+    }
+
+    fn verdict(&self, fared: &Fared) -> Verdict {
+        let engine = self.moment.engine;
+        let word = |word| engine.vocabulary.word_name(word).to_string();
+        if let Some(by) = engine.mounts.overrider(fared.spot) {
+            return Verdict::SwitchedOff {
+                by: engine.mounts.list[by as usize].matcher.database().name().into(),
+            };
+        }
+        match (fared.score, fared.obstacle, self.winner) {
+            (None, ..) if fared.failures > 0 => Verdict::Failed,
+            (_, Some(Obstacle::Spent), _) => Verdict::Spent,
+            (_, Some(Obstacle::CoolingUntil(until)), _) => Verdict::CoolingDown { until },
+            (_, Some(Obstacle::Exhausted), _) => Verdict::OutOfLines,
+            (_, Some(Obstacle::Chance), _) => Verdict::LostToChance,
+            (_, Some(Obstacle::FailedTest(name)), _) => {
+                Verdict::FailedGameTest { test: word(name) }
+            }
+            (_, Some(Obstacle::UnknownTest(name)), _) => {
+                Verdict::UnknownGameTest { test: word(name) }
+            }
+            (Some(_), _, Some((winner, _))) if winner == fared.spot => Verdict::Won,
+            (Some(score), _, Some((winner, best))) => {
+                let by = Rule::new(&engine.mounts, winner).name().into();
+                if score == best {
+                    Verdict::Tied { by }
+                } else {
+                    Verdict::Outscored { by, score: best }
+                }
+            }
+            _ => Verdict::ScoresNothing,
+        }
+    }
+
+    fn report(&self, fared: &Fared) -> RuleReport {
+        let mounts = &self.moment.engine.mounts;
+        let (rule, lists) =
+            (Rule::new(mounts, fared.spot), mounts.at(fared.spot).tables().rules.lists);
+        let criteria = mounts.rule(fared.spot).criteria.of(lists).iter();
+        RuleReport {
+            id: rule.id(),
+            name: rule.name().into(),
+            database: rule.database().name().into(),
+            place: rule.place().map(|place| place.to_string()),
+            verdict: self.verdict(fared),
+            score: fared.score.unwrap_or(fared.sum),
+            score_is_forced: fared.score.is_some()
+                && mounts.rule_options(fared.spot).forced_score.signed() > 0,
+            criteria: criteria
+                .map(|&position| self.report_criterion(Spot { position, ..fared.spot }, fared))
+                .collect(),
+        }
+    }
+
+    fn report_criterion(&self, spot: Spot, fared: &Fared) -> CriterionReport {
+        let mounted = self.moment.engine.mounts.at(spot);
+        let (tables, criterion) =
+            (mounted.tables(), &mounted.tables().rules.criteria[spot.position as usize]);
+        let refused = matches!(fared.obstacle, Some(Obstacle::FailedTest(name) | Obstacle::UnknownTest(name))
+            if criterion.kind == TestKind::GAME && name == mounted.matcher.word(criterion.key));
+        let score = self.criteria[spot.mount as usize][spot.position as usize].filter(|_| !refused);
+        let found = describe::keys_tested(&tables.rules, criterion).into_iter().map(|key| {
+            let default = Some((mounted.matcher.default_of(key), Layer::Default))
+                .filter(|(value, _)| !value.is_missing());
+            let key = mounted.matcher.key(key);
+            self.moment.report_fact(key, self.moment.look_up(key).or(default))
+        });
+        CriterionReport {
+            name: Some(tables.text.get(criterion.name))
+                .filter(|name| !name.is_empty())
+                .map(String::from),
+            test: describe::test(tables, criterion),
+            place: mounted
+                .place(tables.source.criteria, spot.position)
+                .map(|place| place.to_string()),
+            required: criterion.flags.has(TestFlags::REQUIRED),
+            passed: score.is_some(),
+            score: round(score.unwrap_or(0)),
+            found: found.collect(),
+        }
+    }
+}
+
+impl Moment<'_> {
+    fn text_of(&self, value: Value) -> String {
+        match value.as_word() {
+            Some(word) => self.engine.vocabulary.word_name(word).into(),
+            None => value.as_number().map(describe::number).unwrap_or_default(),
+        }
+    }
+
+    fn report_fact(&self, key: Key, found: Option<(Value, Layer)>) -> FactReport {
+        let (engine, layer) = (self.engine, found.map(|(_, layer)| layer));
+        let origin: Option<Origin> = match layer {
+            Some(Layer::SpeakerMemory) => {
+                self.character.and_then(|character| character.memory.origin(key))
+            }
+            Some(Layer::WorldMemory) => engine.state.world.memory.origin(key),
+            _ => None,
+        };
+        let remembered =
+            origin.map(|origin| crate::Remembered::new(Fact::new(key, Value::MISSING), origin));
+        let rule_name = |id| match engine.mounts.find_rule(id) {
+            Some(spot) => Rule::new(&engine.mounts, spot).name().into(),
+            None => alloc::format!("{id:016x}"),
+        };
+        FactReport {
+            key: engine.vocabulary.key_name(key).into(),
+            value: found.map(|(value, _)| self.text_of(value)),
+            layer,
+            hidden: false,
+            written_by: remembered.and_then(|it| it.rule).map(rule_name),
+            written_at: remembered.map(|it| it.written),
+            expires_at: remembered.and_then(|it| it.expires),
+        }
+    }
+
+    /// Every fact of every layer, first layer first, and within a layer by name. Allocates.
+    pub fn facts(&self) -> Vec<FactReport> {
+        let (world, mut layers) = (&self.engine.state.world, Vec::new());
+        let mut add = |facts: &[Fact], layer| {
+            let mut reports: Vec<_> = facts
+                .iter()
+                .rev()
+                .filter(|fact| !fact.value.is_missing())
+                .map(|fact| (fact.key, self.report_fact(fact.key, Some((fact.value, layer)))))
+                .collect();
+            reports.sort_by_cached_key(|(_, report)| report.key.to_ascii_lowercase());
+            layers.push(reports);
+        };
+        add(world.facts.as_slice(), Layer::WorldFacts);
+        add(world.memory.table().as_slice(), Layer::WorldMemory);
+        self.engine
+            .mounts
+            .list
+            .iter()
+            .for_each(|mounted| add(mounted.facts.as_slice(), Layer::Region));
+        self.own_layers(add);
+        let mut seen = alloc::collections::BTreeSet::new();
+        let reports = layers.into_iter().rev().flatten();
+        reports.map(|(key, report)| FactReport { hidden: !seen.insert(key), ..report }).collect()
+    }
+
+    /// The winner, the other matches, up to `misses` of the nearest misses, and the facts. Allocates.
+    pub fn explain(&self, misses: usize) -> Explanation {
+        let (survey, mounts) = (Survey::new(self), &self.engine.mounts);
+        let winner = survey.winner.map(|(spot, _)| spot);
+        let (mut matches, mut missed): (Vec<&Fared>, Vec<&Fared>) = survey
+            .rules
+            .iter()
+            .filter(|fared| fared.is_for_concept)
+            .partition(|fared| fared.score.is_some());
+        matches.sort_by_key(|fared| (Some(fared.spot) != winner, Reverse(fared.score)));
+        missed.retain(|fared| mounts.overrider(fared.spot).is_none());
+        missed.sort_by_key(|fared| (fared.failures, Reverse(fared.sum)));
+
+        let quiet_until = self.dice.and_then(|_| self.quiet_until());
+        let answer = winner.filter(|_| quiet_until.is_none()).and_then(|rule| self.answer(rule));
+        let outcome = self.dice.map(|_| {
+            self.outcome(answer.is_some(), self.ruling(answer.as_ref(), &Cause::default()).0)
+        });
+        let in_the_way = self
+            .character
+            .filter(|_| matches!(outcome, Some(Outcome::Waiting | Outcome::Dropped)))
+            .and_then(|speaker| {
+                let line = self
+                    .engine
+                    .lines_in_the_way(speaker, &Cause::default())
+                    .max_by_key(|line| line.standing.priority)?
+                    .take;
+                let rule = mounts
+                    .resolve_rule(line.rule)
+                    .map_or("", |spot| Rule::new(mounts, spot).name());
+                Some((self.text_of(line.speaker.into()), rule.into()))
+            });
+        let line = answer
+            .map(|answer| answer.pick.line())
+            .or_else(|| Some(self.pick(winner.filter(|_| self.dice.is_none())?)?.line()));
+        Explanation {
+            time: self.time(),
+            speaker: self.speaker().map(|speaker| self.text_of(speaker.into())),
+            concept: self.concept().map(|concept| self.text_of(concept.into())),
+            line: line
+                .map(|spot| Line::new(mounts, spot))
+                .map(|line| (line.name().into(), line.text().into())),
+            quiet_until,
+            in_the_way,
+            matches: matches.into_iter().map(|fared| survey.report(fared)).collect(),
+            misses: missed.into_iter().take(misses).map(|fared| survey.report(fared)).collect(),
+            facts: self.facts(),
+        }
+    }
+
+    /// How each rule called `name` fared. There are none if no such rule is mounted. Allocates.
+    pub fn explain_rule(&self, name: &str) -> Vec<RuleReport> {
+        let (survey, mounts) = (Survey::new(self), &self.engine.mounts);
+        let named = survey
+            .rules
+            .iter()
+            .filter(|fared| Rule::new(mounts, fared.spot).name().eq_ignore_ascii_case(name));
+        named.map(|fared| survey.report(fared)).collect()
+    }
+}
+
+/// # Explaining
+impl Runtime {
+    /// The query that raising `request` next would make, to [explain](Moment::explain) or to read.
+    pub fn moment<'a>(&'a self, request: &Request<'a>) -> Result<Moment<'a>, Error> {
+        Moment::of(&self.engine, request, self.engine.state.raises)
+    }
+
+    /// The same for a bare match.
+    pub fn bare_moment<'a>(&'a self, query: &Query<'a>) -> Result<Moment<'a>, Error> {
+        Moment::bare(&self.engine, query)
+    }
+}

@@ -1,0 +1,212 @@
+//! The databases that are mounted, and what lets them be searched as one.
+
+mod mounting;
+mod reads;
+mod views;
+
+pub use views::{Line, Place, Rule, RuleHandle};
+
+use crate::state::{FactTable, IdMap};
+use crate::vocabulary::Label;
+use crate::{Error, Key, Value, Word};
+use alloc::vec::Vec;
+use core::sync::atomic::AtomicBool;
+use sayso_kernel::format::{self, GroupFlags, RuleFlags, Tables};
+use sayso_kernel::matcher::Matcher;
+
+/// A handle to a mounted database. It lasts through reloads, and goes stale at unmount.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Mount(u32);
+
+impl Mount {
+    /// The handle as a number, which is never 0.
+    pub fn to_bits(self) -> u32 {
+        self.0
+    }
+
+    /// The handle that gave `bits`. Other numbers give stale handles.
+    pub fn from_bits(bits: u32) -> Self {
+        Self(bits)
+    }
+}
+
+pub(crate) struct Mounted {
+    pub handle: Mount,
+    /// Changes at each reload, since positions in the old database then mean nothing.
+    pub edition: u32,
+    pub matcher: Matcher,
+    pub facts: FactTable,
+    /// The label of each action in the database, where it has one.
+    pub labels: Vec<Option<Label>>,
+}
+
+impl Mounted {
+    #[inline]
+    pub fn tables(&self) -> &Tables<'_> {
+        self.matcher.database().tables()
+    }
+}
+
+/// A record in a mounted database. It is good until the next mount, unmount or reload.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Spot {
+    /// A position in [`Mounts::list`].
+    pub mount: u32,
+    pub position: u32,
+}
+
+/// A rule or line by identity, with a hint of where it was last seen. It may outlive its database.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Reference {
+    pub id: u64,
+    pub edition: u32,
+    pub position: u32,
+}
+
+#[derive(Default)]
+pub(crate) struct Mounts {
+    /// In the order they were mounted.
+    pub list: Vec<Mounted>,
+    /// The last number given to a mount or edition, or to an unmount.
+    pub edition: u32,
+    /// For each word, a bit for each database that answers it as a concept. See [`Mounts::bit`].
+    answering: Vec<u64>,
+    /// The databases that may answer any concept.
+    answering_all: u64,
+    /// For the name of each rule that is replaced or switched off, the last database to do so.
+    overridden: IdMap<u64, u32>,
+    concepts: IdMap<Word, Spot>,
+    /// Some rule tests what a listener calls a speaker.
+    pub reads_labels: bool,
+    /// For each word, whether it has been reported as a test that the game lacks.
+    pub reported_tests: Vec<AtomicBool>,
+}
+
+impl Mounts {
+    /// The last bit stands for every database from there on.
+    #[inline]
+    fn bit(position: usize) -> u64 {
+        1 << position.min(63)
+    }
+
+    pub fn position(&self, mount: Mount) -> Result<usize, Error> {
+        self.list.iter().position(|mounted| mounted.handle == mount).ok_or(Error::StaleMount)
+    }
+
+    /// The positions of the databases that may have a rule for `concept`.
+    #[inline]
+    pub fn answering(&self, concept: Option<Word>) -> impl Iterator<Item = usize> + use<> {
+        let of_concept = |word: Word| self.answering.get(word.0 as usize).copied().unwrap_or(0);
+        let mut bits = concept.map_or(u64::MAX, of_concept) | self.answering_all;
+        let (count, mut overflow) = (self.list.len(), 0);
+        core::iter::from_fn(move || {
+            let position = bits.trailing_zeros() as usize + overflow;
+            if bits == Self::bit(63) {
+                overflow += 1;
+            } else {
+                bits &= bits.checked_sub(1)?;
+            }
+            (position < count).then_some(position)
+        })
+    }
+
+    #[inline]
+    pub fn at(&self, spot: Spot) -> &Mounted {
+        &self.list[spot.mount as usize]
+    }
+
+    #[inline]
+    pub fn rule(&self, spot: Spot) -> &format::Rule {
+        &self.at(spot).tables().rules.rules[spot.position as usize]
+    }
+
+    #[inline]
+    pub fn rule_options(&self, spot: Spot) -> &format::RuleOptions {
+        &self.at(spot).tables().rules.options[self.rule(spot).options as usize]
+    }
+
+    #[inline]
+    pub fn group(&self, spot: Spot) -> &format::Group {
+        &self.at(spot).tables().lines.groups[spot.position as usize]
+    }
+
+    #[inline]
+    pub fn line(&self, spot: Spot) -> &format::Line {
+        &self.at(spot).tables().lines.lines[spot.position as usize]
+    }
+
+    #[inline]
+    pub fn line_options(&self, spot: Spot) -> &format::LineOptions {
+        &self.at(spot).tables().lines.options[self.line(spot).options as usize]
+    }
+
+    /// The latest declaration of `concept`.
+    #[inline]
+    pub fn concept(&self, concept: Word) -> Option<(&Mounted, &format::Concept)> {
+        let spot = if self.concepts.is_empty() { None } else { self.concepts.get(&concept) }?;
+        let mounted = self.at(*spot);
+        Some((mounted, &mounted.tables().rules.concepts[spot.position as usize]))
+    }
+
+    /// The position of the database that replaces the rule or switches it off, if one does.
+    #[inline]
+    pub fn overrider(&self, spot: Spot) -> Option<u32> {
+        if self.overridden.is_empty() {
+            return None;
+        }
+        let rule = self.rule(spot);
+        let last = *self.overridden.get(&rule.name_id.get())?;
+        (last != spot.mount || !rule.flags.has(RuleFlags::REPLACES)).then_some(last)
+    }
+
+    pub fn region_fact(&self, key: Key) -> Option<Value> {
+        self.list.iter().rev().find_map(|mounted| mounted.facts.get(key))
+    }
+
+    /// Looks in each database, latest first.
+    fn find(&self, find: impl Fn(&Tables<'_>) -> Option<u32>) -> impl Iterator<Item = Spot> {
+        let latest_first = self.list.iter().enumerate().rev();
+        latest_first.filter_map(move |(mount, mounted)| {
+            Some(Spot { mount: mount as u32, position: find(mounted.tables())? })
+        })
+    }
+
+    pub fn find_rule(&self, id: u64) -> Option<Spot> {
+        self.find(|tables| tables.find_rule(id)).min_by_key(|&spot| self.overrider(spot).is_some())
+    }
+
+    pub fn find_line(&self, id: u64) -> Option<Spot> {
+        self.find(|tables| tables.find_line(id)).next()
+    }
+
+    /// The group itself, or if it is imported the latest of its name.
+    #[inline]
+    pub fn bind_group(&self, spot: Spot) -> Option<Spot> {
+        let group = self.group(spot);
+        if !group.flags.has(GroupFlags::IMPORTED) {
+            return Some(spot);
+        }
+        self.find(|tables| tables.find_group(group.id.get())).next()
+    }
+
+    #[inline]
+    pub fn refer(&self, spot: Spot, id: format::Wide) -> Reference {
+        Reference { id: id.get(), edition: self.at(spot).edition, position: spot.position }
+    }
+
+    #[inline]
+    pub fn hinted(&self, edition: u32, position: u32) -> Option<Spot> {
+        let mount = self.list.iter().position(|mounted| mounted.edition == edition)?;
+        Some(Spot { mount: mount as u32, position })
+    }
+
+    #[inline]
+    pub fn resolve_rule(&self, rule: Reference) -> Option<Spot> {
+        self.hinted(rule.edition, rule.position).or_else(|| self.find_rule(rule.id))
+    }
+
+    #[inline]
+    pub fn resolve_line(&self, line: Reference) -> Option<Spot> {
+        self.hinted(line.edition, line.position).or_else(|| self.find_line(line.id))
+    }
+}

@@ -1,0 +1,121 @@
+//! Which keys a concept's rules can read.
+
+use super::{Mounts, Spot};
+use crate::vocabulary::keys;
+use crate::{Key, Value, Word};
+use alloc::{collections::BTreeSet, vec::Vec};
+use sayso_kernel::format::{Criterion, NONE, Operand, OperandKind, Span, Target, TargetKind};
+use sayso_kernel::format::{TestFlags, TestKind};
+
+/// The keys read by the tests, write-backs, payloads and followups of the rules in one database
+/// that `concept` does not rule out.
+pub(super) fn keys(mounts: &Mounts, mount: usize, concept: Word) -> Vec<Key> {
+    let mounted = &mounts.list[mount];
+    let (rules, matcher) = (&mounted.tables().rules, &mounted.matcher);
+    let rules_out = |test: &Criterion| {
+        test.kind == TestKind::WORD
+            && test.flags.has(TestFlags::REQUIRED)
+            && matcher.key(test.key) == keys::CONCEPT
+            && test
+                .list
+                .of(rules.lists)
+                .iter()
+                .any(|&word| Value::word(matcher.word(word)) == concept.into())
+                == test.flags.has(TestFlags::NEGATED)
+    };
+    let mut reads = Reads { mounts, keys: Vec::new(), seen_groups: BTreeSet::new() };
+    for (position, rule) in (0..).zip(rules.rules) {
+        if !rule
+            .criteria
+            .of(rules.lists)
+            .iter()
+            .any(|&test| rules_out(&rules.criteria[test as usize]))
+        {
+            reads.rule(Spot { mount: mount as u32, position });
+        }
+    }
+    for (label, speaker) in
+        [(keys::FROM_KNOWN_AS, keys::FROM), (keys::SUBJECT_KNOWN_AS, keys::SUBJECT)]
+    {
+        if reads.keys.contains(&label) {
+            reads.keys.push(speaker);
+        }
+    }
+    reads.keys
+}
+
+struct Reads<'a> {
+    mounts: &'a Mounts,
+    keys: Vec<Key>,
+    seen_groups: BTreeSet<(u32, u32)>,
+}
+
+impl Reads<'_> {
+    fn rule(&mut self, spot: Spot) {
+        let (rule, rules) = (self.mounts.rule(spot), &self.mounts.at(spot).tables().rules);
+        self.criteria(spot, rule.criteria);
+        rule.writes.of(rules.writes).iter().for_each(|write| self.operand(spot, &write.value));
+        self.followups(spot, rule.followups);
+        for action in self.mounts.rule_options(spot).actions.of(rules.actions) {
+            action.targets.of(rules.targets).iter().for_each(|target| self.target(spot, target));
+        }
+        let mut groups: Vec<Spot> =
+            rule.groups.of(rules.lists).iter().map(|&position| Spot { position, ..spot }).collect();
+        while let Some(group) = groups.pop() {
+            let Some(group) = self.mounts.bind_group(group) else { continue };
+            if self.seen_groups.insert((group.mount, group.position)) {
+                for position in self.mounts.group(group).lines.range() {
+                    groups.extend(self.line(Spot { position: position as u32, ..group }));
+                }
+            }
+        }
+    }
+
+    /// Returns the group that the line refers to.
+    fn line(&mut self, spot: Spot) -> Option<Spot> {
+        let line = self.mounts.line(spot);
+        for field in line.fields.of(self.mounts.at(spot).tables().lines.fields) {
+            self.operand(spot, &field.value);
+        }
+        self.followups(spot, line.followups);
+        self.target(spot, &self.mounts.line_options(spot).by);
+        (line.group != NONE).then_some(Spot { position: line.group, ..spot })
+    }
+
+    fn criteria(&mut self, spot: Spot, list: Span) {
+        let rules = &self.mounts.at(spot).tables().rules;
+        for criterion in
+            list.of(rules.lists).iter().map(|&position| &rules.criteria[position as usize])
+        {
+            match criterion.kind {
+                TestKind::WORD | TestKind::NUMBER => self.key(spot, criterion.key),
+                TestKind::GAME => {}
+                _ => self.criteria(spot, criterion.list),
+            }
+        }
+    }
+
+    fn followups(&mut self, spot: Spot, followups: Span) {
+        let rules = &self.mounts.at(spot).tables().rules;
+        for followup in followups.of(rules.followups) {
+            self.target(spot, &followup.target);
+            followup.facts.of(rules.writes).iter().for_each(|fact| self.operand(spot, &fact.value));
+        }
+    }
+
+    fn operand(&mut self, spot: Spot, operand: &Operand) {
+        if operand.kind == OperandKind::FACT {
+            self.key(spot, operand.a);
+        }
+    }
+
+    fn target(&mut self, spot: Spot, target: &Target) {
+        if target.kind == TargetKind::FACT {
+            self.key(spot, target.name);
+        }
+    }
+
+    fn key(&mut self, spot: Spot, position: u32) {
+        self.keys.push(self.mounts.at(spot).matcher.key(position));
+    }
+}

@@ -1,0 +1,105 @@
+//! The order of fields and the numbers of variants in saves and logs. A release's are for good.
+
+use super::wire::{wire_as, wire_enum, wire_struct};
+use crate::cue::{Heard, Queued, Take};
+use crate::draw::Dice;
+use crate::mounts::Reference;
+use crate::query::Few;
+use crate::scenes::{Deed, Talk, TalkPhase};
+use crate::speech::{Guard, Phase, Point, Speaking, Standing};
+use crate::state::{Asked, Job, Mark, Origin, Task};
+use crate::{Config, Conversation, CueKind, Fact, LineEnds, Mount, Owner, StopReason};
+use alloc::vec::Vec;
+use sayso_kernel::format::MAX_PAYLOAD_FACTS;
+
+wire_as!(Dice, u64, |dice| dice.0, |bits| Some(Dice(bits)));
+wire_as!(Conversation, u64, |handle| handle.0, |bits| Some(Conversation(bits)));
+wire_as!(Mount, u32, |mount| mount.to_bits(), |bits| Some(Mount::from_bits(bits)));
+wire_as!([u64; 2], (u64, u64), |&pair| pair.into(), |pair| Some(pair.into()));
+wire_as!(Few<MAX_PAYLOAD_FACTS>, Vec<Fact>, |few| few.as_slice().into(), |facts| {
+    let mut few = Few::default();
+    facts.iter().for_each(|fact| few.push(fact.key, fact.value));
+    Some(few)
+});
+
+wire_struct!(Fact { key, value });
+wire_struct!(Origin { rule, written, expires });
+wire_struct!(Reference { id }, ..Reference::default());
+wire_struct!(Standing { priority, guard, depth, since });
+wire_struct!(Take { ticket, speaker, speaker_id, concept, rule, line, outer, facts, dice });
+wire_struct!(Queued { kind, time, listeners, take });
+wire_struct!(Heard { speaker, speaker_id, label });
+wire_struct!(Speaking {
+    take,
+    phase,
+    starts,
+    length,
+    is_timed,
+    quiet,
+    point,
+    standing,
+    is_reaction,
+    in_beat
+});
+wire_struct!(Talk { phase, concept, rule, line, passed, standing, is_reaction, rejoin, lapse });
+wire_struct!(Task { serial, speaker, ticket, after_end, due, job, facts, remembered });
+wire_struct!(Config {
+    seed,
+    line_ends,
+    default_duration,
+    earshot,
+    speakers,
+    speaker_facts,
+    speaker_memory,
+    world_facts,
+    world_memory,
+    region_facts,
+    names,
+    marks,
+    used_lines,
+    pending,
+    pending_facts,
+    cues,
+    listeners,
+    conversations,
+    members,
+});
+
+wire_enum!(LineEnds { 0 => Timed, 1 => Reported, });
+wire_enum!(Owner { 0 => World, 1 => Speaker(speaker), 2 => Region(mount), });
+wire_enum!(Guard { 0 => Wait(limit), 1 => Ignore, });
+wire_enum!(Phase { 0 => Chosen, 1 => Started, 2 => QuietUntil(time), });
+wire_enum!(Point { 0 => Elsewhere, 1 => After(time), 2 => Mark(thousandths), 3 => End, });
+wire_enum!(TalkPhase { 0 => Playing, 1 => Interrupted, 2 => Rejoining, });
+wire_enum!(Asked { 0 => One(speaker), 1 => Any, 2 => All { next }, });
+wire_enum!(CueKind { 0 => Chosen, 1 => Started, 2 => Stopped(reason), });
+wire_enum!(StopReason {
+    0 => Ended,
+    1 => Interrupted,
+    2 => Replaced,
+    3 => SpeakerGone,
+    4 => CutByGame,
+    5 => AudioFailed,
+});
+wire_enum!(Mark {
+    0 => Spent { rule },
+    1 => SpentFor { rule, speaker },
+    2 => Cooling { rule },
+    3 => CoolingFor { rule, speaker },
+    4 => Said { line, speaker },
+    5 => Quiet { concept, speaker },
+    6 => Knows { whom, speaker },
+});
+wire_enum!(Deed {
+    0 => CloseScene { scene, key },
+    1 => EndConversation { name },
+    2 => Introduce { whom, label },
+    3 => Stimulate { concept },
+});
+wire_enum!(Job {
+    0 => Followup { asked, concept, standing },
+    1 => Waiting { concept, standing, is_reaction },
+    2 => Stimulus { concept, held_from },
+    3 => Deed(deed),
+    4 => Talk(talk),
+});

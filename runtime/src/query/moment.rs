@@ -1,0 +1,227 @@
+//! One query's layers, gathered but not merged.
+
+use super::{Query, Request};
+use crate::draw::{Dice, Purpose};
+use crate::runtime::Engine;
+use crate::state::Character;
+use crate::vocabulary::keys;
+use crate::{Error, Fact, Key, Speaker, Time, Value, Word};
+use sayso_kernel::format::{Operand, OperandKind};
+use sayso_kernel::matcher::Matcher;
+
+/// Where a fact in a query comes from. The first of these that has a key wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Layer {
+    /// The request or followup.
+    Event,
+    /// The speaker's memory.
+    SpeakerMemory,
+    /// The speaker's facts.
+    SpeakerFacts,
+    /// The runtime, which supplies `who`, `randomnum` and the like.
+    Runtime,
+    /// A mounted database's facts.
+    Region,
+    /// The world's memory.
+    WorldMemory,
+    /// The world's facts.
+    WorldFacts,
+    /// The default that a `memory` statement declares.
+    Default,
+}
+
+/// A list of up to `N` facts, on the stack.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Few<const N: usize> {
+    facts: [Fact; N],
+    len: u32,
+}
+
+impl<const N: usize> Default for Few<N> {
+    #[inline]
+    fn default() -> Self {
+        Self { facts: [Fact::new(Key(0), 0.0); N], len: 0 }
+    }
+}
+
+impl<const N: usize> Few<N> {
+    /// Adds a fact, if there is room.
+    #[inline]
+    pub fn push(&mut self, key: Key, value: impl Into<Value>) {
+        if let Some(place) = self.facts.get_mut(self.len as usize) {
+            *place = Fact::new(key, value);
+            self.len += 1;
+        }
+    }
+
+    #[inline]
+    pub fn as_slice(&self) -> &[Fact] {
+        &self.facts[..self.len as usize]
+    }
+}
+
+/// A query at the moment it is made: all its facts, and the state that decides its answer.
+pub struct Moment<'a> {
+    pub(crate) engine: &'a Engine,
+    pub(crate) character: Option<&'a Character>,
+    pub(crate) concept: Option<Word>,
+    /// `None` in a bare match, where nothing is drawn or spent.
+    pub(crate) dice: Option<Dice>,
+    /// The concept, then the level and step of an escalation.
+    pub(crate) top: Few<3>,
+    pub(crate) event: &'a [Fact],
+    more_layers: &'a [&'a [Fact]],
+    supplied: Few<6>,
+}
+
+impl<'a> Moment<'a> {
+    #[inline]
+    pub(crate) fn bare(engine: &'a Engine, query: &Query<'a>) -> Result<Self, Error> {
+        let character =
+            query.speaker.map(|speaker| engine.state.speakers.get(speaker)).transpose()?;
+        let (event, more_layers) =
+            query.layers.split_first().map_or((&[][..], &[][..]), |(first, rest)| (first, rest));
+        let (mut top, supplied) = (Few::default(), Few::default());
+        if let Some(concept) = query.concept {
+            top.push(keys::CONCEPT, concept);
+        }
+        Ok(Self {
+            engine,
+            character,
+            concept: query.concept,
+            dice: None,
+            top,
+            event,
+            more_layers,
+            supplied,
+        })
+    }
+
+    /// The query for `request`, if it were the raise numbered `raise`.
+    #[inline]
+    pub(crate) fn of(engine: &'a Engine, request: &Request<'a>, raise: u64) -> Result<Self, Error> {
+        let state = &engine.state;
+        let character = state.speakers.present(request.speaker)?;
+        let dice = Dice::new(state.seed, raise, character.id);
+        let mut moment = Self {
+            engine,
+            character: Some(character),
+            concept: Some(request.concept),
+            dice: Some(dice),
+            top: Few::default(),
+            event: request.facts,
+            more_layers: &[],
+            supplied: Few::default(),
+        };
+        moment.top.push(keys::CONCEPT, request.concept);
+        moment.supplied.push(keys::WHO, request.speaker);
+        if state.world.shared.get(keys::RANDOM_NUMBER).is_missing() {
+            moment
+                .supplied
+                .push(keys::RANDOM_NUMBER, dice.below(Purpose::RandomNumber, 0, 101) as f32);
+        }
+        if let Some(place) = character.place {
+            moment.supplied.push(keys::PLACE, place);
+        }
+        if let Some(conversation) = state.scenes.current(request.speaker) {
+            moment.supplied.push(keys::CONVERSATION, conversation.name);
+        }
+        if engine.mounts.reads_labels {
+            moment.supply_labels(character);
+        }
+        if let Some(escalation) = engine.escalate(character, request.concept) {
+            escalation.into_iter().for_each(|fact| moment.top.push(fact.key, fact.value));
+        }
+        Ok(moment)
+    }
+
+    fn supply_labels(&mut self, listener: &Character) {
+        for (key, label) in
+            [(keys::FROM, keys::FROM_KNOWN_AS), (keys::SUBJECT, keys::SUBJECT_KNOWN_AS)]
+        {
+            if let Some(whom) = self.engine.speaker_meant(listener, self.fact(key)) {
+                let known = self.engine.label_for(listener, whom);
+                self.supplied.push(
+                    label,
+                    known.map_or(whom.handle.name(), |it| self.engine.vocabulary.label_word(it)),
+                );
+            }
+        }
+    }
+
+    /// Shows `each` the layers that are not shared by all queries, last first.
+    #[inline(always)]
+    pub(crate) fn own_layers(&self, mut each: impl FnMut(&[Fact], Layer)) {
+        if let Some(character) = self.character {
+            each(self.supplied.as_slice(), Layer::Runtime);
+            each(character.facts.as_slice(), Layer::SpeakerFacts);
+            each(character.memory.table().as_slice(), Layer::SpeakerMemory);
+        }
+        self.more_layers.iter().rev().for_each(|layer| each(layer, Layer::Event));
+        each(self.event, Layer::Event);
+        each(self.top.as_slice(), Layer::Event);
+    }
+
+    pub(crate) fn look_up(&self, key: Key) -> Option<(Value, Layer)> {
+        let mut found = None;
+        self.own_layers(|facts, layer| {
+            let fact = facts.iter().rfind(|fact| fact.key == key && !fact.value.is_missing());
+            found = fact.map(|fact| (fact.value, layer)).or(found);
+        });
+        found.or_else(|| self.engine.state.world.look_up(&self.engine.mounts, key))
+    }
+
+    /// The value of the key at `position` in a database, which may declare a default.
+    pub(crate) fn fact_in(&self, matcher: &Matcher, position: u32) -> Value {
+        self.look_up(matcher.key(position))
+            .map_or_else(|| matcher.default_of(position), |(value, _)| value)
+    }
+
+    #[inline]
+    pub(crate) fn evaluate(&self, matcher: &Matcher, operand: &Operand) -> Value {
+        if operand.kind != OperandKind::FACT {
+            return matcher.constant(operand);
+        }
+        // An event's facts are not checked, and this one is about to be kept.
+        let value = self.fact_in(matcher, operand.a);
+        let is_real =
+            value.as_word().is_none_or(|word| self.engine.vocabulary.check_word(word).is_ok());
+        if is_real { value } else { Value::MISSING }
+    }
+
+    /// Who is asked, unless this is a bare match with no speaker.
+    pub fn speaker(&self) -> Option<Speaker> {
+        self.character.map(|character| character.handle)
+    }
+
+    /// The lasting id of who is asked.
+    pub fn speaker_id(&self) -> Option<u64> {
+        self.character.map(|character| character.id)
+    }
+
+    /// The concept.
+    pub fn concept(&self) -> Option<Word> {
+        self.concept.or_else(|| self.fact(keys::CONCEPT).as_word())
+    }
+
+    /// The runtime's clock.
+    pub fn time(&self) -> Time {
+        self.engine.state.now
+    }
+
+    /// The value of `key` in the first layer that has it.
+    pub fn fact(&self, key: Key) -> Value {
+        self.look_up(key).map_or(Value::MISSING, |(value, _)| value)
+    }
+
+    /// As [`Runtime::find_key`](crate::Runtime::find_key), for use inside a callback.
+    pub fn find_key(&self, name: &str) -> Option<Key> {
+        self.engine.vocabulary.names.keys.find(name).map(Key)
+    }
+
+    /// As [`Runtime::word_name`](crate::Runtime::word_name), for use inside a callback.
+    pub fn word_name(&self, word: Word) -> Option<&'a str> {
+        self.engine.vocabulary.names.words.name(word.0)
+    }
+}

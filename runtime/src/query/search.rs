@@ -1,0 +1,185 @@
+//! Searching all mounted databases as one, and bare matching.
+
+use super::{Moment, Query};
+use crate::error::reserved;
+use crate::mounts::{Mounted, Spot};
+use crate::runtime::Engine;
+use crate::{Error, Fact, RuleHandle, Runtime, Score};
+use alloc::{sync::Arc, vec::Vec};
+use sayso_kernel::matcher::Frame;
+
+/// One thread's room for queries. With one each, threads can share a [`Runtime`] without a lock.
+///
+/// It must be [refreshed](Runtime::refresh_scratch) after a mount, unmount or reload.
+pub struct Scratch {
+    runtime: Arc<()>,
+    pub(crate) edition: u32,
+    /// One for each mounted database.
+    pub(crate) frames: Vec<Kept>,
+}
+
+/// A frame, which keeps the shared layers as they were at `version`.
+pub(crate) struct Kept {
+    frame: Frame,
+    version: u64,
+}
+
+impl Kept {
+    pub fn new(engine: &Engine, mounted: &Mounted) -> Result<Self, Error> {
+        let frame =
+            mounted.matcher.new_frame(&engine.vocabulary.names).map_err(|_| Error::OutOfMemory)?;
+        let mut kept = Self { frame, version: 0 };
+        kept.catch_up(engine, mounted);
+        Ok(kept)
+    }
+
+    fn catch_up(&mut self, engine: &Engine, mounted: &Mounted) {
+        let (shared, matcher) = (&engine.state.world.shared, &mounted.matcher);
+        let keep = |key| {
+            matcher.keep(&mut self.frame, &engine.vocabulary.names, Fact::new(key, shared.get(key)))
+        };
+        match shared.changes_since(self.version) {
+            Some(changes) => changes.for_each(keep),
+            None => (0..mounted.tables().names.keys.len() as u32)
+                .map(|key| matcher.key(key))
+                .for_each(keep),
+        }
+        self.version = shared.version();
+    }
+}
+
+impl Scratch {
+    pub(crate) fn new(engine: &Engine) -> Result<Self, Error> {
+        let mut frames = reserved(engine.mounts.list.len() as u32)?;
+        for mounted in &engine.mounts.list {
+            frames.push(Kept::new(engine, mounted)?);
+        }
+        Ok(Self { runtime: engine.identity.clone(), edition: engine.mounts.edition, frames })
+    }
+
+    #[inline]
+    pub(crate) fn check(&self, engine: &Engine) -> Result<(), Error> {
+        let fits =
+            Arc::ptr_eq(&self.runtime, &engine.identity) && self.edition == engine.mounts.edition;
+        if fits { Ok(()) } else { Err(Error::StaleScratch) }
+    }
+}
+
+/// The result of a bare match.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Best {
+    /// The best score, or zero if no rule matches.
+    pub score: Score,
+    /// How many rules have it. This may be more than there was room for.
+    pub count: usize,
+}
+
+impl Moment<'_> {
+    /// Shows `accept` each live rule that scores at least as much as any that it has accepted.
+    #[inline]
+    pub(crate) fn search(
+        &self,
+        scratch: &mut Scratch,
+        mut accept: impl FnMut(Spot, Score) -> bool,
+    ) {
+        let Engine { mounts, vocabulary, state, lanes, .. } = self.engine;
+        let mut floor = Score::LOWEST_WINNING;
+        for mount in mounts.answering(self.concept) {
+            let (mounted, kept) = (&mounts.list[mount], &mut scratch.frames[mount]);
+            if kept.version != state.world.shared.version() {
+                kept.catch_up(self.engine, mounted);
+            }
+            let (matcher, frame) = (&mounted.matcher, &mut kept.frame);
+            self.own_layers(|layer, _| matcher.cover(frame, &vocabulary.names, layer));
+            matcher.search(frame, *lanes, floor, &mut |position, score| {
+                let spot = Spot { mount: mount as u32, position };
+                if mounts.overrider(spot).is_none() && accept(spot, score) {
+                    floor = score;
+                }
+                floor
+            });
+            self.own_layers(|layer, _| matcher.uncover(frame, layer));
+        }
+    }
+}
+
+impl Engine {
+    #[inline]
+    fn handle(&self, spot: Spot) -> RuleHandle {
+        RuleHandle { edition: self.mounts.at(spot).edition, position: spot.position }
+    }
+
+    #[inline]
+    fn find_best(
+        &self,
+        scratch: &mut Scratch,
+        query: &Query<'_>,
+        ties: &mut [RuleHandle],
+        mut accept: impl FnMut(RuleHandle) -> bool,
+    ) -> Result<Best, Error> {
+        let mut best = Best::default();
+        Moment::bare(self, query)?.search(scratch, |spot, score| {
+            let handle = self.handle(spot);
+            if !accept(handle) {
+                return false;
+            }
+            let count = if score == best.score { best.count } else { 0 };
+            if let Some(place) = ties.get_mut(count) {
+                *place = handle;
+            }
+            best = Best { score, count: count + 1 };
+            true
+        });
+        Ok(best)
+    }
+}
+
+/// # Bare matching
+///
+/// These find rules and do nothing else. Spent rules take part, and so do those that rest on
+/// chance or on a game-defined test. Rules come in no promised order.
+impl Runtime {
+    /// Finds the best score, and writes the rules that have it to the start of `ties`.
+    pub fn find_best(&mut self, query: &Query<'_>, ties: &mut [RuleHandle]) -> Result<Best, Error> {
+        self.engine.find_best(&mut self.work.scratch, query, ties, |_| true)
+    }
+
+    /// As [`Runtime::find_best`], from any thread, and among only the rules that `accept` allows.
+    pub fn find_best_in(
+        &self,
+        scratch: &mut Scratch,
+        query: &Query<'_>,
+        ties: &mut [RuleHandle],
+        accept: impl FnMut(RuleHandle) -> bool,
+    ) -> Result<Best, Error> {
+        scratch.check(&self.engine)?;
+        self.engine.find_best(scratch, query, ties, accept)
+    }
+
+    /// Shows `each` every rule that matches, with its score.
+    pub fn find_all(
+        &mut self,
+        query: &Query<'_>,
+        mut each: impl FnMut(crate::Rule<'_>, Score),
+    ) -> Result<(), Error> {
+        Moment::bare(&self.engine, query)?.search(&mut self.work.scratch, |spot, score| {
+            each(crate::Rule::new(&self.engine.mounts, spot), score);
+            false
+        });
+        Ok(())
+    }
+
+    /// Room for another thread's queries. Allocates.
+    pub fn new_scratch(&self) -> Result<Scratch, Error> {
+        Scratch::new(&self.engine)
+    }
+
+    /// Makes a scratch fit what is mounted now. Allocates only if it does not already.
+    pub fn refresh_scratch(&self, scratch: &mut Scratch) -> Result<(), Error> {
+        if scratch.check(&self.engine).is_err() {
+            *scratch = self.new_scratch()?;
+        }
+        Ok(())
+    }
+}
