@@ -1,9 +1,12 @@
 //! Collects what the checks find.
 
 use super::codes::Code;
+use super::quoted;
+use crate::diagnostic::printable;
 use crate::model::{Model, Place};
-use crate::survey::RuleId;
+use crate::survey::{RuleId, Survey};
 use crate::{Diagnostic, Severity};
+use ahash::AHashMap;
 
 /// A diagnostic, with what it takes to silence it.
 pub struct Finding {
@@ -17,14 +20,29 @@ pub struct Finding {
 pub struct Findings<'m> {
     model: &'m Model,
     /// Each path's position in the model. A workbook has one for each sheet.
-    files: ahash::AHashMap<(&'m str, Option<&'m str>), u32>,
+    files: AHashMap<(&'m str, Option<&'m str>), u32>,
+    /// By file and line, the first rule that uses the line or criterion there.
+    users: AHashMap<(u32, u32), RuleId>,
+    rules_by_name: AHashMap<&'m str, RuleId>,
     all: Vec<Finding>,
 }
 
 impl<'m> Findings<'m> {
-    pub fn new(model: &'m Model) -> Self {
+    pub fn new(survey: &Survey<'m>) -> Self {
+        let model = survey.model;
         let files = model.files.iter().map(|file| (&*file.path, file.sheet.as_deref()));
-        Self { model, files: files.zip(0..).collect(), all: Vec::new() }
+        let criteria = model.criteria.iter().zip(&survey.criterion_uses);
+        let criteria = criteria.map(|(criterion, uses)| (criterion.at, uses.first_rule));
+        let groups = model.groups.iter().zip(&survey.groups);
+        let lines = groups.flat_map(|(g, facts)| g.lines.iter().map(|l| (l.at, facts.first_rule)));
+        let users = criteria.chain(lines).filter(|(at, _)| at.line > 0);
+        Self {
+            model,
+            files: files.zip(0..).collect(),
+            users: users.filter_map(|(at, rule)| Some(((at.file, at.line), rule?))).collect(),
+            rules_by_name: model.rules.iter().map(|rule| &*rule.name).zip(0..).collect(),
+            all: Vec::new(),
+        }
     }
 
     /// `code` is one of [`CODES`](super::CODES), which gives its severity.
@@ -48,7 +66,18 @@ impl<'m> Findings<'m> {
         let words = diagnostic.source_line.split_whitespace();
         let subject = diagnostic.rule.as_deref().into_iter().chain(words).collect::<Vec<_>>();
         let (subject, line) = (subject.join(" "), file.map(|file| (file, diagnostic.line)));
-        self.push(diagnostic, subject, line);
+        let rule = match &diagnostic.rule {
+            Some(name) => self.rules_by_name.get(&**name).copied(),
+            None => line.and_then(|line| self.users.get(&line).copied()),
+        };
+        let name = diagnostic.rule.as_ref().or(rule.map(|rule| &self.model.rules[rule].name));
+        if let Some(name) = name
+            .map(|name| quoted(&printable(name)))
+            .filter(|name| !diagnostic.message.contains(name))
+        {
+            diagnostic.message += &format!(" (rule {name})");
+        }
+        self.push(diagnostic, subject, line).rule(rule);
     }
 
     fn push(
@@ -92,7 +121,7 @@ impl Draft<'_> {
     }
 
     pub fn help(self, help: impl AsRef<str>) -> Self {
-        self.finding.diagnostic.help = Some(crate::diagnostic::printable(help.as_ref()).into());
+        self.finding.diagnostic.help = Some(printable(help.as_ref()).into());
         self
     }
 

@@ -3,7 +3,7 @@
 use super::{Context, Findings, and_others, quoted};
 use crate::model::{ActionKind, Language, Place, Target, fold_word};
 use crate::suggest::Suggester;
-use crate::survey::{Issued, NameId, RuleId, Survey};
+use crate::survey::{Issued, RuleId, Survey};
 use ahash::{AHashMap, AHashSet};
 use std::collections::BTreeMap;
 
@@ -75,7 +75,7 @@ fn misdirected(survey: &Survey<'_>, findings: &mut Findings<'_>) {
             }
         }
     }
-    let speakers: AHashSet<NameId> = answers.iter().filter_map(|&(_, speaker)| speaker).collect();
+    let speakers = survey.all_speakers();
 
     let mut reported = AHashSet::new();
     for Issued { followup, rule, issuer } in survey.followups() {

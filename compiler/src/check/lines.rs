@@ -97,8 +97,7 @@ struct Owners<'m> {
 
 impl<'m> Owners<'m> {
     fn new(survey: &'m Survey<'m>, group_users: &[Users]) -> Self {
-        let speakers =
-            survey.speakers.iter().flatten().flat_map(|all| all.iter().copied()).collect();
+        let speakers = survey.all_speakers();
         let mut owners =
             Self { survey, speakers, users: AHashMap::new(), name_margins: AHashMap::new() };
         for (group, users) in survey.model.groups.iter().zip(group_users) {

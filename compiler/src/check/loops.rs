@@ -3,7 +3,7 @@
 use super::graph::Graph;
 use super::{Context, Findings, quoted};
 use crate::model::{Followup, Group, Rule, Target, fold_key};
-use crate::survey::{LOOK_LIMIT, NameId, RuleId, Survey};
+use crate::survey::{LOOK_LIMIT, NameId, RuleId, Survey, describe_with_name};
 use ahash::{AHashMap, AHashSet};
 use std::collections::BTreeMap;
 
@@ -113,19 +113,38 @@ pub fn check(context: &Context<'_>, findings: &mut Findings<'_>) {
         rules.iter().filter(|&&id| may_end(&model.rules[id])).for_each(|&id| graph.cut(id));
     }
 
-    for rules in rules_in_loops(&graph, model.rules.len()) {
-        let named = rules.iter().take(MOST_NAMED).map(|&id| quoted(&model.rules[id].name));
-        let mut names = named.collect::<Vec<_>>().join(", ");
-        if rules.len() > MOST_NAMED {
-            names += &format!(" and {} more", rules.len() - MOST_NAMED);
-        }
-        let message = match rules.len() {
-            1 => format!("rule {names} answers its own followup, in a loop"),
-            _ => format!("rules {names} answer one another's followups, in a loop"),
-        };
-        let help = "nothing that they do ends it; add `once`, a cooldown, or memory that one tests";
-        findings.add("followup-loop", model.rules[rules[0]].at, message).rule(rules[0]).help(help);
+    rules_in_loops(&graph, model.rules.len())
+        .iter()
+        .for_each(|rules| report(survey, rules, findings));
+}
+
+fn report(survey: &Survey<'_>, rules: &[RuleId], findings: &mut Findings<'_>) {
+    let model = survey.model;
+    let named = rules.iter().take(MOST_NAMED).map(|&id| quoted(&model.rules[id].name));
+    let mut names = named.collect::<Vec<_>>().join(", ");
+    if rules.len() > MOST_NAMED {
+        names += &format!(" and {} more", rules.len() - MOST_NAMED);
     }
+    let message = match rules.len() {
+        1 => format!("rule {names} answers its own followup, in a loop"),
+        _ => format!("rules {names} answer one another's followups, in a loop"),
+    };
+    // A nag that repeats until the player acts is a loop that the game ends.
+    let is_lasting = |key: &str| ["concept", "from", survey.speaker_key].contains(&&*fold_key(key));
+    let mut tests = rules.iter().filter_map(|&id| survey.plain_tests(&model.rules[id])).flatten();
+    let (code, help) = match tests
+        .find(|&id| !model.criteria[id].test.key().is_some_and(is_lasting))
+    {
+        Some(test) => {
+            let test = describe_with_name(model, test);
+            ("conditional-loop", format!("only a change in the facts ends it, as tested by {test}"))
+        }
+        None => {
+            let help = "it ends only if a speaker is cut off or a better rule matches; add \"once\", a cooldown, or memory that a rule tests";
+            ("followup-loop", help.to_owned())
+        }
+    };
+    findings.add(code, model.rules[rules[0]].at, message).rule(rules[0]).help(help);
 }
 
 /// The rules of each loop. A rule never links straight to itself, so a loop has several nodes.

@@ -10,6 +10,7 @@ mod beats;
 mod codes;
 mod dead_rules;
 mod findings;
+mod flags;
 mod followups;
 mod graph;
 mod lines;
@@ -74,12 +75,13 @@ pub fn check(project: &Project, options: &Options, check_options: &CheckOptions)
         misread_rules: errors.filter_map(|error| error.rule.as_deref().map(fold_word)).collect(),
     };
 
-    let mut findings = Findings::new(model);
+    let mut findings = Findings::new(&survey);
     project.compile(options).diagnostics().iter().for_each(|found| findings.adopt(found));
     dead_rules::check(&context, &mut findings);
     followups::check(&context, &mut findings);
     loops::check(&context, &mut findings);
     memory::check(&context, &mut findings);
+    flags::check(&context, &mut findings);
     spelling::check(&context, &mut findings);
     schema::check(&context, &mut findings);
     lines::check(&context, &mut findings);

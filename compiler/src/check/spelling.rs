@@ -44,6 +44,8 @@ pub fn check(context: &Context<'_>, findings: &mut Findings<'_>) {
                 };
                 let finding = findings.add("stray-character", sites.first, message);
                 finding.about(subject).rule(rule).help(help);
+            } else if kind == Kind::Concept && !name.read.any() {
+                // It is reported as an unanswered followup.
             } else if let Some(meant) = common.meant_by(name) {
                 let message = format!("{subject} in {} looks misspelt", users());
                 let (count, meant) = (meant.all_sites().uses.count, quoted(meant.spelling));
@@ -121,7 +123,11 @@ impl<'a, 'm> CommonNames<'a, 'm> {
             return None;
         }
         forms(name.spelling).filter_map(|form| self.0.get(&form).copied()).find(|common| {
-            common.all_sites().uses.count >= sites.uses.count.saturating_mul(COMMON)
+            // The steps of a conversation are often named by adding to the first one's name.
+            let is_later_step = common.carried.any()
+                && fold_word(common.spelling).starts_with(&*fold_word(name.spelling));
+            !is_later_step
+                && common.all_sites().uses.count >= sites.uses.count.saturating_mul(COMMON)
                 && is_slip(name.spelling, common.spelling)
         })
     }

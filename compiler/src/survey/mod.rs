@@ -8,7 +8,7 @@ pub use describe::{describe, describe_with_name};
 pub use groups::{GroupFacts, Speakers};
 
 use crate::model::{CriterionId, Followup, GroupId, Model, Rule, Test, fold_key, fold_word};
-use ahash::AHashMap;
+use ahash::{AHashMap, AHashSet};
 use std::borrow::Cow;
 use std::rc::Rc;
 
@@ -116,6 +116,11 @@ impl<'m> Survey<'m> {
     /// The one speaker whose rule it is.
     pub fn speaker(&self, rule: RuleId) -> Option<NameId> {
         Speakers::of(&self.speakers[rule]).one()
+    }
+
+    /// Everyone who has a rule.
+    pub fn all_speakers(&self) -> AHashSet<NameId> {
+        self.speakers.iter().flatten().flat_map(|speakers| speakers.iter().copied()).collect()
     }
 
     /// Whether the rule answers whenever it is the best match, never stepping aside for the next.
