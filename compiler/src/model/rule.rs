@@ -82,7 +82,7 @@ pub enum Guard {
 
 #[derive(Clone, Debug)]
 pub struct Beat {
-    /// The concept that bridges back after an interruption.
+    /// The concept that bridges back after an interruption, if not `Rejoin`.
     pub rejoin: Option<String>,
     /// How long it may stay interrupted.
     pub lapse: Time,

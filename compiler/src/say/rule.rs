@@ -42,7 +42,6 @@ pub const RULE_STATEMENTS: Keywords = &[
 
 const DEFAULT_WAIT: Time = 10_000_000;
 const DEFAULT_LAPSE: Time = 30_000_000;
-const DEFAULT_REJOIN: &str = "Rejoin";
 
 /// A rule that is being read.
 pub struct RuleDraft {
@@ -240,10 +239,7 @@ impl Parser<'_, '_> {
             self.reader.error(start, "no-lines", "this beat has no lines");
         }
         self.check_beat(lines);
-        Ok(Beat {
-            rejoin: rejoin.or_else(|| Some(DEFAULT_REJOIN.to_owned())),
-            lapse: lapse.unwrap_or(DEFAULT_LAPSE),
-        })
+        Ok(Beat { rejoin, lapse: lapse.unwrap_or(DEFAULT_LAPSE) })
     }
 
     fn check_beat(&mut self, lines: &[Line]) {

@@ -83,19 +83,16 @@ impl Folders {
         self.entry.clone()
     }
 
-    /// Looks in the `scripts` folder if a `.txt` file asks, then `beside` it, then in the include folders.
-    pub fn locate(
+    /// Tries `written` from each of `starts`, and then from each include folder.
+    pub fn locate<'p>(
         &mut self,
         written: &str,
-        beside: Option<&Path>,
-        includer: Language,
+        starts: impl Iterator<Item = &'p Path>,
     ) -> Result<Located, Miss> {
-        let scripts =
-            self.entry.as_deref().and_then(Path::parent).filter(|_| includer == Language::Txt);
-        let starts =
-            scripts.into_iter().chain(beside).chain(self.include_dirs.iter().map(PathBuf::as_path));
         let written = PathBuf::from(written.replace('\\', "/"));
-        let candidates: Vec<_> = starts.map(|start| without_dots(&start.join(&written))).collect();
+        let from = |start: &Path| without_dots(&start.join(&written));
+        let candidates: Vec<_> =
+            starts.map(from).chain(self.include_dirs.iter().map(|dir| from(dir))).collect();
 
         let (mut tried, mut near) = (Vec::new(), None);
         for candidate in &candidates {

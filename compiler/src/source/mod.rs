@@ -19,8 +19,8 @@ pub struct Files {
     read: AHashSet<PathBuf>,
     /// Those that were read or missed, as they are shown.
     watched: Vec<PathBuf>,
-    /// The folder of each file that is being read, outermost first. Text in memory has none.
-    open: Vec<Option<PathBuf>>,
+    /// The language and folder of each file being read, outermost first. Text in memory has none.
+    open: Vec<(Language, Option<PathBuf>)>,
     includes: usize,
     bytes: usize,
 }
@@ -109,8 +109,11 @@ impl Reader {
             self.stop(at, format!("there are more than {MAX_FILES} includes"));
             return;
         }
-        let beside = files.open.last().and_then(Option::as_deref);
-        match files.folders.locate(written, beside, includer) {
+        let beside = files.open.last().and_then(|(_, folder)| folder.as_deref());
+        let outermost_txt = files.open.iter().find(|(language, _)| *language == Language::Txt);
+        let scripts = outermost_txt.and_then(|(_, folder)| folder.as_deref()?.parent());
+        let starts = scripts.filter(|_| includer == Language::Txt).into_iter().chain(beside);
+        match files.folders.locate(written, starts) {
             Ok(found) if files.read.contains(&found.real) => {}
             Ok(_) if files.open.len() > MAX_INCLUDE_DEPTH => {
                 self.stop(at, format!("includes are nested more than {MAX_INCLUDE_DEPTH} deep"));
@@ -184,7 +187,7 @@ impl Reader {
             }
             return;
         }
-        self.files.open.push(folder);
+        self.files.open.push((file.language, folder));
         match file.language {
             Language::Say => self.read_script(file, bytes, say::read),
             Language::Txt => self.read_script(file, bytes, txt::read),

@@ -239,10 +239,7 @@ fn a_beat_is_one_group_with_a_point_of_no_return() {
     );
     assert_eq!(line(&model, "b").options.by, Some(Target::Named("grizz".into())));
     let beat = rule.beat.as_ref().unwrap();
-    assert_eq!(
-        (beat.rejoin.as_deref(), beat.lapse, rule.groups.len()),
-        (Some("Rejoin"), 20 * SECOND, 1)
-    );
+    assert_eq!((beat.rejoin.as_deref(), beat.lapse, rule.groups.len()), (None, 20 * SECOND, 1));
 }
 
 #[test]
