@@ -171,10 +171,13 @@ pub(crate) fn payload_of<'a>(
     dice: Dice,
 ) -> impl Iterator<Item = (&'a str, Payload<'a>)> + Clone {
     let (matcher, tables) = (&mounts.at(line).matcher, mounts.at(line).tables());
-    mounts.line(line).fields.of(tables.lines.fields).iter().map(move |field| {
+    mounts.line_details(line).fields.of(tables.lines.fields).iter().map(move |field| {
         let (name, operand) = (tables.text.get(field.name), field.value);
         let value = match operand.kind {
             OperandKind::TEXT => return (name, Payload::Text(tables.text.get(operand.a))),
+            OperandKind::LINE_NAME => {
+                return (name, Payload::Text(tables.text.get(mounts.line(line).name)));
+            }
             OperandKind::FACT => {
                 let fact = facts.iter().find(|fact| fact.key == matcher.key(operand.a));
                 fact.map_or(Value::MISSING, |fact| fact.value)

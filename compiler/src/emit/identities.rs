@@ -48,6 +48,6 @@ pub fn of_line(line: &Line, group: u64) -> u64 {
 }
 
 /// `kind` is the keyword that defines it.
-pub fn of_definition(kind: &str, name: u64) -> u64 {
-    combine(of_name(kind), name)
+pub fn of_definition(kind: &str, name: u64, meaning: u64) -> u64 {
+    combine(combine(of_name(kind), name), meaning)
 }

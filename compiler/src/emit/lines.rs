@@ -106,17 +106,17 @@ impl<'m> Emitter<'m> {
             let message = format!("a line may take {MAX_PAYLOAD_FACTS} fields from facts at most");
             self.limits.passed(line.at, message);
         }
-        let fields: Vec<_> = line.payload.iter().map(|field| self.field(field)).collect();
+        let fields: Vec<_> = line.payload.iter().map(|field| self.field(field, line)).collect();
         let options = self.line_options(line);
-        format::Line {
-            id: Wide::new(id),
-            name: self.names.text(&line.name),
+        let details = format::LineDetails {
             text: if self.keeps_text(line) { self.names.text(&line.text) } else { 0 },
             options: self.line_options.position(options),
             group: line.group.map_or(NONE, |group| self.group_positions[group]),
             fields: self.fields.span(&fields),
             followups: self.followups(&line.followups),
-        }
+        };
+        let (name, details) = (self.names.text(&line.name), self.line_details.position(details));
+        format::Line { id: Wide::new(id), name, details }
     }
 
     fn keeps_text(&self, line: &Line) -> bool {
@@ -126,8 +126,9 @@ impl<'m> Emitter<'m> {
         !(self.options.strip_text || self.options.strip && is_comment)
     }
 
-    fn field(&mut self, field: &'m Field) -> format::Field {
+    fn field(&mut self, field: &'m Field, line: &Line) -> format::Field {
         let value = match &field.value {
+            FieldValue::Text(text) if *text == line.name => operand(OperandKind::LINE_NAME, 0),
             FieldValue::Text(text) => operand(OperandKind::TEXT, self.names.text(text)),
             FieldValue::Number(number) => operand(OperandKind::NUMBER, number.to_bits()),
             FieldValue::Between(low, high) => {

@@ -52,6 +52,7 @@ struct Emitter<'m> {
     criterion_positions: Vec<u32>,
     group_positions: Vec<u32>,
     rule_options: Pool<format::RuleOptions>,
+    line_details: Pool<format::LineDetails>,
     line_options: Pool<format::LineOptions>,
     fields: Pool<format::Field>,
     writes: Pool<format::Write>,
@@ -74,6 +75,7 @@ impl<'m> Emitter<'m> {
             criterion_positions: Vec::new(),
             group_positions: Vec::new(),
             rule_options: Pool::default(),
+            line_details: Pool::default(),
             line_options: Pool::default(),
             fields: Pool::default(),
             writes: Pool::default(),
@@ -102,6 +104,7 @@ impl<'m> Emitter<'m> {
         self.rules.followups = self.followups.into_records();
         self.rules.actions = self.actions.into_records();
         self.rules.targets = self.targets.into_records();
+        self.lines.details = self.line_details.into_records();
         self.lines.options = self.line_options.into_records();
         self.lines.fields = self.fields.into_records();
         let (text, names) = self.names.finish(&model.name);

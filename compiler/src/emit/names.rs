@@ -91,20 +91,18 @@ impl<'m> Names<'m> {
     /// Lists a definition as a copy from the base, or as one that others may copy.
     pub fn share(&mut self, kind: &str, name: &str, meaning: u64, imported: bool) {
         let name_id = if kind == "memory" { meaning::of_key(name) } else { of_name(name) };
-        let definition = Definition {
-            id: Wide::new(identities::of_definition(kind, name_id)),
-            meaning: Wide::new(meaning),
-            description: self.text(format!("{kind} {name}")),
-        };
-        if imported { &mut self.tables.imports } else { &mut self.tables.exports }.push(definition);
+        let fingerprint = Wide::new(identities::of_definition(kind, name_id, meaning));
+        if imported {
+            let description = self.text(format!("{kind} {name}"));
+            self.tables.imports.push(Definition { fingerprint, description });
+        } else {
+            self.tables.exports.push(fingerprint);
+        }
     }
 
     pub fn finish(mut self, title: &'m str) -> (TextTables, NameTables) {
         self.tables.title = vec![self.text(title)];
-        for definitions in [&mut self.tables.exports, &mut self.tables.imports] {
-            definitions.sort_by_key(|definition| definition.id.get());
-            definitions.dedup_by_key(|definition| definition.id);
-        }
+        self.tables.exports.sort_unstable_by_key(|fingerprint| fingerprint.get());
         (self.text, self.tables)
     }
 }

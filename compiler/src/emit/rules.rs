@@ -39,6 +39,7 @@ impl<'m> Emitter<'m> {
             .with(RuleFlags::ONCE, rule.once == Some(Scope::Everyone))
             .with(RuleFlags::ONCE_EACH, rule.once == Some(Scope::EachSpeaker))
             .with(RuleFlags::COOLDOWN_EACH, matches!(rule.cooldown, Some((_, Scope::EachSpeaker))))
+            .with(RuleFlags::SHARES_NAME, id != of_name(&rule.name))
             .with(RuleFlags::REPLACES, rule.replaces)
             .with(RuleFlags::BEAT, rule.beat.is_some())
             .with(RuleFlags::ASKS_GAME, rule.criteria.iter().any(is_game_test));
@@ -48,14 +49,12 @@ impl<'m> Emitter<'m> {
         let options = self.rule_options(rule);
         format::Rule {
             id: Wide::new(id),
-            name_id: Wide::new(of_name(&rule.name)),
             name: self.names.text(&rule.name),
             flags,
             options: self.rule_options.position(options),
             criteria: self.list(&criteria),
             groups: self.list(&groups),
             writes: self.writes.span(&writes),
-            followups: self.followups(&rule.followups),
         }
     }
 
@@ -68,6 +67,7 @@ impl<'m> Emitter<'m> {
             miss_chance: CERTAIN.saturating_sub(rule.chance.unwrap_or(CERTAIN)),
             policy: self.policy(&rule.policy, rule.at),
             actions: self.actions.span(&actions),
+            followups: self.followups(&rule.followups),
             rejoin: self.word_or_none(beat.and_then(|beat| beat.rejoin.as_ref())),
             lapse: self.limits.time(beat.map_or(0, |beat| beat.lapse), rule.at),
         }

@@ -118,6 +118,8 @@ choices! {
         TEXT = 4,
         /// A number drawn between those whose bits are `a` and `b`. Only in payloads.
         BETWEEN = 5,
+        /// The line's own name, as text. Only in payloads.
+        LINE_NAME = 6,
     }
     WriteOp {
         SET = 0,
@@ -202,6 +204,8 @@ flags! {
         BEAT = 4,
         /// One of its criteria is a `GAME` test.
         ASKS_GAME = 5,
+        /// Another rule has its name, so its id is not the identity of that name.
+        SHARES_NAME = 6,
     }
     GroupFlags {
         PERMIT_REPEATS = 0,
@@ -279,8 +283,6 @@ records! {
     }
     Rule {
         id: Wide,
-        /// The identity of `name`. It is `id` too, unless the name is used twice.
-        name_id: Wide,
         name: Text,
         flags: RuleFlags,
         options: u32,
@@ -289,8 +291,6 @@ records! {
         /// In `lists`.
         groups: Span,
         writes: Span,
-        /// Issued with any of its lines, or after the last line of its beat.
-        followups: Span,
     }
     RuleOptions {
         /// Its score when it matches, or 0 for the sum of its criteria.
@@ -300,6 +300,8 @@ records! {
         miss_chance: u32,
         policy: Policy,
         actions: Span,
+        /// Issued with any of its lines, or after the last line of its beat.
+        followups: Span,
         /// For a beat: the concept that bridges back to it, or `NONE`.
         rejoin: u32,
         /// For a beat: how long it may stay interrupted.
@@ -331,6 +333,10 @@ records! {
         id: Wide,
         /// The id as written, or in Valve's scripts the line's value.
         name: Text,
+        details: u32,
+    }
+    /// What lines can have in common. Once stripped, most of a Source game's lines share a few.
+    LineDetails {
         text: Text,
         options: u32,
         /// The group that picks in this line's place, or `NONE`.
@@ -381,12 +387,10 @@ records! {
         label: Text,
         targets: Span,
     }
-    /// A definition copied from the base, or offered to databases that are built against this one.
+    /// A definition copied from the base.
     Definition {
-        /// The identity of its kind and name.
-        id: Wide,
-        /// A hash of its meaning, by which a stale copy is noticed.
-        meaning: Wide,
+        /// A hash of its kind, name and meaning. The copy is stale if the base no longer exports it.
+        fingerprint: Wide,
         /// For messages: `criterion IsHurt`.
         description: Text,
     }

@@ -69,8 +69,8 @@ section! {
         answered_concepts: u32,
         /// The words that are members of enumerations.
         enumerated: u32,
-        /// What a database built against this one may copy, in order of id.
-        exports: Definition,
+        /// The fingerprints of what a database built against this one may copy, in rising order.
+        exports: Wide,
         /// What this one copied from its base.
         imports: Definition,
     }
@@ -106,6 +106,7 @@ section! {
         lines: Line,
         /// Positions in `lines`, in order of id.
         lines_by_id: u32,
+        details: LineDetails,
         options: LineOptions,
         fields: Field,
     }
@@ -228,6 +229,15 @@ impl<'a> Tables<'a> {
 
     pub fn find_line(&self, id: u64) -> Option<u32> {
         find_by_id(self.lines.lines_by_id, id, |at| self.lines.lines[at].id)
+    }
+
+    /// The identity of the rule's name, by which it is replaced or switched off.
+    #[inline]
+    pub fn name_id(&self, rule: &Rule) -> u64 {
+        match rule.flags.has(RuleFlags::SHARES_NAME) {
+            true => crate::identity::of_name(self.text.get(rule.name)),
+            false => rule.id.get(),
+        }
     }
 
     pub fn key_name(&self, key: u32) -> &'a str {

@@ -15,8 +15,7 @@ pub(crate) fn validate(tables: &Tables<'_>) -> Result<(), OpenError> {
     check(names.title.len() == 1 && t.text(names.title[0]), "database name")?;
     check(names.answered_concepts.iter().all(|&word| t.word_or_none(word)), "concept list")?;
     check(all_below(names.enumerated, names.words), "enumeration list")?;
-    let mut definitions = names.exports.iter().chain(names.imports);
-    check(definitions.all(|r| t.text(r.description)), "definition table")?;
+    check(names.imports.iter().all(|r| t.text(r.description)), "definition table")?;
 
     let criteria = rules.criteria.iter().enumerate();
     check(t.lists_are_proportionate(), "list table")?;
@@ -39,6 +38,7 @@ pub(crate) fn validate(tables: &Tables<'_>) -> Result<(), OpenError> {
     )?;
     check(all_below(lines.groups_by_id, lines.groups), "group order")?;
     check(lines.lines.iter().all(|r| t.line(r)), "line table")?;
+    check(lines.details.iter().all(|r| t.line_details(r)), "line details")?;
     check(all_below(lines.lines_by_id, lines.lines), "line order")?;
     check(lines.options.iter().all(|r| t.line_options(r)), "line options")?;
     check(
@@ -137,6 +137,7 @@ impl Checker<'_> {
     fn payload_operand(&self, operand: &Operand) -> bool {
         match operand.kind {
             OperandKind::TEXT => self.text(operand.a),
+            OperandKind::LINE_NAME => true,
             OperandKind::BETWEEN => is_number(operand.a) && is_number(operand.b),
             _ => self.operand(operand),
         }
@@ -190,7 +191,6 @@ impl Checker<'_> {
             && self.list(rule.criteria, tables.criteria)
             && self.list(rule.groups, self.0.lines.groups)
             && fits(rule.writes, tables.writes)
-            && fits(rule.followups, tables.followups)
             && (!rule.flags.has(RuleFlags::BEAT) || rule.groups.len == 1)
     }
 
@@ -200,6 +200,7 @@ impl Checker<'_> {
             && is_time(options.lapse)
             && is_policy(&options.policy)
             && fits(options.actions, self.0.rules.actions)
+            && fits(options.followups, self.0.rules.followups)
             && self.word_or_none(options.rejoin)
     }
 
@@ -249,9 +250,12 @@ impl Checker<'_> {
     }
 
     fn line(&self, line: &Line) -> bool {
+        self.text(line.name) && below(line.details, self.0.lines.details)
+    }
+
+    fn line_details(&self, line: &LineDetails) -> bool {
         let tables = &self.0.lines;
-        self.text(line.name)
-            && self.text(line.text)
+        self.text(line.text)
             && below(line.options, tables.options)
             && (line.group == NONE || below(line.group, tables.groups))
             && fits(line.fields, tables.fields)

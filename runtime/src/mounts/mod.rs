@@ -136,8 +136,13 @@ impl Mounts {
     }
 
     #[inline]
+    pub fn line_details(&self, spot: Spot) -> &format::LineDetails {
+        &self.at(spot).tables().lines.details[self.line(spot).details as usize]
+    }
+
+    #[inline]
     pub fn line_options(&self, spot: Spot) -> &format::LineOptions {
-        &self.at(spot).tables().lines.options[self.line(spot).options as usize]
+        &self.at(spot).tables().lines.options[self.line_details(spot).options as usize]
     }
 
     /// The latest declaration of `concept`.
@@ -155,7 +160,7 @@ impl Mounts {
             return None;
         }
         let rule = self.rule(spot);
-        let last = *self.overridden.get(&rule.name_id.get())?;
+        let last = *self.overridden.get(&self.at(spot).tables().name_id(rule))?;
         (last != spot.mount || !rule.flags.has(RuleFlags::REPLACES)).then_some(last)
     }
 

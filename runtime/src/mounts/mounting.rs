@@ -69,8 +69,7 @@ impl Mounts {
         let is_current = move |copy: &Definition| {
             self.list.iter().enumerate().filter(|&(other, _)| other != mount).any(|(_, other)| {
                 let exports = other.tables().names.exports;
-                let found = exports.binary_search_by_key(&copy.id.get(), |export| export.id.get());
-                found.is_ok_and(|at| exports[at].meaning == copy.meaning)
+                exports.binary_search_by_key(&copy.fingerprint.get(), |export| export.get()).is_ok()
             })
         };
         let stale = tables

@@ -55,7 +55,7 @@ impl Reads<'_> {
         let (rule, rules) = (self.mounts.rule(spot), &self.mounts.at(spot).tables().rules);
         self.criteria(spot, rule.criteria);
         rule.writes.of(rules.writes).iter().for_each(|write| self.operand(spot, &write.value));
-        self.followups(spot, rule.followups);
+        self.followups(spot, self.mounts.rule_options(spot).followups);
         for action in self.mounts.rule_options(spot).actions.of(rules.actions) {
             action.targets.of(rules.targets).iter().for_each(|target| self.target(spot, target));
         }
@@ -73,7 +73,7 @@ impl Reads<'_> {
 
     /// Returns the group that the line refers to.
     fn line(&mut self, spot: Spot) -> Option<Spot> {
-        let line = self.mounts.line(spot);
+        let line = self.mounts.line_details(spot);
         for field in line.fields.of(self.mounts.at(spot).tables().lines.fields) {
             self.operand(spot, &field.value);
         }

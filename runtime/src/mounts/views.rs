@@ -113,7 +113,7 @@ impl<'a> Line<'a> {
 
     /// The words that are spoken.
     pub fn text(self) -> &'a str {
-        self.mounts.at(self.spot).tables().text.get(self.mounts.line(self.spot).text)
+        self.mounts.at(self.spot).tables().text.get(self.mounts.line_details(self.spot).text)
     }
 
     /// How long it lasts, if it says.
@@ -181,7 +181,7 @@ impl Runtime {
         let mounts = &self.engine.mounts;
         let spoken = mounts
             .spots(|tables| tables.lines.lines.len())
-            .filter(|&spot| mounts.line(spot).group == NONE);
+            .filter(|&spot| mounts.line_details(spot).group == NONE);
         spoken.map(|spot| Line::new(mounts, spot))
     }
 }

@@ -157,7 +157,7 @@ impl<'a> Moment<'a> {
         if plan.tasks.len() > followups_of_line {
             plan.tasks.rotate_left(followups_of_line);
         }
-        self.plan_followups(plan, speaker, rule, mounts.rule(rule).followups, standing)
+        self.plan_followups(plan, speaker, rule, mounts.rule_options(rule).followups, standing)
     }
 }
 

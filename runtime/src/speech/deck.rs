@@ -146,10 +146,11 @@ impl Dealer<'_> {
         {
             return true;
         }
-        if line.group == NONE {
+        let group = self.mounts.line_details(spot).group;
+        if group == NONE {
             return false;
         }
-        let Some(inner) = self.mounts.bind_group(Spot { position: line.group, ..spot }) else {
+        let Some(inner) = self.mounts.bind_group(Spot { position: group, ..spot }) else {
             return true;
         };
         let left =
@@ -276,7 +277,7 @@ impl Moment<'_> {
             let deal = dealer.deal(group, pick.len)?;
             *pick.deals.get_mut(pick.len)? = deal;
             pick.len += 1;
-            match mounts.line(deal.line).group {
+            match mounts.line_details(deal.line).group {
                 NONE => return Some(pick),
                 position => group = mounts.bind_group(Spot { position, ..deal.line })?,
             }

@@ -234,8 +234,8 @@ impl Moment<'_> {
                 state.after(respeak),
             )?;
         }
-        if let Some(line) = inside_out().find(|&line| mounts.line(line).followups.len > 0) {
-            self.plan_followups(plan, voice, line, mounts.line(line).followups, standing)?;
+        if let Some(line) = inside_out().find(|&line| mounts.line_details(line).followups.len > 0) {
+            self.plan_followups(plan, voice, line, mounts.line_details(line).followups, standing)?;
         }
 
         let starts =
@@ -273,13 +273,14 @@ impl Moment<'_> {
             dice: self.drawer().1,
         };
         let outer = pick.deals().iter().rev().skip(1).map(|deal| deal.line);
-        let lenders = outer.filter(|&line| mounts.line(line).fields.len > 0).take(OUTER_LINES);
+        let lenders =
+            outer.filter(|&line| mounts.line_details(line).fields.len > 0).take(OUTER_LINES);
         for (id, line) in take.outer.iter_mut().zip(lenders.clone()) {
             *id = mounts.line(line).id.get();
         }
         for line in core::iter::once(pick.line()).chain(lenders) {
             let mounted = mounts.at(line);
-            for field in mounts.line(line).fields.of(mounted.tables().lines.fields) {
+            for field in mounts.line_details(line).fields.of(mounted.tables().lines.fields) {
                 if field.value.kind == OperandKind::FACT {
                     take.facts.push(
                         mounted.matcher.key(field.value.a),
