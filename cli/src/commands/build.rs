@@ -1,0 +1,70 @@
+//! `sayso build`.
+
+use crate::failure::{Failure, Result};
+use crate::load::{self, SourceArgs};
+use crate::output::{Output, count, remark};
+use crate::{files, json};
+use serde_json::json;
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A .say or .txt script, or a spreadsheet
+    source: PathBuf,
+    /// The database to write. It is replaced only on success
+    #[arg(short, long, value_name = "OUT.saydb")]
+    output: PathBuf,
+    /// The database's name [default: the source's, without its ending]
+    #[arg(long)]
+    name: Option<String>,
+    /// Leaves out where things were written
+    #[arg(long)]
+    strip: bool,
+    /// Leaves out the lines' text, for a game that looks it up by id
+    #[arg(long)]
+    strip_text: bool,
+    /// Fails if there is any warning
+    #[arg(long)]
+    deny_warnings: bool,
+    #[command(flatten)]
+    sources: SourceArgs,
+}
+
+pub fn run(arguments: Arguments, out: &mut Output) -> Result {
+    let Arguments { source, output, .. } = &arguments;
+    if load::is_database(source) {
+        return Err(Failure::at(source, "it is a database already; build takes its source"));
+    }
+    let mut options = arguments.sources.options()?;
+    options.name = arguments.name.clone();
+    (options.strip, options.strip_text) = (arguments.strip, arguments.strip_text);
+    let compiled = load::compile(source, &options);
+    files::check_is_not_input(output, compiled.files().iter().chain(&arguments.sources.base))?;
+
+    let diagnostics = compiled.diagnostics();
+    let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
+    let warnings = diagnostics.len() - errors;
+    let database = compiled.database().filter(|_| !(arguments.deny_warnings && warnings > 0));
+    // The file comes first, so that it does not depend on anyone reading the report.
+    let written = database.as_ref().map(|database| files::replace(output, database.bytes()));
+    let shown = if out.is_json() {
+        diagnostics.iter().try_for_each(|diagnostic| out.json(&json::diagnostic(diagnostic)))
+    } else {
+        diagnostics.iter().for_each(remark);
+        Ok(())
+    };
+    written.transpose()?;
+    let Some(database) = database else {
+        let (errors, warnings) = (count(errors, "error"), count(warnings, "warning"));
+        return Err(Failure::at(output, format_args!("not written: {errors} and {warnings}")));
+    };
+    shown?;
+
+    let (rules, bytes) = (database.tables().rules.rules.len(), database.bytes().len());
+    let file = output.display().to_string();
+    let summary = [count(rules, "rule"), count(bytes, "byte"), count(warnings, "warning")];
+    out.either(
+        json!({"type": "built", "file": file, "rules": rules, "bytes": bytes, "warnings": warnings}),
+        format_args!("{file}: {}", summary.join(", ")),
+    )
+}

@@ -1,0 +1,31 @@
+//! One module for each command.
+
+mod build;
+mod completions;
+mod info;
+mod query;
+
+use crate::{failure::Result, output::Output};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Compiles a script or a spreadsheet into a database
+    Build(build::Arguments),
+    /// Finds the best rule for some facts
+    Query(query::Arguments),
+    /// Shows a database's counts, sizes and costliest buckets
+    Info(info::Arguments),
+    /// Prints a script that teaches a shell to complete sayso's commands
+    Completions(completions::Arguments),
+}
+
+impl Command {
+    pub fn run(self, out: &mut Output) -> Result {
+        match self {
+            Self::Build(arguments) => build::run(arguments, out),
+            Self::Query(arguments) => query::run(arguments, out),
+            Self::Info(arguments) => info::run(arguments, out),
+            Self::Completions(arguments) => completions::run(arguments, out),
+        }
+    }
+}

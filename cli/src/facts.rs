@@ -1,0 +1,110 @@
+//! Facts as people type them: `KEY=VALUE`.
+
+use crate::failure::{Failure, Result};
+use sayso::{Fact, Runtime, Value};
+use std::path::PathBuf;
+
+pub const QUOTES: [char; 4] = ['"', '“', '”', '„'];
+
+/// `text` without the blanks and the pair of quotes around it.
+fn bare(text: &str) -> &str {
+    let text = text.trim();
+    let inside = |quotes: &[char]| text.strip_prefix(quotes)?.strip_suffix(quotes);
+    inside(&QUOTES).or_else(|| inside(&['‘', '’'])).unwrap_or(text)
+}
+
+/// The key and the value of `KEY=VALUE`.
+pub fn split(text: &str) -> Result<(&str, &str)> {
+    match bare(text).split_once('=').map(|(key, value)| (bare(key), bare(value))) {
+        Some((key, value)) if !key.is_empty() && !key.ends_with(['<', '>', '!']) => {
+            Ok((key, value))
+        }
+        _ => Err(Failure::new(format_args!(
+            "\"{}\" is not a fact; write KEY=VALUE, such as health=0.5",
+            excerpt(text)
+        ))),
+    }
+}
+
+/// Enough of `text` to know it by.
+pub fn excerpt(text: &str) -> String {
+    match text.char_indices().nth(100) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.into(),
+    }
+}
+
+/// The arguments `DB... KEY=VALUE...`, told apart.
+pub struct PathsAndFacts {
+    pub paths: Vec<PathBuf>,
+    pairs: Vec<(String, String)>,
+}
+
+impl PathsAndFacts {
+    /// An argument is a fact if it has a `=` and is not the name of a file.
+    pub fn new(arguments: Vec<PathBuf>) -> Result<Self> {
+        let (mut paths, mut pairs) = (Vec::new(), Vec::new());
+        for argument in arguments {
+            let text = argument.to_string_lossy();
+            if !argument.exists() && (text.contains('=') || !pairs.is_empty()) {
+                let (key, value) = split(&text).map_err(|why| Failure::Usage(why.to_string()))?;
+                pairs.push((key.into(), value.into()));
+            } else {
+                paths.push(argument);
+            }
+        }
+        if paths.is_empty() {
+            return Err(Failure::Usage("name a database or a script before the facts".into()));
+        }
+        Ok(Self { paths, pairs })
+    }
+
+    pub fn has_facts(&self) -> bool {
+        !self.pairs.is_empty()
+    }
+
+    /// The facts. Warns of each key that looks like a slip.
+    pub fn facts(&self, runtime: &mut Runtime) -> Result<Vec<Fact>> {
+        let mut fact = |(key, value): &(String, String)| {
+            let slips = [key_slip(runtime, key), concept_slip(runtime, key, value)];
+            for slip in slips.iter().flatten() {
+                crate::output::remark(format_args!("warning: {slip}"));
+            }
+            Ok(Fact::new(runtime.key(key)?, runtime.value(value)?))
+        };
+        self.pairs.iter().map(&mut fact).collect()
+    }
+}
+
+/// A warning, if `key` is new and near one that the rules use.
+pub fn key_slip(runtime: &Runtime, key: &str) -> Option<String> {
+    if runtime.find_key(key).is_some() {
+        return None;
+    }
+    let known = runtime.keys().filter_map(|key| runtime.key_name(key));
+    let hint = crate::failure::did_you_mean(key, known);
+    (!hint.is_empty()).then(|| format!("no rule tests \"{key}\"{hint}"))
+}
+
+fn concept_slip(runtime: &Runtime, key: &str, value: &str) -> Option<String> {
+    key.eq_ignore_ascii_case("concept").then(|| unknown_concept(runtime, value))?
+}
+
+/// A warning, if no rule is written for `concept`.
+pub fn unknown_concept(runtime: &Runtime, concept: &str) -> Option<String> {
+    let word = runtime.find_word(concept);
+    if runtime.concepts().any(|known| Some(known) == word) {
+        return None;
+    }
+    let known = runtime.concepts().filter_map(|word| runtime.word_name(word));
+    let hint = crate::failure::did_you_mean(concept, known);
+    Some(format!("no rule is written for the concept \"{concept}\"{hint}"))
+}
+
+/// A value as it would be typed. A missing one is empty.
+pub fn text_of(runtime: &Runtime, value: Value) -> String {
+    match value.as_word() {
+        Some(word) => runtime.word_name(word).unwrap_or_default().into(),
+        None => value.as_number().map(|number| number.to_string()).unwrap_or_default(),
+    }
+}

@@ -1,0 +1,64 @@
+//! Why a command stopped, and the exit status that says so.
+
+use crate::output;
+use std::{fmt, path::Path, process::ExitCode};
+
+pub type Result<T = ()> = std::result::Result<T, Failure>;
+
+#[derive(Debug)]
+pub enum Failure {
+    /// A fault in the input, or a failed expectation.
+    Fault(String),
+    /// The same, when it has been shown already.
+    Reported,
+    /// The arguments make no sense.
+    Usage(String),
+    /// The results cannot be written.
+    Output(std::io::Error),
+}
+
+impl Failure {
+    pub fn new(message: impl fmt::Display) -> Self {
+        Self::Fault(message.to_string())
+    }
+
+    /// A fault in the file at `path`.
+    pub fn at(path: &Path, message: impl fmt::Display) -> Self {
+        Self::Fault(format!("{}: {message}", path.display()))
+    }
+
+    /// Shows it on standard error.
+    pub fn report(self) -> ExitCode {
+        match &self {
+            // Whoever reads the results has seen enough, as `head` does.
+            Self::Output(error) if error.kind() == std::io::ErrorKind::BrokenPipe => {
+                return ExitCode::SUCCESS;
+            }
+            Self::Reported => {}
+            _ => output::remark(format_args!("error: {self}")),
+        }
+        ExitCode::from(if matches!(self, Self::Usage(_)) { 2 } else { 1 })
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Fault(message) | Self::Usage(message) => f.write_str(message),
+            Self::Reported => f.write_str("stopped by the errors above"),
+            Self::Output(error) => write!(f, "cannot write the results: {error}"),
+        }
+    }
+}
+
+impl From<sayso::Error> for Failure {
+    fn from(error: sayso::Error) -> Self {
+        Self::new(error)
+    }
+}
+
+/// `; did you mean "…"?` if one of `names` is near `unknown`, and otherwise nothing.
+pub fn did_you_mean<'a>(unknown: &str, names: impl IntoIterator<Item = &'a str>) -> String {
+    let near = sayso_compiler::suggest::suggest(unknown, names);
+    near.map(|name| format!("; did you mean \"{name}\"?")).unwrap_or_default()
+}

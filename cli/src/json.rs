@@ -1,0 +1,99 @@
+//! The JSON shapes that several commands share. Every object that is printed has a `type`.
+
+use crate::output::seconds;
+use sayso::{CriterionReport, Explanation, FactReport, Layer, RuleReport, Score};
+use sayso_compiler::Diagnostic;
+use serde_json::{Value, json};
+
+pub fn score(score: Score) -> Value {
+    match score.thousandths() {
+        whole if whole % 1000 == 0 => json!(whole / 1000),
+        thousandths => json!(thousandths as f64 / 1000.0),
+    }
+}
+
+pub fn diagnostic(diagnostic: &Diagnostic) -> Value {
+    json!({
+        "type": "diagnostic",
+        "severity": diagnostic.severity.to_string(),
+        "code": diagnostic.code,
+        "message": diagnostic.message,
+        "help": diagnostic.help,
+        "rule": diagnostic.rule,
+        "file": diagnostic.file,
+        "line": diagnostic.line,
+        "column": diagnostic.column,
+        "length": diagnostic.length,
+        "cell": diagnostic.cell,
+    })
+}
+
+pub fn explanation(explanation: &Explanation) -> Value {
+    let rules = |rules: &[RuleReport]| rules.iter().map(rule).collect::<Value>();
+    let in_the_way = explanation.in_the_way.as_ref();
+    json!({
+        "type": "explanation",
+        "time": seconds(explanation.time),
+        "speaker": explanation.speaker,
+        "concept": explanation.concept,
+        "winner": explanation.winner().map(|winner| &winner.name),
+        "line": explanation.line.as_ref().map(|(id, _)| id),
+        "text": explanation.line.as_ref().map(|(_, text)| text),
+        "quiet_until": explanation.quiet_until.map(seconds),
+        "in_the_way": in_the_way.map(|(speaker, rule)| json!({"speaker": speaker, "rule": rule})),
+        "matches": rules(&explanation.matches),
+        "misses": rules(&explanation.misses),
+        "facts": explanation.facts.iter().map(fact).collect::<Value>(),
+    })
+}
+
+pub fn rule(rule: &RuleReport) -> Value {
+    json!({
+        "type": "verdict",
+        "rule": rule.name,
+        "database": rule.database,
+        "place": rule.place,
+        "verdict": rule.verdict.code(),
+        "reason": rule.verdict.to_string(),
+        "score": score(rule.score),
+        "score_is_forced": rule.score_is_forced,
+        "criteria": rule.criteria.iter().map(criterion).collect::<Value>(),
+    })
+}
+
+fn criterion(criterion: &CriterionReport) -> Value {
+    json!({
+        "name": criterion.name,
+        "test": criterion.test,
+        "place": criterion.place,
+        "required": criterion.required,
+        "passed": criterion.passed,
+        "score": score(criterion.score),
+        "found": criterion.found.iter().map(fact).collect::<Value>(),
+    })
+}
+
+fn fact(fact: &FactReport) -> Value {
+    json!({
+        "key": fact.key,
+        "value": fact.value,
+        "layer": fact.layer.map(layer),
+        "hidden": fact.hidden,
+        "written_by": fact.written_by,
+        "written_at": fact.written_at.map(seconds),
+        "expires_at": fact.expires_at.map(seconds),
+    })
+}
+
+pub fn layer(layer: Layer) -> &'static str {
+    match layer {
+        Layer::Event => "event",
+        Layer::SpeakerMemory => "speaker-memory",
+        Layer::SpeakerFacts => "speaker-facts",
+        Layer::Region => "region",
+        Layer::WorldMemory => "world-memory",
+        Layer::WorldFacts => "world-facts",
+        Layer::Default => "default",
+        _ => "runtime",
+    }
+}
