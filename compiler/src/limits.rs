@@ -22,9 +22,9 @@ pub const MAX_CRITERIA: usize = 1_000_000;
 pub const MAX_GROUPS: usize = 500_000;
 /// Lines.
 pub const MAX_LINES: usize = 500_000;
-/// Everything smaller, together: uses of names, listed words, payload fields, followups, carried
-/// facts, write-backs, actions and declarations.
-pub const MAX_PARTS: usize = 4_000_000;
+/// Everything together: lines, uses of names, listed words, payload fields, followups, write-backs
+/// and so on. Each counts for one part or a few, by the memory that it takes.
+pub const MAX_PARTS: usize = 5_000_000;
 /// Bytes in a name, key or word.
 pub const MAX_NAME_BYTES: usize = 256;
 /// Bytes in a line's text or a payload value.

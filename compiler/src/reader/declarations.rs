@@ -77,9 +77,9 @@ impl Reader {
     }
 
     pub fn define_member(&mut self, enumeration: &str, member: &str, value: f32, at: Place) {
-        self.count_parts(4, at);
-        let members = &mut self.model.enumerations;
         let word = format!("[{enumeration}::{member}]");
+        self.count_parts(8 + word.len() / 8, at);
+        let members = &mut self.model.enumerations;
         let position =
             *self.enumerations.entry(fold_word(&word).into_owned()).or_insert(members.len());
         match members.get(position) {

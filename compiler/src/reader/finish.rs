@@ -126,9 +126,9 @@ impl Reader {
     }
 
     fn check_rule_names(&mut self, rules: &[Rule]) {
-        let mut firsts = AHashMap::with_capacity(rules.len());
+        let mut firsts = AHashMap::<_, &Rule>::with_capacity(rules.len());
         for rule in rules.iter().filter(|rule| !rule.replaces && !rule.generated) {
-            let first: &Rule = match firsts.entry(fold_word(&rule.name)) {
+            let first = match firsts.entry(fold_word(&rule.name)) {
                 Entry::Occupied(first) => *first.get(),
                 Entry::Vacant(first) => {
                     first.insert(rule);

@@ -15,6 +15,11 @@ impl Reader {
     pub fn add_group(&mut self, mut group: Group) -> GroupId {
         // Most groups have one line, and room for three more would be most of the model.
         group.lines.shrink_to_fit();
+        for line in &mut group.lines {
+            line.followups.shrink_to_fit();
+            line.payload.shrink_to_fit();
+        }
+        self.count_parts(1, group.at);
         self.keep_within(self.model.groups.len() + 1, MAX_GROUPS, "groups", group.at);
         self.model.groups.push(group);
         self.model.groups.len() - 1

@@ -138,11 +138,15 @@ impl Reader {
 
     pub fn count_line(&mut self, at: Place) {
         self.lines += 1;
+        self.count_parts(3, at);
         self.keep_within(self.lines, MAX_LINES, "lines", at);
     }
 
-    pub fn add_rule(&mut self, rule: Rule) {
+    pub fn add_rule(&mut self, mut rule: Rule) {
+        rule.writes.shrink_to_fit();
+        rule.followups.shrink_to_fit();
         self.keep_within(self.model.rules.len() + 1, MAX_RULES, "rules", rule.at);
+        self.count_parts(2, rule.at);
         if rule.replaces {
             self.overrides.push(Override::Replace(self.model.rules.len()));
         }

@@ -149,6 +149,7 @@ impl Reader {
         if *count <= MAX_DIAGNOSTICS {
             return self.record(severity, at, code, message);
         }
+        self.count_parts(1, at);
         if is_error {
             self.stop(at, format!("reading stops here, after {MAX_DIAGNOSTICS} errors"));
         }

@@ -26,6 +26,16 @@ pub struct Files {
 }
 
 impl Files {
+    /// Which limit a file of `size` more bytes would pass.
+    fn excess(&self, size: usize, path: &str) -> Option<String> {
+        if size > MAX_FILE_BYTES {
+            return Some(format!("\"{path}\" is larger than {} MB", MAX_FILE_BYTES >> 20));
+        }
+        let most = MAX_TOTAL_BYTES >> 20;
+        (self.bytes + size > MAX_TOTAL_BYTES)
+            .then(|| format!("the sources are larger than {most} MB in all"))
+    }
+
     pub fn into_paths(mut self) -> Vec<PathBuf> {
         let mut seen = AHashSet::new();
         self.watched.retain(|path| seen.insert(path.clone()));
@@ -166,41 +176,49 @@ impl Reader {
         folder: Option<PathBuf>,
         from: Place,
     ) {
-        self.files.bytes += bytes.len();
         let is_database = bytes.starts_with(&sayso_kernel::format::DATABASE.magic);
-        if bytes.len() > MAX_FILE_BYTES || self.files.bytes > MAX_TOTAL_BYTES || is_database {
-            let path = file.path.clone();
-            self.model.files.push(file);
-            if is_database {
-                self.error(
-                    from,
-                    "not-a-source",
-                    format!("\"{path}\" is a built database, not a source"),
-                );
-            } else if bytes.len() > MAX_FILE_BYTES {
-                self.stop(from, format!("\"{path}\" is larger than {} MB", MAX_FILE_BYTES >> 20));
-            } else {
-                self.stop(
-                    from,
-                    format!("the sources are larger than {} MB in all", MAX_TOTAL_BYTES >> 20),
-                );
-            }
-            return;
+        if is_database || self.files.excess(bytes.len(), &file.path).is_some() {
+            return self.refuse(file, bytes.len(), from);
         }
         self.files.open.push((file.language, folder));
         match file.language {
-            Language::Say => self.read_script(file, bytes, say::read),
-            Language::Txt => self.read_script(file, bytes, txt::read),
+            Language::Say => self.read_script(file, bytes, from, say::read),
+            Language::Txt => self.read_script(file, bytes, from, txt::read),
             Language::Sheet => {
                 let expanded = crate::sheet::read(self, file, bytes);
-                self.files.bytes += expanded.saturating_sub(bytes.len());
+                self.files.bytes += expanded.max(bytes.len());
             }
         }
         self.files.open.pop();
     }
 
-    fn read_script(&mut self, file: SourceFile, bytes: &[u8], parse: fn(&mut Self, &str, u32)) {
+    /// Says why a file is not read: it is too large, or else it is a database.
+    fn refuse(&mut self, file: SourceFile, size: usize, from: Place) {
+        let (excess, path) = (self.files.excess(size, &file.path), file.path.clone());
+        self.model.files.push(file);
+        match excess {
+            Some(message) => self.stop(from, message),
+            None => self.error(
+                from,
+                "not-a-source",
+                format!("\"{path}\" is a built database, not a source"),
+            ),
+        };
+    }
+
+    fn read_script(
+        &mut self,
+        file: SourceFile,
+        bytes: &[u8],
+        from: Place,
+        parse: fn(&mut Self, &str, u32),
+    ) {
         let text = decode(bytes);
+        let size = text.len().max(bytes.len());
+        if self.files.excess(size, &file.path).is_some() {
+            return self.refuse(file, size, from);
+        }
+        self.files.bytes += size;
         let position = self.model.files.len() as u32;
         self.model.files.push(SourceFile { text: text.clone(), ..file });
         parse(self, &text, position);

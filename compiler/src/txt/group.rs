@@ -94,6 +94,7 @@ impl Parser<'_, '_> {
         };
         let value = self.advance();
         self.reader.count_line(value.at);
+        self.reader.count_parts(value.text.len() / 32, value.at);
         let mut line = Line {
             name: value.text.to_owned(),
             options: defaults.options.clone(),

@@ -13,6 +13,7 @@ impl Parser<'_, '_> {
         let at = matcher.at;
         let (mut low, mut high, mut plain) = (Bound::Unbounded, Bound::Unbounded, 0);
         for clause in matcher.text.split(',') {
+            self.reader.count_parts(1, at);
             let bound = match clause {
                 _ if clause.contains('>') => &mut low,
                 _ if clause.contains('<') => &mut high,

@@ -97,7 +97,7 @@ impl Parser<'_, '_> {
 
     /// One `KEY:VALUE[:SECONDS]`. The key does not have its `world` yet.
     fn write(&mut self, entry: &str, at: Place) -> Option<Write> {
-        self.reader.count_parts(1, at);
+        self.reader.count_parts(2, at);
         let mut parts = entry.split(':');
         let written = parts.next().unwrap_or_default();
         let key = written.strip_prefix('$').unwrap_or(written);
