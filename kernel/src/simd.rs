@@ -109,8 +109,42 @@ impl Lanes {
         self.level
     }
 
+    /// Runs `job` in a function of its own that is compiled for this level.
     #[inline(always)]
-    pub(crate) fn token(self) -> Level {
-        self.token
+    pub(crate) fn run<J: Job>(self, job: J) -> J::Output {
+        match self.token {
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Level::Avx2(simd) => with_features(simd, job),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Level::Avx512(simd) => with_features(simd, job),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Level::Sse4_2(simd) => with_features(simd, job),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Level::Sse2(simd) => apart(simd, job),
+            #[cfg(target_arch = "aarch64")]
+            Level::Neon(simd) => apart(simd, job),
+            _ => apart(fearless_simd::Fallback::new(), job),
+        }
     }
+}
+
+/// Work that is written once for all levels. `run`, and all that it calls with vectors, must be
+/// `#[inline(always)]`, or it is compiled without the level's instructions and is ten times slower.
+pub(crate) trait Job {
+    type Output;
+    fn run<S: fearless_simd::Simd>(self, simd: S) -> Self::Output;
+}
+
+#[inline(always)]
+fn with_features<S: fearless_simd::Simd, J: Job>(simd: S, job: J) -> J::Output {
+    simd.vectorize(
+        #[inline(always)]
+        move || job.run(simd),
+    )
+}
+
+/// For a level that needs no extra features, whose code would otherwise weigh on every caller.
+#[inline(never)]
+fn apart<S: fearless_simd::Simd, J: Job>(simd: S, job: J) -> J::Output {
+    with_features(simd, job)
 }

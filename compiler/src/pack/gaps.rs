@@ -4,6 +4,7 @@
 
 use sayso_kernel::criteria::bounds;
 use sayso_kernel::format::{Criterion, NONE, Tables, TestFlags, TestKind};
+use sayso_kernel::index::Slot;
 use sayso_kernel::index::cell::{self, FIRST_WORD, INFINITY, SIGN};
 
 /// The bits from `first` to `last`, both included.
@@ -12,7 +13,7 @@ type Interval = (u32, u32);
 /// The values of a slot that fail. In a lane it may wrap around, and elsewhere it does not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Gap {
-    pub slot: u16,
+    pub slot: Slot,
     pub first: u32,
     pub last: u32,
 }
@@ -68,13 +69,13 @@ pub fn single_values(lanes: &[Gap]) -> Option<impl Iterator<Item = u32> + '_> {
 /// A set of one slot's values.
 #[derive(Clone)]
 pub struct Values {
-    slot: u16,
+    slot: Slot,
     /// Sorted, and none overlaps another.
     intervals: Vec<Interval>,
 }
 
 impl Values {
-    fn new(slot: u16, mut intervals: Vec<Interval>) -> Self {
+    fn new(slot: Slot, mut intervals: Vec<Interval>) -> Self {
         intervals.sort_unstable();
         intervals.dedup();
         Self { slot, intervals }
@@ -145,7 +146,7 @@ pub fn passing_and_missing(
     codes: &Codes,
 ) -> (Values, Values) {
     let reading = test.kind == TestKind::NUMBER && test.flags.has(TestFlags::READS_WORDS);
-    let slot = cell::slot(test.key, reading);
+    let slot = Slot { key: test.key as u16, reading };
     let one = |value| (value, value);
     let missing = if reading { cell::MISSING_READING } else { cell::MISSING_EXACT };
     let missing = Values::new(slot, vec![one(missing)]);
@@ -157,7 +158,7 @@ pub fn passing_and_missing(
     } else if reading {
         (Values::new(slot, numbers(test, true)), missing.clone())
     } else {
-        let not_numbers = vec![(cell::MISSING_EXACT, cell::UNKNOWN_WORD)];
+        let not_numbers = vec![(FIRST_WORD, cell::MISSING_EXACT)];
         (Values::new(slot, numbers(test, false)), Values::new(slot, not_numbers))
     };
     let negated = test.flags.has(TestFlags::NEGATED);

@@ -146,7 +146,7 @@ pub fn rows_of(ways: &[Way]) -> (Vec<Row>, usize) {
 }
 
 fn row(tests: &[Test]) -> Row {
-    let mut row = Row { slots: [tests[0].0.slot; ROW_TESTS], ..Row::default() };
+    let mut row = Row { keys: [tests[0].0.slot.key; ROW_TESTS], ..Row::default() };
     for (lane, &(gap, needed_by)) in tests.iter().enumerate() {
         row.set(lane, gap.slot, gap.passing(), needed_by);
     }

@@ -3,7 +3,7 @@
 use super::gaps::{Gap, single_values};
 use super::ways::Way;
 use ahash::AHashSet;
-use sayso_kernel::index::{BLOCK_ENTRIES, NodeKind, Split};
+use sayso_kernel::index::{BLOCK_ENTRIES, NodeKind, Slot, Split};
 
 /// A bucket with no more distinct tests than this is as quick to test as to split.
 const SMALL_BUCKET: usize = 16;
@@ -23,6 +23,7 @@ pub enum Plan {
 }
 
 pub struct Fork {
+    pub slot: Slot,
     /// All but its place in the file.
     pub split: Split,
     pub branches: Vec<Branch>,
@@ -73,7 +74,7 @@ fn plan_at(mut ways: Vec<Way>, depth: u32) -> Plan {
         .filter(|(_, (_, ways))| !ways.is_empty())
         .map(|(choice, (values, ways))| Branch { choice, values, plan: plan_at(ways, depth + 1) })
         .collect();
-    Plan::Split(Box::new(Fork { split, branches, rest: plan_at(rest, depth + 1) }))
+    Plan::Split(Box::new(Fork { slot, split, branches, rest: plan_at(rest, depth + 1) }))
 }
 
 fn is_small(ways: &[Way]) -> bool {
@@ -94,7 +95,7 @@ fn values_of<'a>(way: &Way, lanes: &'a [Gap]) -> impl Iterator<Item = u32> + use
     few.then(|| single_values(lanes)).flatten().into_iter().flatten()
 }
 
-fn filings(way: &Way, slot: u16) -> impl Iterator<Item = u32> + '_ {
+fn filings(way: &Way, slot: Slot) -> impl Iterator<Item = u32> + '_ {
     let from = way.lanes.partition_point(|lane| lane.slot < slot);
     let to = way.lanes.partition_point(|lane| lane.slot <= slot);
     values_of(way, &way.lanes[from..to])
@@ -102,7 +103,7 @@ fn filings(way: &Way, slot: u16) -> impl Iterator<Item = u32> + '_ {
 
 /// The slot that leaves a query the fewest ways to look at, and its values in rising order.
 /// `None` if no slot leaves much fewer.
-fn best_slot(ways: &[Way]) -> Option<(u16, Vec<u32>)> {
+fn best_slot(ways: &[Way]) -> Option<(Slot, Vec<u32>)> {
     // The slot, the value, and whether this is the first value of its way.
     let mut filed = Vec::new();
     for way in ways {
@@ -127,16 +128,17 @@ fn best_slot(ways: &[Way]) -> Option<(u16, Vec<u32>)> {
     (cost <= 12 * count).then_some((of_slot[0].0, values))
 }
 
-fn choose_split(slot: u16, values: &[u32]) -> Split {
+fn choose_split(slot: Slot, values: &[u32]) -> Split {
+    let on_slot = Split { key: slot.key, reading: slot.reading.into(), ..Split::default() };
     let (lowest, spread) = (values[0], values[values.len() - 1] - values[0]);
     if (spread as usize) < values.len() * MAX_SPARSENESS + 8 {
         let kind = NodeKind::DIRECT;
-        return Split { slot, kind, factor: lowest, size: spread + 2, ..Split::default() };
+        return Split { kind, factor: lowest, size: spread + 2, ..on_slot };
     }
     let size = values.len() as u32 * 2;
     let hashed = |nth: u32| {
         let factor = 0x9e37_79b9u32.wrapping_mul(2 * nth + 1).rotate_left(nth) | 1;
-        Split { slot, kind: NodeKind::HASHED, factor, size, ..Split::default() }
+        Split { kind: NodeKind::HASHED, factor, size, ..on_slot }
     };
     let collisions = |split: &Split| {
         let mut taken = vec![false; size as usize];

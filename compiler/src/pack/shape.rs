@@ -6,7 +6,8 @@ use super::plan::{Plan, plan};
 use super::ways::{self, Way};
 use sayso_kernel::Database;
 use sayso_kernel::format::Tables;
-use sayso_kernel::index::cell::{self, FIRST_WORD, MISSING_EXACT, MISSING_READING, UNKNOWN_WORD};
+use sayso_kernel::index::Slot;
+use sayso_kernel::index::cell::{FIRST_WORD, MISSING_EXACT, MISSING_READING, UNKNOWN_WORD};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -120,7 +121,7 @@ fn rules_among<'a>(ways: impl Iterator<Item = &'a Way>) -> BTreeSet<u32> {
 }
 
 /// A slot, and the values that lead on. None, for the rules that need no particular one.
-type Step<'a> = (u16, &'a [u32]);
+type Step<'a> = (Slot, &'a [u32]);
 
 struct Found<'a> {
     path: Vec<Step<'a>>,
@@ -148,7 +149,7 @@ impl<'a> Survey<'a> {
                 let branches =
                     fork.branches.iter().map(|branch| (&branch.values[..], &branch.plan));
                 for (values, plan) in branches.chain([(&[][..], &fork.rest)]) {
-                    self.path.push((fork.split.slot, values));
+                    self.path.push((fork.slot, values));
                     self.visit(plan);
                     self.path.pop();
                 }
@@ -209,14 +210,14 @@ impl<'a> Survey<'a> {
         (!counts.is_empty()).then_some(Cause::ManyTests(counts))
     }
 
-    fn key(&self, slot: u16) -> &'a str {
-        self.tables.key_name(cell::key_of(slot))
+    fn key(&self, slot: Slot) -> &'a str {
+        self.tables.key_name(slot.key.into())
     }
 
     fn step(&self, (slot, values): Step<'_>) -> String {
         let value = |&bits: &u32| match bits {
             MISSING_EXACT | MISSING_READING => "(missing)".into(),
-            FIRST_WORD..UNKNOWN_WORD => {
+            FIRST_WORD..=UNKNOWN_WORD => {
                 let word = self.codes.words.get((bits - FIRST_WORD) as usize);
                 word.map_or("(another word)", |&word| self.tables.word_name(word)).into()
             }

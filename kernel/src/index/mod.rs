@@ -3,11 +3,11 @@
 //! # Layout
 //! The section has four flat tables.
 //!
-//! - **`rows`**: eight tests side by side. A test names a slot of the frame (see [`cell`]) and an
+//! - **`rows`**: eight tests side by side. A test names a key, which of its two values is meant (see [`cell`]), and an
 //!   interval of `f32` bits, and has a mask of the block's entries that are out if it fails. A test
 //!   that many entries share runs once, and blocks with the same tests share their rows.
-//! - **`nodes`**: splits and blocks. A [`Split`] turns one slot's value into a position in a run
-//!   of nodes. A [`Block`] has some rows, up to 32 entries in descending order of score, and the
+//! - **`nodes`**: splits and blocks. A [`Split`] turns one key's value into a position in a run
+//!   of nodes. A [`Block`] has some rows, up to 31 entries in descending order of score, and the
 //!   node to go on to: the bucket's next block or, after its last, the rules that the nearest split
 //!   above could not file.
 //! - **`entries`**: a rule and its score. A rule with an "or" or an optional criterion has an entry
@@ -33,8 +33,8 @@ use bytemuck::{Pod, Zeroable};
 
 /// How many tests a row has.
 pub const ROW_TESTS: usize = 8;
-/// The most entries that a block has: one for each bit of a mask.
-pub const BLOCK_ENTRIES: usize = 32;
+/// The most entries that a block has: one for each bit of a mask but the top one.
+pub const BLOCK_ENTRIES: usize = 31;
 
 section! {
     /// Buckets and blocks.
@@ -57,28 +57,35 @@ impl IndexView<'_> {
     }
 }
 
-/// Eight tests. Test `i` fails if `slot - low[i] > span[i]`, in wrapping, signed arithmetic.
+/// What a test looks at: a key's exact value, or its reading.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Slot {
+    pub key: u16,
+    pub reading: bool,
+}
+
+/// Eight tests. Test `i` fails if `value - low[i] > span[i]`, in wrapping, signed arithmetic.
 ///
 /// An interval may wrap around, so "is not" needs nothing of its own. Floats are only ever handled
 /// as integers, so no floating-point mode changes a result. A spare lane has an empty mask.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
 #[repr(C)]
 pub struct Row {
-    pub slots: [u16; ROW_TESTS],
+    pub keys: [u16; ROW_TESTS],
     pub low: [i32; ROW_TESTS],
     pub span: [i32; ROW_TESTS],
-    /// The entries that need each test to pass.
+    /// The entries that need each test to pass. The top bit is set if it tests a reading.
     pub needed_by: [u32; ROW_TESTS],
 }
 
 impl Row {
     /// Makes `lane` pass the bits from `first` upwards, around if need be, to `last`.
-    pub fn set(&mut self, lane: usize, slot: u16, (first, last): (u32, u32), needed_by: u32) {
+    pub fn set(&mut self, lane: usize, slot: Slot, (first, last): (u32, u32), needed_by: u32) {
         // Flipping the top bits makes the signed comparison, which all CPUs have, an unsigned one.
-        self.slots[lane] = slot;
+        self.keys[lane] = slot.key;
         self.low[lane] = first as i32 ^ i32::MIN;
         self.span[lane] = last.wrapping_sub(first) as i32 ^ i32::MIN;
-        self.needed_by[lane] = needed_by;
+        self.needed_by[lane] = needed_by | u32::from(slot.reading) << 31;
     }
 }
 
@@ -142,8 +149,9 @@ pub struct Split {
     /// How many there are. At least 1.
     pub size: u32,
     pub factor: u32,
-    pub slot: u16,
-    pub unused: u8,
+    pub key: u16,
+    /// Not 0 if it looks at the reading.
+    pub reading: u8,
     pub kind: NodeKind,
 }
 
@@ -164,7 +172,7 @@ pub struct Block {
     pub next: u32,
     pub first_row: u32,
     pub first_entry: u32,
-    /// Its rows start with this many whose tests are all on one slot, and need no gather.
+    /// Its rows start with this many whose tests are all on one key, and need no gather.
     pub uniform_rows: u8,
     /// This many others follow. At least 1.
     pub mixed_rows: u8,

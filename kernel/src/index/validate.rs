@@ -9,13 +9,13 @@ use crate::format::Tables;
 
 pub(crate) fn validate(index: &IndexView<'_>, tables: &Tables<'_>) -> Result<(), OpenError> {
     let check = |sound: bool, part| sound.then_some(()).ok_or(OpenError::Damaged { part });
-    let slots = slot_count(tables);
+    // A frame has a spare cell after the last key's, so a spare lane can read cell 0 in any.
+    let keys = tables.names.keys.len().max(1);
     let words = tables.names.words.len();
 
     let rows = index.rows.iter();
-    let highest =
-        rows.fold([0; 8], |most, row| core::array::from_fn(|i| row.slots[i].max(most[i])));
-    check(highest.into_iter().all(|slot| usize::from(slot) < slots), "index rows")?;
+    let highest = rows.fold([0; 8], |most, row| core::array::from_fn(|i| row.keys[i].max(most[i])));
+    check(highest.into_iter().all(|key| usize::from(key) < keys), "index rows")?;
 
     let rules = index.entries.iter().map(|entry| entry.rule & !Entry::JUDGED);
     check(all_below(rules, tables.rules.rules.len()), "index entries")?;
@@ -26,19 +26,14 @@ pub(crate) fn validate(index: &IndexView<'_>, tables: &Tables<'_>) -> Result<(),
     let mut nodes = index.nodes.iter().enumerate();
     // No floor is below 1, so a walk never goes past the end.
     let ends = nodes.next().is_some_and(|(_, end)| end.best == 0);
-    check(ends && nodes.all(|(at, node)| is_sound(node, at as u64, index, slots)), "index nodes")
-}
-
-/// A frame has a spare cell after the last key's, so slot 0 exists even if no key does.
-fn slot_count(tables: &Tables<'_>) -> usize {
-    (tables.names.keys.len() * 2).max(1)
+    check(ends && nodes.all(|(at, node)| is_sound(node, at as u64, index, keys)), "index nodes")
 }
 
 fn all_below(positions: impl Iterator<Item = u32>, end: usize) -> bool {
     positions.max().is_none_or(|highest| (highest as usize) < end)
 }
 
-fn is_sound(node: &Node, position: u64, index: &IndexView<'_>, slots: usize) -> bool {
+fn is_sound(node: &Node, position: u64, index: &IndexView<'_>, keys: usize) -> bool {
     match node.kind {
         NodeKind::BLOCK => {
             let block = node.as_block();
@@ -53,7 +48,7 @@ fn is_sound(node: &Node, position: u64, index: &IndexView<'_>, slots: usize) -> 
             let split = node.as_split();
             split.size >= 1
                 && u64::from(split.table) + u64::from(split.size) <= position
-                && usize::from(split.slot) < slots
+                && usize::from(split.key) < keys
         }
         _ => false,
     }

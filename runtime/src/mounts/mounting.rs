@@ -127,6 +127,7 @@ impl Engine {
         self.mounts.make_room(&new, self.vocabulary.names.words.end())?;
         let kept = Kept::new(self, &new)?;
         work.scratch.frames.try_reserve(1)?;
+        work.scratch.frames.iter_mut().try_for_each(|kept| kept.make_room(self))?;
 
         let handle = new.handle;
         if replaced.is_some() {

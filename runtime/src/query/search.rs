@@ -33,6 +33,11 @@ impl Kept {
         Ok(kept)
     }
 
+    /// Keeps the names that a later mount brings quick to hand over.
+    pub fn make_room(&mut self, engine: &Engine) -> Result<(), Error> {
+        self.frame.make_room(&engine.vocabulary.names).map_err(|_| Error::OutOfMemory)
+    }
+
     fn catch_up(&mut self, engine: &Engine, mounted: &Mounted) {
         let (shared, matcher) = (&engine.state.world.shared, &mounted.matcher);
         let keep = |key| {
@@ -91,7 +96,7 @@ impl Moment<'_> {
                 kept.catch_up(self.engine, mounted);
             }
             let (matcher, frame) = (&mounted.matcher, &mut kept.frame);
-            self.own_layers(|layer, _| matcher.cover(frame, &vocabulary.names, layer));
+            self.own_layers(|layer, _| matcher.cover(frame, &vocabulary.names, *lanes, layer));
             matcher.search(frame, *lanes, floor, &mut |position, score| {
                 let spot = Spot { mount: mount as u32, position };
                 if mounts.overrider(spot).is_none() && accept(spot, score) {
@@ -99,7 +104,7 @@ impl Moment<'_> {
                 }
                 floor
             });
-            self.own_layers(|layer, _| matcher.uncover(frame, layer));
+            frame.uncover();
         }
     }
 }

@@ -19,7 +19,7 @@ fn check(game_name: &str) -> Mounted {
             pairs.filter_map(|(key, text)| Some(game.fact(key, &value_of(text)?))).collect();
         for (&lanes, flush) in LEVELS.iter().flat_map(|lanes| [(lanes, false), (lanes, true)]) {
             let search = |game: &Mounted| game.best(lanes, Score::ZERO, |_| true);
-            let (score, mut ties) = in_float_mode(flush, || game.with(&[&facts], search));
+            let (score, mut ties) = in_float_mode(flush, || game.with(lanes, &[&facts], search));
             ties.iter_mut().for_each(|name| name.make_ascii_lowercase());
             ties.sort();
             let (found, level) = (format!("{score}\t{}", ties.join(",")), lanes.level());

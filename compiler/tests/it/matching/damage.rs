@@ -43,7 +43,8 @@ fn query_thoroughly(database: Database) {
         let value = |key| if key == 0 { word } else { Value::number(at as f32) };
         let facts: Vec<_> =
             (0..keys).map(|key| Fact::new(game.matcher.key(key), value(key))).collect();
-        game.with(&[&facts], |game| game.all(LEVELS[at as usize % LEVELS.len()], Score::ZERO));
+        let lanes = LEVELS[at as usize % LEVELS.len()];
+        game.with(lanes, &[&facts], |game| game.all(lanes, Score::ZERO));
     }
 }
 

@@ -4,8 +4,8 @@ use super::{LEVELS, Mounted, add_rule, build, required};
 use sayso_compiler::model::{Constant, Criterion, Model, Test};
 use sayso_compiler::naive::Naive;
 use sayso_compiler::pack::{Cause, shape};
-use sayso_kernel::Score;
 use sayso_kernel::index::{NodeKind, keys_read};
+use sayso_kernel::{Fact, Key, Score, Word};
 use std::ops::Bound::Included;
 
 fn between(key: &str, low: usize, high: usize) -> Criterion {
@@ -38,7 +38,7 @@ fn check(model: &Model, queries: impl Iterator<Item = Vec<(String, Constant)>>) 
         expected.sort();
         let facts: Vec<_> = query.iter().map(|(key, value)| game.fact(key, value)).collect();
         for &lanes in LEVELS.iter() {
-            let found = game.with(&[&facts], |game| game.all(lanes, Score::LOWEST_WINNING));
+            let found = game.with(lanes, &[&facts], |game| game.all(lanes, Score::LOWEST_WINNING));
             assert_eq!(found, expected, "{:?}", lanes.level());
         }
         expected.len()
@@ -100,6 +100,31 @@ fn lists_on_many_keys_do_not_blow_up() {
         add_rule(&mut model, (0..8).map(|key| one_of(&format!("k{key}"), words(key))));
     }
     assert!(build(&model).index().entries.len() <= 200 * 32);
+}
+
+#[test]
+fn a_fact_never_comes_back_in_a_later_query() {
+    let mut model = Model::default();
+    add_rule(&mut model, [between("x", 1, 1)]);
+    let queries = (0..1100).map(|nth| if nth == 3 { vec![number("x", 1)] } else { Vec::new() });
+    assert_eq!(check(&model, queries).iter().sum::<usize>(), 1);
+}
+
+#[test]
+fn ids_that_name_nothing_are_harmless_anywhere_in_a_layer() {
+    let mut model = Model::default();
+    add_rule(&mut model, [between("x", 1, 1)]);
+    let mut game = Mounted::new(build(&model), &[]);
+    let (x, other) = (game.matcher.key(0), game.names.key("other").unwrap());
+    let ids = [0, 2, 3, 5000, 1 << 31, u32::MAX];
+    let strays = ids.map(|id| [Fact::new(Key(id), 5.0), Fact::new(other, Word(id))]).concat();
+    for (at, stray) in (0..19).flat_map(|at| strays.iter().map(move |&stray| (at, stray))) {
+        let mut layer = [Fact::new(x, 1.0); 19];
+        layer[at] = stray;
+        for &lanes in LEVELS.iter() {
+            assert_eq!(game.with(lanes, &[&layer], |game| game.all(lanes, Score::ONE)).len(), 1);
+        }
+    }
 }
 
 fn two_concepts() -> Model {

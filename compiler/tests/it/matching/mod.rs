@@ -18,7 +18,8 @@ use std::sync::LazyLock;
 static LEVELS: LazyLock<Vec<Lanes>> = LazyLock::new(|| {
     let skipped = Simd::ALL.iter().filter(|level| !level.is_available()).map(|level| level.name());
     let skipped = skipped.collect::<Vec<_>>().join(", ");
-    writeln!(std::io::stderr(), "levels skipped, since this CPU lacks them: {skipped}").unwrap();
+    let notice = format!("levels skipped, since this CPU lacks them: {skipped}\n");
+    std::io::stderr().write_all(notice.as_bytes()).unwrap();
     Simd::ALL.iter().filter_map(|&level| Lanes::new(level)).collect()
 });
 
@@ -73,12 +74,12 @@ impl Mounted {
     }
 
     /// Runs `search` with `layers` over the frame, the first uppermost.
-    fn with<T>(&mut self, layers: &[&[Fact]], search: impl FnOnce(&Self) -> T) -> T {
+    fn with<T>(&mut self, lanes: Lanes, layers: &[&[Fact]], search: impl FnOnce(&Self) -> T) -> T {
         for layer in layers.iter().rev() {
-            self.matcher.cover(&mut self.frame, &self.names, layer);
+            self.matcher.cover(&mut self.frame, &self.names, lanes, layer);
         }
         let result = search(self);
-        layers.iter().for_each(|layer| self.matcher.uncover(&mut self.frame, layer));
+        self.frame.uncover();
         result
     }
 

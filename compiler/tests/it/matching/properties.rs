@@ -23,11 +23,13 @@ fn config(cases: u32) -> ProptestConfig {
 /// Two layers over the facts that are kept, and a floor.
 fn queries() -> impl Strategy<Value = Vec<([Layer; 3], i64)>> {
     let floor = prop::sample::select(&[-5, 1, 1, 1, 1000, 2000, 3000, 5_000_000_000][..]);
-    vec(([random::layer(), random::layer(), random::layer()], floor), 24)
+    let layers = (random::layer(), random::layer(), random::short_layer()).prop_map(Into::into);
+    vec((layers, floor), 24)
 }
 
+/// Backwards, since the later of two facts in a layer counts.
 fn named(facts: &[(String, Constant)]) -> impl Iterator<Item = (&str, Constant)> {
-    facts.iter().map(|(key, value)| (key.as_str(), value.clone()))
+    facts.iter().rev().map(|(key, value)| (key.as_str(), value.clone()))
 }
 
 fn check(model: &Model, queries: &[([Layer; 3], i64)]) {
@@ -52,7 +54,7 @@ fn check(model: &Model, queries: &[([Layer; 3], i64)]) {
         kept.iter().for_each(|&fact| game.matcher.keep(&mut game.frame, &game.names, fact));
         for (&lanes, flush) in LEVELS.iter().flat_map(|lanes| [(lanes, false), (lanes, true)]) {
             let search = |game: &Mounted| (game.all(lanes, floor), game.best(lanes, floor, accept));
-            let found = in_float_mode(flush, || game.with(&[&event, &memory], search));
+            let found = in_float_mode(flush, || game.with(lanes, &[&event, &memory], search));
             assert_eq!(found, expected, "{:?}, flushing: {flush}, {layers:?}", lanes.level());
         }
         for fact in kept {

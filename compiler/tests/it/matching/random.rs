@@ -5,6 +5,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use sayso_compiler::model::*;
+use std::collections::BTreeMap;
 use std::ops::{Bound, Range};
 
 const KEYS: &[&str] = &["concept", "who", "a", "b", "c", "world.d"];
@@ -128,8 +129,8 @@ pub fn model(rules: Range<usize>, criteria_each: Range<usize>) -> impl Strategy<
 pub type Layer = Vec<(String, Constant)>;
 
 /// Facts on, just above and just below each bound, and ones that no rule expects.
-pub fn layer() -> impl Strategy<Value = Layer> {
-    let not_numbers = [0x7fc0_0000, 0x7f80_0001, 0x7f80_0002, 0xffff_ffff].map(f32::from_bits);
+fn fact() -> impl Strategy<Value = (String, Constant)> {
+    let not_numbers = [0x7fc0_0000, 0x7f80_0001, 0xff80_0001, 0xffff_ffff].map(f32::from_bits);
     let number = prop_oneof![
         4 => number(),
         2 => number().prop_map(f32::next_up),
@@ -141,6 +142,21 @@ pub fn layer() -> impl Strategy<Value = Layer> {
         4 => name(WORDS).prop_map(Constant::Word),
         1 => name(STRANGERS).prop_map(Constant::Word),
     ];
-    let key = prop_oneof![9 => name(KEYS), 1 => name(STRANGERS)];
-    prop::collection::btree_map(key, value, 0..7).prop_map(Vec::from_iter)
+    (prop_oneof![9 => name(KEYS), 1 => name(STRANGERS)], value)
+}
+
+/// No key comes twice.
+pub fn short_layer() -> impl Strategy<Value = Layer> {
+    vec(fact(), 0..7).prop_map(|facts| Vec::from_iter(BTreeMap::from_iter(facts)))
+}
+
+/// A long layer is handed over in bulk unless it has a NaN or -0, so it is given one at most.
+pub fn layer() -> impl Strategy<Value = Layer> {
+    let is_usual = |(_, value): &(String, Constant)| !matches!(value, Constant::Number(it) if it.is_nan() || it.to_bits() == 1 << 31);
+    let long = (vec(fact(), 8..24), fact(), any::<Index>()).prop_map(move |(mut all, odd, at)| {
+        all.retain(is_usual);
+        all.insert(at.index(all.len() + 1), odd);
+        all
+    });
+    prop_oneof![2 => short_layer(), 1 => long]
 }

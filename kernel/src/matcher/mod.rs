@@ -1,13 +1,18 @@
 //! A database tied to the game's names, and the facts that it is matched against.
 #![allow(unsafe_code)]
 
+mod bulk;
+mod frame;
+
+pub use frame::Frame;
+
 use crate::criteria::{Judge, Seen};
 use crate::format::{Operand, OperandKind};
-use crate::index::cell::Cell;
+use crate::index::cell::{Cell, Cells, Stamp};
 use crate::index::{self, Entry, Survivors};
 use crate::names::{Names, NoRoom};
 pub use crate::simd::Lanes;
-use crate::{Database, Fact, Key, Score, Value, Word, number};
+use crate::{Database, Key, Score, Value, Word, number};
 use alloc::vec::Vec;
 
 /// A database, and the maps between its numbering and the game's. Shared between threads.
@@ -16,17 +21,10 @@ pub struct Matcher {
     /// The game's id for each position.
     keys: Vec<u32>,
     words: Vec<u32>,
-    /// By the game's id. A key that the database lacks has the position of a frame's spare cell.
+    /// By the game's id. A key that the database lacks has a position past its last.
     key_positions: Vec<u16>,
-    /// By the game's id.
+    /// By the game's id. [`Cell::MISSING`] for a word that the database lacks.
     word_cells: Vec<Cell>,
-}
-
-/// One thread's facts for one [`Matcher`]: those that are kept, under those of the query at hand.
-pub struct Frame {
-    /// A cell for each key, and a spare one that no test reads.
-    seen: Vec<Cell>,
-    kept: Vec<Cell>,
 }
 
 fn try_collect<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>, NoRoom> {
@@ -34,13 +32,6 @@ fn try_collect<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>, NoR
     all.try_reserve_exact(items.len()).map_err(|_| NoRoom)?;
     all.extend(items);
     Ok(all)
-}
-
-/// The cell of a word that the database does not have.
-fn foreign_word(names: &Names, word: u32) -> Cell {
-    let text = names.words.name(word).unwrap_or_default();
-    number::whole_decimal(text)
-        .map_or_else(|| Cell::word(None, number::reading(text)), Cell::number)
 }
 
 impl Matcher {
@@ -61,9 +52,6 @@ impl Matcher {
                 let reading = f32::from_bits(tables.names.words[at as usize].reading);
                 word_cells[words[at as usize] as usize] = Cell::word(Some(code), reading);
             }
-        }
-        for (word, cell) in (0..).zip(&mut word_cells).filter(|(_, cell)| **cell == Cell::MISSING) {
-            *cell = foreign_word(names, word);
         }
         Ok(Self { database, keys, words, key_positions, word_cells })
     }
@@ -109,81 +97,23 @@ impl Matcher {
 
     /// How this database's tests see `value`.
     pub fn see(&self, names: &Names, value: Value) -> Seen {
-        self.cell(names, value).seen(self.database.index().words)
+        self.cell(names, value, Stamp::KEPT).seen(Stamp::KEPT, self.database.index().words)
     }
 
-    fn cell(&self, names: &Names, value: Value) -> Cell {
-        match value.as_word() {
-            Some(Word(word)) => {
-                let known = self.word_cells.get(word as usize).copied();
-                known.unwrap_or_else(|| foreign_word(names, word))
-            }
-            None => value.as_number().map_or(Cell::MISSING, Cell::number),
-        }
+    fn cell(&self, names: &Names, value: Value, stamp: Stamp) -> Cell {
+        let word = value.as_word().map(|word| self.word_cell(names, word));
+        let cell = word.or(value.as_number().map(Cell::number));
+        cell.map_or(Cell::MISSING, |cell| cell.stamped(stamp))
     }
 
-    /// A frame that holds the database's defaults and nothing else.
-    pub fn new_frame(&self, names: &Names) -> Result<Frame, NoRoom> {
-        let count = self.keys.len() as u32;
-        let default = |at| if at < count { self.default_of(at) } else { Value::MISSING };
-        let kept = try_collect((0..count + 1).map(|at| self.cell(names, default(at))))?;
-        Ok(Frame { seen: try_collect(kept.iter().copied())?, kept })
-    }
-
-    /// Unchecked access to a frame rests on this. Its two tables are always of one length.
-    #[inline(always)]
-    fn assert_fits(&self, frame: &Frame) {
-        assert!(frame.seen.len() == self.keys.len() + 1, "the frame is another database's");
-    }
-
-    /// Sets a fact that outlasts queries. A missing value brings back the default.
-    pub fn keep(&self, frame: &mut Frame, names: &Names, fact: Fact) {
-        if let Some(at) = self.key_position(fact.key) {
-            let value = if fact.value.is_missing() { self.default_of(at) } else { fact.value };
-            frame.kept[at as usize] = self.cell(names, value);
-            frame.seen[at as usize] = frame.kept[at as usize];
-        }
-    }
-
-    /// Lays `layer` over what the frame holds, so the first layer goes on last. Missing values and
-    /// unknown keys change nothing.
-    #[inline]
-    pub fn cover(&self, frame: &mut Frame, names: &Names, layer: &[Fact]) {
-        self.assert_fits(frame);
-        let (positions, words, seen) = (&*self.key_positions, &*self.word_cells, &mut *frame.seen);
-        for fact in layer {
-            let Value { word, bits } = fact.value;
-            match (positions.get(fact.key.0 as usize), words.get(word as usize)) {
-                (Some(&at), Some(&as_word)) if Cell::is_plain(bits) => {
-                    let cell =
-                        core::hint::select_unpredictable(word == 0, Cell::plain(bits), as_word);
-                    // SAFETY: no position is past the spare cell, which `assert_fits` found.
-                    *unsafe { seen.get_unchecked_mut(usize::from(at)) } = cell;
-                }
-                _ => self.cover_unusual(seen, names, fact),
-            }
-        }
-    }
-
-    /// Takes NaN, -0, and names that are newer than this matcher.
-    #[cold]
-    #[inline(never)]
-    fn cover_unusual(&self, seen: &mut [Cell], names: &Names, fact: &Fact) {
-        if let Some(at) = self.key_position(fact.key).filter(|_| !fact.value.is_missing()) {
-            seen[at as usize] = self.cell(names, fact.value);
-        }
-    }
-
-    /// Brings back the kept value of each key in `layer`.
-    #[inline]
-    pub fn uncover(&self, frame: &mut Frame, layer: &[Fact]) {
-        self.assert_fits(frame);
-        let (positions, seen, kept) = (&*self.key_positions, &mut *frame.seen, &*frame.kept);
-        for &at in layer.iter().filter_map(|fact| positions.get(fact.key.0 as usize)) {
-            let at = usize::from(at);
-            // SAFETY: no position is past the spare cell, which `assert_fits` found.
-            unsafe { *seen.get_unchecked_mut(at) = *kept.get_unchecked(at) };
-        }
+    fn word_cell(&self, names: &Names, word: Word) -> Cell {
+        let own =
+            self.word_cells.get(word.0 as usize).copied().filter(|&cell| cell != Cell::MISSING);
+        own.unwrap_or_else(|| {
+            let text = names.words.name(word.0).unwrap_or_default();
+            let number = number::whole_decimal(text).map(Cell::number);
+            number.unwrap_or_else(|| Cell::word(None, number::reading(text)))
+        })
     }
 
     /// Shows `visit` each matching rule that scores `floor` or more, once, by its position.
@@ -200,15 +130,14 @@ impl Matcher {
         self.assert_fits(frame);
         let mut search = Search {
             database: &self.database,
-            cells: &frame.seen,
+            cells: frame.cells(),
             floor,
             narrow_floor: narrow(floor),
             judged: 0,
             visit,
         };
-        let slots = bytemuck::cast_slice(&frame.seen);
         // SAFETY: an open database's index is valid, and `assert_fits` found a cell for each key.
-        unsafe { index::search(self.database.index(), slots, lanes, &mut search) };
+        unsafe { index::search(self.database.index(), frame.cells(), lanes, &mut search) };
         search.floor
     }
 }
@@ -221,7 +150,7 @@ fn narrow(floor: Score) -> u32 {
 
 struct Search<'a> {
     database: &'a Database,
-    cells: &'a [Cell],
+    cells: Cells<'a>,
     floor: Score,
     narrow_floor: u32,
     /// How many criteria have been scored test by test.
@@ -246,7 +175,7 @@ impl Search<'_> {
         if self.judged > tables.rules.lists.len() {
             return;
         }
-        let fact = |key: u32| self.cells[key as usize].seen(words);
+        let fact = |key: u32| self.cells.cells[key as usize].seen(self.cells.now, words);
         let score = Judge { names: &tables.names, rules: &tables.rules, fact }.rule(rule);
         if let Some(score) = score.filter(|&score| score >= self.floor) {
             self.offer(rule, score);
