@@ -1,1 +1,10 @@
-//! Workloads and rival matchers for the benchmarks.
+//! Workloads, rival matchers and timing for sayso's benchmarks. See `docs/performance.md`.
+#![allow(missing_docs)]
+
+pub mod game;
+pub mod generate;
+pub mod talk;
+pub mod timing;
+#[cfg(feature = "a-tree")]
+pub mod tree;
+pub mod workload;
