@@ -101,6 +101,14 @@ impl Parser<'_, '_> {
         }
         let id = self.name("the line's id")?;
         let text = self.text("the line's text")?;
+        if self.token.is_name() && self.touches_last() {
+            let help = "write a quote inside text as \\\", or use curly ones there";
+            return self
+                .reader
+                .error(self.token.at, "syntax", "the line's text ended at the quote before this")
+                .help(help)
+                .fail();
+        }
         let mut line = Line { name: id.text, has_own_id: true, text, at: id.at, ..Line::default() };
         line.options.point_of_no_return = take_mark(&mut line.text);
         if line.text.contains(MARK) {
@@ -123,6 +131,9 @@ impl Parser<'_, '_> {
 
     /// One option or payload field.
     pub fn line_option(&mut self, line: &mut Line) -> Parsed {
+        if self.eat(",") {
+            return Ok(());
+        }
         if self.token.is_name() && self.ahead(1).is("=") {
             return self.field(line);
         }
@@ -161,9 +172,7 @@ impl Parser<'_, '_> {
     fn unknown_option(&mut self) -> Parsed {
         let token = self.token;
         if token.kind != Kind::Word {
-            let help = "a quote inside a line's text is written \\\"";
-            let report = self.expected("an option, or a payload field such as sound=\"ow.wav\"");
-            return if token.kind == Kind::Text { report.help(help) } else { report }.fail();
+            return self.expected("an option, or a payload field such as sound=\"ow.wav\"").fail();
         }
         let report = self.reader.error(
             token.at,

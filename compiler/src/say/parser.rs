@@ -81,6 +81,12 @@ impl<'t, 'r> Parser<'t, 'r> {
         }
     }
 
+    /// Whether the next token follows the one before with no blank between.
+    pub(super) fn touches_last(&self) -> bool {
+        (self.last.line, self.last.column + self.last.length)
+            == (self.token.at.line, self.token.at.column)
+    }
+
     /// Whether these keywords or signs, with a blank between them, come next.
     pub fn sees(&self, phrase: &str) -> bool {
         phrase.split(' ').enumerate().all(|(distance, word)| self.ahead(distance).is(word))
@@ -161,12 +167,13 @@ impl<'t, 'r> Parser<'t, 'r> {
         };
         let report = self.reader.error(token.at, "unknown-keyword", message);
         match help {
-            Some(help) => report.help(help).fail(),
-            None => report
+            Some(help) => report.help(help),
+            None if token.starts_line => report
                 .help(format!("{holder} may hold: {}", keywords.join(", ")))
-                .suggest(token.text, keywords.iter().copied())
-                .fail(),
+                .suggest(token.text, keywords.iter().copied()),
+            None => report.suggest(token.text, keywords.iter().copied()),
         }
+        .fail()
     }
 
     /// Whether a `{` comes next, on this line or the one after.

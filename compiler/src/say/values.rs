@@ -34,6 +34,13 @@ impl Parser<'_, '_> {
     pub fn name(&mut self, what: &str) -> Parsed<Name> {
         let at = self.token.at;
         let text = match self.token.kind {
+            Kind::Word if self.token.text.ends_with(':') => {
+                return self
+                    .reader
+                    .error(at, "syntax", "no colon is needed here")
+                    .help("remove it")
+                    .fail();
+            }
             Kind::Word => self.advance().text.to_owned(),
             Kind::Text if !self.token.text.is_empty() => self.text(what)?,
             _ => return self.expected(what).fail(),

@@ -118,7 +118,7 @@ fn text_is_understood_in_any_quotes() {
 #[test]
 fn a_line_has_options_and_a_payload() {
     let model = with_rule(
-        "line a \"A\" weight 2 odds 50% first once predelay 200..500ms delay 1.5 s at={subject}
+        "line a \"A\" weight 2, odds 50% first once predelay 200..500ms delay 1.5 s at={subject}
         {
             respeak 3min  duration 2
             sound=\"x.wav\" anim=flinch gain=-3 pitch=0.9..1.1

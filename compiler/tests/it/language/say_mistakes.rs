@@ -47,6 +47,8 @@ fn mistakes_in_a_rule() {
         ("concept D", "repeated-option `concept`", "OnHit|OnFall"),
         ("line \"Ow.\"", "missing-id `\"Ow.\"`", ""),
         ("line a Ow", "syntax `Ow`", "in quotes"),
+        ("line a: \"Ow.\"", "syntax `a:`", "no colon"),
+        ("line a \"Say \"ow\".\"", "syntax `ow`", "a quote inside text"),
         ("line a \"Ow.", "unclosed-quote `\"Ow.`", ""),
         ("line a \"c:\\ow\"", "bad-escape `\"c:\\ow\"`", "use /"),
         ("line OWN \"\"", "repeated-name `OWN`", "test.say:3"),
