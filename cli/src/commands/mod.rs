@@ -1,7 +1,9 @@
 //! One module for each command.
 
 mod build;
+mod check;
 mod completions;
+mod export;
 mod info;
 mod query;
 
@@ -13,6 +15,10 @@ pub enum Command {
     Build(build::Arguments),
     /// Finds the best rule for some facts
     Query(query::Arguments),
+    /// Finds mistakes across all of a project's rules
+    Check(check::Arguments),
+    /// Writes call sheets, a string table or a picture of the conversations
+    Export(export::Arguments),
     /// Shows a database's counts, sizes and costliest buckets
     Info(info::Arguments),
     /// Prints a script that teaches a shell to complete sayso's commands
@@ -24,6 +30,8 @@ impl Command {
         match self {
             Self::Build(arguments) => build::run(arguments, out),
             Self::Query(arguments) => query::run(arguments, out),
+            Self::Check(arguments) => check::run(arguments, out),
+            Self::Export(arguments) => export::run(arguments, out),
             Self::Info(arguments) => info::run(arguments, out),
             Self::Completions(arguments) => completions::run(arguments, out),
         }

@@ -5,7 +5,7 @@ use crate::model::{Constant, Operand, Place, Score, Target, fold_key, fold_word}
 use ahash::{AHashMap, AHashSet};
 use sayso_kernel::format::{
     self, Definition, KeyFlags, KeyRecord, MAX_KEYS, NameTables, OperandKind, TargetKind,
-    TestFlags, TestKind, Text, TextTables, Wide, WordRecord,
+    TestFlags, Text, TextTables, Wide, WordRecord,
 };
 use sayso_kernel::identity::of_name;
 use sayso_kernel::index::cell::MAX_WORDS;
@@ -149,18 +149,12 @@ impl Emitter<'_> {
         }
     }
 
-    /// By now a member in a test is a bare number, so any member of that value counts as used.
-    /// A test that reads words can meet every member, as a fact.
+    /// A test that reads words can meet any member as a fact, so then all of them count as used.
     fn enumerations(&mut self) {
-        let tests = self.rules.criteria.iter().filter(|test| test.kind == TestKind::NUMBER);
-        let reads_words = tests.clone().any(|test| test.flags.has(TestFlags::READS_WORDS));
-        let bounds: AHashSet<u32> = tests.flat_map(|test| [test.low, test.high]).collect();
-
+        let reads_words = self.rules.criteria.iter().any(|c| c.flags.has(TestFlags::READS_WORDS));
         let mut defined = AHashSet::new();
         for member in &self.model.enumerations {
-            let is_used = reads_words
-                || bounds.contains(&member.value.to_bits())
-                || self.names.find_word(&member.word).is_some();
+            let is_used = reads_words || self.names.find_word(&member.word).is_some();
             if member.imported && !is_used {
                 continue;
             }

@@ -1,4 +1,8 @@
 //! The compiler's tests, in one program so that they link once.
 
+mod checks;
+mod emit;
+mod exports;
 mod language;
 mod matching;
+mod sheets;

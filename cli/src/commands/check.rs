@@ -1,0 +1,194 @@
+//! `sayso check`.
+
+use crate::failure::{Failure, Result, did_you_mean};
+use crate::load::{self, SourceArgs};
+use crate::output::{Output, count, remark};
+use crate::{files, json, progress::Progress};
+use sayso_compiler::check::{Assets, Baseline, CODES, CheckOptions, Code, Report, check};
+use sayso_compiler::{Diagnostic, Options, Project, Severity};
+use serde_json::{Value, json};
+use std::path::{Path, PathBuf};
+
+/// A kind of note with more findings than this shows only its first, unless it is asked for.
+const MOST_NOTES: usize = 10;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A .say or .txt script, or a spreadsheet
+    source: PathBuf,
+    /// Looks in this folder for the files that lines name
+    #[arg(long, value_name = "DIR")]
+    assets: Option<PathBuf>,
+    /// A .say file whose `fact` statements say what the game sends
+    #[arg(long, value_name = "FILE")]
+    schema: Option<PathBuf>,
+    /// Leaves out the findings with this code
+    #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = code)]
+    allow: Vec<&'static str>,
+    /// Leaves out all but errors and the findings with this code
+    #[arg(long, value_name = "CODE", value_delimiter = ',', value_parser = code)]
+    only: Vec<&'static str>,
+    /// Shows every note
+    #[arg(long)]
+    all: bool,
+    /// Leaves out the findings that this file lists
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Lists today's findings in this file, instead of showing them
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["baseline", "only"])]
+    write_baseline: Option<PathBuf>,
+    #[command(flatten)]
+    sources: SourceArgs,
+}
+
+fn code(name: &str) -> std::result::Result<&'static str, String> {
+    let names = CODES.iter().map(|code| code.name);
+    let unknown = || format!("no warning or note has this code{}", did_you_mean(name, names));
+    Code::find(name).map(|code| code.name).ok_or_else(unknown)
+}
+
+pub fn run(arguments: Arguments, out: &mut Output) -> Result {
+    let (options, check_options) = (arguments.sources.options()?, check_options(&arguments)?);
+    let project = read_project(&arguments.source, &options)?;
+    let progress = Progress::start(format!("Checking {}", arguments.source.display()));
+    let report = check(&project, &options, &check_options);
+    drop(progress);
+
+    if let Some(path) = &arguments.write_baseline {
+        return write_baseline(path, &report, out);
+    }
+    let shown = if out.is_json() { as_json(&report, out) } else { show(&report, &arguments, out) };
+    match shown {
+        // The verdict stands even if its reader has stopped reading.
+        Err(Failure::Output(error)) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+            Err(Failure::Output(error))
+        }
+        _ if report.has_faults() => Err(Failure::Reported),
+        shown => shown,
+    }
+}
+
+/// Reads sources for a command that needs more of them than a database keeps.
+pub fn read_project(path: &Path, options: &Options) -> Result<Project> {
+    if load::is_database(path) {
+        return Err(Failure::at(path, "it is a built database; give its source instead"));
+    }
+    let _progress = Progress::start(format!("Reading {}", path.display()));
+    Ok(sayso_compiler::read_file(path, options))
+}
+
+/// Shows any errors, and fails if there are some.
+pub fn refuse_errors(diagnostics: &[Diagnostic]) -> Result {
+    let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
+    if errors.inspect(|error| remark(error)).count() > 0 { Err(Failure::Reported) } else { Ok(()) }
+}
+
+pub fn list_assets(folder: &Path) -> Result<Assets> {
+    let _progress = Progress::start(format!("Listing {}", folder.display()));
+    Assets::list(folder)
+        .map_err(|error| Failure::at(folder, format_args!("cannot list it: {error}")))
+}
+
+fn check_options(arguments: &Arguments) -> Result<CheckOptions> {
+    let mut options = CheckOptions::default();
+    let is_left_out = |name: &&str| {
+        arguments.allow.contains(name)
+            || !arguments.only.is_empty() && !arguments.only.contains(name)
+    };
+    options.allow =
+        CODES.iter().map(|code| code.name).filter(is_left_out).map(Into::into).collect();
+    options.assets = arguments.assets.as_deref().map(list_assets).transpose()?;
+    options.baseline = arguments.baseline.as_deref().map(read_baseline).transpose()?;
+    if let Some(path) = &arguments.schema {
+        let schema = read_project(path, &Options::default())?;
+        refuse_errors(schema.diagnostics())?;
+        if schema.model.schema.is_empty() {
+            return Err(Failure::at(path, "it has no \"fact\" statements, so it is no schema"));
+        }
+        options.schema = Some(schema);
+    }
+    Ok(options)
+}
+
+fn read_baseline(path: &Path) -> Result<Baseline> {
+    let baseline = Baseline::parse(&files::read_text(path)?);
+    baseline.ok_or_else(|| Failure::at(path, "it is not a baseline that --write-baseline wrote"))
+}
+
+fn write_baseline(path: &Path, report: &Report, out: &mut Output) -> Result {
+    refuse_errors(report.findings())?;
+    if path.is_file() {
+        // Any other file is someone's work.
+        read_baseline(path)?;
+    }
+    files::replace(path, report.baseline().to_string().as_bytes())?;
+    let (file, findings) = (path.display().to_string(), report.findings().len());
+    out.either(
+        json!({"type": "baseline", "file": file, "findings": findings}),
+        format_args!("{file}: {}", count(findings, "finding")),
+    )
+}
+
+/// The findings of each code. Errors keep the order of the sources, so they count as one kind.
+fn kinds(report: &Report) -> impl Iterator<Item = &[Diagnostic]> {
+    report
+        .findings()
+        .chunk_by(|a, b| a.severity == b.severity && (a.is_error() || a.code == b.code))
+}
+
+fn totals(report: &Report) -> [usize; 3] {
+    [Severity::Error, Severity::Warning, Severity::Note]
+        .map(|severity| report.findings().iter().filter(|found| found.severity == severity).count())
+}
+
+fn show(report: &Report, arguments: &Arguments, out: &mut Output) -> Result {
+    let shows_all = arguments.all || !arguments.only.is_empty();
+    let mut hidden = 0;
+    for kind in kinds(report) {
+        let is_trivia = kind[0].severity == Severity::Note && kind.len() > MOST_NOTES;
+        let shown = if is_trivia && !shows_all { &kind[..1] } else { kind };
+        shown.iter().try_for_each(|finding| out.lines(format_args!("{finding}\n\n")))?;
+        hidden += kind.len() - shown.len();
+    }
+    for kind in kinds(report).filter(|kind| !kind[0].is_error()) {
+        let Diagnostic { severity, code, .. } = &kind[0];
+        let summary = Code::find(code).map_or("", |code| code.summary);
+        out.line(format_args!(
+            "{:>5} {:<8} {code:<24}{summary}",
+            kind.len(),
+            severity.to_string()
+        ))?;
+    }
+    let [errors, warnings, notes] = totals(report);
+    let mut total = match report.findings().len() {
+        0 => "no findings".to_owned(),
+        _ => [count(errors, "error"), count(warnings, "warning"), count(notes, "note")].join(", "),
+    };
+    let asides = [
+        (hidden, "not shown (see --all, or --only CODE)"),
+        (report.allowed(), "left out as asked"),
+        (report.known(), "in the baseline"),
+        (report.fixed(), "of the baseline's now gone"),
+    ];
+    for (number, aside) in asides.into_iter().filter(|&(number, _)| number > 0) {
+        total += &format!("; {number} {aside}");
+    }
+    out.line(total)
+}
+
+fn as_json(report: &Report, out: &mut Output) -> Result {
+    report.findings().iter().try_for_each(|finding| out.json(&json::diagnostic(finding)))?;
+    let [errors, warnings, notes] = totals(report);
+    let codes =
+        kinds(report).filter(|kind| !kind[0].is_error()).map(|kind| (kind[0].code, kind.len()));
+    out.json(&json!({
+        "type": "summary",
+        "errors": errors,
+        "warnings": warnings,
+        "notes": notes,
+        "codes": codes.collect::<Value>(),
+        "allowed": report.allowed(),
+        "known": report.known(),
+        "fixed": report.fixed(),
+    }))
+}

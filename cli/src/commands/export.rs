@@ -1,0 +1,230 @@
+//! `sayso export`.
+
+use super::check::{list_assets, read_project, refuse_errors};
+use crate::failure::{Failure, Result};
+use crate::files;
+use crate::load::SourceArgs;
+use crate::output::{Output, count};
+use sayso_compiler::Project;
+use sayso_compiler::export::{self, CallSheetOptions, Diagram, ExportError, Table};
+use serde_json::json;
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(subcommand)]
+    what: What,
+}
+
+#[derive(clap::Subcommand)]
+enum What {
+    /// Each actor's lines, with their situations and the lines they answer
+    CallSheets {
+        /// Only this actor's lines
+        #[arg(long, value_name = "NAME")]
+        actor: Option<String>,
+        /// Only the lines that have no audio yet
+        #[arg(long)]
+        unrecorded: bool,
+        /// The folder in which --unrecorded looks for audio
+        #[arg(long, value_name = "DIR", requires = "unrecorded")]
+        assets: Option<PathBuf>,
+        /// The fact that says who speaks [default: who]
+        #[arg(long, value_name = "KEY")]
+        speaker_key: Option<String>,
+        /// Makes OUT a folder, with a file for each actor
+        #[arg(long, requires = "output")]
+        split: bool,
+        #[command(flatten)]
+        job: Job<Sheet>,
+    },
+    /// Every line's text, for translators
+    Strings {
+        #[command(flatten)]
+        job: Job<Sheet>,
+    },
+    /// A picture of how lines lead to one another
+    Graph {
+        /// Only what follows from this concept or rule
+        #[arg(long, value_name = "NAME")]
+        from: Option<String>,
+        #[command(flatten)]
+        job: Job<Picture>,
+    },
+}
+
+/// A kind of file. The default is the one that can be printed.
+trait Kind: clap::ValueEnum + Copy + Default + Send + Sync + 'static {
+    /// The endings that give a kind.
+    const ENDINGS: &[(&str, Self)];
+}
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+enum Sheet {
+    #[default]
+    Csv,
+    Xlsx,
+}
+
+impl Kind for Sheet {
+    const ENDINGS: &[(&str, Self)] = &[("csv", Self::Csv), ("xlsx", Self::Xlsx)];
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Picture {
+    #[default]
+    Dot,
+    Mermaid,
+}
+
+impl Kind for Picture {
+    const ENDINGS: &[(&str, Self)] = &[
+        ("dot", Self::Dot),
+        ("gv", Self::Dot),
+        ("mmd", Self::Mermaid),
+        ("mermaid", Self::Mermaid),
+    ];
+}
+
+#[derive(clap::Args)]
+struct Job<K: Kind> {
+    /// A .say or .txt script, or a spreadsheet
+    source: PathBuf,
+    /// The file to write [default: standard output]
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+    /// The kind of file [default: as OUT ends, or else the first]
+    #[arg(long = "as", value_enum, value_name = "KIND")]
+    kind: Option<K>,
+    #[command(flatten)]
+    sources: SourceArgs,
+}
+
+impl From<ExportError> for Failure {
+    fn from(error: ExportError) -> Self {
+        Self::new(error)
+    }
+}
+
+pub fn run(arguments: Arguments, out: &mut Output) -> Result {
+    match arguments.what {
+        What::CallSheets { actor, unrecorded, assets, speaker_key, split, job } => {
+            let kind = if split { job.kind.unwrap_or_default() } else { job.kind(out)? };
+            let mut options = CallSheetOptions::default();
+            (options.actor, options.unrecorded, options.speaker_key) =
+                (actor, unrecorded, speaker_key);
+            options.assets = assets.as_deref().map(list_assets).transpose()?;
+            let project = job.read()?;
+            let tables = export::call_sheets(&project, &options)?;
+            match job.output.as_deref() {
+                Some(folder) if split => write_each(folder, &tables, kind, &project, out),
+                path => write_tables(path, &tables, kind, &project, out),
+            }
+        }
+        What::Strings { job } => {
+            let (kind, project) = (job.kind(out)?, job.read()?);
+            let table = export::string_table(&project)?;
+            write_tables(job.output.as_deref(), &[table], kind, &project, out)
+        }
+        What::Graph { from, job } => {
+            job.draw(|project| export::followup_graph(project, from.as_deref()), out)
+        }
+    }
+}
+
+impl<K: Kind> Job<K> {
+    fn read(&self) -> Result<Project> {
+        let project = read_project(&self.source, &self.sources.options()?)?;
+        refuse_errors(project.diagnostics()).map(|()| project)
+    }
+
+    fn kind(&self, out: &Output) -> Result<K> {
+        let Some(path) = &self.output else {
+            let clash =
+                || Failure::Usage("--format json reports on a file, so give one with -o".into());
+            return if out.is_json() { Err(clash()) } else { Ok(self.kind.unwrap_or_default()) };
+        };
+        let by_ending = K::ENDINGS.iter().find(|(ending, _)| files::has_ending(path, ending));
+        self.kind.or(by_ending.map(|&(_, kind)| kind)).ok_or_else(|| {
+            let endings: Vec<_> =
+                K::ENDINGS.iter().map(|(ending, _)| format!(".{ending}")).collect();
+            let (path, endings) = (path.display(), endings.join(" or "));
+            Failure::Usage(format!("{path} does not end in {endings}; rename it, or use --as"))
+        })
+    }
+}
+
+impl Job<Picture> {
+    fn draw(
+        &self,
+        diagram: impl FnOnce(&Project) -> std::result::Result<Diagram, ExportError>,
+        out: &mut Output,
+    ) -> Result {
+        let (kind, project) = (self.kind(out)?, self.read()?);
+        let diagram = diagram(&project)?;
+        let text = match kind {
+            Picture::Dot => diagram.to_dot(),
+            Picture::Mermaid => diagram.to_mermaid(),
+        };
+        write(
+            self.output.as_deref(),
+            text.as_bytes(),
+            (diagram.node_count(), "node"),
+            &project,
+            out,
+        )
+    }
+}
+
+fn write_each(
+    folder: &Path,
+    tables: &[Table],
+    kind: Sheet,
+    project: &Project,
+    out: &mut Output,
+) -> Result {
+    std::fs::create_dir_all(folder).map_err(|error| files::cannot_write(folder, &error))?;
+    let ending = if kind == Sheet::Csv { "csv" } else { "xlsx" };
+    let paths =
+        Table::safe_names(tables).into_iter().map(|name| folder.join(format!("{name}.{ending}")));
+    let paths: Vec<_> = paths.collect();
+    // Nothing is written if any of it may not be.
+    paths.iter().try_for_each(|path| files::check_is_not_input(path, project.files()))?;
+    let mut each = paths.iter().zip(tables.chunks(1));
+    each.try_for_each(|(path, table)| write_tables(Some(path), table, kind, project, out))
+}
+
+fn write_tables(
+    path: Option<&Path>,
+    tables: &[Table],
+    kind: Sheet,
+    project: &Project,
+    out: &mut Output,
+) -> Result {
+    let bytes = match kind {
+        Sheet::Csv => export::to_csv(tables).into_bytes(),
+        Sheet::Xlsx if path.is_some() => export::to_xlsx(tables)?,
+        Sheet::Xlsx => {
+            return Err(Failure::Usage("a workbook cannot be printed; give a file with -o".into()));
+        }
+    };
+    let lines = tables.iter().map(|table| table.rows().len()).sum();
+    write(path, &bytes, (lines, "line"), project, out)
+}
+
+fn write(
+    path: Option<&Path>,
+    bytes: &[u8],
+    (number, noun): (usize, &str),
+    project: &Project,
+    out: &mut Output,
+) -> Result {
+    let Some(path) = path else { return out.verbatim(bytes) };
+    files::check_is_not_input(path, project.files())?;
+    files::replace(path, bytes)?;
+    let file = path.display().to_string();
+    out.either(
+        json!({"type": "exported", "file": file, format!("{noun}s"): number}),
+        format_args!("{file}: {}", count(number, noun)),
+    )
+}

@@ -1,0 +1,122 @@
+//! Call sheets, the string table and the followup graph.
+
+use sayso_compiler::check::Assets;
+use sayso_compiler::export::*;
+use sayso_compiler::{Options, Project, read_text};
+
+const SCRIPT: &str = r#"
+    criterion Hurt health<0.3
+    rule Cry { concept OnHit criteria who=mira Hurt map=mill
+        line cry_1 "Help!" sound="vo/cry_1.wav" then tam Comfort
+        line cry_2 "=1+1, \"they\" say" sound="vo/cry_2.wav" then any Gone }
+    rule Soothe { concept Comfort criteria who=tam|odo line soothe "-Hush." }
+    rule Shrug { concept Comfort line shrug "<b>Hm</b> \\ & `#1`" line nod "" animation=nod }
+    rule Deal { concept Trade criteria who=odo beat { line deal_1 "Ten." 
+        line deal_2 "Five." by mira } }
+    response Spare { line spare "Later." }"#;
+
+fn read(file_name: &str, source: &str) -> Project {
+    let project = read_text(file_name, source, &Options::default());
+    assert!(!project.has_errors(), "{:#?}", project.diagnostics());
+    project
+}
+
+fn sheets(set: impl FnOnce(&mut CallSheetOptions)) -> Result<Vec<Table>, ExportError> {
+    let mut options = CallSheetOptions::default();
+    set(&mut options);
+    call_sheets(&read("a.say", SCRIPT), &options)
+}
+
+fn column(tables: &[Table], column: usize) -> Vec<&str> {
+    tables.iter().flat_map(Table::rows).map(|row| &*row[column]).collect()
+}
+
+#[test]
+fn each_actor_gets_their_lines_with_the_situation_and_what_they_answer() {
+    let expected = "\u{feff}Actor,Id,Text,Situation,Answers,Rule,Audio
+anyone,shrug,<b>Hm</b> \\ & `#1`,Comfort,mira: Help!,Shrug,
+mira,cry_1,Help!,\"OnHit, when Hurt, map=mill\",,Cry,vo/cry_1.wav
+mira,cry_2,\"'=1+1, \"\"they\"\" say\",\"OnHit, when Hurt, map=mill\",,Cry,vo/cry_2.wav
+mira,deal_2,Five.,Trade,odo: Ten.,Deal,
+odo,soothe,'-Hush.,Comfort,,Soothe,
+odo,deal_1,Ten.,Trade,,Deal,
+tam,soothe,'-Hush.,Comfort,mira: Help!,Soothe,
+";
+    assert_eq!(to_csv(&sheets(|_| {}).unwrap()), expected.replace('\n', "\r\n"));
+}
+
+#[test]
+fn a_sheet_can_be_one_actors_lines_with_no_audio_yet() {
+    let unrecorded = |assets: Option<Assets>| {
+        let tables =
+            sheets(|o| (o.actor, o.unrecorded, o.assets) = (Some("MIRA".into()), true, assets));
+        column(&tables.unwrap(), 1).join(" ")
+    };
+    assert_eq!(unrecorded(None), "deal_2");
+    assert_eq!(unrecorded(Some(Assets::from_paths(["vo/cry_1.wav", "new/deal_2.ogg"]))), "cry_2");
+    let error = sheets(|options| options.actor = Some("mria".into())).unwrap_err();
+    assert_eq!(error.to_string(), "no actor is called \"mria\"; did you mean \"mira\"?");
+}
+
+#[test]
+fn in_txt_a_trailing_comment_is_the_text_and_a_recording_is_listed_once() {
+    let source = "response G {\nscene a.vcd // Hello.\nprint \" \"\n}\nresponse H { scene A.vcd\nresponse G }
+        rule R {\nconcept c required\nplayerclass scout required\nresponse G H }";
+    let tables = call_sheets(&read("a.txt", source), &CallSheetOptions::default()).unwrap();
+    assert_eq!((tables[0].name(), column(&tables, 2)), ("scout", vec!["Hello."]));
+}
+
+#[test]
+fn the_string_table_has_each_text_once() {
+    let table = [string_table(&read("a.say", SCRIPT)).unwrap()];
+    assert_eq!(
+        column(&table, 0),
+        ["cry_1", "cry_2", "soothe", "shrug", "deal_1", "deal_2", "spare"]
+    );
+    assert_eq!(column(&table, 3)[2], "odo, tam");
+}
+
+#[test]
+fn an_actors_name_is_never_a_path() {
+    let names = ["../up", "..\\\\up", "CON", "a:b"].map(|name| format!("\"{name}\"")).join("|");
+    let project =
+        read("a.say", &format!("rule R {{ concept C criteria who={names} line a \"A\" }}"));
+    let tables = call_sheets(&project, &CallSheetOptions::default()).unwrap();
+    assert_eq!(Table::safe_names(&tables), ["___up", "___up 2", "a_b", "CON_"]);
+}
+
+#[cfg(feature = "workbooks")]
+#[test]
+fn a_workbook_has_a_sheet_for_each_actor_and_no_formulas() {
+    use calamine::{Reader, Xlsx};
+    let tables = sheets(|_| {}).unwrap();
+    let mut workbook = Xlsx::new(std::io::Cursor::new(to_xlsx(&tables).unwrap())).unwrap();
+    assert_eq!(workbook.sheet_names(), ["anyone", "mira", "odo", "tam"]);
+    assert_eq!(workbook.worksheet_range("mira").unwrap()[(2, 2)], "=1+1, \"they\" say");
+    assert!(workbook.worksheet_formula("mira").unwrap().is_empty());
+}
+
+#[test]
+fn the_graph_follows_followups_and_keeps_text_as_text() {
+    let project = read("a.say", SCRIPT);
+    let dot = followup_graph(&project, Some("cry")).unwrap().to_dot();
+    let expected = r#"  n0 [shape=box label="Cry (mira)\n“Help!”\n“=1+1, \"they\" say”"]
+  n1 [shape=oval label="Comfort"]
+  n2 [shape=box label="Soothe\n“-Hush.”"]
+  n3 [shape=box label="Shrug\n“<b>Hm</b> \\ &amp; `#1`”"]
+  n4 [shape=oval style=dashed label="Gone\n(no rule)"]
+  n1 -> n2
+  n1 -> n3
+  n0 -> n1 [label="tam"]
+  n0 -> n4 [label="any"]
+}
+"#;
+    assert!(dot.ends_with(expected), "{dot}");
+    assert_eq!(followup_graph(&project, None).unwrap().to_dot(), dot);
+    let mermaid = followup_graph(&project, Some("Comfort")).unwrap().to_mermaid();
+    assert!(
+        mermaid.contains("n2[\"Shrug<br>“#60;b#62;Hm#60;#47;b#62; #92; #38; #96;#35;1#96;”\"]"),
+        "{mermaid}"
+    );
+    assert!(followup_graph(&project, Some("Nothing")).is_err());
+}

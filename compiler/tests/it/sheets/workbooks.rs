@@ -1,0 +1,128 @@
+//! `.xlsx` and `.ods`.
+
+use super::{SAY, assert_means, marks, read, shown};
+use rust_xlsxwriter::{ExcelDateTime, Format, Workbook, Worksheet};
+use std::io::{Cursor, Write};
+
+const HEADER: [&str; 4] = ["Id", "Text", "Concept", "Criteria"];
+
+fn xlsx(fill: impl FnOnce(&mut Worksheet)) -> Vec<u8> {
+    let mut workbook = Workbook::new();
+    workbook
+        .add_worksheet()
+        .set_name("Read me")
+        .unwrap()
+        .write_row(0, 0, ["Concept", "Who"])
+        .unwrap();
+    fill(workbook.add_worksheet().set_name("Barks").unwrap().write_row(1, 1, HEADER).unwrap());
+    workbook.save_to_buffer().unwrap()
+}
+
+fn ods(rows: &str) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    let options = zip::write::SimpleFileOptions::default().compression_level(Some(1));
+    archive.start_file("content.xml", options).unwrap();
+    let header = ods_row("", &HEADER.map(|heading| ("", heading)));
+    write!(archive, "<table:table table:name=\"Barks\">{header}{rows}</table:table>").unwrap();
+    archive.finish().unwrap().into_inner()
+}
+
+/// Each cell is its attributes and its text.
+fn ods_row(attributes: &str, cells: &[(&str, &str)]) -> String {
+    let cell = |(attributes, text): &(&str, &str)| {
+        format!("<table:table-cell {attributes}><text:p>{text}</text:p></table:table-cell>")
+    };
+    format!(
+        "<table:table-row {attributes}>{}</table:table-row>",
+        cells.iter().map(cell).collect::<String>()
+    )
+}
+
+/// These are `CLEAN`, opened and saved by LibreOffice 7 with its default settings. It garbles the
+/// accents, and takes one line for a formula.
+#[test]
+fn what_libreoffice_saves_gives_the_rules_of_the_script() {
+    for bytes in [&include_bytes!("libreoffice.xlsx")[..], include_bytes!("libreoffice.ods")] {
+        let project = read("a.xlsx", bytes);
+        assert_eq!(marks(&project), "changed-cell barks!B3; changed-cell barks!B4");
+        assert_means(project, SAY);
+    }
+}
+
+#[test]
+fn merged_cells_hold_for_each_row_and_numbers_are_text() {
+    let say = "rule 101 { concept C criteria x=1 line 101 \"A b\" line b \"B\" }";
+    let workbook = xlsx(|sheet| {
+        sheet.write(2, 1, 101).unwrap().write_row(2, 2, ["A b", "C"]).unwrap();
+        sheet.write_row(3, 1, ["b", "B", "C"]).unwrap();
+        sheet.merge_range(2, 4, 3, 4, "x=1", &Format::new()).unwrap();
+    });
+    assert_means(read("a.xlsx", workbook), say);
+    let text = "A<text:s/><text:span>b</text:span><office:annotation><text:p>Louder?</text:p></office:annotation>";
+    let first = ods_row(
+        "",
+        &[("", "101"), ("", text), ("", "C"), ("table:number-rows-spanned=\"2\"", "x&#61;1")],
+    );
+    assert_means(
+        read("a.ods", ods(&(first + &ods_row("", &[("", "b"), ("", "B"), ("", "C")])))),
+        say,
+    );
+}
+
+#[test]
+fn mistakes_name_the_sheet_and_cell() {
+    let project = read(
+        "a.xlsx",
+        xlsx(|sheet| {
+            sheet
+                .write_row(2, 1, ["a", "A", "C", "x<"])
+                .unwrap()
+                .write_row(3, 2, ["B", "C"])
+                .unwrap();
+            let date = ExcelDateTime::from_ymd(2020, 1, 2).unwrap();
+            sheet.write_with_format(3, 1, date, &Format::new().set_num_format("d-m")).unwrap();
+        }),
+    );
+    assert_eq!(marks(&project), "syntax Barks!E3; changed-cell Barks!B4");
+}
+
+#[test]
+fn a_vast_sparse_sheet_is_read_by_what_it_holds() {
+    let say = "rule a { concept C line a \"A\" }";
+    let workbook = xlsx(|sheet| {
+        sheet
+            .write_row(1_048_575, 1, ["a", "A", "C"])
+            .unwrap()
+            .write(1_048_575, 16_383, "far")
+            .unwrap();
+    });
+    assert_means(read("a.xlsx", workbook), say);
+    let blank = ods_row(
+        "table:number-rows-repeated=\"1000000\"",
+        &[("table:number-columns-repeated=\"16384\"", "")],
+    );
+    assert_means(
+        read("a.ods", ods(&(blank + &ods_row("", &[("", "a"), ("", "A"), ("", "C")])))),
+        say,
+    );
+}
+
+#[test]
+fn a_workbook_that_expands_too_far_is_refused() {
+    let text = "x".repeat(10_000);
+    let repeated = ods_row("table:number-rows-repeated=\"4000000000\"", &[("", &text)]);
+    for rows in [repeated, " ".repeat(sayso_compiler::limits::MAX_FILE_BYTES)] {
+        let project = read("a.ods", ods(&rows));
+        assert_eq!(marks(&project), "limit -");
+        assert!(shown(&project).contains("expands to more than 64 MB"));
+    }
+}
+
+#[test]
+fn a_damaged_or_locked_workbook_says_so() {
+    let whole = xlsx(|_| {});
+    for length in (4..whole.len()).step_by(499) {
+        assert_eq!(marks(&read("a.xlsx", &whole[..length])), "unreadable-sheet -");
+    }
+    assert!(shown(&read("a.xlsx", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1")).contains("password"));
+}
