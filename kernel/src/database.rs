@@ -50,7 +50,7 @@ impl Database {
         // mutably, and live as long as the database that holds the slice.
         let bytes: &'static [u8] = unsafe { &*core::ptr::from_ref((*owner).as_ref()) };
         let file = Container::open(&format::DATABASE, bytes)?;
-        if bytes.as_ptr().addr() % Self::ALIGNMENT != 0 {
+        if !bytes.as_ptr().addr().is_multiple_of(Self::ALIGNMENT) {
             return Err(OpenError::Misaligned);
         }
         if !trusted {

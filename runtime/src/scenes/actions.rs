@@ -7,7 +7,7 @@ use crate::speech::{Opening, Plan, Standing, add};
 use crate::state::{Character, Job, Mark};
 use crate::vocabulary::{Label, keys};
 use crate::{Capacity, Error, Fact, Key, Moment, Speaker, Word};
-use sayso_kernel::format::{Action, ActionKind, NONE, TargetKind};
+use sayso_kernel::format::{Action, ActionKind, NONE};
 
 /// An action that waits for a line's start or end.
 #[derive(Clone, Copy, Debug)]
@@ -43,18 +43,15 @@ impl<'a> Moment<'a> {
         })
     }
 
-    /// The speakers that an action names. `all` is everyone who hears the issuer.
+    /// The speakers that an action names.
     fn named_by(
         &self,
         issuer: &'a Character,
         rule: Spot,
         action: &'a Action,
     ) -> impl Iterator<Item = &'a Character> {
-        let (engine, targets) = (self.engine, self.engine.mounts.at(rule).tables().rules.targets);
-        action.targets.of(targets).iter().flat_map(move |target| {
-            let all = (target.kind == TargetKind::ALL).then(|| engine.listeners_of(issuer));
-            self.find_target(issuer, rule, target).into_iter().chain(all.into_iter().flatten())
-        })
+        let targets = action.targets.of(self.engine.mounts.at(rule).tables().rules.targets);
+        targets.iter().filter_map(move |target| self.find_target(issuer, rule, target))
     }
 
     /// Plans what happens as the rule's first line is chosen, or as it starts.

@@ -1,0 +1,74 @@
+//! Counts what each thread allocates.
+#![allow(unsafe_code)]
+
+use crate::random_game::{DATABASE, Game};
+use crate::stage::build;
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+struct Counting;
+
+thread_local! {
+    static ALLOCATIONS: Cell<u64> = const { Cell::new(0) };
+    static LIVE_BYTES: Cell<isize> = const { Cell::new(0) };
+}
+
+pub fn live_bytes() -> isize {
+    LIVE_BYTES.get()
+}
+
+// SAFETY: every call goes on to the system allocator unchanged.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        LIVE_BYTES.set(LIVE_BYTES.get() + layout.size() as isize);
+        // SAFETY: the caller's promises are the same.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        LIVE_BYTES.set(LIVE_BYTES.get() - layout.size() as isize);
+        // SAFETY: the caller's promises are the same.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+#[test]
+fn a_million_mixed_calls_allocate_nothing() {
+    let mut games = [2, 3].map(|seed| Game::new(&DATABASE, seed));
+    let (before, mut cues) = (ALLOCATIONS.get(), 0);
+    for game in &mut games {
+        for _ in 0..500_000 {
+            _ = game.step();
+            while let Some(cue) = game.runtime.poll() {
+                cues += 1 + usize::from(
+                    cue.text().len() + cue.payload().count() + cue.listeners().count() > 99,
+                );
+            }
+        }
+    }
+    assert_eq!(ALLOCATIONS.get(), before);
+    assert!(cues > 100_000, "{cues}");
+}
+
+#[test]
+fn ten_thousand_mounts_leave_memory_flat() {
+    let region = build(
+        "cave.say",
+        "rule Drip {; concept Greet; criteria damp=1; line drip \"\"; introduce self as \"Caver\"; }",
+    );
+    let (mut game, mut settled) = (Game::new(&DATABASE, 1), 0);
+    for cycle in 0..10_000 {
+        let mount = game.runtime.mount(region.clone()).unwrap();
+        _ = game.step();
+        game.runtime.unmount(mount).unwrap();
+        while game.runtime.poll().is_some() {}
+        if cycle == 1000 {
+            settled = live_bytes();
+        }
+    }
+    assert_eq!(live_bytes(), settled);
+}

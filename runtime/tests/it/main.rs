@@ -1,0 +1,19 @@
+//! The runtime, driven through its public API as a game would.
+
+mod allocation;
+mod beats;
+mod capacities;
+mod corpus;
+mod explain;
+mod followups;
+mod groups;
+mod hearing;
+mod memory;
+mod mounts;
+mod priorities;
+mod random_game;
+mod reactions;
+mod replay;
+mod saves;
+mod speaking;
+mod stage;
