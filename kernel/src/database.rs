@@ -122,11 +122,24 @@ pub struct AlignedBytes {
     len: usize,
 }
 
-impl From<&[u8]> for AlignedBytes {
-    fn from(bytes: &[u8]) -> Self {
-        let mut lines = alloc::vec![CacheLine::zeroed(); bytes.len().div_ceil(64)];
+impl AlignedBytes {
+    /// A copy of `bytes`, unless the allocator refuses.
+    pub fn try_copy(bytes: &[u8]) -> Option<Self> {
+        let mut lines = Vec::new();
+        lines.try_reserve_exact(bytes.len().div_ceil(64)).ok()?;
+        Some(Self::copy_into(lines, bytes))
+    }
+
+    fn copy_into(mut lines: Vec<CacheLine>, bytes: &[u8]) -> Self {
+        lines.resize(bytes.len().div_ceil(64), CacheLine::zeroed());
         bytemuck::cast_slice_mut(&mut lines)[..bytes.len()].copy_from_slice(bytes);
         Self { lines, len: bytes.len() }
+    }
+}
+
+impl From<&[u8]> for AlignedBytes {
+    fn from(bytes: &[u8]) -> Self {
+        Self::copy_into(Vec::new(), bytes)
     }
 }
 

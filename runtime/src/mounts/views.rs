@@ -72,6 +72,11 @@ impl<'a> Rule<'a> {
         self.mounts.rule(self.spot).id.get()
     }
 
+    /// Its handle, as a match gives it.
+    pub fn handle(self) -> RuleHandle {
+        RuleHandle { edition: self.mounts.at(self.spot).edition, position: self.spot.position }
+    }
+
     /// Its name, as written.
     pub fn name(self) -> &'a str {
         self.mounts.at(self.spot).tables().text.get(self.mounts.rule(self.spot).name)

@@ -11,6 +11,8 @@ use alloc::{collections::VecDeque, vec::Vec};
 ///
 /// As a fact's [`Value`] it is tested as the speaker's name, and followups find that very speaker.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+// Laid out as `to_bits`, so that arrays from C are read in place.
+#[repr(C)]
 pub struct Speaker {
     name: Word,
     /// Its slot, plus the table's size for each time the slot has been used.
