@@ -1,1 +1,56 @@
-//! The C interface.
+//! The C interface. `include/sayso.h` is generated from this crate by `ffi/generate-header`, so
+//! items have their C names, their comments are written for C, and modules are in reading order.
+//!
+//! # Safety
+//! Every export has one contract, which opens the header: each pointer is null or valid for what
+//! its type and count say, and a call that changes a runtime overlaps no other thread's call on it.
+//! Exports touch pointers only through `pointers` and `guard`, whose functions ask exactly that.
+#![no_std]
+#![allow(non_camel_case_types, unsafe_code, unsafe_op_in_unsafe_fn, clippy::missing_safety_doc)]
+
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+
+mod guard;
+mod pointers;
+
+mod status;
+
+mod hooks;
+
+mod types;
+
+mod database;
+
+mod runtime;
+
+mod names;
+
+mod speakers;
+
+mod facts;
+
+mod speech;
+
+mod cues;
+
+mod scenes;
+
+mod host;
+
+mod matching;
+
+mod rules;
+
+mod saves;
+
+mod explain;
+
+mod compile;
+
+pub use {
+    compile::*, cues::*, database::*, explain::*, facts::*, hooks::*, host::*, matching::*,
+    names::*, rules::*, runtime::*, saves::*, scenes::*, speakers::*, speech::*, status::*,
+    types::*,
+};

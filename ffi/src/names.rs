@@ -1,0 +1,142 @@
+//! Keys and words.
+
+use crate::guard::{read, write};
+use crate::pointers::{List, Out, in_place, text};
+use crate::status::Fault;
+use crate::{sayso_key, sayso_runtime, sayso_status, sayso_value, sayso_word};
+use core::ffi::c_char;
+use sayso::{Error, Key, Word};
+
+/// Gives a key's id, whether or not any database knows it yet. Names ignore ASCII case.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sayso_key_get(
+    runtime: *mut sayso_runtime,
+    name: *const c_char,
+    key: *mut sayso_key,
+) -> sayso_status {
+    write(runtime, |runtime| Out::required(key)?.set(runtime.key(text(name)?)?.0))
+}
+
+/// Gives the id of a key that the game or a database has named before, or `SAYSO_NONE`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sayso_key_find(
+    runtime: *const sayso_runtime,
+    name: *const c_char,
+    key: *mut sayso_key,
+) -> sayso_status {
+    read(runtime, |runtime| {
+        Out::required(key)?.set(runtime.find_key(text(name)?).ok_or(Fault::NONE)?.0)
+    })
+}
+
+/// Gives a key's name, as it was first spelled.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sayso_key_name(
+    runtime: *const sayso_runtime,
+    key: sayso_key,
+    name: *mut *const c_char,
+) -> sayso_status {
+    read(runtime, |runtime| {
+        Out::required(name)?.set(in_place(runtime.key_name(Key(key)).ok_or(Error::UnknownName)?))
+    })
+}
+
+/// Lists every key named so far.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sayso_key_list(
+    runtime: *const sayso_runtime,
+    keys: *mut sayso_key,
+    capacity: usize,
+    count: *mut usize,
+) -> sayso_status {
+    read(runtime, |runtime| List::new(keys, capacity, count)?.fill(runtime.keys().map(|key| key.0)))
+}
+
+/// Gives a word's id, whether or not any database knows it yet. Words ignore ASCII case.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sayso_word_get(
+    runtime: *mut sayso_runtime,
+    name: *const c_char,
+    word: *mut sayso_word,
+) -> sayso_status {
+    write(runtime, |runtime| Out::required(word)?.set(runtime.word(text(name)?)?.0))
+}
+
+/// Gives the id of a word that the game or a database has named before, or `SAYSO_NONE`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sayso_word_find(
+    runtime: *const sayso_runtime,
+    name: *const c_char,
+    word: *mut sayso_word,
+) -> sayso_status {
+    read(runtime, |runtime| {
+        Out::required(word)?.set(runtime.find_word(text(name)?).ok_or(Fault::NONE)?.0)
+    })
+}
+
+/// Gives a word, as it was first spelled.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sayso_word_name(
+    runtime: *const sayso_runtime,
+    word: sayso_word,
+    name: *mut *const c_char,
+) -> sayso_status {
+    read(runtime, |runtime| {
+        Out::required(name)?.set(in_place(runtime.word_name(Word(word)).ok_or(Error::UnknownName)?))
+    })
+}
+
+/// Lists every word named so far.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sayso_word_list(
+    runtime: *const sayso_runtime,
+    words: *mut sayso_word,
+    capacity: usize,
+    count: *mut usize,
+) -> sayso_status {
+    read(runtime, |runtime| {
+        List::new(words, capacity, count)?.fill(runtime.words().map(|word| word.0))
+    })
+}
+
+/// Gives the value that text stands for: missing if it is empty, a number if all of it is a
+/// decimal, and otherwise a word.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sayso_value_parse(
+    runtime: *mut sayso_runtime,
+    written: *const c_char,
+    value: *mut sayso_value,
+) -> sayso_status {
+    write(runtime, |runtime| {
+        Out::required(value)?.set(bytemuck::cast(runtime.value(text(written)?)?))
+    })
+}
+
+/// Lists every concept that some rule is written for.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sayso_concept_list(
+    runtime: *const sayso_runtime,
+    concepts: *mut sayso_word,
+    capacity: usize,
+    count: *mut usize,
+) -> sayso_status {
+    read(runtime, |runtime| {
+        List::new(concepts, capacity, count)?.fill(runtime.concepts().map(|word| word.0))
+    })
+}
+
+/// Lists every key that can matter when a concept is raised, in rising order, so that the game need
+/// compute no others. Keys that only a game-defined test reads are not known. Allocates.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sayso_concept_keys(
+    runtime: *const sayso_runtime,
+    concept_id: sayso_word,
+    keys: *mut sayso_key,
+    capacity: usize,
+    count: *mut usize,
+) -> sayso_status {
+    read(runtime, |runtime| {
+        let list = List::new(keys, capacity, count)?;
+        list.fill(runtime.keys_read_by(Word(concept_id)).iter().map(|key| key.0))
+    })
+}

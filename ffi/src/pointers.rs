@@ -1,0 +1,249 @@
+//! Reading and writing through C's pointers.
+//!
+//! # Safety
+//! Each unsafe function here needs its pointer to be null, misaligned, or valid for its type and
+//! count during the export that was given it.
+
+use crate::guard::Outcome;
+use crate::status::Fault;
+use crate::{SAYSO_ERROR_NULL, SAYSO_ERROR_SHORT_BUFFER, SAYSO_ERROR_UTF8, SAYSO_ERROR_VERSION};
+use alloc::{alloc::Layout, boxed::Box};
+use core::ffi::{CStr, c_char, c_void};
+use core::ptr::{self, NonNull};
+
+#[inline(always)]
+fn check<T>(pointer: *const T, count: usize) -> Outcome {
+    if pointer.is_null() {
+        Err(Fault::Status(SAYSO_ERROR_NULL))
+    } else if !pointer.is_aligned() {
+        Err(Fault::invalid("a pointer is misaligned for its type"))
+    } else if count > isize::MAX as usize / size_of::<T>() {
+        Err(Fault::invalid("a count is larger than any array"))
+    } else {
+        Ok(())
+    }
+}
+
+#[inline(always)]
+pub(crate) unsafe fn required<'a, T>(pointer: *const T) -> Outcome<&'a T> {
+    check(pointer, 1)?;
+    Ok(&*pointer)
+}
+
+#[inline(always)]
+pub(crate) unsafe fn array<'a, T>(first: *const T, count: usize) -> Outcome<&'a [T]> {
+    if count == 0 {
+        return Ok(&[]);
+    }
+    check(first, count)?;
+    Ok(core::slice::from_raw_parts(first, count))
+}
+
+#[inline(always)]
+pub(crate) unsafe fn array_mut<'a, T>(first: *mut T, count: usize) -> Outcome<&'a mut [T]> {
+    if count == 0 {
+        return Ok(&mut []);
+    }
+    check(first, count)?;
+    Ok(core::slice::from_raw_parts_mut(first, count))
+}
+
+pub(crate) unsafe fn text<'a>(text: *const c_char) -> Outcome<&'a str> {
+    check(text, 1)?;
+    CStr::from_ptr(text).to_str().map_err(|_| Fault::Status(SAYSO_ERROR_UTF8))
+}
+
+pub(crate) unsafe fn optional_text<'a>(pointer: *const c_char) -> Outcome<Option<&'a str>> {
+    if pointer.is_null() { Ok(None) } else { text(pointer).map(Some) }
+}
+
+/// For the strings of a runtime or database, each of which is followed in memory by a NUL.
+pub(crate) fn in_place(text: &str) -> *const c_char {
+    if text.is_empty() { c"".as_ptr() } else { text.as_ptr().cast() }
+}
+
+/// Where a result goes. It is checked before the work, so that a refused call changes nothing.
+pub(crate) struct Out<T>(*mut T);
+
+impl<T> Out<T> {
+    #[inline(always)]
+    pub unsafe fn required(pointer: *mut T) -> Outcome<Self> {
+        check(pointer, 1).map(|()| Self(pointer))
+    }
+
+    #[inline(always)]
+    pub unsafe fn optional(pointer: *mut T) -> Outcome<Self> {
+        if pointer.is_null() { Ok(Self(pointer)) } else { Self::required(pointer) }
+    }
+
+    /// Also empties it, so that what a failed call leaves is safe to destroy.
+    pub fn emptied(self) -> Self
+    where
+        T: Default,
+    {
+        let _ = self.set(T::default());
+        self
+    }
+
+    pub fn is_wanted(&self) -> bool {
+        !self.0.is_null()
+    }
+
+    /// Never fails: it returns an outcome so that it can end an export.
+    #[inline(always)]
+    pub fn set(&self, value: T) -> Outcome {
+        if self.is_wanted() {
+            // SAFETY: the constructors checked the pointer, and their caller vouched for it.
+            unsafe { self.0.write(value) };
+        }
+        Ok(())
+    }
+}
+
+/// An array of the caller's, and where to say how many items there are for it.
+pub(crate) struct List<T> {
+    first: *mut T,
+    capacity: usize,
+    count: Out<usize>,
+    len: usize,
+}
+
+impl<T> List<T> {
+    pub unsafe fn new(first: *mut T, capacity: usize, count: *mut usize) -> Outcome<Self> {
+        if capacity > 0 {
+            check(first, capacity)?;
+        }
+        Ok(Self { first, capacity, count: Out::required(count)?.emptied(), len: 0 })
+    }
+
+    pub fn push(&mut self, item: T) {
+        if self.len < self.capacity {
+            // SAFETY: `new` checked the array, and this is within it.
+            unsafe { self.first.add(self.len).write(item) };
+        }
+        self.len += 1;
+    }
+
+    pub fn finish(self) -> Outcome {
+        self.count.set(self.len)?;
+        check_room(self.first, self.capacity, self.len)
+    }
+
+    pub fn fill(mut self, items: impl IntoIterator<Item = T>) -> Outcome {
+        items.into_iter().for_each(|item| self.push(item));
+        self.finish()
+    }
+}
+
+/// A null array asks only for the count.
+#[inline(always)]
+pub(crate) fn check_room<T>(first: *const T, capacity: usize, needed: usize) -> Outcome {
+    let fits = needed <= capacity || first.is_null();
+    if fits { Ok(()) } else { Err(Fault::Status(SAYSO_ERROR_SHORT_BUFFER)) }
+}
+
+/// A struct that later releases may lengthen.
+///
+/// # Safety
+/// It is `repr(C)`, its first field is `size: usize`, and its default has valid bytes throughout.
+pub(crate) unsafe trait Growable: Default {
+    /// Its size in the first release. State it when a field is added.
+    const FIRST_SIZE: usize = size_of::<Self>();
+}
+
+#[inline(always)]
+unsafe fn stated_size<T: Growable>(pointer: *const T) -> Outcome<usize> {
+    check(pointer, 1)?;
+    let size = pointer.cast::<usize>().read();
+    let is_known = (T::FIRST_SIZE..=size_of::<T>()).contains(&size) && size % align_of::<T>() == 0;
+    if is_known { Ok(size) } else { Err(Fault::Status(SAYSO_ERROR_VERSION)) }
+}
+
+/// The fields that the caller's header has, and the defaults of the rest.
+#[inline(always)]
+pub(crate) unsafe fn growable<T: Growable>(pointer: *const T) -> Outcome<T> {
+    let size = stated_size(pointer)?;
+    let mut value = T::default();
+    ptr::copy_nonoverlapping(pointer.cast::<u8>(), (&raw mut value).cast(), size);
+    Ok(value)
+}
+
+pub(crate) unsafe fn growable_or_default<T: Growable>(pointer: *const T) -> Outcome<T> {
+    if pointer.is_null() { Ok(T::default()) } else { growable(pointer) }
+}
+
+/// As [`Out`], but writes only the fields that the caller's header has, and leaves its size.
+pub(crate) struct GrowableOut<T>(*mut T, usize);
+
+impl<T: Growable> GrowableOut<T> {
+    #[inline(always)]
+    pub unsafe fn new(pointer: *mut T) -> Outcome<Self> {
+        Ok(Self(pointer, stated_size(pointer)?))
+    }
+
+    #[inline(always)]
+    pub fn set(&self, value: T) -> Outcome {
+        let Self(pointer, size) = *self;
+        // SAFETY: the caller's struct has `size` bytes, and `T` has at least as many.
+        unsafe {
+            ptr::copy_nonoverlapping((&raw const value).cast::<u8>(), pointer.cast(), size);
+            pointer.cast::<usize>().write(size);
+        }
+        Ok(())
+    }
+}
+
+/// `Box::new`, with an error in place of an abort.
+pub(crate) fn try_box<T>(value: T) -> Outcome<Box<T>> {
+    const { assert!(size_of::<T>() > 0) };
+    // SAFETY: the layout is not empty, and a box may own what the global allocator gave for it.
+    unsafe {
+        let place = NonNull::new(alloc::alloc::alloc(Layout::new::<T>()).cast::<T>());
+        let place = place.ok_or(sayso::Error::OutOfMemory)?;
+        place.write(value);
+        Ok(Box::from_raw(place.as_ptr()))
+    }
+}
+
+/// The game's own pointer, which only its callbacks see.
+#[derive(Clone, Copy)]
+pub(crate) struct User(pub *mut c_void);
+
+// SAFETY: it is never read here, and the header says on which threads each callback runs.
+unsafe impl Send for User {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for User {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[repr(C)]
+    struct Grown {
+        size: usize,
+        old: usize,
+        new: usize,
+    }
+
+    impl Default for Grown {
+        fn default() -> Self {
+            Self { size: 0, old: 1, new: 2 }
+        }
+    }
+
+    // SAFETY: it starts with its size.
+    unsafe impl Growable for Grown {
+        const FIRST_SIZE: usize = 2 * size_of::<usize>();
+    }
+
+    #[test]
+    fn an_older_struct_gets_defaults_and_is_not_overrun() {
+        let mut old = [Grown::FIRST_SIZE, 10, 99];
+        let pointer = old.as_mut_ptr().cast::<Grown>();
+        // SAFETY: the array is as large as the struct.
+        let (read, out) = unsafe { (growable(pointer), GrowableOut::new(pointer)) };
+        assert_eq!(read.ok().map(|read| (read.old, read.new)), Some((10, 2)));
+        assert!(out.and_then(|out| out.set(Grown::default())).is_ok());
+        assert_eq!(old, [Grown::FIRST_SIZE, 1, 99]);
+    }
+}
