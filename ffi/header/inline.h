@@ -1,3 +1,6 @@
+// One second, as a `sayso_time`.
+#define SAYSO_SECOND UINT64_C(1000000)
+
 // Zeroes a struct that starts with `size`, and sets that: `sayso_cue cue; SAYSO_INIT(cue);`
 #define SAYSO_INIT(variable) (memset(&(variable), 0, sizeof(variable)), (variable).size = sizeof(variable))
 
@@ -71,3 +74,9 @@ static inline sayso_owner sayso_of_region(sayso_mount mount) {
 }
 
 #undef SAYSO_LOW_HALF
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif // SAYSO_H

@@ -38,3 +38,15 @@
 // LISTS
 //   A function that lists takes an array, its capacity, and a place for the count. If the array is
 //   too short it gives SAYSO_ERROR_SHORT_BUFFER and the count needed. Null and 0 ask for the count.
+
+#ifndef SAYSO_H
+#define SAYSO_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif

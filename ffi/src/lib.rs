@@ -15,6 +15,7 @@ extern crate std;
 mod guard;
 mod pointers;
 
+// Each of these is a section of the header, and uses only the types of those before it.
 mod status;
 
 mod hooks;
@@ -31,6 +32,8 @@ mod speakers;
 
 mod facts;
 
+mod matching;
+
 mod speech;
 
 mod cues;
@@ -38,8 +41,6 @@ mod cues;
 mod scenes;
 
 mod host;
-
-mod matching;
 
 mod rules;
 

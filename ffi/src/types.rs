@@ -28,8 +28,6 @@ pub type sayso_time = u64;
 /// A rule's score in thousandths: an ordinary criterion adds 1000.
 pub type sayso_score = i64;
 
-/// One second, as a `sayso_time`.
-pub const SAYSO_SECOND: u64 = 1_000_000;
 /// A `sayso_time` that never comes, or is not known.
 pub const SAYSO_NEVER: u64 = 0xFFFF_FFFF_FFFF_FFFF;
 
