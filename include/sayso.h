@@ -47,6 +47,12 @@
 #include <stdint.h>
 #include <string.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// ==== Status codes, their messages, and versions ====
+
 // Changes when a program built against an older header would no longer work.
 #define SAYSO_ABI_MAJOR 1
 
@@ -62,548 +68,8 @@
 // The compiler reads .xlsx and .ods.
 #define SAYSO_FEATURE_WORKBOOKS 4
 
-// One second, as a `sayso_time`.
-#define SAYSO_SECOND 1000000
-
-// A `sayso_time` that never comes, or is not known.
-#define SAYSO_NEVER 18446744073709551615ull
-
-// The address of a database's bytes must be a multiple of this. 64 matches a little faster.
-#define SAYSO_DATABASE_ALIGNMENT 16
-
-// Skips validation. Only for the game's own signed data: damaged bytes are undefined behaviour.
-#define SAYSO_OPEN_TRUSTED 1
-
-// Keeps a copy, so the bytes need no alignment and the bytes or file may change afterwards.
-#define SAYSO_OPEN_COPY 2
-
-// Seen in every query. Rules know the world's memory by keys that start with `world.`.
-#define SAYSO_OWNER_WORLD 1
-
-// Seen in one speaker's queries.
-#define SAYSO_OWNER_SPEAKER 2
-
-// Seen in every query while one database is mounted. It has facts, but no memory.
-#define SAYSO_OWNER_REGION 3
-
-// No rule answers, or the one that does has nothing to say.
-#define SAYSO_OUTCOME_SILENCE 0
-
-// A line was chosen. Its cues follow.
-#define SAYSO_OUTCOME_SPOKEN 1
-
-// Someone is talking. The query will be made again when its turn comes.
-#define SAYSO_OUTCOME_WAITING 2
-
-// Someone is talking, and the request was given up.
-#define SAYSO_OUTCOME_DROPPED 3
-
-// The line will start after its predelay, so its audio can be fetched. Other lines skip this.
-#define SAYSO_CUE_CHOSEN 1
-
-// Play it.
-#define SAYSO_CUE_STARTED 2
-
-// It is over. Every line gets exactly one of these, even if it never started.
-#define SAYSO_CUE_STOPPED 3
-
-// The line reached its end.
-#define SAYSO_STOP_ENDED 1
-
-// Someone nearby cut it off.
-#define SAYSO_STOP_INTERRUPTED 2
-
-// Its speaker began another.
-#define SAYSO_STOP_REPLACED 3
-
-// Its speaker was removed or parked.
-#define SAYSO_STOP_SPEAKER_GONE 4
-
-// The game called `sayso_line_cut`.
-#define SAYSO_STOP_CUT_BY_GAME 5
-
-// The game called `sayso_line_fail`.
-#define SAYSO_STOP_AUDIO_FAILED 6
-
-// A rule uses a game-defined test that the game does not have.
-#define SAYSO_NOTICE_UNKNOWN_TEST 1
-
-// Followups with no time between them kept coming, and were stopped.
-#define SAYSO_NOTICE_FOLLOWUP_LOOP 2
-
-// An interrupted talk, or a request that waited, was given up.
-#define SAYSO_NOTICE_LAPSED 3
-
-// A database copied a definition from its base, which has since changed.
-#define SAYSO_NOTICE_STALE_COPY 4
-
-// A database uses a group that none that is mounted has.
-#define SAYSO_NOTICE_MISSING_GROUP 5
-
-// The most layers that a `sayso_query` may have below its facts.
-#define SAYSO_MAX_LAYERS 15
-
-// Leaves out where things were written.
-#define SAYSO_COMPILE_STRIP 1
-
-// Leaves out the lines' text, for a game that looks it up by id.
-#define SAYSO_COMPILE_STRIP_TEXT 2
-
-// Compiled rules. It never changes, so any threads and runtimes may share it.
-typedef struct sayso_database sayso_database;
-
-// A query at the moment it is made. It lasts until the callback that was given it returns.
-typedef struct sayso_moment sayso_moment;
-
-// Mounted databases, speakers, and all that they remember and are about to say.
-typedef struct sayso_runtime sayso_runtime;
-
-// One thread's room for queries. With one each, threads can share a runtime without a lock.
-typedef struct sayso_scratch sayso_scratch;
-
 // `SAYSO_OK`, `SAYSO_NONE`, or a negative `SAYSO_ERROR_` code. Later releases may add errors.
 typedef int32_t sayso_status;
-
-// A `SAYSO_LOG_` constant.
-typedef uint32_t sayso_log_level;
-
-// The library's ties to the engine. Any may be null. They run on whichever thread called sayso,
-// and must not call sayso. A message lasts until the hook returns.
-typedef struct sayso_hooks {
-    // Set by `SAYSO_INIT`.
-    size_t size;
-    // Passed to each hook.
-    void *user;
-    // Gives all the library's memory, or null. `alignment` is a power of two. The console flavour
-    // has no other allocator.
-    void *(*allocate)(void *user, size_t size, size_t alignment);
-    // Takes a block back, with the size and alignment that it was asked for with.
-    void (*deallocate)(void *user, void *block, size_t size, size_t alignment);
-    // Gets the cause of every error, and the notices of runtimes that have no `notice` callback.
-    void (*log)(void *user, sayso_log_level level, const char *message);
-    // Called on a bug in sayso. In the standard flavour it may return, and the call then gives
-    // `SAYSO_ERROR_BUG`. The console flavour needs it, and there it must not return.
-    void (*fatal)(void *user, const char *message);
-} sayso_hooks;
-
-// Bytes or text that the library allocated. Give it to `sayso_buffer_free`.
-typedef struct sayso_buffer {
-    // The contents, followed by a NUL. Null if the call failed.
-    const char *data;
-    // How many bytes come before that NUL.
-    size_t length;
-    // The library's own.
-    size_t capacity;
-} sayso_buffer;
-
-// Tells the game that sayso has finished with a database's bytes.
-typedef void (*sayso_release_fn)(void *user);
-
-// What a database is. The pointers last as long as it does.
-typedef struct sayso_database_info {
-    // Set by `SAYSO_INIT`.
-    size_t size;
-    // The name that it was built with.
-    const char *name;
-    // Tells one build from another.
-    uint64_t checksum;
-    // The contents of its .saydb file.
-    const void *bytes;
-    // How many bytes that is.
-    size_t length;
-} sayso_database_info;
-
-// A time, or a length of time, in microseconds of the game's clock.
-typedef uint64_t sayso_time;
-
-// A `SAYSO_LINES_` constant: how the runtime learns that a line is over.
-typedef uint32_t sayso_line_ends;
-
-// Settings for a runtime. Start from `sayso_config_default`. All this room is reserved up front:
-// a call that needs more gives `SAYSO_ERROR_FULL`.
-typedef struct sayso_config {
-    // Set by `SAYSO_INIT`.
-    size_t size;
-    // Where all chance comes from.
-    uint64_t seed;
-    // How long a timed line lasts if it does not say.
-    sayso_time default_duration;
-    // How lines end.
-    sayso_line_ends line_ends;
-    // How far a line carries, between speakers who have positions.
-    float earshot;
-    // Speakers at once, parked ones included.
-    uint32_t speakers;
-    // Facts of each speaker.
-    uint32_t speaker_facts;
-    // Things that each speaker remembers.
-    uint32_t speaker_memory;
-    // Facts of the world.
-    uint32_t world_facts;
-    // Things that the world remembers.
-    uint32_t world_memory;
-    // Facts of each mounted database.
-    uint32_t region_facts;
-    // Keys, and also words, beyond those that databases bring.
-    uint32_t names;
-    // Spent rules, cooldowns, lines said once, and names that listeners have learnt.
-    uint32_t marks;
-    // Lines used in their groups' current rounds.
-    uint32_t used_lines;
-    // Followups, waiting requests, stimuli and beats under way.
-    uint32_t pending;
-    // Facts that each of those carries.
-    uint32_t pending_facts;
-    // Cues not yet polled, counting those that lines in progress have still to give.
-    uint32_t cues;
-    // Listeners of the cues not yet polled. At 0, the default, cues list no listeners.
-    uint32_t listeners;
-    // Conversations at once.
-    uint32_t conversations;
-    // Members of each conversation.
-    uint32_t members;
-    // Unused. It keeps the struct free of padding, so that it can grow.
-    uint32_t reserved;
-} sayso_config;
-
-// A `SAYSO_SIMD_` constant. Every level gives the same answers.
-typedef uint32_t sayso_simd;
-
-// A handle to a mounted database. It lasts through reloads, and is never 0.
-typedef uint32_t sayso_mount;
-
-// The id of a fact's name. It stays good through every mount, reload and load of its runtime.
-typedef uint32_t sayso_key;
-
-// The id of a word: a fact's value, a concept, a speaker's name or a place. It lasts as a key
-// does. 0 is no word.
-typedef uint32_t sayso_word;
-
-// A number, a word, a speaker, or missing. Read it with the `sayso_value_` functions.
-typedef struct sayso_value {
-    // The word or the speaker's name, or 0 for a number.
-    sayso_word word;
-    // A float's bits, where NaN is missing. Beside a word, 0 or the high half of a speaker.
-    uint32_t bits;
-} sayso_value;
-
-// A handle to a speaker, stale once it is removed. 0 is no speaker.
-typedef uint64_t sayso_speaker;
-
-// Whose facts or memory are meant. Make one with `sayso_of_world`, `_speaker` or `_region`.
-typedef struct sayso_owner {
-    // A `SAYSO_OWNER_` constant.
-    uint32_t kind;
-    // The speaker or mount.
-    uint64_t handle;
-} sayso_owner;
-
-// A key and its value. Make one with `sayso_fact_number`, `_word`, `_speaker` or `_missing`.
-// Arrays of them are read in place.
-typedef struct sayso_fact {
-    // What the fact is about.
-    sayso_key key;
-    // What it says.
-    struct sayso_value value;
-} sayso_fact;
-
-// One thing in a memory.
-typedef struct sayso_remembered {
-    // What is remembered.
-    struct sayso_fact fact;
-    // The id of the rule that wrote it, or 0 if the game did.
-    uint64_t rule_id;
-    // When it was written.
-    sayso_time written;
-    // When it will be forgotten, or `SAYSO_NEVER`.
-    sayso_time expires;
-} sayso_remembered;
-
-// A concept raised on a speaker, with the facts of the event.
-typedef struct sayso_request {
-    // Who is to speak.
-    sayso_speaker speaker;
-    // What about.
-    sayso_word concept_id;
-    // The first layer of the query. Of two facts with one key, the later counts.
-    const struct sayso_fact *facts;
-    // How many there are.
-    size_t fact_count;
-} sayso_request;
-
-// Names one speaking of one line, in all its cues. It lasts through saves, and is never 0.
-typedef uint64_t sayso_ticket;
-
-// What came of a request.
-typedef struct sayso_outcome {
-    // A `SAYSO_OUTCOME_` constant.
-    uint32_t kind;
-    // The line's ticket if it was spoken, or else 0.
-    sayso_ticket ticket;
-} sayso_outcome;
-
-// A rule's score in thousandths: an ordinary criterion adds 1000.
-typedef int64_t sayso_score;
-
-// What would be said. Nothing changes unless it is given to `sayso_speak`.
-typedef struct sayso_choice {
-    // 1 if something would be said. If 0, so are the other fields.
-    uint32_t is_chosen;
-    // 1 if it would be spoken at once, rather than wait or be dropped.
-    uint32_t is_free_to_speak;
-    // The id of the rule that wins.
-    uint64_t rule_id;
-    // The id of the line that it picks.
-    uint64_t line_id;
-    // The rule's score.
-    sayso_score score;
-    // The number of the raise whose draws it used.
-    uint64_t raise;
-} sayso_choice;
-
-// News of a line. Its strings are "" once the line's database is unmounted.
-typedef struct sayso_cue {
-    // Set by `SAYSO_INIT`.
-    size_t size;
-    // A `SAYSO_CUE_` constant.
-    uint32_t kind;
-    // For `SAYSO_CUE_STOPPED`, a `SAYSO_STOP_` constant. Otherwise 0.
-    uint32_t stop_reason;
-    // When it happened.
-    sayso_time time;
-    // What to give `sayso_line_end` and the like.
-    sayso_ticket ticket;
-    // Who speaks. It is stale if the speaker has been removed.
-    sayso_speaker speaker;
-    // The speaker's lasting id.
-    uint64_t speaker_id;
-    // The name that the speaker was added with.
-    sayso_word speaker_name;
-    // The concept that the line answers.
-    sayso_word concept_id;
-    // The id of the rule that won, the same in every build and on every machine.
-    uint64_t rule_id;
-    // The line's id, likewise.
-    uint64_t line_id;
-    // How long the line says it lasts, or `SAYSO_NEVER` if it does not say.
-    sayso_time duration;
-    // The rule's name.
-    const char *rule_name;
-    // The line's id as written.
-    const char *line_name;
-    // The words that are spoken.
-    const char *text;
-} sayso_cue;
-
-// One field of a line's payload.
-typedef struct sayso_field {
-    // Its name.
-    const char *name;
-    // Its text, or null if it holds a value.
-    const char *text;
-    // A number, or a fact's value when the line was chosen. Missing if it holds text.
-    struct sayso_value value;
-} sayso_field;
-
-// Someone who hears a line.
-typedef struct sayso_listener {
-    // Who hears it.
-    sayso_speaker speaker;
-    // Their lasting id.
-    uint64_t speaker_id;
-    // What they call the one who speaks it, for subtitles.
-    const char *knows_as;
-} sayso_listener;
-
-// A handle to a conversation. It lasts through saves, and is never 0.
-typedef uint64_t sayso_conversation;
-
-// A conversation that a speaker is in.
-typedef struct sayso_membership {
-    // Which conversation.
-    sayso_conversation conversation;
-    // Its name.
-    sayso_word name;
-} sayso_membership;
-
-// `SAYSO_YES`, `SAYSO_NO` or `SAYSO_UNANSWERED`. Any other value counts as the last.
-typedef int32_t sayso_answer;
-
-// The game's side of a runtime. Any callback may be null. They run inside the runtime's calls, on
-// the calling thread: `test` and `notice` on several at once, if several preview or explain.
-typedef struct sayso_host {
-    // Set by `SAYSO_INIT`.
-    size_t size;
-    // Passed to each callback.
-    void *user;
-    // Answers the game-defined test called `name`, for a rule that passes everything else. If it
-    // is unanswered the rule fails, and a notice is given once.
-    sayso_answer (*test)(void *user, sayso_word name, const struct sayso_moment *moment);
-    // Says whether `listener` is in earshot. Unanswered leaves it to places and positions.
-    sayso_answer (*in_earshot)(void *user, sayso_speaker speaker, sayso_speaker listener);
-    // Hears of what went amiss, with a `SAYSO_NOTICE_` constant. If null, the log hook does.
-    void (*notice)(void *user, uint32_t kind, const char *message);
-    // While tracing is on, sees each query that is made in earnest, followups included, before its
-    // outcome changes anything.
-    void (*trace)(void *user, const struct sayso_moment *moment, struct sayso_outcome outcome);
-} sayso_host;
-
-// Who is asked what, and when.
-typedef struct sayso_moment_info {
-    // Set by `SAYSO_INIT`.
-    size_t size;
-    // The concept.
-    sayso_word concept_id;
-    // Who is asked.
-    sayso_speaker speaker;
-    // Their lasting id.
-    uint64_t speaker_id;
-    // The runtime's clock.
-    sayso_time time;
-} sayso_moment_info;
-
-// An array of facts. Of two with one key, the later counts.
-typedef struct sayso_layer {
-    // The first of them.
-    const struct sayso_fact *facts;
-    // How many there are.
-    size_t fact_count;
-} sayso_layer;
-
-// Facts for a bare match. The first layer that has a key wins: the concept, `facts`, `layers` in
-// order, the speaker's memory and facts, the regions' facts, and the world's memory and facts.
-typedef struct sayso_query {
-    // Set by `SAYSO_INIT`.
-    size_t size;
-    // The concept, or 0. It may be an ordinary fact instead, but given here it spares a visit to
-    // each database that has no rule for it.
-    sayso_word concept_id;
-    // Whose memory and facts lie under the layers, or 0.
-    sayso_speaker speaker;
-    // The first layer.
-    const struct sayso_fact *facts;
-    // How many facts it has.
-    size_t fact_count;
-    // Any further layers.
-    const struct sayso_layer *layers;
-    // How many there are, up to `SAYSO_MAX_LAYERS`.
-    size_t layer_count;
-} sayso_query;
-
-// A handle to a rule, stale once its database is unmounted or reloaded. Keep or send its id.
-typedef uint64_t sayso_rule;
-
-// The result of a bare match.
-typedef struct sayso_best {
-    // The best score, or 0 if no rule matches.
-    sayso_score score;
-    // How many rules have it.
-    size_t count;
-} sayso_best;
-
-// Says whether a rule that matches may win. It may make calls that only read the runtime.
-typedef bool (*sayso_filter_fn)(void *user, sayso_rule rule);
-
-// A rule that matches.
-typedef struct sayso_scored {
-    // The rule.
-    sayso_rule rule;
-    // Its score.
-    sayso_score score;
-} sayso_scored;
-
-// Where something was written. In a stripped database it is "", 0 and 0.
-typedef struct sayso_place {
-    // The path, from the folder of the database's entry file.
-    const char *file;
-    // The line, or a spreadsheet's row, from 1.
-    uint32_t line;
-    // The column, from 1.
-    uint32_t column;
-} sayso_place;
-
-// What a rule is.
-typedef struct sayso_rule_info {
-    // Set by `SAYSO_INIT`.
-    size_t size;
-    // Its id, the same in every build and on every machine.
-    uint64_t id;
-    // Its name, as written.
-    const char *name;
-    // Its database's name.
-    const char *database;
-    // Where it was written.
-    struct sayso_place place;
-} sayso_rule_info;
-
-// What a line is.
-typedef struct sayso_line_info {
-    // Set by `SAYSO_INIT`.
-    size_t size;
-    // How long it says it lasts, or `SAYSO_NEVER` if it does not say.
-    sayso_time duration;
-    // Its id as written.
-    const char *name;
-    // The words that are spoken.
-    const char *text;
-    // Where it was written.
-    struct sayso_place place;
-} sayso_line_info;
-
-// Takes the next bytes of a log, which last until it returns.
-typedef void (*sayso_sink_fn)(void *user, const void *bytes, size_t length);
-
-// A key whose facts weigh other than 1000.
-typedef struct sayso_fact_weight {
-    // The key's name.
-    const char *key;
-    // What a criterion on it is worth.
-    sayso_score weight;
-} sayso_fact_weight;
-
-// One mistake in the sources. It lasts until the callback that was given it returns.
-typedef struct sayso_diagnostic {
-    // The size of the library's struct, which a later release may lengthen.
-    size_t size;
-    // Whether it keeps a database from being built.
-    bool is_error;
-    // Where it is. Line 0 means the whole file.
-    struct sayso_place place;
-    // A stable name for this kind of mistake, such as "unknown-criterion".
-    const char *code;
-    // What is wrong.
-    const char *message;
-    // What to do about it, or "".
-    const char *help;
-    // All of the above with the source line, as the `sayso` program prints it.
-    const char *report;
-} sayso_diagnostic;
-
-// How to compile. Every field but `size` may be left 0.
-typedef struct sayso_compile_options {
-    // Set by `SAYSO_INIT`.
-    size_t size;
-    // `SAYSO_COMPILE_` bits.
-    uint32_t flags;
-    // The database's name. By default, the entry file's without its ending.
-    const char *name;
-    // A database whose named criteria, groups, memory and fact weights may be used.
-    const struct sayso_database *base;
-    // Folders that includes may read, besides the entry file's.
-    const char *const *include_dirs;
-    // How many there are.
-    size_t include_dir_count;
-    // Weights that take the place of any that the sources give.
-    const struct sayso_fact_weight *fact_weights;
-    // How many there are.
-    size_t fact_weight_count;
-    // Passed to each callback.
-    void *user;
-    // Gets each error and warning, in order of file and line.
-    void (*on_diagnostic)(void *user, const struct sayso_diagnostic *diagnostic);
-    // Gets the path of each file to watch for changes, even if there are errors.
-    void (*on_file)(void *user, const char *path);
-} sayso_compile_options;
 
 // The call did its work.
 #define SAYSO_OK 0
@@ -672,46 +138,6 @@ typedef struct sayso_compile_options {
 // A bug in sayso. A runtime that was being changed can now only be destroyed.
 #define SAYSO_ERROR_BUG -20
 
-// A call is returning an error.
-#define SAYSO_LOG_ERROR 1
-
-// Something went amiss, though no call failed.
-#define SAYSO_LOG_WARNING 2
-
-// After the line's own duration, or `default_duration`. For games without audio.
-#define SAYSO_LINES_TIMED 0
-
-// When the game calls `sayso_line_end`.
-#define SAYSO_LINES_REPORTED 1
-
-// One test at a time.
-#define SAYSO_SIMD_SCALAR 0
-
-// SSE2.
-#define SAYSO_SIMD_SSE 1
-
-// All of x86-64-v3.
-#define SAYSO_SIMD_AVX2 2
-
-// The AVX-512 of Ice Lake, Zen 4 and later.
-#define SAYSO_SIMD_AVX512 3
-
-// NEON, on AArch64.
-#define SAYSO_SIMD_NEON 4
-
-// No.
-#define SAYSO_NO 0
-
-// Yes.
-#define SAYSO_YES 1
-
-// The game has no answer.
-#define SAYSO_UNANSWERED -1
-
-#ifdef __cplusplus
-extern "C" {
-#endif // __cplusplus
-
 // The library's release, such as "1.2.0". The string is static.
 const char *sayso_version(void);
 
@@ -731,11 +157,132 @@ const char *sayso_status_message(sayso_status status);
 // the same text.
 const char *sayso_last_error(void);
 
+// ==== The process-wide hooks for allocation, logging and fatal errors ====
+
+// A `SAYSO_LOG_` constant.
+typedef uint32_t sayso_log_level;
+
+// The library's ties to the engine. Any may be null. They run on whichever thread called sayso,
+// and must not call sayso. A message lasts until the hook returns.
+typedef struct sayso_hooks {
+    // Set by `SAYSO_INIT`.
+    size_t size;
+    // Passed to each hook.
+    void *user;
+    // Gives all the library's memory, or null. `alignment` is a power of two. The console flavour
+    // has no other allocator.
+    void *(*allocate)(void *user, size_t size, size_t alignment);
+    // Takes a block back, with the size and alignment that it was asked for with.
+    void (*deallocate)(void *user, void *block, size_t size, size_t alignment);
+    // Gets the cause of every error, and the notices of runtimes that have no `notice` callback.
+    void (*log)(void *user, sayso_log_level level, const char *message);
+    // Called on a bug in sayso. In the standard flavour it may return, and the call then gives
+    // `SAYSO_ERROR_BUG`. The console flavour needs it, and there it must not return.
+    void (*fatal)(void *user, const char *message);
+} sayso_hooks;
+
+// A call is returning an error.
+#define SAYSO_LOG_ERROR 1
+
+// Something went amiss, though no call failed.
+#define SAYSO_LOG_WARNING 2
+
 // Sets the hooks for the whole process: once, before anything is opened or created.
 sayso_status sayso_set_hooks(const struct sayso_hooks *hooks);
 
+// ==== Handles, facts and buffers ====
+
+// A `sayso_time` that never comes, or is not known.
+#define SAYSO_NEVER 18446744073709551615ull
+
+// Bytes or text that the library allocated. Give it to `sayso_buffer_free`.
+typedef struct sayso_buffer {
+    // The contents, followed by a NUL. Null if the call failed.
+    const char *data;
+    // How many bytes come before that NUL.
+    size_t length;
+    // The library's own.
+    size_t capacity;
+} sayso_buffer;
+
+// The id of a fact's name. It stays good through every mount, reload and load of its runtime.
+typedef uint32_t sayso_key;
+
+// The id of a word: a fact's value, a concept, a speaker's name or a place. It lasts as a key
+// does. 0 is no word.
+typedef uint32_t sayso_word;
+
+// A handle to a speaker, stale once it is removed. 0 is no speaker.
+typedef uint64_t sayso_speaker;
+
+// A handle to a mounted database. It lasts through reloads, and is never 0.
+typedef uint32_t sayso_mount;
+
+// Names one speaking of one line, in all its cues. It lasts through saves, and is never 0.
+typedef uint64_t sayso_ticket;
+
+// A handle to a conversation. It lasts through saves, and is never 0.
+typedef uint64_t sayso_conversation;
+
+// A handle to a rule, stale once its database is unmounted or reloaded. Keep or send its id.
+typedef uint64_t sayso_rule;
+
+// A time, or a length of time, in microseconds of the game's clock.
+typedef uint64_t sayso_time;
+
+// A rule's score in thousandths: an ordinary criterion adds 1000.
+typedef int64_t sayso_score;
+
+// A number, a word, a speaker, or missing. Read it with the `sayso_value_` functions.
+typedef struct sayso_value {
+    // The word or the speaker's name, or 0 for a number.
+    sayso_word word;
+    // A float's bits, where NaN is missing. Beside a word, 0 or the high half of a speaker.
+    uint32_t bits;
+} sayso_value;
+
+// A key and its value. Make one with `sayso_fact_number`, `_word`, `_speaker` or `_missing`.
+// Arrays of them are read in place.
+typedef struct sayso_fact {
+    // What the fact is about.
+    sayso_key key;
+    // What it says.
+    struct sayso_value value;
+} sayso_fact;
+
 // Frees a buffer's contents and empties it. Null or empty, it does nothing.
 void sayso_buffer_free(struct sayso_buffer *buffer);
+
+// ==== Opening databases ====
+
+// The address of a database's bytes must be a multiple of this. 64 matches a little faster.
+#define SAYSO_DATABASE_ALIGNMENT 16
+
+// Skips validation. Only for the game's own signed data: damaged bytes are undefined behaviour.
+#define SAYSO_OPEN_TRUSTED 1
+
+// Keeps a copy, so the bytes need no alignment and the bytes or file may change afterwards.
+#define SAYSO_OPEN_COPY 2
+
+// Compiled rules. It never changes, so any threads and runtimes may share it.
+typedef struct sayso_database sayso_database;
+
+// Tells the game that sayso has finished with a database's bytes.
+typedef void (*sayso_release_fn)(void *user);
+
+// What a database is. The pointers last as long as it does.
+typedef struct sayso_database_info {
+    // Set by `SAYSO_INIT`.
+    size_t size;
+    // The name that it was built with.
+    const char *name;
+    // Tells one build from another.
+    uint64_t checksum;
+    // The contents of its .saydb file.
+    const void *bytes;
+    // How many bytes that is.
+    size_t length;
+} sayso_database_info;
 
 // Validates a .saydb file's bytes and uses them in place. This is the slow part of loading, and
 // any thread may do it. `flags` is 0 or `SAYSO_OPEN_` bits.
@@ -766,6 +313,85 @@ void sayso_database_close(struct sayso_database *database);
 sayso_status sayso_database_describe(const struct sayso_database *database,
                                      struct sayso_database_info *info);
 
+// ==== Creating a runtime, and mounting databases in it ====
+
+// Mounted databases, speakers, and all that they remember and are about to say.
+typedef struct sayso_runtime sayso_runtime;
+
+// A `SAYSO_LINES_` constant: how the runtime learns that a line is over.
+typedef uint32_t sayso_line_ends;
+
+// Settings for a runtime. Start from `sayso_config_default`. All this room is reserved up front:
+// a call that needs more gives `SAYSO_ERROR_FULL`.
+typedef struct sayso_config {
+    // Set by `SAYSO_INIT`.
+    size_t size;
+    // Where all chance comes from.
+    uint64_t seed;
+    // How long a timed line lasts if it does not say.
+    sayso_time default_duration;
+    // How lines end.
+    sayso_line_ends line_ends;
+    // How far a line carries, between speakers who have positions.
+    float earshot;
+    // Speakers at once, parked ones included.
+    uint32_t speakers;
+    // Facts of each speaker.
+    uint32_t speaker_facts;
+    // Things that each speaker remembers.
+    uint32_t speaker_memory;
+    // Facts of the world.
+    uint32_t world_facts;
+    // Things that the world remembers.
+    uint32_t world_memory;
+    // Facts of each mounted database.
+    uint32_t region_facts;
+    // Keys, and also words, beyond those that databases bring.
+    uint32_t names;
+    // Spent rules, cooldowns, lines said once, and names that listeners have learnt.
+    uint32_t marks;
+    // Lines used in their groups' current rounds.
+    uint32_t used_lines;
+    // Followups, waiting requests, stimuli and beats under way.
+    uint32_t pending;
+    // Facts that each of those carries.
+    uint32_t pending_facts;
+    // Cues not yet polled, counting those that lines in progress have still to give.
+    uint32_t cues;
+    // Listeners of the cues not yet polled. At 0, the default, cues list no listeners.
+    uint32_t listeners;
+    // Conversations at once.
+    uint32_t conversations;
+    // Members of each conversation.
+    uint32_t members;
+    // Unused. It keeps the struct free of padding, so that it can grow.
+    uint32_t reserved;
+} sayso_config;
+
+// A `SAYSO_SIMD_` constant. Every level gives the same answers.
+typedef uint32_t sayso_simd;
+
+// After the line's own duration, or `default_duration`. For games without audio.
+#define SAYSO_LINES_TIMED 0
+
+// When the game calls `sayso_line_end`.
+#define SAYSO_LINES_REPORTED 1
+
+// One test at a time.
+#define SAYSO_SIMD_SCALAR 0
+
+// SSE2.
+#define SAYSO_SIMD_SSE 1
+
+// All of x86-64-v3.
+#define SAYSO_SIMD_AVX2 2
+
+// The AVX-512 of Ice Lake, Zen 4 and later.
+#define SAYSO_SIMD_AVX512 3
+
+// NEON, on AArch64.
+#define SAYSO_SIMD_NEON 4
+
 // Fills in the default settings: 64 speakers, timed lines, and unlimited earshot.
 sayso_status sayso_config_default(struct sayso_config *config);
 
@@ -795,7 +421,7 @@ sayso_status sayso_runtime_now(const struct sayso_runtime *runtime, sayso_time *
 // mounts win conflicts. It takes time for each name, and none for each rule. `mount` may be null.
 // Allocates.
 sayso_status sayso_runtime_mount(struct sayso_runtime *runtime,
-                                 const struct sayso_database *database,
+                                 const sayso_database *database,
                                  sayso_mount *mount);
 
 // Unmounts a database, with its facts. The runtime keeps nothing of its bytes, even in
@@ -806,7 +432,7 @@ sayso_status sayso_runtime_unmount(struct sayso_runtime *runtime, sayso_mount mo
 // Allocates.
 sayso_status sayso_runtime_reload(struct sayso_runtime *runtime,
                                   sayso_mount mount,
-                                  const struct sayso_database *database);
+                                  const sayso_database *database);
 
 // Lists the mounts, earliest first.
 sayso_status sayso_mount_list(const struct sayso_runtime *runtime,
@@ -817,189 +443,352 @@ sayso_status sayso_mount_list(const struct sayso_runtime *runtime,
 // Gives a mounted database's name, checksum and bytes.
 sayso_status sayso_mount_describe(const struct sayso_runtime *runtime,
                                   sayso_mount mount,
-                                  struct sayso_database_info *info);
+                                  sayso_database_info *info);
+
+// ==== Keys and words ====
 
 // Gives a key's id, whether or not any database knows it yet. Names ignore ASCII case.
-sayso_status sayso_key_get(struct sayso_runtime *runtime, const char *name, sayso_key *key);
+sayso_status sayso_key_get(sayso_runtime *runtime, const char *name, sayso_key *key);
 
 // Gives the id of a key that the game or a database has named before, or `SAYSO_NONE`.
-sayso_status sayso_key_find(const struct sayso_runtime *runtime, const char *name, sayso_key *key);
+sayso_status sayso_key_find(const sayso_runtime *runtime, const char *name, sayso_key *key);
 
 // Gives a key's name, as it was first spelled.
-sayso_status sayso_key_name(const struct sayso_runtime *runtime, sayso_key key, const char **name);
+sayso_status sayso_key_name(const sayso_runtime *runtime, sayso_key key, const char **name);
 
 // Lists every key named so far.
-sayso_status sayso_key_list(const struct sayso_runtime *runtime,
+sayso_status sayso_key_list(const sayso_runtime *runtime,
                             sayso_key *keys,
                             size_t capacity,
                             size_t *count);
 
 // Gives a word's id, whether or not any database knows it yet. Words ignore ASCII case.
-sayso_status sayso_word_get(struct sayso_runtime *runtime, const char *name, sayso_word *word);
+sayso_status sayso_word_get(sayso_runtime *runtime, const char *name, sayso_word *word);
 
 // Gives the id of a word that the game or a database has named before, or `SAYSO_NONE`.
-sayso_status sayso_word_find(const struct sayso_runtime *runtime,
-                             const char *name,
-                             sayso_word *word);
+sayso_status sayso_word_find(const sayso_runtime *runtime, const char *name, sayso_word *word);
 
 // Gives a word, as it was first spelled.
-sayso_status sayso_word_name(const struct sayso_runtime *runtime,
-                             sayso_word word,
-                             const char **name);
+sayso_status sayso_word_name(const sayso_runtime *runtime, sayso_word word, const char **name);
 
 // Lists every word named so far.
-sayso_status sayso_word_list(const struct sayso_runtime *runtime,
+sayso_status sayso_word_list(const sayso_runtime *runtime,
                              sayso_word *words,
                              size_t capacity,
                              size_t *count);
 
 // Gives the value that text stands for: missing if it is empty, a number if all of it is a
 // decimal, and otherwise a word.
-sayso_status sayso_value_parse(struct sayso_runtime *runtime,
-                               const char *written,
-                               struct sayso_value *value);
+sayso_status sayso_value_parse(sayso_runtime *runtime, const char *written, sayso_value *value);
 
 // Lists every concept that some rule is written for.
-sayso_status sayso_concept_list(const struct sayso_runtime *runtime,
+sayso_status sayso_concept_list(const sayso_runtime *runtime,
                                 sayso_word *concepts,
                                 size_t capacity,
                                 size_t *count);
 
 // Lists every key that can matter when a concept is raised, in rising order, so that the game need
 // compute no others. Keys that only a game-defined test reads are not known. Allocates.
-sayso_status sayso_concept_keys(const struct sayso_runtime *runtime,
+sayso_status sayso_concept_keys(const sayso_runtime *runtime,
                                 sayso_word concept_id,
                                 sayso_key *keys,
                                 size_t capacity,
                                 size_t *count);
 
+// ==== Speakers: who they are, where they are, and who hears them ====
+
 // Adds a speaker. `id` is the game's own lasting number for it, by which saves and logs know it.
 // `name` is its `who`, and need not be unique.
-sayso_status sayso_speaker_add(struct sayso_runtime *runtime,
+sayso_status sayso_speaker_add(sayso_runtime *runtime,
                                uint64_t id,
                                sayso_word name,
                                sayso_speaker *speaker);
 
 // Removes a speaker for good, with its facts and memory. Its line, if it has one, is cut off.
-sayso_status sayso_speaker_remove(struct sayso_runtime *runtime, sayso_speaker speaker);
+sayso_status sayso_speaker_remove(sayso_runtime *runtime, sayso_speaker speaker);
 
 // Gives the speaker with this lasting id, or `SAYSO_NONE`: the way back to a handle after a load.
-sayso_status sayso_speaker_find(const struct sayso_runtime *runtime,
-                                uint64_t id,
-                                sayso_speaker *speaker);
+sayso_status sayso_speaker_find(const sayso_runtime *runtime, uint64_t id, sayso_speaker *speaker);
 
 // Gives the lasting id that the speaker was added with.
-sayso_status sayso_speaker_id(const struct sayso_runtime *runtime,
-                              sayso_speaker speaker,
-                              uint64_t *id);
+sayso_status sayso_speaker_id(const sayso_runtime *runtime, sayso_speaker speaker, uint64_t *id);
 
 // Lists every speaker, parked ones too, in the order they were added.
-sayso_status sayso_speaker_list(const struct sayso_runtime *runtime,
+sayso_status sayso_speaker_list(const sayso_runtime *runtime,
                                 sayso_speaker *speakers,
                                 size_t capacity,
                                 size_t *count);
 
 // Parks a speaker who is streamed out, or brings it back. While parked it neither speaks nor
 // hears, and it leaves its conversations. It keeps its handle, facts and memory.
-sayso_status sayso_speaker_set_parked(struct sayso_runtime *runtime,
-                                      sayso_speaker speaker,
-                                      bool parked);
+sayso_status sayso_speaker_set_parked(sayso_runtime *runtime, sayso_speaker speaker, bool parked);
 
 // Says whether the speaker is parked.
-sayso_status sayso_speaker_is_parked(const struct sayso_runtime *runtime,
+sayso_status sayso_speaker_is_parked(const sayso_runtime *runtime,
                                      sayso_speaker speaker,
                                      bool *parked);
 
 // Says whether the speaker is busy: from the choice of a line until its `delay` after the end.
-sayso_status sayso_speaker_is_busy(const struct sayso_runtime *runtime,
-                                   sayso_speaker speaker,
-                                   bool *busy);
+sayso_status sayso_speaker_is_busy(const sayso_runtime *runtime, sayso_speaker speaker, bool *busy);
 
 // Says where a speaker is, as three floats. With null it is within earshot of all in its place.
-sayso_status sayso_speaker_set_position(struct sayso_runtime *runtime,
+sayso_status sayso_speaker_set_position(sayso_runtime *runtime,
                                         sayso_speaker speaker,
                                         const float *xyz);
 
 // Moves a speaker to a place, which rules see as the fact `place`. All start in place 0.
-sayso_status sayso_speaker_set_place(struct sayso_runtime *runtime,
+sayso_status sayso_speaker_set_place(sayso_runtime *runtime,
                                      sayso_speaker speaker,
                                      sayso_word place);
 
 // Says whether `listener` would hear a line of `speaker`'s now.
-sayso_status sayso_speaker_is_heard(const struct sayso_runtime *runtime,
+sayso_status sayso_speaker_is_heard(const sayso_runtime *runtime,
                                     sayso_speaker speaker,
                                     sayso_speaker listener,
                                     bool *heard);
 
 // Sets what `listener` calls `speaker`. With listener 0, sets what strangers do, such as "a man".
-sayso_status sayso_speaker_set_known_as(struct sayso_runtime *runtime,
+sayso_status sayso_speaker_set_known_as(sayso_runtime *runtime,
                                         sayso_speaker speaker,
                                         sayso_speaker listener,
                                         const char *name);
 
 // Gives what `listener` calls `speaker`: what it has learnt, or what strangers do, or its name.
-sayso_status sayso_speaker_known_as(const struct sayso_runtime *runtime,
+sayso_status sayso_speaker_known_as(const sayso_runtime *runtime,
                                     sayso_speaker speaker,
                                     sayso_speaker listener,
                                     const char **name);
 
+// ==== Facts and memory that last between queries ====
+
+// Seen in every query. Rules know the world's memory by keys that start with `world.`.
+#define SAYSO_OWNER_WORLD 1
+
+// Seen in one speaker's queries.
+#define SAYSO_OWNER_SPEAKER 2
+
+// Seen in every query while one database is mounted. It has facts, but no memory.
+#define SAYSO_OWNER_REGION 3
+
+// Whose facts or memory are meant. Make one with `sayso_of_world`, `_speaker` or `_region`.
+typedef struct sayso_owner {
+    // A `SAYSO_OWNER_` constant.
+    uint32_t kind;
+    // The speaker or mount.
+    uint64_t handle;
+} sayso_owner;
+
+// One thing in a memory.
+typedef struct sayso_remembered {
+    // What is remembered.
+    sayso_fact fact;
+    // The id of the rule that wrote it, or 0 if the game did.
+    uint64_t rule_id;
+    // When it was written.
+    sayso_time written;
+    // When it will be forgotten, or `SAYSO_NEVER`.
+    sayso_time expires;
+} sayso_remembered;
+
 // Sets all of `facts`, or none. They last until changed, and a missing value removes its key.
-sayso_status sayso_facts_set(struct sayso_runtime *runtime,
+sayso_status sayso_facts_set(sayso_runtime *runtime,
                              struct sayso_owner owner,
-                             const struct sayso_fact *facts,
+                             const sayso_fact *facts,
                              size_t count);
 
 // Removes all of an owner's facts.
-sayso_status sayso_facts_clear(struct sayso_runtime *runtime, struct sayso_owner owner);
+sayso_status sayso_facts_clear(sayso_runtime *runtime, struct sayso_owner owner);
 
 // Lists an owner's facts, in order of key.
-sayso_status sayso_facts_list(const struct sayso_runtime *runtime,
+sayso_status sayso_facts_list(const sayso_runtime *runtime,
                               struct sayso_owner owner,
-                              struct sayso_fact *facts,
+                              sayso_fact *facts,
                               size_t capacity,
                               size_t *count);
 
 // Writes to memory, to expire after so long or `SAYSO_NEVER`. A missing value forgets the key.
-sayso_status sayso_memory_set(struct sayso_runtime *runtime,
+sayso_status sayso_memory_set(sayso_runtime *runtime,
                               struct sayso_owner owner,
-                              struct sayso_fact fact,
+                              sayso_fact fact,
                               sayso_time expires_after);
 
 // Gives what is remembered under `key`: missing if it is unwritten or expired, whatever its default.
-sayso_status sayso_memory_get(const struct sayso_runtime *runtime,
+sayso_status sayso_memory_get(const sayso_runtime *runtime,
                               struct sayso_owner owner,
                               sayso_key key,
-                              struct sayso_value *value);
+                              sayso_value *value);
 
 // Lists all that an owner remembers, in order of key.
-sayso_status sayso_memory_list(const struct sayso_runtime *runtime,
+sayso_status sayso_memory_list(const sayso_runtime *runtime,
                                struct sayso_owner owner,
                                struct sayso_remembered *memory,
                                size_t capacity,
                                size_t *count);
 
+// ==== Bare matching, and each thread's scratch ====
+
+// The most layers that a `sayso_query` may have below its facts.
+#define SAYSO_MAX_LAYERS 15
+
+// One thread's room for queries. With one each, threads can share a runtime without a lock.
+typedef struct sayso_scratch sayso_scratch;
+
+// An array of facts. Of two with one key, the later counts.
+typedef struct sayso_layer {
+    // The first of them.
+    const sayso_fact *facts;
+    // How many there are.
+    size_t fact_count;
+} sayso_layer;
+
+// Facts for a bare match. The first layer that has a key wins: the concept, `facts`, `layers` in
+// order, the speaker's memory and facts, the regions' facts, and the world's memory and facts.
+typedef struct sayso_query {
+    // Set by `SAYSO_INIT`.
+    size_t size;
+    // The concept, or 0. It may be an ordinary fact instead, but given here it spares a visit to
+    // each database that has no rule for it.
+    sayso_word concept_id;
+    // Whose memory and facts lie under the layers, or 0.
+    sayso_speaker speaker;
+    // The first layer.
+    const sayso_fact *facts;
+    // How many facts it has.
+    size_t fact_count;
+    // Any further layers.
+    const struct sayso_layer *layers;
+    // How many there are, up to `SAYSO_MAX_LAYERS`.
+    size_t layer_count;
+} sayso_query;
+
+// The result of a bare match.
+typedef struct sayso_best {
+    // The best score, or 0 if no rule matches.
+    sayso_score score;
+    // How many rules have it.
+    size_t count;
+} sayso_best;
+
+// Says whether a rule that matches may win. It may make calls that only read the runtime.
+typedef bool (*sayso_filter_fn)(void *user, sayso_rule rule);
+
+// A rule that matches.
+typedef struct sayso_scored {
+    // The rule.
+    sayso_rule rule;
+    // Its score.
+    sayso_score score;
+} sayso_scored;
+
+// Finds the best score, and lists the rules that have it in no promised order. This is a bare
+// match: it spends nothing, draws nothing and adds no facts. Spent rules take part, and so do
+// those that rest on chance or on a game-defined test.
+sayso_status sayso_match(sayso_runtime *runtime,
+                         const struct sayso_query *query,
+                         sayso_rule *ties,
+                         size_t capacity,
+                         struct sayso_best *best);
+
+// As `sayso_match`, from any thread, and among only the rules that `filter` allows, unless it is
+// null. It is not asked about rules that score less than one that it has allowed.
+sayso_status sayso_match_in(const sayso_runtime *runtime,
+                            struct sayso_scratch *scratch,
+                            const struct sayso_query *query,
+                            sayso_filter_fn filter,
+                            void *user,
+                            sayso_rule *ties,
+                            size_t capacity,
+                            struct sayso_best *best);
+
+// Lists every rule that matches, in no promised order.
+sayso_status sayso_match_all(sayso_runtime *runtime,
+                             const struct sayso_query *query,
+                             struct sayso_scored *matches,
+                             size_t capacity,
+                             size_t *count);
+
+// Creates room for one thread's queries on this runtime. Allocates.
+sayso_status sayso_scratch_create(const sayso_runtime *runtime, struct sayso_scratch **scratch);
+
+// Makes a scratch fit again after a mount, unmount or reload. Allocates only if it did not.
+sayso_status sayso_scratch_refresh(const sayso_runtime *runtime, struct sayso_scratch *scratch);
+
+// Destroys a scratch, before or after its runtime. Null does nothing. It fails only inside a
+// callback of a call that is using the scratch.
+sayso_status sayso_scratch_destroy(struct sayso_scratch *scratch);
+
+// ==== Raising concepts, letting time pass, and reporting on lines ====
+
+// No rule answers, or the one that does has nothing to say.
+#define SAYSO_OUTCOME_SILENCE 0
+
+// A line was chosen. Its cues follow.
+#define SAYSO_OUTCOME_SPOKEN 1
+
+// Someone is talking. The query will be made again when its turn comes.
+#define SAYSO_OUTCOME_WAITING 2
+
+// Someone is talking, and the request was given up.
+#define SAYSO_OUTCOME_DROPPED 3
+
+// A concept raised on a speaker, with the facts of the event.
+typedef struct sayso_request {
+    // Who is to speak.
+    sayso_speaker speaker;
+    // What about.
+    sayso_word concept_id;
+    // The first layer of the query. Of two facts with one key, the later counts.
+    const sayso_fact *facts;
+    // How many there are.
+    size_t fact_count;
+} sayso_request;
+
+// What came of a request.
+typedef struct sayso_outcome {
+    // A `SAYSO_OUTCOME_` constant.
+    uint32_t kind;
+    // The line's ticket if it was spoken, or else 0.
+    sayso_ticket ticket;
+} sayso_outcome;
+
+// What would be said. Nothing changes unless it is given to `sayso_speak`.
+typedef struct sayso_choice {
+    // 1 if something would be said. If 0, so are the other fields.
+    uint32_t is_chosen;
+    // 1 if it would be spoken at once, rather than wait or be dropped.
+    uint32_t is_free_to_speak;
+    // The id of the rule that wins.
+    uint64_t rule_id;
+    // The id of the line that it picks.
+    uint64_t line_id;
+    // The rule's score.
+    sayso_score score;
+    // The number of the raise whose draws it used.
+    uint64_t raise;
+} sayso_choice;
+
 // Raises a concept on a speaker, and speaks the answer. `outcome` may be null.
-sayso_status sayso_raise(struct sayso_runtime *runtime,
+sayso_status sayso_raise(sayso_runtime *runtime,
                          const struct sayso_request *request,
                          struct sayso_outcome *outcome);
 
 // Gives what `sayso_raise` would choose if it were called next, or `SAYSO_NONE`.
-sayso_status sayso_preview(struct sayso_runtime *runtime,
+sayso_status sayso_preview(sayso_runtime *runtime,
                            const struct sayso_request *request,
                            struct sayso_choice *choice);
 
 // Previews each of `count` requests into the same position of `choices`. To share a crowd between
 // threads, give each a part of both arrays and its own scratch, then `sayso_speak` on the game
 // thread. Nothing is chosen for a speaker who is stale or parked.
-sayso_status sayso_preview_batch(const struct sayso_runtime *runtime,
-                                 struct sayso_scratch *scratch,
+sayso_status sayso_preview_batch(const sayso_runtime *runtime,
+                                 sayso_scratch *scratch,
                                  const struct sayso_request *requests,
                                  size_t count,
                                  struct sayso_choice *choices);
 
 // Speaks what a preview of `request` chose, without matching again. If nothing was chosen, or the
 // rule has since been spent or unmounted, the outcome is silence. `outcome` may be null.
-sayso_status sayso_speak(struct sayso_runtime *runtime,
+sayso_status sayso_speak(sayso_runtime *runtime,
                          const struct sayso_request *request,
                          const struct sayso_choice *choice,
                          struct sayso_outcome *outcome);
@@ -1009,49 +798,131 @@ sayso_status sayso_speak(struct sayso_runtime *runtime,
 //
 // If the cues fill up it stops short with `SAYSO_ERROR_FULL` and loses nothing: poll, and the next
 // call catches up. A line that needs another capacity goes unsaid, with the same status.
-sayso_status sayso_advance(struct sayso_runtime *runtime, sayso_time elapsed);
+sayso_status sayso_advance(sayso_runtime *runtime, sayso_time elapsed);
 
 // Says whether nobody is busy, and nothing is waiting to be said.
-sayso_status sayso_runtime_is_idle(const struct sayso_runtime *runtime, bool *idle);
+sayso_status sayso_runtime_is_idle(const sayso_runtime *runtime, bool *idle);
 
 // Reports that a line has really ended. The next `sayso_advance` asks its followups. A timed line
 // may be ended early this way.
-sayso_status sayso_line_end(struct sayso_runtime *runtime, sayso_ticket ticket);
+sayso_status sayso_line_end(sayso_runtime *runtime, sayso_ticket ticket);
 
 // Says how long a line lasts from its start. It will end by itself then.
-sayso_status sayso_line_set_duration(struct sayso_runtime *runtime,
+sayso_status sayso_line_set_duration(sayso_runtime *runtime,
                                      sayso_ticket ticket,
                                      sayso_time duration);
 
 // Cuts a line off and cancels its followups. If it is in a beat, the talk resumes when all is quiet.
-sayso_status sayso_line_cut(struct sayso_runtime *runtime,
+sayso_status sayso_line_cut(sayso_runtime *runtime,
                             sayso_ticket ticket);
 
 // Reports that a line could not be played. Its followups are cancelled, and its beat is given up.
-sayso_status sayso_line_fail(struct sayso_runtime *runtime, sayso_ticket ticket);
+sayso_status sayso_line_fail(sayso_runtime *runtime, sayso_ticket ticket);
 
 // Reports that a line's audio has reached its beat's point of no return.
-sayso_status sayso_line_report_point_of_no_return(struct sayso_runtime *runtime,
-                                                  sayso_ticket ticket);
+sayso_status sayso_line_report_point_of_no_return(sayso_runtime *runtime, sayso_ticket ticket);
+
+// ==== Cues, with their payloads and listeners ====
+
+// The line will start after its predelay, so its audio can be fetched. Other lines skip this.
+#define SAYSO_CUE_CHOSEN 1
+
+// Play it.
+#define SAYSO_CUE_STARTED 2
+
+// It is over. Every line gets exactly one of these, even if it never started.
+#define SAYSO_CUE_STOPPED 3
+
+// The line reached its end.
+#define SAYSO_STOP_ENDED 1
+
+// Someone nearby cut it off.
+#define SAYSO_STOP_INTERRUPTED 2
+
+// Its speaker began another.
+#define SAYSO_STOP_REPLACED 3
+
+// Its speaker was removed or parked.
+#define SAYSO_STOP_SPEAKER_GONE 4
+
+// The game called `sayso_line_cut`.
+#define SAYSO_STOP_CUT_BY_GAME 5
+
+// The game called `sayso_line_fail`.
+#define SAYSO_STOP_AUDIO_FAILED 6
+
+// News of a line. Its strings are "" once the line's database is unmounted.
+typedef struct sayso_cue {
+    // Set by `SAYSO_INIT`.
+    size_t size;
+    // A `SAYSO_CUE_` constant.
+    uint32_t kind;
+    // For `SAYSO_CUE_STOPPED`, a `SAYSO_STOP_` constant. Otherwise 0.
+    uint32_t stop_reason;
+    // When it happened.
+    sayso_time time;
+    // What to give `sayso_line_end` and the like.
+    sayso_ticket ticket;
+    // Who speaks. It is stale if the speaker has been removed.
+    sayso_speaker speaker;
+    // The speaker's lasting id.
+    uint64_t speaker_id;
+    // The name that the speaker was added with.
+    sayso_word speaker_name;
+    // The concept that the line answers.
+    sayso_word concept_id;
+    // The id of the rule that won, the same in every build and on every machine.
+    uint64_t rule_id;
+    // The line's id, likewise.
+    uint64_t line_id;
+    // How long the line says it lasts, or `SAYSO_NEVER` if it does not say.
+    sayso_time duration;
+    // The rule's name.
+    const char *rule_name;
+    // The line's id as written.
+    const char *line_name;
+    // The words that are spoken.
+    const char *text;
+} sayso_cue;
+
+// One field of a line's payload.
+typedef struct sayso_field {
+    // Its name.
+    const char *name;
+    // Its text, or null if it holds a value.
+    const char *text;
+    // A number, or a fact's value when the line was chosen. Missing if it holds text.
+    sayso_value value;
+} sayso_field;
+
+// Someone who hears a line.
+typedef struct sayso_listener {
+    // Who hears it.
+    sayso_speaker speaker;
+    // Their lasting id.
+    uint64_t speaker_id;
+    // What they call the one who speaks it, for subtitles.
+    const char *knows_as;
+} sayso_listener;
 
 // Takes the oldest cue, or gives `SAYSO_NONE`. After each `sayso_advance`, call it until it does.
-sayso_status sayso_poll(struct sayso_runtime *runtime, struct sayso_cue *cue);
+sayso_status sayso_poll(sayso_runtime *runtime, struct sayso_cue *cue);
 
 // Gives the line that a speaker is saying or about to say, with the time of its start, or
 // `SAYSO_NONE`. After a load, this tells the game what to play again.
-sayso_status sayso_speaker_current_line(const struct sayso_runtime *runtime,
+sayso_status sayso_speaker_current_line(const sayso_runtime *runtime,
                                         sayso_speaker speaker,
                                         struct sayso_cue *cue);
 
 // Gives one field of a cue's payload, or `SAYSO_NONE`. The cue must be the last one polled, or
 // its line still in progress.
-sayso_status sayso_cue_field(const struct sayso_runtime *runtime,
+sayso_status sayso_cue_field(const sayso_runtime *runtime,
                              const struct sayso_cue *cue,
                              const char *name,
                              struct sayso_field *field);
 
 // Lists the fields of a cue's payload, on the same terms.
-sayso_status sayso_cue_payload(const struct sayso_runtime *runtime,
+sayso_status sayso_cue_payload(const sayso_runtime *runtime,
                                const struct sayso_cue *cue,
                                struct sayso_field *fields,
                                size_t capacity,
@@ -1059,16 +930,26 @@ sayso_status sayso_cue_payload(const struct sayso_runtime *runtime,
 
 // Lists who heard a line start. Only a `SAYSO_CUE_STARTED` that was the last cue polled has any,
 // and only if `sayso_config.listeners` gives them room.
-sayso_status sayso_cue_listeners(const struct sayso_runtime *runtime,
+sayso_status sayso_cue_listeners(const sayso_runtime *runtime,
                                  const struct sayso_cue *cue,
                                  struct sayso_listener *listeners,
                                  size_t capacity,
                                  size_t *count);
 
+// ==== Conversations, scenes and stimuli ====
+
+// A conversation that a speaker is in.
+typedef struct sayso_membership {
+    // Which conversation.
+    sayso_conversation conversation;
+    // Its name.
+    sayso_word name;
+} sayso_membership;
+
 // Begins a conversation. Until it ends or a member begins another, only its members hear that
 // member's lines, wherever they are. Rules see its name as the fact `conversation`. Unless `scene`
 // is 0, it ends when that open scene closes. `conversation` may be null.
-sayso_status sayso_conversation_begin(struct sayso_runtime *runtime,
+sayso_status sayso_conversation_begin(sayso_runtime *runtime,
                                       sayso_word name,
                                       const sayso_speaker *members,
                                       size_t member_count,
@@ -1076,42 +957,107 @@ sayso_status sayso_conversation_begin(struct sayso_runtime *runtime,
                                       sayso_conversation *conversation);
 
 // Ends a conversation. Its members go back to their latest that has not ended.
-sayso_status sayso_conversation_end(struct sayso_runtime *runtime, sayso_conversation conversation);
+sayso_status sayso_conversation_end(sayso_runtime *runtime, sayso_conversation conversation);
 
 // Lists a speaker's conversations, latest first. The first is the one that counts.
-sayso_status sayso_speaker_conversations(const struct sayso_runtime *runtime,
+sayso_status sayso_speaker_conversations(const sayso_runtime *runtime,
                                          sayso_speaker speaker,
                                          struct sayso_membership *memberships,
                                          size_t capacity,
                                          size_t *count);
 
 // Opens a scene. While it is open, the fact `scene.NAME` is 1.
-sayso_status sayso_scene_open(struct sayso_runtime *runtime, sayso_word scene);
+sayso_status sayso_scene_open(sayso_runtime *runtime, sayso_word scene);
 
 // Closes a scene, and ends the conversations that it owns.
-sayso_status sayso_scene_close(struct sayso_runtime *runtime, sayso_word scene);
+sayso_status sayso_scene_close(sayso_runtime *runtime, sayso_word scene);
 
 // Lets `perceivers`, and nobody else, notice something. The concept is raised on each after its
 // own delay, and interrupts unless it declares otherwise.
-sayso_status sayso_stimulate(struct sayso_runtime *runtime,
+sayso_status sayso_stimulate(sayso_runtime *runtime,
                              sayso_word concept_id,
-                             const struct sayso_fact *facts,
+                             const sayso_fact *facts,
                              size_t fact_count,
                              const sayso_speaker *perceivers,
                              size_t perceiver_count);
 
 // Reports that a speaker could react now, as between two animations. The next `sayso_advance`
 // raises the stimuli that it is holding.
-sayso_status sayso_speaker_report_safe_moment(struct sayso_runtime *runtime, sayso_speaker speaker);
+sayso_status sayso_speaker_report_safe_moment(sayso_runtime *runtime, sayso_speaker speaker);
 
 // Gives up the interrupted talks that a speaker began or can hear, so that none resumes.
-sayso_status sayso_speaker_abandon_talk(struct sayso_runtime *runtime, sayso_speaker speaker);
+sayso_status sayso_speaker_abandon_talk(sayso_runtime *runtime, sayso_speaker speaker);
+
+// ==== A runtime's callbacks, and what they may ask about the query ====
+
+// A rule uses a game-defined test that the game does not have.
+#define SAYSO_NOTICE_UNKNOWN_TEST 1
+
+// Followups with no time between them kept coming, and were stopped.
+#define SAYSO_NOTICE_FOLLOWUP_LOOP 2
+
+// An interrupted talk, or a request that waited, was given up.
+#define SAYSO_NOTICE_LAPSED 3
+
+// A database copied a definition from its base, which has since changed.
+#define SAYSO_NOTICE_STALE_COPY 4
+
+// A database uses a group that none that is mounted has.
+#define SAYSO_NOTICE_MISSING_GROUP 5
+
+// A query at the moment it is made. It lasts until the callback that was given it returns.
+typedef struct sayso_moment sayso_moment;
+
+// `SAYSO_YES`, `SAYSO_NO` or `SAYSO_UNANSWERED`. Any other value counts as the last.
+typedef int32_t sayso_answer;
+
+// The game's side of a runtime. Any callback may be null. They run inside the runtime's calls, on
+// the calling thread: `test` and `notice` on several at once, if several preview or explain.
+typedef struct sayso_host {
+    // Set by `SAYSO_INIT`.
+    size_t size;
+    // Passed to each callback.
+    void *user;
+    // Answers the game-defined test called `name`, for a rule that passes everything else. If it
+    // is unanswered the rule fails, and a notice is given once.
+    sayso_answer (*test)(void *user, sayso_word name, const struct sayso_moment *moment);
+    // Says whether `listener` is in earshot. Unanswered leaves it to places and positions.
+    sayso_answer (*in_earshot)(void *user, sayso_speaker speaker, sayso_speaker listener);
+    // Hears of what went amiss, with a `SAYSO_NOTICE_` constant. If null, the log hook does.
+    void (*notice)(void *user, uint32_t kind, const char *message);
+    // While tracing is on, sees each query that is made in earnest, followups included, before its
+    // outcome changes anything.
+    void (*trace)(void *user, const struct sayso_moment *moment, sayso_outcome outcome);
+} sayso_host;
+
+// Who is asked what, and when.
+typedef struct sayso_moment_info {
+    // Set by `SAYSO_INIT`.
+    size_t size;
+    // The concept.
+    sayso_word concept_id;
+    // Who is asked.
+    sayso_speaker speaker;
+    // Their lasting id.
+    uint64_t speaker_id;
+    // The runtime's clock.
+    sayso_time time;
+} sayso_moment_info;
+
+// No.
+#define SAYSO_NO 0
+
+// Yes.
+#define SAYSO_YES 1
+
+// The game has no answer.
+#define SAYSO_UNANSWERED -1
 
 // Sets a runtime's callbacks, from a copy of `host`. Null removes them. Allocates.
-sayso_status sayso_runtime_set_host(struct sayso_runtime *runtime, const struct sayso_host *host);
+sayso_status sayso_runtime_set_host(sayso_runtime *runtime, const struct sayso_host *host);
 
 // Turns calls to `sayso_host.trace` on or off. They start off.
-sayso_status sayso_runtime_set_tracing(struct sayso_runtime *runtime, bool on);
+sayso_status sayso_runtime_set_tracing(sayso_runtime *runtime, bool on);
 
 // Gives a query's speaker, concept and time.
 sayso_status sayso_moment_describe(const struct sayso_moment *moment,
@@ -1120,7 +1066,7 @@ sayso_status sayso_moment_describe(const struct sayso_moment *moment,
 // Gives the value of `key` in the first layer that has it.
 sayso_status sayso_moment_fact(const struct sayso_moment *moment,
                                sayso_key key,
-                               struct sayso_value *value);
+                               sayso_value *value);
 
 // As `sayso_key_find`, for use inside a callback.
 sayso_status sayso_moment_key_find(const struct sayso_moment *moment,
@@ -1132,102 +1078,104 @@ sayso_status sayso_moment_word_name(const struct sayso_moment *moment,
                                     sayso_word word,
                                     const char **name);
 
-// Finds the best score, and lists the rules that have it in no promised order. This is a bare
-// match: it spends nothing, draws nothing and adds no facts. Spent rules take part, and so do
-// those that rest on chance or on a game-defined test.
-sayso_status sayso_match(struct sayso_runtime *runtime,
-                         const struct sayso_query *query,
-                         sayso_rule *ties,
-                         size_t capacity,
-                         struct sayso_best *best);
+// ==== Looking up rules and lines ====
 
-// As `sayso_match`, from any thread, and among only the rules that `filter` allows, unless it is
-// null. It is not asked about rules that score less than one that it has allowed.
-sayso_status sayso_match_in(const struct sayso_runtime *runtime,
-                            struct sayso_scratch *scratch,
-                            const struct sayso_query *query,
-                            sayso_filter_fn filter,
-                            void *user,
-                            sayso_rule *ties,
-                            size_t capacity,
-                            struct sayso_best *best);
+// Where something was written. In a stripped database it is "", 0 and 0.
+typedef struct sayso_place {
+    // The path, from the folder of the database's entry file.
+    const char *file;
+    // The line, or a spreadsheet's row, from 1.
+    uint32_t line;
+    // The column, from 1.
+    uint32_t column;
+} sayso_place;
 
-// Lists every rule that matches, in no promised order.
-sayso_status sayso_match_all(struct sayso_runtime *runtime,
-                             const struct sayso_query *query,
-                             struct sayso_scored *matches,
-                             size_t capacity,
-                             size_t *count);
+// What a rule is.
+typedef struct sayso_rule_info {
+    // Set by `SAYSO_INIT`.
+    size_t size;
+    // Its id, the same in every build and on every machine.
+    uint64_t id;
+    // Its name, as written.
+    const char *name;
+    // Its database's name.
+    const char *database;
+    // Where it was written.
+    struct sayso_place place;
+} sayso_rule_info;
 
-// Creates room for one thread's queries on this runtime. Allocates.
-sayso_status sayso_scratch_create(const struct sayso_runtime *runtime,
-                                  struct sayso_scratch **scratch);
-
-// Makes a scratch fit again after a mount, unmount or reload. Allocates only if it did not.
-sayso_status sayso_scratch_refresh(const struct sayso_runtime *runtime,
-                                   struct sayso_scratch *scratch);
-
-// Destroys a scratch, before or after its runtime. Null does nothing. It fails only inside a
-// callback of a call that is using the scratch.
-sayso_status sayso_scratch_destroy(struct sayso_scratch *scratch);
+// What a line is.
+typedef struct sayso_line_info {
+    // Set by `SAYSO_INIT`.
+    size_t size;
+    // How long it says it lasts, or `SAYSO_NEVER` if it does not say.
+    sayso_time duration;
+    // Its id as written.
+    const char *name;
+    // The words that are spoken.
+    const char *text;
+    // Where it was written.
+    struct sayso_place place;
+} sayso_line_info;
 
 // Gives a rule's id, name and place.
-sayso_status sayso_rule_describe(const struct sayso_runtime *runtime,
+sayso_status sayso_rule_describe(const sayso_runtime *runtime,
                                  sayso_rule rule,
                                  struct sayso_rule_info *info);
 
 // Gives the mounted rule with this id, or `SAYSO_NONE`.
-sayso_status sayso_rule_find(const struct sayso_runtime *runtime,
-                             uint64_t rule_id,
-                             sayso_rule *rule);
+sayso_status sayso_rule_find(const sayso_runtime *runtime, uint64_t rule_id, sayso_rule *rule);
 
 // Lists every rule that is not replaced or switched off.
-sayso_status sayso_rule_list(const struct sayso_runtime *runtime,
+sayso_status sayso_rule_list(const sayso_runtime *runtime,
                              sayso_rule *rules,
                              size_t capacity,
                              size_t *count);
 
 // Gives the mounted line with this id, or `SAYSO_NONE`, so that a server can choose lines and its
 // clients play them.
-sayso_status sayso_line_describe(const struct sayso_runtime *runtime,
+sayso_status sayso_line_describe(const sayso_runtime *runtime,
                                  uint64_t line_id,
                                  struct sayso_line_info *info);
 
 // Lists the fields of a line's payload, or gives `SAYSO_NONE`. Those that take a value from a
 // query are missing here: a cue has them.
-sayso_status sayso_line_payload(const struct sayso_runtime *runtime,
+sayso_status sayso_line_payload(const sayso_runtime *runtime,
                                 uint64_t line_id,
-                                struct sayso_field *fields,
+                                sayso_field *fields,
                                 size_t capacity,
                                 size_t *count);
 
 // Lists the id of every mounted line, so that audio can be fetched ahead.
-sayso_status sayso_line_list(const struct sayso_runtime *runtime,
+sayso_status sayso_line_list(const sayso_runtime *runtime,
                              uint64_t *line_ids,
                              size_t capacity,
                              size_t *count);
 
+// ==== Saves and logs ====
+
+// Takes the next bytes of a log, which last until it returns.
+typedef void (*sayso_sink_fn)(void *user, const void *bytes, size_t length);
+
 // Gives all state: speakers, facts, memory, what is spent, lines in progress, what is pending,
 // cues not yet polled, the clock and the random generator. The databases are not in it. Allocates.
-sayso_status sayso_save(const struct sayso_runtime *runtime, struct sayso_buffer *save);
+sayso_status sayso_save(const sayso_runtime *runtime, sayso_buffer *save);
 
 // Replaces all state with a save's. Mount the databases first. A save that is damaged, or too big
 // for the capacities, changes nothing. The bytes need no alignment, and are not kept. Allocates.
 //
 // A speaker who is both here and in the save keeps its handle. `lost`, unless null, gets a line of
 // text for each rule, line or database that the save refers to and that is not mounted.
-sayso_status sayso_load(struct sayso_runtime *runtime,
+sayso_status sayso_load(sayso_runtime *runtime,
                         const void *bytes,
                         size_t length,
-                        struct sayso_buffer *lost);
+                        sayso_buffer *lost);
 
 // Gives a region's facts alone, to keep while it is unmounted. Allocates.
-sayso_status sayso_region_save(const struct sayso_runtime *runtime,
-                               sayso_mount mount,
-                               struct sayso_buffer *save);
+sayso_status sayso_region_save(const sayso_runtime *runtime, sayso_mount mount, sayso_buffer *save);
 
 // Replaces a region's facts with those from `sayso_region_save`. Allocates.
-sayso_status sayso_region_load(struct sayso_runtime *runtime,
+sayso_status sayso_region_load(sayso_runtime *runtime,
                                sayso_mount mount,
                                const void *bytes,
                                size_t length);
@@ -1235,52 +1183,113 @@ sayso_status sayso_region_load(struct sayso_runtime *runtime,
 // Starts a log of the state as it is and every call from now on, for `sayso replay`. `sink` gets
 // each call's bytes as the call ends, and should append them to a file. A log that is cut short
 // anywhere replays up to the cut. While recording, every call may allocate.
-sayso_status sayso_recording_start(struct sayso_runtime *runtime, sayso_sink_fn sink, void *user);
+sayso_status sayso_recording_start(sayso_runtime *runtime, sayso_sink_fn sink, void *user);
 
 // Ends the log. Its sink is not called again.
-sayso_status sayso_recording_stop(struct sayso_runtime *runtime);
+sayso_status sayso_recording_stop(sayso_runtime *runtime);
+
+// ==== Explanations and fact dumps, as text for an in-game console ====
 
 // Says why raising `request` next would get the answer that it would: the winner, the other
 // matches, up to `misses` of the nearest misses, and the facts. Unless `rule` is null, it says
 // instead how the rules of that name fare, or gives `SAYSO_NONE` if there are none. Allocates.
-sayso_status sayso_request_explain(const struct sayso_runtime *runtime,
-                                   const struct sayso_request *request,
+sayso_status sayso_request_explain(const sayso_runtime *runtime,
+                                   const sayso_request *request,
                                    const char *rule,
                                    size_t misses,
-                                   struct sayso_buffer *text);
+                                   sayso_buffer *text);
 
 // As `sayso_request_explain`, for a bare match.
-sayso_status sayso_query_explain(const struct sayso_runtime *runtime,
-                                 const struct sayso_query *query,
+sayso_status sayso_query_explain(const sayso_runtime *runtime,
+                                 const sayso_query *query,
                                  const char *rule,
                                  size_t misses,
-                                 struct sayso_buffer *text);
+                                 sayso_buffer *text);
 
 // As `sayso_request_explain`, inside `sayso_host.trace`.
-sayso_status sayso_moment_explain(const struct sayso_moment *moment,
+sayso_status sayso_moment_explain(const sayso_moment *moment,
                                   const char *rule,
                                   size_t misses,
-                                  struct sayso_buffer *text);
+                                  sayso_buffer *text);
 
 // Gives a line for every fact of every layer, with where it came from. A query with only a speaker
 // dumps all that the speaker knows. Allocates.
-sayso_status sayso_query_dump_facts(const struct sayso_runtime *runtime,
-                                    const struct sayso_query *query,
-                                    struct sayso_buffer *text);
+sayso_status sayso_query_dump_facts(const sayso_runtime *runtime,
+                                    const sayso_query *query,
+                                    sayso_buffer *text);
 
 // As `sayso_query_dump_facts`, inside a callback.
-sayso_status sayso_moment_dump_facts(const struct sayso_moment *moment, struct sayso_buffer *text);
+sayso_status sayso_moment_dump_facts(const sayso_moment *moment, sayso_buffer *text);
 
 // Gives a line for each thing that a mounted database took from a base that is now different. These
 // are the notices that mounting gives. Allocates.
-sayso_status sayso_runtime_mount_notices(const struct sayso_runtime *runtime,
-                                         struct sayso_buffer *text);
+sayso_status sayso_runtime_mount_notices(const sayso_runtime *runtime, sayso_buffer *text);
+
+// ==== The compiler, for editors and development builds ====
+
+// Leaves out where things were written.
+#define SAYSO_COMPILE_STRIP 1
+
+// Leaves out the lines' text, for a game that looks it up by id.
+#define SAYSO_COMPILE_STRIP_TEXT 2
+
+// A key whose facts weigh other than 1000.
+typedef struct sayso_fact_weight {
+    // The key's name.
+    const char *key;
+    // What a criterion on it is worth.
+    sayso_score weight;
+} sayso_fact_weight;
+
+// One mistake in the sources. It lasts until the callback that was given it returns.
+typedef struct sayso_diagnostic {
+    // The size of the library's struct, which a later release may lengthen.
+    size_t size;
+    // Whether it keeps a database from being built.
+    bool is_error;
+    // Where it is. Line 0 means the whole file.
+    sayso_place place;
+    // A stable name for this kind of mistake, such as "unknown-criterion".
+    const char *code;
+    // What is wrong.
+    const char *message;
+    // What to do about it, or "".
+    const char *help;
+    // All of the above with the source line, as the `sayso` program prints it.
+    const char *report;
+} sayso_diagnostic;
+
+// How to compile. Every field but `size` may be left 0.
+typedef struct sayso_compile_options {
+    // Set by `SAYSO_INIT`.
+    size_t size;
+    // `SAYSO_COMPILE_` bits.
+    uint32_t flags;
+    // The database's name. By default, the entry file's without its ending.
+    const char *name;
+    // A database whose named criteria, groups, memory and fact weights may be used.
+    const sayso_database *base;
+    // Folders that includes may read, besides the entry file's.
+    const char *const *include_dirs;
+    // How many there are.
+    size_t include_dir_count;
+    // Weights that take the place of any that the sources give.
+    const struct sayso_fact_weight *fact_weights;
+    // How many there are.
+    size_t fact_weight_count;
+    // Passed to each callback.
+    void *user;
+    // Gets each error and warning, in order of file and line.
+    void (*on_diagnostic)(void *user, const struct sayso_diagnostic *diagnostic);
+    // Gets the path of each file to watch for changes, even if there are errors.
+    void (*on_file)(void *user, const char *path);
+} sayso_compile_options;
 
 // Compiles a script or spreadsheet, and all that it includes, on any thread. `options` may be
 // null. Needs `SAYSO_FEATURE_COMPILER`.
 sayso_status sayso_compile_file(const char *path,
                                 const struct sayso_compile_options *options,
-                                struct sayso_database **database);
+                                sayso_database **database);
 
 // As `sayso_compile_file`, from `length` bytes in memory. The ending of `file_name` gives the
 // language. Includes can read only from `include_dirs`.
@@ -1288,11 +1297,12 @@ sayso_status sayso_compile_text(const char *file_name,
                                 const char *source,
                                 size_t length,
                                 const struct sayso_compile_options *options,
-                                struct sayso_database **database);
+                                sayso_database **database);
 
-#ifdef __cplusplus
-}  // extern "C"
-#endif  // __cplusplus
+// ==== Inline helpers ====
+
+// One second, as a `sayso_time`.
+#define SAYSO_SECOND UINT64_C(1000000)
 
 // Zeroes a struct that starts with `size`, and sets that: `sayso_cue cue; SAYSO_INIT(cue);`
 #define SAYSO_INIT(variable) (memset(&(variable), 0, sizeof(variable)), (variable).size = sizeof(variable))
@@ -1368,4 +1378,8 @@ static inline sayso_owner sayso_of_region(sayso_mount mount) {
 
 #undef SAYSO_LOW_HALF
 
-#endif  // SAYSO_H
+#ifdef __cplusplus
+}
+#endif
+
+#endif // SAYSO_H
