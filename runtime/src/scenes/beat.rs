@@ -3,7 +3,7 @@
 //! A beat's rule spends and writes nothing until its point of no return. So a beat that is cut off
 //! before that is replayed simply by making its query again, and one cut off after it never is.
 
-use crate::mounts::{Reference, Spot};
+use crate::mounts::{Mounts, Reference, Spot};
 use crate::persist::Call;
 use crate::runtime::{Engine, Work};
 use crate::speech::{Cause, Pick, Plan, PlannedTask, Point, Setback, Speaking, Standing, add};
@@ -82,20 +82,22 @@ impl<'a> Moment<'a> {
     }
 }
 
-impl Engine {
+impl Mounts {
     pub(crate) fn beat_lines(&self, rule: Spot) -> impl Iterator<Item = Spot> + use<> {
-        let record = self.mounts.rule(rule);
-        let groups = record.groups.of(self.mounts.at(rule).tables().rules.lists);
+        let record = self.rule(rule);
+        let groups = record.groups.of(self.at(rule).tables().rules.lists);
         let group = groups.first().filter(|_| record.flags.has(RuleFlags::BEAT));
-        let lines = group
-            .map_or(0..0, |&position| self.mounts.group(Spot { position, ..rule }).lines.range());
+        let lines =
+            group.map_or(0..0, |&position| self.group(Spot { position, ..rule }).lines.range());
         lines.map(move |position| Spot { position: position as u32, ..rule })
     }
+}
 
+impl Engine {
     /// Where the point of no return lies in a beat's line. With none stated, it ends the first.
     fn point_in(&self, rule: Spot, line: u32) -> Point {
         let options = |line| self.mounts.line_options(line);
-        let Some(own) = self.beat_lines(rule).nth(line as usize).map(options) else {
+        let Some(own) = self.mounts.beat_lines(rule).nth(line as usize).map(options) else {
             return Point::Elsewhere;
         };
         match own.point_kind {
@@ -104,6 +106,7 @@ impl Engine {
             PointKind::MARK | PointKind::REPORTED => Point::End,
             _ if line == 0
                 && self
+                    .mounts
                     .beat_lines(rule)
                     .all(|line| options(line).point_kind == PointKind::ELSEWHERE) =>
             {
@@ -115,13 +118,21 @@ impl Engine {
 
     /// The talk that the speaker's line belongs to, and its position in the agenda.
     fn talk_of(&mut self, speaker: Speaker) -> Option<(usize, Talk)> {
-        let ticket = self.line_of(speaker)?.take.ticket;
-        self.state.agenda.tasks.iter().enumerate().find_map(|(position, task)| match task.job {
-            Job::Talk(talk) if task.ticket == ticket && talk.phase == TalkPhase::Playing => {
-                Some((position, talk))
+        let take = self.line_of(speaker)?.take;
+        let mut tasks = self.state.agenda.tasks.iter_mut().enumerate();
+        let (position, task) = tasks.find(|(_, task)| {
+            matches!(task.job, Job::Talk(talk) if task.ticket == take.ticket && talk.phase == TalkPhase::Playing)
+        })?;
+        let Job::Talk(talk) = &mut task.job else { return None };
+        // A patch or reload may have moved the line within its beat.
+        if let Some(rule) = self.mounts.resolve_rule(talk.rule) {
+            let is_it = |line| self.mounts.line(line).id.get() == take.line.id;
+            if !self.mounts.beat_lines(rule).nth(talk.line as usize).is_some_and(is_it) {
+                talk.line =
+                    self.mounts.beat_lines(rule).position(is_it).map_or(talk.line, |at| at as u32);
             }
-            _ => None,
-        })
+        }
+        Some((position, *talk))
     }
 
     /// The beat's query as it stands now, and its rule, if that is still mounted.
@@ -159,7 +170,9 @@ impl Engine {
     ) -> Result<(), Error> {
         let Some((_, talk)) = self.talk_of(speaker) else { return Ok(()) };
         let rule = self.mounts.resolve_rule(talk.rule);
-        if rule.is_some_and(|rule| self.beat_lines(rule).nth(talk.line as usize + 1).is_some()) {
+        if rule
+            .is_some_and(|rule| self.mounts.beat_lines(rule).nth(talk.line as usize + 1).is_some())
+        {
             return Ok(());
         }
         let passed = self.pass_point(work, speaker);
@@ -198,7 +211,7 @@ impl Engine {
         let Job::Talk(talk) = task.job else { return Ok(false) };
         let Some((moment, rule)) = self.recall_beat(task, &talk) else { return Ok(false) };
         let (number, plan) = (talk.line.saturating_add(1), &mut work.plan);
-        let next = self.beat_lines(rule).nth(number as usize);
+        let next = self.mounts.beat_lines(rule).nth(number as usize);
         let Some((next, voice)) = next.and_then(|next| Some((next, moment.voice_of(next)?))) else {
             return if talk.passed { self.move_on(work, task) } else { Ok(false) };
         };

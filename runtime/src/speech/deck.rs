@@ -260,7 +260,7 @@ impl Moment<'_> {
     pub(crate) fn pick(&self, rule: Spot) -> Option<Pick> {
         let (mounts, dealer) = (&self.engine.mounts, self.dealer());
         if mounts.rule(rule).flags.has(RuleFlags::BEAT) {
-            let first = self.engine.beat_lines(rule).next()?;
+            let first = mounts.beat_lines(rule).next()?;
             return self.voice_of(first).map(|_| Pick::of_line(first));
         }
         let mut groups = self.groups_of(rule);

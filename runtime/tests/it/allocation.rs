@@ -72,3 +72,10 @@ fn ten_thousand_mounts_leave_memory_flat() {
     }
     assert_eq!(live_bytes(), settled);
 }
+
+#[test]
+fn the_default_capacities_take_what_the_manual_says() {
+    let before = live_bytes();
+    let _runtime = sayso::Runtime::new(sayso::Config::default()).unwrap();
+    assert!((1_100_000..1_300_000).contains(&(live_bytes() - before)), "{}", live_bytes() - before);
+}

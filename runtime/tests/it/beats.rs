@@ -118,6 +118,19 @@ fn the_games_audio_can_report_the_point() {
     }
 }
 
+#[test]
+fn a_beat_goes_on_from_its_line_after_a_reload_has_moved_it() {
+    let script = |lines| {
+        format!("rule R {{; concept Go; beat {{; {lines}; line x \"\"; line y \"\"; }}; }}")
+    };
+    let mut stage = Stage::say_script(&script(""));
+    stage.raise("a Go");
+    let mount = stage.runtime.mounts().next().unwrap().0;
+    stage.runtime.reload(mount, build("game.say", &script("line new \"\""))).unwrap();
+    stage.wait(10.0);
+    assert_eq!(stage.heard(), "a:x@0 a:y@2");
+}
+
 /// Each beat's first line, the line with its point of no return, and how far into that it lies.
 const BEATS: [(&str, &str, f64); 3] =
     [("one_a", "one_a", 1.0), ("two_a", "two_b", 0.5), ("three_a", "three_a", 2.0)];
