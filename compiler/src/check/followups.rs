@@ -3,7 +3,7 @@
 use super::{Context, Findings, and_others, quoted};
 use crate::model::{ActionKind, Language, Place, Target, fold_word};
 use crate::suggest::Suggester;
-use crate::survey::{Issued, RuleId, Survey};
+use crate::survey::{Issued, LOOK_LIMIT, RuleId, Survey};
 use ahash::{AHashMap, AHashSet};
 use std::collections::BTreeMap;
 
@@ -69,7 +69,9 @@ fn misdirected(survey: &Survey<'_>, findings: &mut Findings<'_>) {
     for (id, (concepts, speakers)) in survey.concepts.iter().zip(&survey.speakers).enumerate() {
         for &concept in concepts.iter().flat_map(|concepts| concepts.iter()) {
             first_answer.entry(concept).or_insert(id);
-            match speakers {
+            // So many that they would be slow to list count as anyone.
+            let count = concepts.as_ref().map_or(0, |concepts| concepts.len());
+            match speakers.as_ref().filter(|speakers| speakers.len() * count <= LOOK_LIMIT) {
                 Some(speakers) => answers.extend(speakers.iter().map(|&who| (concept, Some(who)))),
                 None => answers.extend([(concept, None)]),
             }

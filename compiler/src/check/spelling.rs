@@ -79,7 +79,12 @@ fn stray_character(name: &str, kind: Kind<'_>) -> Option<String> {
     }
     // A word with blanks in it is free text, such as the name by which a speaker is known.
     let is_phrase = matches!(kind, Kind::WordOf(_)) && name.contains(' ');
+    if name.ends_with('.') && !is_phrase {
+        return Some("a full stop at its end".into());
+    }
     name.chars().find_map(|c| match c {
+        '\u{ff01}'..='\u{ff5e}' if !is_phrase => Some(format!("the full-width \"{c}\"")),
+        '\u{300}'..='\u{36f}' => Some("an accent that is stored apart from its letter".into()),
         ' ' if !is_phrase => Some("a blank".into()),
         '"' | '“' | '”' | '„' => Some("a stray quote".into()),
         ',' | ';' | '=' | '<' | '>' | '{' | '}' if !is_phrase => Some(format!("a stray \"{c}\"")),

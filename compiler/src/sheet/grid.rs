@@ -135,6 +135,7 @@ impl Grid {
     }
 }
 
+#[cfg(feature = "workbooks")]
 pub fn cell_at(row: &Row, column: u32) -> Option<&Cell> {
     row.binary_search_by_key(&column, |&(at, _)| at).ok().map(|at| &row[at].1)
 }

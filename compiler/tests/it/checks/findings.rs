@@ -181,6 +181,9 @@ fn spelling() {
         (&with("concept OnHit; criteria map=cirkus"), "misspelt A", "for map"),
         (&with("concept OnHit; criteria map=circus2 wealth=1 other=cirkus"), "", ""),
         ("A: concept C; criteria \"map \"=x", "stray-character A", "a blank at one end"),
+        ("A: concept OnHit.", "stray-character A", "a full stop"),
+        ("A: concept ＯnHit", "stray-character A", "full-width"),
+        ("A: concept Cafe\u{301}", "stray-character A", "accent"),
         ("A: concept C; criteria map=\"a\u{200b}b\"", "stray-character A", "U+200B"),
         ("A: concept C; criteria from.knownAs=\"Ilse, the doctor\"", "", ""),
     ]);
