@@ -8,6 +8,9 @@ use std::path::{Path, PathBuf};
 /// The largest database, save, log or query file.
 const MAX_BYTES: u64 = 512 << 20;
 
+/// Every kind of file that sayso writes starts with so many bytes of its own.
+pub const MAGIC_BYTES: usize = 8;
+
 pub fn read(path: &Path) -> Result<Vec<u8>> {
     read_up_to(path, MAX_BYTES)
 }

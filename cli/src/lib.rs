@@ -3,12 +3,15 @@
 #![doc(hidden)]
 
 mod commands;
+pub mod explain;
 pub mod facts;
 pub mod failure;
 pub mod files;
 pub mod json;
 pub mod load;
+pub mod logs;
 pub mod output;
+pub mod play;
 pub mod progress;
 
 use clap::Parser;

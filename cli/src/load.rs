@@ -49,11 +49,17 @@ pub struct Loaded {
 impl SourceArgs {
     /// The compiler's options, with the base opened.
     pub fn options(&self) -> Result<Options> {
+        self.options_with(|base, options| open(base, options, &[]).show())
+    }
+
+    pub fn options_with(
+        &self,
+        open_base: impl FnOnce(&Path, &Options) -> Result<Database>,
+    ) -> Result<Options> {
         let mut options = Options::default();
         options.fact_weights = self.fact_weight.clone();
         options.include_dirs = self.include_dir.clone();
-        options.base =
-            self.base.as_deref().map(|base| open(base, &options, &[]).show()).transpose()?;
+        options.base = self.base.as_deref().map(|base| open_base(base, &options)).transpose()?;
         Ok(options)
     }
 
@@ -125,14 +131,22 @@ impl From<Compiled> for Loaded {
 impl Loaded {
     /// Shows every error and the first few warnings, and gives the database.
     pub fn show(self) -> Result<Database> {
+        let mut report = String::new();
+        let database = self.report(&mut report);
+        remark(report);
+        database
+    }
+
+    /// The same, but adds to `report` what it would show.
+    pub fn report(self, report: &mut String) -> Result<Database> {
         let (errors, warnings): (Vec<_>, Vec<_>) =
             self.diagnostics.iter().partition(|diagnostic| diagnostic.is_error());
-        warnings.iter().take(WARNINGS_SHOWN).for_each(remark);
+        report.extend(warnings.iter().take(WARNINGS_SHOWN).map(|warning| format!("{warning}\n")));
         if warnings.len() > WARNINGS_SHOWN {
             let more = count(warnings.len() - WARNINGS_SHOWN, "more warning");
-            remark(format_args!("and {more}, which `sayso build` lists"));
+            *report += &format!("and {more}, which `sayso build` lists\n");
         }
-        errors.iter().for_each(remark);
+        report.extend(errors.iter().map(|error| format!("{error}\n")));
         self.database
     }
 }

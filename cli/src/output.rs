@@ -32,6 +32,10 @@ impl Output {
         Self { writer: None, format: Format::Text }
     }
 
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
     pub fn is_json(&self) -> bool {
         self.format == Format::Json
     }
@@ -89,8 +93,11 @@ fn escape_unprintable(json: String) -> String {
 
 /// Shows lines on standard error, which has nowhere to report its own failure.
 pub fn remark(text: impl Display) {
-    let lines: String = text.to_string().lines().map(|line| printable(line) + "\n").collect();
-    let _ = io::stderr().write_all(lines.as_bytes());
+    let _ = io::stderr().write_all(printable_lines(&text.to_string()).as_bytes());
+}
+
+pub fn printable_lines(text: &str) -> String {
+    text.lines().map(|line| printable(line) + "\n").collect()
 }
 
 /// `1 rule`, `2 rules`.
@@ -100,4 +107,9 @@ pub fn count(number: usize, noun: &str) -> String {
 
 pub fn seconds(time: Time) -> f64 {
     time as f64 / SECOND as f64
+}
+
+/// A time in the margin of a transcript.
+pub fn clock(time: Time) -> String {
+    format!("{:6.1}", seconds(time))
 }

@@ -5,12 +5,15 @@ mod check;
 mod completions;
 mod export;
 mod info;
+mod play;
 mod query;
 
 use crate::{failure::Result, output::Output};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Runs a play file or a prompt, and prints who says what, when
+    Play(play::Arguments),
     /// Compiles a script or a spreadsheet into a database
     Build(build::Arguments),
     /// Finds the best rule for some facts
@@ -28,6 +31,7 @@ pub enum Command {
 impl Command {
     pub fn run(self, out: &mut Output) -> Result {
         match self {
+            Self::Play(arguments) => play::run(arguments, out),
             Self::Build(arguments) => build::run(arguments, out),
             Self::Query(arguments) => query::run(arguments, out),
             Self::Check(arguments) => check::run(arguments, out),

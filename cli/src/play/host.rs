@@ -1,0 +1,64 @@
+//! The game's side of the runtime, answered from what the writer has typed.
+
+use sayso::{Host, Moment, Notice, Outcome, Speaker, Time, Word};
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+/// A query that was made in earnest.
+#[derive(Clone)]
+pub struct Asked {
+    pub time: Time,
+    pub speaker: Speaker,
+    pub speaker_id: u64,
+    pub concept: Word,
+    pub outcome: Outcome,
+}
+
+#[derive(Default)]
+pub struct Game {
+    /// Answers to game-defined tests, for one speaker or for all.
+    pub tests: HashMap<(Word, Option<u64>), bool>,
+    /// Whether the second hears the first, wherever they are.
+    pub earshot: HashMap<(Speaker, Speaker), bool>,
+    pub moments: Vec<Asked>,
+    pub notices: Vec<String>,
+    /// Every call so far. Replaying it is how an earlier moment is explained.
+    pub log: Vec<u8>,
+}
+
+#[derive(Clone, Default)]
+pub struct SharedGame(Arc<Mutex<Game>>);
+
+impl SharedGame {
+    /// The runtime takes this lock too, so it must not be held across a call to it.
+    pub fn lock(&self) -> MutexGuard<'_, Game> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Host for SharedGame {
+    fn test(&self, name: Word, moment: &Moment<'_>) -> Option<bool> {
+        let tests = &self.lock().tests;
+        tests.get(&(name, moment.speaker_id())).or(tests.get(&(name, None))).copied()
+    }
+
+    fn in_earshot(&self, speaker: Speaker, listener: Speaker) -> Option<bool> {
+        self.lock().earshot.get(&(speaker, listener)).copied()
+    }
+
+    fn notice(&self, notice: &Notice<'_>) {
+        self.lock().notices.push(match notice {
+            Notice::UnknownTest(name) => format!("{notice}; answer it with: test {name} yes"),
+            _ => notice.to_string(),
+        });
+    }
+
+    fn trace(&self, moment: &Moment<'_>, outcome: Outcome) {
+        let asked = || {
+            let (speaker, speaker_id) = (moment.speaker()?, moment.speaker_id()?);
+            let concept = moment.concept()?;
+            Some(Asked { time: moment.time(), speaker, speaker_id, concept, outcome })
+        };
+        self.lock().moments.extend(asked());
+    }
+}

@@ -1,0 +1,17 @@
+//! Play files and the prompt: a stand-in for a game, which a writer drives with one command a line.
+
+mod clock;
+mod commands;
+mod complete;
+mod extension;
+mod host;
+mod mounts;
+mod names;
+pub mod prompt;
+mod session;
+mod transcript;
+pub mod watch;
+mod words;
+
+pub use session::{Session, Settings};
+pub use words::{A_TIME, parse_time};

@@ -1,0 +1,161 @@
+//! Taking commands from a terminal or a pipe, and reloading meanwhile.
+
+use super::{Session, complete::complete};
+use crate::failure::{Failure, Result};
+use crate::output::{printable_lines, remark};
+use rustyline::completion::{Completer, FilenameCompleter};
+use rustyline::error::ReadlineError;
+use rustyline::{CompletionType, Config, Context, Editor, ExternalPrinter};
+use std::io::{self, BufRead, IsTerminal, Read};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+
+/// The longest line that a pipe may bring.
+const MAX_LINE_BYTES: u64 = sayso_compiler::limits::MAX_FILE_BYTES as u64;
+
+/// A session that the prompt, its completion and the watcher all reach.
+#[derive(Clone)]
+pub struct Shared(Arc<Mutex<Session>>);
+
+impl Shared {
+    pub fn new(session: Session) -> Self {
+        Self(Arc::new(Mutex::new(session)))
+    }
+
+    pub fn lock(&self) -> MutexGuard<'_, Session> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Takes commands from standard input until it ends. `after_each` follows every command.
+pub fn run(
+    session: &Shared,
+    watch: bool,
+    mut after_each: impl FnMut(&Session) -> Result,
+) -> Result {
+    session.lock().flush()?;
+    let run_line = |number, line: &str| {
+        let mut session = session.lock();
+        if watch && session.stamps().have_changed() {
+            remark(session.reload().0);
+            session.settle()?;
+        }
+        let outcome = session.run_line("standard input", number, line);
+        outcome.and(session.flush()).and(after_each(&session)).map(|()| !session.has_quit())
+    };
+    if io::stdin().is_terminal() {
+        return from_terminal(session, watch, run_line);
+    }
+    if watch {
+        start_watcher(session, remark);
+    }
+    from_pipe(run_line)
+}
+
+/// A pipe is a play file that arrives a line at a time, so its first mistake ends it.
+fn from_pipe(mut run_line: impl FnMut(u32, &str) -> Result<bool>) -> Result {
+    let cannot = |error| Failure::new(format_args!("cannot read standard input: {error}"));
+    let (mut input, mut number) = (io::stdin().lock(), 0_u32);
+    let start = input.fill_buf().map_err(cannot)?;
+    let is_utf16 = start.iter().take(2).any(|byte| matches!(byte, 0 | 0xfe | 0xff));
+    loop {
+        let (mut bytes, mut bounded) = (Vec::new(), input.by_ref().take(MAX_LINE_BYTES));
+        let read = match is_utf16 {
+            true => bounded.read_to_end(&mut bytes),
+            false => bounded.read_until(b'\n', &mut bytes),
+        };
+        match read.map_err(cannot)? as u64 {
+            0 => return Ok(()),
+            MAX_LINE_BYTES => return Err(Failure::new("a line of standard input is too long")),
+            _ => {}
+        }
+        for line in sayso_compiler::decode(&bytes).lines() {
+            number = number.saturating_add(1);
+            if !run_line(number, line)? {
+                return Ok(());
+            }
+        }
+    }
+}
+
+fn from_terminal(
+    session: &Shared,
+    watch: bool,
+    mut run_line: impl FnMut(u32, &str) -> Result<bool>,
+) -> Result {
+    let cannot = |error| Failure::new(format_args!("cannot use the terminal: {error}"));
+    let config = Config::builder().auto_add_history(true).completion_type(CompletionType::List);
+    let config = config.behavior(rustyline::Behavior::PreferTerm);
+    let mut editor = Editor::with_config(config.build()).map_err(cannot)?;
+    editor.set_helper(Some(session.clone()));
+    match watch.then(|| editor.create_external_printer()) {
+        Some(Ok(mut printer)) => {
+            start_watcher(session, move |report| _ = printer.print(printable_lines(&report)));
+        }
+        Some(Err(_)) => start_watcher(session, remark),
+        None => {}
+    }
+    remark("Type \"help\" for the commands. Tab completes names, and Ctrl-D leaves.");
+    loop {
+        let typed = match editor.readline("sayso> ") {
+            Ok(typed) => typed,
+            Err(ReadlineError::Interrupted) => continue,
+            Err(ReadlineError::Eof) => return Ok(()),
+            Err(error) => return Err(cannot(error)),
+        };
+        // A paste may bring several lines at once.
+        for line in typed.split(['\n', '\r']) {
+            match run_line(0, line) {
+                Ok(true) => {}
+                Ok(false) => return Ok(()),
+                Err(Failure::Reported) => break,
+                Err(failure @ Failure::Output(_)) => return Err(failure),
+                Err(failure) => remark(format_args!("error: {failure}")),
+            }
+        }
+    }
+}
+
+/// Reloads whenever a file is saved, for as long as the session lasts.
+fn start_watcher(session: &Shared, mut tell: impl FnMut(String) + Send + 'static) {
+    let session: Weak<_> = Arc::downgrade(&session.0);
+    std::thread::spawn(move || {
+        while let Some(session) = session.upgrade().map(Shared) {
+            let stamps = session.lock().stamps().clone();
+            let report = stamps.poll().then(|| {
+                let mut session = session.lock();
+                // A command may have reloaded meanwhile.
+                session.stamps().have_changed().then(|| session.reload().0)
+            });
+            report.flatten().filter(|report| !report.is_empty()).map(&mut tell);
+        }
+    });
+}
+
+impl Completer for Shared {
+    type Candidate = String;
+
+    fn complete(
+        &self,
+        line: &str,
+        at: usize,
+        _: &Context<'_>,
+    ) -> rustyline::Result<(usize, Vec<String>)> {
+        if let Some(names) = complete(&self.lock(), &line[..at]) {
+            return Ok(names);
+        }
+        let (start, paths) = FilenameCompleter::new().complete_path(line, at)?;
+        // Commands take a path as it is, with no escapes.
+        let plain = |path: String| path.replace("\\ ", " ").replace(char::is_control, "?");
+        Ok((start, paths.into_iter().map(|path| plain(path.replacement)).collect()))
+    }
+}
+
+impl rustyline::hint::Hinter for Shared {
+    type Hint = String;
+}
+
+impl rustyline::highlight::Highlighter for Shared {}
+
+impl rustyline::validate::Validator for Shared {}
+
+impl rustyline::Helper for Shared {}
