@@ -54,11 +54,7 @@ impl<'c> Rivals<'c> {
         let mut filed: Vec<Vec<Rival>> = counts.iter().map(|_| Vec::new()).collect();
         let mut unfiled = Vec::new();
         for (id, rule) in context.rules() {
-            // A beat may yield when one of its speakers is absent.
-            if rule.criteria.len() > LOOK_LIMIT
-                || rule.beat.is_some()
-                || !survey.never_steps_aside(rule)
-            {
+            if rule.criteria.len() > LOOK_LIMIT || !survey.never_steps_aside(rule) {
                 continue;
             }
             let needs = needs(rule);

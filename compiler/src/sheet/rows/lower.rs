@@ -6,32 +6,17 @@ use crate::model::{Field, FieldValue, Line, Place};
 use crate::reader::{Reader, Usage};
 use crate::say::line::LINE_OPTIONS;
 use crate::say::parser::{Keywords, Parsed, Parser};
-use crate::say::rule::RuleDraft;
+use crate::say::rule::{RULE_STATEMENTS, RuleDraft};
 use crate::sheet::columns::Role;
 use crate::sheet::conditions::normal;
 use sayso_kernel::number::whole_decimal;
 
 const MEMORY: Keywords = &["remember", "toggle", "forget"];
 const GROUP_OPTIONS: Keywords = &["sequential", "no repeat", "permit repeats"];
-/// What a rule may state in the options column. `once` and `then` there are the line's.
-const RULE_OPTIONS: Keywords = &[
-    "sequential",
-    "no repeat",
-    "permit repeats",
-    "score",
-    "cooldown",
-    "chance",
-    "priority",
-    "when busy",
-    "uninterruptible",
-    "open scene",
-    "close scene",
-    "begin conversation",
-    "end conversation",
-    "introduce",
-    "learn",
-    "stimulus",
-    "abandon talk",
+/// The statements of a rule that are no options. `once` and `then` in that column are the line's.
+const NOT_RULE_OPTIONS: Keywords = &[
+    "concept", "criteria", "optional", "line", "response", "silence", "beat", "remember", "toggle",
+    "forget", "then", "once",
 ];
 
 /// The line, but for its options. Fails if the row lacks something that every line needs.
@@ -107,16 +92,14 @@ pub fn options(
     line: &mut Line,
     draft: &mut RuleDraft,
 ) -> Vec<String> {
-    let mut of_rule = Vec::new();
+    let mut has_rule_options = false;
     read_cell(reader, cells, Role::Options, &ALL_OPTIONS, |parser, _| {
-        if !parser.at_keyword(RULE_OPTIONS) {
+        if !parser.at_keyword(RULE_STATEMENTS) || parser.at_keyword(NOT_RULE_OPTIONS) {
             return parser.line_option(line);
         }
         let (keyword, at) = parser.keyword("a row")?;
         parser.rule_statement(draft, keyword, at)?;
-        if !GROUP_OPTIONS.contains(&keyword) {
-            of_rule.push(keyword);
-        }
+        has_rule_options |= !GROUP_OPTIONS.contains(&keyword);
         Ok(())
     });
     if line.options.by.is_some()
@@ -131,7 +114,7 @@ pub fn options(
             )
             .help("write beats in a .say file");
     }
-    if of_rule.is_empty() {
+    if !has_rule_options {
         return Vec::new();
     }
     let rule = &draft.rule;
@@ -142,10 +125,10 @@ pub fn options(
 }
 
 /// Any of these ends the option before it.
-static ALL_OPTIONS: [&str; RULE_OPTIONS.len() + LINE_OPTIONS.len()] = {
-    let mut all = [""; RULE_OPTIONS.len() + LINE_OPTIONS.len()];
-    let (rule, line) = all.split_at_mut(RULE_OPTIONS.len());
-    rule.copy_from_slice(RULE_OPTIONS);
+static ALL_OPTIONS: [&str; RULE_STATEMENTS.len() + LINE_OPTIONS.len()] = {
+    let mut all = [""; RULE_STATEMENTS.len() + LINE_OPTIONS.len()];
+    let (rule, line) = all.split_at_mut(RULE_STATEMENTS.len());
+    rule.copy_from_slice(RULE_STATEMENTS);
     line.copy_from_slice(LINE_OPTIONS);
     all
 };
