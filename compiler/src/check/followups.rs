@@ -12,7 +12,7 @@ pub fn check(context: &Context<'_>, findings: &mut Findings<'_>) {
     let answers_anything = context.rules().any(|(id, rule)| {
         context.survey.concepts[id].is_none() && context.language(rule.at) != Language::Txt
     });
-    if !answers_anything {
+    if !answers_anything && !context.may_lack_parts {
         unanswered(context, findings);
         if context.base.is_none() && context.survey.speaker_key == "who" {
             misdirected(context.survey, findings);

@@ -9,8 +9,7 @@ use std::borrow::Cow;
 pub fn check(context: &Context<'_>, findings: &mut Findings<'_>) {
     repeated(context.survey, findings);
     wrong_speaker(context, findings);
-    // After an error, what seems unused may be used by what could not be read.
-    if !context.has_errors {
+    if !context.may_lack_parts {
         unused(context.survey, findings);
     }
 }

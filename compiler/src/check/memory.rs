@@ -8,7 +8,9 @@ use crate::survey::RuleId;
 use ahash::{AHashMap, AHashSet};
 
 pub fn check(context: &Context<'_>, findings: &mut Findings<'_>) {
-    unpaired(context, findings);
+    if !context.may_lack_parts {
+        unpaired(context, findings);
+    }
     for (id, rule) in context.rules() {
         overwritten(id, rule, findings);
     }

@@ -37,6 +37,9 @@ use ahash::AHashSet;
 use sayso_kernel::format::{NONE, Tables};
 use std::borrow::Cow;
 
+/// Errors after which the model still has all that was written.
+const HARMLESS_ERRORS: [&str; 3] = ["repeated-name", "no-concept", "undeclared-memory"];
+
 /// What to check, and what to leave out. Start from `CheckOptions::default()`.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -71,7 +74,7 @@ pub fn check(project: &Project, options: &Options, check_options: &CheckOptions)
             .collect(),
         base: options.base.as_ref().map(|base| base.tables()),
         declared_memory: model.memories.iter().map(|memory| fold_key(&memory.key)).collect(),
-        has_errors: project.has_errors(),
+        may_lack_parts: errors.clone().any(|error| !HARMLESS_ERRORS.contains(&error.code)),
         misread_rules: errors.filter_map(|error| error.rule.as_deref().map(fold_word)).collect(),
     };
 
@@ -103,7 +106,8 @@ struct Context<'m> {
     base: Option<&'m Tables<'m>>,
     /// Folded.
     declared_memory: AHashSet<Cow<'m, str>>,
-    has_errors: bool,
+    /// After an error, what seems to be missing may be in what could not be read.
+    may_lack_parts: bool,
     /// The folded names of rules with errors. The model may lack parts of them.
     misread_rules: AHashSet<Cow<'m, str>>,
 }
@@ -111,8 +115,9 @@ struct Context<'m> {
 impl<'m> Context<'m> {
     /// The rules that a writer wrote, and that were read whole.
     fn rules(&self) -> impl Iterator<Item = (RuleId, &'m Rule)> {
-        let is_misread =
-            |rule: &Rule| self.has_errors && self.misread_rules.contains(&fold_word(&rule.name));
+        let is_misread = |rule: &Rule| {
+            !self.misread_rules.is_empty() && self.misread_rules.contains(&fold_word(&rule.name))
+        };
         self.model.rules.iter().enumerate().filter(move |(_, r)| !r.generated && !is_misread(r))
     }
 

@@ -275,6 +275,13 @@ fn a_parsers_warning_names_the_rule_that_it_affects() {
 }
 
 #[test]
+fn nothing_is_blamed_on_what_an_error_has_hidden() {
+    let asks = "memory m default 0; criterion X x=1 / A: concept C; criteria m=1; then any Reply";
+    let answers = "B: concept Reply; criteria X Unknown; remember m:=1";
+    expect(&[(&format!("{asks} / {answers}"), "unknown-criterion B", "")]);
+}
+
+#[test]
 fn a_mod_may_lean_on_its_base() {
     let base = script("memory m default 0 / A: concept Reply; criteria m=1; remember m:=0");
     let mut options = Options::default();
