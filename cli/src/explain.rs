@@ -2,7 +2,7 @@
 
 use crate::failure::{Failure, Result, did_you_mean};
 use crate::json;
-use crate::output::{Output, seconds};
+use crate::output::{Output, clock, seconds};
 use sayso::{Database, Explanation, Moment, RuleReport, Time};
 
 /// How many of the nearest misses are shown, unless the user says.
@@ -29,8 +29,10 @@ pub struct Asked {
 }
 
 impl Question {
-    pub fn everything() -> Self {
-        Self::Everything(MISSES)
+    /// About `rule`, which one of `databases` must have, or else about everything.
+    pub fn new(rule: Option<String>, misses: usize, databases: &[Database]) -> Result<Self> {
+        let Some(name) = rule else { return Ok(Self::Everything(misses)) };
+        check_rule(&name, databases).map(|()| Self::Rule(name))
     }
 
     pub fn ask(&self, moment: &Moment<'_>) -> Finding {
@@ -51,7 +53,7 @@ impl Question {
 }
 
 /// Fails, with a suggestion, unless one of `databases` has a rule called `name`.
-pub fn check_rule(name: &str, databases: &[Database]) -> Result {
+fn check_rule(name: &str, databases: &[Database]) -> Result {
     let names = || {
         let tables = databases.iter().map(Database::tables);
         tables.flat_map(|tables| tables.rules.rules.iter().map(|rule| tables.text.get(rule.name)))
@@ -77,6 +79,10 @@ impl Finding {
             Self::Everything(_) => true,
             Self::Rule { reports, .. } => reports.iter().any(is_for_concept),
         }
+    }
+
+    pub fn is_unmounted(&self) -> bool {
+        matches!(self, Self::Rule { reports, .. } if reports.is_empty())
     }
 
     pub fn show(&self, out: &mut Output) -> Result {
@@ -109,4 +115,19 @@ fn show_rule(
         return out.either(placed(object), format_args!("{name} is not mounted"));
     }
     reports.iter().try_for_each(|report| out.either(placed(json::rule(report)), report))
+}
+
+/// One entry in a list of queries, as JSON and as text.
+pub fn moment_entry(
+    number: usize,
+    time: Time,
+    speaker: &str,
+    concept: &str,
+    outcome: &str,
+) -> (serde_json::Value, String) {
+    let object = serde_json::json!({
+        "type": "moment", "moment": number, "time": seconds(time),
+        "speaker": speaker, "concept": concept, "outcome": outcome,
+    });
+    (object, format!("{}  moment {number}: {speaker} {concept}, {outcome}", clock(time)))
 }

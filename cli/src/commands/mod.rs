@@ -3,21 +3,33 @@
 mod build;
 mod check;
 mod completions;
+mod coverage;
+mod explain;
 mod export;
 mod info;
+mod new;
 mod play;
 mod query;
+mod replay;
 
 use crate::{failure::Result, output::Output};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Starts a writer's project
+    New(new::Arguments),
     /// Runs a play file or a prompt, and prints who says what, when
     Play(play::Arguments),
     /// Compiles a script or a spreadsheet into a database
     Build(build::Arguments),
     /// Finds the best rule for some facts
     Query(query::Arguments),
+    /// Says why a rule wins for some facts, and why the others do not
+    Explain(explain::Arguments),
+    /// Plays a log again, explains any moment of it, or shows what edited rules would change
+    Replay(replay::Arguments),
+    /// Shows what logs and play files never heard, heard too often, or met with silence
+    Coverage(coverage::Arguments),
     /// Finds mistakes across all of a project's rules
     Check(check::Arguments),
     /// Writes call sheets, a string table or a picture of the conversations
@@ -31,9 +43,13 @@ pub enum Command {
 impl Command {
     pub fn run(self, out: &mut Output) -> Result {
         match self {
+            Self::New(arguments) => new::run(arguments, out),
             Self::Play(arguments) => play::run(arguments, out),
             Self::Build(arguments) => build::run(arguments, out),
             Self::Query(arguments) => query::run(arguments, out),
+            Self::Explain(arguments) => explain::run(arguments, out),
+            Self::Replay(arguments) => replay::run(arguments, out),
+            Self::Coverage(arguments) => coverage::run(arguments, out),
             Self::Check(arguments) => check::run(arguments, out),
             Self::Export(arguments) => export::run(arguments, out),
             Self::Info(arguments) => info::run(arguments, out),

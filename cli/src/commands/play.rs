@@ -67,7 +67,7 @@ pub fn run(mut arguments: Arguments, out: &mut Output) -> Result {
 impl Arguments {
     fn settings(&self) -> Settings {
         let (seed, details) = (self.seed, self.details);
-        Settings { seed, details, sources: self.sources.clone(), sealed: false }
+        Settings { seed, details, sources: self.sources.clone(), ..Settings::default() }
     }
 
     /// Mounts the databases, and runs the play file if there is one.

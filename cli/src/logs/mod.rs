@@ -1,8 +1,16 @@
 //! Reading logs: replaying them, comparing what was said, and tallying it.
 
-use crate::failure::Result;
+pub mod coverage;
+pub mod diff;
+
+use crate::{failure::Result, files};
 use sayso::{Database, Host, Moment, Outcome, Replay, ReplayStep, Runtime};
+use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
+
+pub fn is_log(path: &Path) -> bool {
+    files::has_ending(path, "saylog") || files::starts_with(path, b"SAYSOLOG")
+}
 
 /// One call of a log, replayed.
 pub struct Step<'a, T> {

@@ -14,4 +14,5 @@ pub mod watch;
 mod words;
 
 pub use session::{Session, Settings};
-pub use words::{A_TIME, parse_time};
+pub use transcript::{outcome_code, said};
+pub use words::time_argument;

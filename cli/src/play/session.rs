@@ -20,6 +20,8 @@ pub struct Settings {
     pub sources: SourceArgs,
     /// Shows each line's id and payload.
     pub details: bool,
+    /// Passes over `expect`, for a run with a seed that the play file was not written for.
+    pub ignores_expectations: bool,
     /// Refuses the commands that read or write files, and shows no mistakes. For fuzzing.
     pub sealed: bool,
 }
@@ -134,10 +136,13 @@ impl Session {
     /// Runs one line, and shows its mistakes. At the prompt, `number` is 0.
     pub fn run_line(&mut self, file: &str, number: u32, line: &str) -> Result {
         let mut words = Words::new(line);
-        if words.is_done() || self.has_quit {
+        let is_expectation = words.clone().keyword("expect");
+        if words.is_done()
+            || self.has_quit
+            || (is_expectation && self.settings.ignores_expectations)
+        {
             return Ok(());
         }
-        let is_expectation = words.clone().keyword("expect");
         let outcome = commands::run(self, &mut words).and_then(|()| self.settle());
         let source = Source { file, number, line };
         for warning in std::mem::take(&mut self.warnings) {

@@ -63,6 +63,11 @@ pub fn outcome_code(outcome: Outcome) -> &'static str {
     }
 }
 
+/// A line's text on one line or, if it has none, its id.
+pub fn said(id: &str, text: &str) -> String {
+    if text.is_empty() { format!("<{id}>") } else { text.replace('\n', " / ") }
+}
+
 fn stop_code(reason: StopReason) -> &'static str {
     match reason {
         StopReason::Ended => "ended",
@@ -184,7 +189,7 @@ impl Session {
         news.json["listeners"] = spoken.listeners.iter().map(listener).collect();
 
         let Spoken { speaker, rule, line, text, .. } = spoken;
-        let said = if text.is_empty() { format!("<{line}>") } else { text.replace('\n', " / ") };
+        let said = said(line, text);
         let mut source = rule.clone();
         if self.settings.details {
             source.extend([" ", line]);

@@ -195,10 +195,15 @@ impl<'a> Words<'a> {
     }
 }
 
-pub const A_TIME: &str = "a time, such as 2, 1.5, 500ms or 3min,";
+/// Reads a flag's time.
+pub fn time_argument(text: &str) -> std::result::Result<Time, String> {
+    parse_time(text).ok_or_else(|| format!("{A_TIME} belongs here"))
+}
+
+const A_TIME: &str = "a time, such as 2, 1.5, 500ms or 3min,";
 
 /// Seconds, or a number with a unit, up to about 30 years.
-pub fn parse_time(text: &str) -> Option<Time> {
+fn parse_time(text: &str) -> Option<Time> {
     let text = text.to_ascii_lowercase();
     let units = [("ms", SECOND / 1000), ("min", 60 * SECOND), ("s", SECOND), ("", SECOND)];
     let (number, unit) =

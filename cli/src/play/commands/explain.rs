@@ -4,10 +4,8 @@ use super::Command;
 use crate::explain::{self, Finding, Question};
 use crate::failure::{Failure, Result};
 use crate::logs;
-use crate::output::{clock, seconds};
 use crate::play::{Session, transcript::outcome_code, words::Words};
 use sayso::Request;
-use serde_json::json;
 use std::collections::{BTreeSet, HashMap};
 
 #[rustfmt::skip]
@@ -25,24 +23,18 @@ fn moments(session: &mut Session, words: &mut Words<'_>) -> Result {
     (1..).zip(moments).try_for_each(|(number, asked)| {
         let speaker = session.label_of(asked.speaker_id, asked.speaker);
         let (concept, outcome) = (session.word_name(asked.concept), outcome_code(asked.outcome));
-        let text =
-            format!("{}  moment {number}: {speaker} {concept}, {outcome}", clock(asked.time));
-        let object = json!({
-            "type": "moment", "moment": number, "time": seconds(asked.time),
-            "speaker": speaker, "concept": concept, "outcome": outcome,
-        });
+        let (object, text) = explain::moment_entry(number, asked.time, speaker, concept, outcome);
         session.out.either(object, text)
     })
 }
 
 fn explain(session: &mut Session, words: &mut Words<'_>) -> Result {
-    answer(session, words, Question::everything())
+    answer(session, words, Question::Everything(explain::MISSES))
 }
 
 fn why(session: &mut Session, words: &mut Words<'_>) -> Result {
     let rule = words.word("a rule")?;
-    explain::check_rule(&rule, &session.databases())?;
-    answer(session, words, Question::Rule(rule))
+    answer(session, words, Question::new(Some(rule), 0, &session.databases())?)
 }
 
 fn answer(session: &mut Session, words: &mut Words<'_>, question: Question) -> Result {

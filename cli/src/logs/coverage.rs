@@ -1,0 +1,230 @@
+//! Tallies what logs did and did not make use of.
+
+use super::{Ending, Step};
+use crate::failure::Result;
+use sayso::{Config, Database, Explanation, Moment, Outcome, RuleReport, Runtime, Time};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
+
+/// The quest compiler's rules have names that start with this, and no lines.
+const GENERATED: &str = "quest:";
+/// Explaining a silence scores every rule. After so many of one concept, ever fewer are explained.
+const EXPLAINED_IN_FULL: usize = 100;
+const MISSES: usize = 16;
+
+/// A rule or a line.
+pub struct Item {
+    pub name: String,
+    pub text: String,
+    pub place: Option<String>,
+    pub heard: usize,
+    /// The most times that it was heard within the window.
+    pub burst: usize,
+}
+
+/// Items in the order they were written, and where each identity is among them.
+#[derive(Default)]
+struct Items {
+    list: Vec<Item>,
+    by_id: HashMap<u64, usize>,
+}
+
+impl Items {
+    fn add(&mut self, id: u64, name: &str, text: &str, place: Option<sayso::Place<'_>>) {
+        self.by_id.entry(id).or_insert_with(|| {
+            let place = place.map(|place| place.to_string());
+            self.list.push(Item {
+                name: name.into(),
+                text: text.into(),
+                place,
+                heard: 0,
+                burst: 0,
+            });
+            self.list.len() - 1
+        });
+    }
+
+    fn hear(&mut self, id: u64, burst: usize) {
+        if let Some(item) = self.by_id.get(&id).map(|&at| &mut self.list[at]) {
+            (item.heard, item.burst) = (item.heard + 1, item.burst.max(burst));
+        }
+    }
+}
+
+/// How one concept fared.
+#[derive(Default)]
+pub struct Concept {
+    pub name: String,
+    pub raised: usize,
+    pub silences: usize,
+    /// How many of the silences were explained.
+    pub examined: usize,
+    obstacles: BTreeMap<String, usize>,
+}
+
+impl Concept {
+    /// What most often stood in the way, and in how many of the examined silences.
+    pub fn obstacle(&self) -> Option<(&str, usize)> {
+        let commonest = self.obstacles.iter().min_by_key(|&(_, &times)| Reverse(times));
+        commonest.map(|(obstacle, &times)| (obstacle.as_str(), times))
+    }
+}
+
+struct Raise {
+    concept: String,
+    is_silent: bool,
+    obstacles: Option<BTreeSet<String>>,
+}
+
+#[derive(Default)]
+pub struct Coverage {
+    window: Time,
+    rules: Items,
+    lines: Items,
+    /// By name in lower case.
+    concepts: BTreeMap<String, Concept>,
+    /// The sets of databases whose rules have been listed, by checksum.
+    listed: HashSet<Vec<u64>>,
+}
+
+impl Coverage {
+    /// Repeats of a line count together if they come within `window`.
+    pub fn new(window: Time) -> Self {
+        Self { window, ..Self::default() }
+    }
+
+    /// Lists the rules of those `databases` that no log has mounted.
+    pub fn add_unmounted(&mut self, databases: &[Database]) -> Result {
+        for database in databases {
+            if !self.listed.iter().flatten().any(|&listed| listed == database.checksum()) {
+                let mut runtime = Runtime::new(Config::default())?;
+                runtime.mount(database.clone())?;
+                self.list(&runtime);
+            }
+        }
+        Ok(())
+    }
+
+    fn list(&mut self, runtime: &Runtime) {
+        if !self.listed.insert(runtime.mounts().map(|(_, it)| it.checksum()).collect()) {
+            return;
+        }
+        for rule in runtime.rules().filter(|rule| !rule.name().starts_with(GENERATED)) {
+            self.rules.add(rule.id(), rule.name(), "", rule.place());
+        }
+        runtime.lines().for_each(|it| self.lines.add(it.id(), it.name(), it.text(), it.place()));
+    }
+
+    /// Replays a log against `databases`. `tick` is called for each call in it.
+    pub fn add_log(
+        &mut self,
+        log: &[u8],
+        databases: Vec<Database>,
+        tick: impl Fn(),
+    ) -> Result<Ending> {
+        let (mut silences, mut recent) = (HashMap::new(), HashMap::new());
+        let look = move |_, moment: &Moment<'_>, outcome| {
+            let concept = moment.concept()?;
+            let is_silent = outcome == Outcome::Silence;
+            let count: &mut usize = silences.entry(concept).or_default();
+            *count += usize::from(is_silent);
+            let explanation = (is_silent && *count % count.div_ceil(EXPLAINED_IN_FULL) == 0)
+                .then(|| moment.explain(MISSES));
+            let winner = explanation.as_ref().and_then(Explanation::winner);
+            let raise = Raise {
+                concept: moment.word_name(concept)?.into(),
+                is_silent,
+                obstacles: explanation.as_ref().map(obstacles),
+            };
+            // A request that waits is asked again.
+            (outcome != Outcome::Waiting).then(|| (raise, winner.map(|winner| winner.id)))
+        };
+        super::replay(log, databases, look, |step| {
+            self.add_step(step, &mut recent);
+            tick();
+            Ok(())
+        })
+    }
+
+    fn add_step(
+        &mut self,
+        step: Step<'_, (Raise, Option<u64>)>,
+        recent: &mut HashMap<u64, VecDeque<Time>>,
+    ) {
+        self.list(step.runtime);
+        for line in &step.lines.replayed {
+            let times = recent.entry(line.line_id).or_default();
+            while times.front().is_some_and(|&time| time.abs_diff(line.time) > self.window) {
+                times.pop_front();
+            }
+            times.push_back(line.time);
+            self.lines.hear(line.line_id, times.len());
+            self.rules.hear(line.rule_id, 0);
+        }
+        for (raise, silent_winner) in step.seen {
+            // A rule that is written to say nothing has done its job by winning.
+            silent_winner.into_iter().for_each(|rule| self.rules.hear(rule, 0));
+            let concept = self.concepts.entry(raise.concept.to_ascii_lowercase()).or_default();
+            concept.name = raise.concept;
+            concept.raised += 1;
+            concept.silences += usize::from(raise.is_silent);
+            concept.examined += usize::from(raise.obstacles.is_some());
+            for obstacle in raise.obstacles.into_iter().flatten() {
+                *concept.obstacles.entry(obstacle).or_default() += 1;
+            }
+        }
+    }
+
+    pub fn rules(&self) -> &[Item] {
+        &self.rules.list
+    }
+
+    pub fn lines(&self) -> &[Item] {
+        &self.lines.list
+    }
+
+    /// The lines heard more than `limit` times within the window, worst first.
+    pub fn overused(&self, limit: usize) -> Vec<&Item> {
+        let mut lines: Vec<_> = self.lines().iter().filter(|line| line.burst > limit).collect();
+        lines.sort_by_key(|line| Reverse((line.burst, line.heard)));
+        lines
+    }
+
+    /// The concepts that met silence, most often first.
+    pub fn silences(&self) -> Vec<&Concept> {
+        let mut concepts: Vec<_> = self.concepts.values().filter(|it| it.silences > 0).collect();
+        concepts.sort_by_key(|concept| Reverse(concept.silences));
+        concepts
+    }
+}
+
+/// What kept the nearest rules from answering.
+fn obstacles(explanation: &Explanation) -> BTreeSet<String> {
+    if explanation.quiet_until.is_some() {
+        return ["the speaker keeps off this concept for a while".into()].into();
+    }
+    if let Some(winner) = explanation.winner() {
+        return [format!("{} wins, and says nothing", winner.name)].into();
+    }
+    if let Some(rule) = explanation.matches.first() {
+        let verdict = match rule.verdict {
+            sayso::Verdict::CoolingDown { .. } => "is cooling down".into(),
+            ref other => other.to_string(),
+        };
+        return [format!("{} {verdict}", rule.name)].into();
+    }
+    // Another speaker's rule is no near miss, however few tests it fails.
+    let distance = |rule: &RuleReport| {
+        let mut facts = rule.failures().flat_map(|criterion| &criterion.found);
+        (facts.any(|fact| fact.key.eq_ignore_ascii_case("who")), rule.failures().count())
+    };
+    let Some(least) = explanation.misses.iter().map(distance).min() else {
+        return ["no rule is written for it".into()].into();
+    };
+    let nearest = explanation.misses.iter().filter(|rule| distance(rule) == least);
+    let tests = nearest.flat_map(RuleReport::failures).map(|criterion| match &criterion.name {
+        Some(name) => format!("{name} ({}) fails", criterion.test),
+        None => format!("{} fails", criterion.test),
+    });
+    tests.collect()
+}
