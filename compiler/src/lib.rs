@@ -18,6 +18,8 @@ pub mod naive;
 #[doc(hidden)]
 pub mod pack;
 mod project;
+#[doc(hidden)]
+pub mod quest;
 mod reader;
 mod say;
 mod sheet;

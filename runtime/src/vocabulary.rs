@@ -187,6 +187,19 @@ impl Runtime {
         self.engine.vocabulary.word(check_name(name)?)
     }
 
+    /// As [`Runtime::key`], for a name that a database brings: it may allocate, and takes no spare room.
+    #[doc(hidden)]
+    pub fn key_growing(&mut self, name: &str) -> Result<Key, Error> {
+        let key = self.engine.vocabulary.key_growing(check_name(name)?)?;
+        self.engine.state.world.fit(&self.engine.vocabulary).map(|()| key)
+    }
+
+    /// As [`Runtime::key_growing`], for a word.
+    #[doc(hidden)]
+    pub fn word_growing(&mut self, name: &str) -> Result<Word, Error> {
+        self.engine.vocabulary.word_growing(check_name(name)?)
+    }
+
     /// The value that `text` stands for: missing if it is empty, a number if all of it is a
     /// decimal, and otherwise a word.
     pub fn value(&mut self, text: &str) -> Result<Value, Error> {

@@ -28,6 +28,8 @@ pub const CODES: &[Code] = &[
     code("unknown-group", Warning, "a group that is not defined"),
     code("never-matches", Warning, "a rule that no facts can satisfy"),
     code("forgotten-criteria", Warning, "names of criteria without their keyword"),
+    code("unreachable-point", Warning, "a quest's point that can never succeed"),
+    code("unknown-story-fact", Warning, "a test of a quest, point or status that does not exist"),
     code("stray-character", Warning, "a quote, blank or the like in a key or word"),
     code("unanswered-followup", Warning, "a followup whose concept has no rule"),
     code("incomplete-then", Warning, "a followup that lacks a part"),

@@ -29,7 +29,7 @@ pub fn check(context: &Context<'_>, findings: &mut Findings<'_>) {
     duplicates(context, &meanings, findings);
 }
 
-fn why_it_never_matches<'l>(
+pub fn why_it_never_matches<'l>(
     context: &'l Context<'_>,
     rule: &Rule,
 ) -> Result<Knowledge<'l>, String> {

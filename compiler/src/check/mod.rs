@@ -17,6 +17,7 @@ mod lines;
 mod logic;
 mod loops;
 mod memory;
+mod quests;
 mod report;
 mod rivals;
 mod schema;
@@ -35,6 +36,7 @@ use crate::survey::{RuleId, Survey};
 use crate::{Options, Project};
 use ahash::AHashSet;
 use sayso_kernel::format::{NONE, Tables};
+use sayso_story::format::Book;
 use std::borrow::Cow;
 
 /// Errors after which the model still has all that was written.
@@ -89,6 +91,8 @@ pub fn check(project: &Project, options: &Options, check_options: &CheckOptions)
     schema::check(&context, &mut findings);
     lines::check(&context, &mut findings);
     beats::check(&context, &mut findings);
+    let base_quests = options.base.as_ref().and_then(|base| Book::of(base).ok());
+    quests::check(&context, base_quests.unwrap_or_default(), &mut findings);
     if let Some(assets) = &check_options.assets {
         assets::check(&context, assets, &mut findings);
     }

@@ -77,7 +77,8 @@ pub fn check(context: &Context<'_>, findings: &mut Findings<'_>) {
             |name: &&str| *name == folded || name.ends_with('.') && folded.starts_with(name);
         let is_known = SUPPLIED.iter().any(covers)
             || context.declared_memory.contains(&folded)
-            || from_base.contains(&folded);
+            || from_base.contains(&folded)
+            || super::quests::is_detail(context, &folded);
         if lists_keys && !is_known {
             let subject = format!("the fact {}", quoted(key.spelling));
             report(context, key, subject, || suggester.nearest(key.spelling), findings);
@@ -97,6 +98,7 @@ fn check_words(
     let mut listed: AHashSet<_> = allowed.words.iter().copied().map(fold_word).collect();
     if is_concept {
         listed.insert("rejoin".into());
+        listed.extend(sayso_story::format::CONCEPTS.map(fold_word));
         listed.extend(context.base_concepts().chain(context.base_followups()).map(fold_word));
     }
     let suggester = Suggester::new(allowed.words.iter().copied());

@@ -31,6 +31,9 @@ pub fn check(context: &Context<'_>, findings: &mut Findings<'_>) {
         for name in names.iter().filter(|name| !vouched.contains(&fold_key(name.spelling))) {
             let sites = name.all_sites();
             let Some(rule) = sites.uses.first_rule else { continue };
+            if kind == Kind::Key && super::quests::is_story_key(name.spelling) {
+                continue;
+            }
             let subject = kind.describe(name.spelling);
             let users = || {
                 let others = and_others(sites.uses.count, "rule");

@@ -5,6 +5,7 @@ use crate::model::{
 };
 use crate::survey::{Interner, NameId, RuleId, Survey, Uses};
 use ahash::AHashMap;
+use sayso_story::format::CONCEPT_PREFIX;
 
 /// One way in which a name is used.
 #[derive(Clone, Copy, Default)]
@@ -120,7 +121,9 @@ impl<'m> Usage<'m> {
             // A copy from the base has no place of its own.
             let rule = uses.first_rule.filter(|_| criterion.imported);
             let at = rule.map_or(criterion.at, |rule| survey.model.rules[rule].at);
-            self.add(key, words.iter().map(String::as_str), Way::Read, at, uses);
+            // An encounter's concept is judged as the game spells it.
+            let words = words.iter().map(|word| word.strip_prefix(CONCEPT_PREFIX).unwrap_or(word));
+            self.add(key, words.filter(|word| !word.is_empty()), Way::Read, at, uses);
         }
     }
 

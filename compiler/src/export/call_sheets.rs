@@ -107,6 +107,10 @@ pub fn string_table(project: &Project) -> Result<Table, ExportError> {
             &mut effort,
         )?);
     }
+    for [id, text, situation] in super::quests::strings(model) {
+        let none = String::new;
+        rows.push(paid_for(vec![id, text, none(), none(), situation, none()], &mut effort)?);
+    }
     Ok(Table { name: "strings".into(), headings: STRING_TABLE, rows })
 }
 

@@ -4,6 +4,7 @@
 mod call_sheets;
 mod conversation;
 mod diagram;
+mod quests;
 mod script;
 mod table;
 #[cfg(feature = "workbooks")]
@@ -12,8 +13,8 @@ mod workbook;
 pub use call_sheets::{CallSheetOptions, call_sheets, string_table};
 pub use conversation::followup_graph;
 pub use diagram::Diagram;
-#[allow(unused_imports)]
 pub(crate) use diagram::Shape;
+pub use quests::quest_graph;
 pub use table::{Table, to_csv};
 #[cfg(feature = "workbooks")]
 pub use workbook::to_xlsx;

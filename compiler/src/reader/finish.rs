@@ -13,6 +13,7 @@ use std::mem::take;
 impl Reader {
     pub fn finish(mut self, options: &Options) -> Project {
         self.rule = None;
+        crate::quest::expand(&mut self, options);
         if !self.has_stopped() {
             self.resolve(options);
         }
@@ -55,6 +56,7 @@ impl Reader {
         });
         self.check_concepts(&rules);
         self.model.rules = rules;
+        crate::quest::refuse_game_tests(self);
         self.check_line_ids();
         self.check_not_empty();
     }

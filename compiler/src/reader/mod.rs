@@ -51,6 +51,7 @@ pub struct Reader {
     pub files: Files,
     /// The rule being read, which mistakes are laid to.
     pub rule: Option<Rc<str>>,
+    pub story: crate::quest::Sources,
     reports: report::Reports,
     parts: usize,
     lines: usize,

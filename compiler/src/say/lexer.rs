@@ -118,6 +118,8 @@ pub struct Lexer<'t> {
     /// A spreadsheet's cell is all one place, and its line ends are blanks.
     is_cell: bool,
     starts_line: bool,
+    /// Given out before any of `rest`.
+    tokens: &'t [Token<'t>],
 }
 
 fn is_blank(c: char) -> bool {
@@ -144,14 +146,23 @@ impl<'t> Lexer<'t> {
             at: Place { file, line: 1, column: 1, length: 0 },
             is_cell: false,
             starts_line: true,
+            tokens: &[],
         }
     }
 
     pub fn for_cell(text: &'t str, at: Place) -> Self {
-        Self { rest: text, at, is_cell: true, starts_line: false }
+        Self { rest: text, at, is_cell: true, starts_line: false, tokens: &[] }
+    }
+
+    /// Gives these tokens again, as when a pattern is used.
+    pub fn for_tokens(tokens: &'t [Token<'t>]) -> Self {
+        Self { tokens, ..Self::for_cell("", tokens.last().map(|last| last.at).unwrap_or_default()) }
     }
 
     pub fn next(&mut self) -> Token<'t> {
+        if let Some(&token) = self.tokens.split_off_first() {
+            return token;
+        }
         if let Some(at) = self.skip_blanks() {
             self.starts_line = true;
             return Token { kind: Kind::LineEnd, text: "", at, starts_line: false };

@@ -28,6 +28,10 @@ const STATEMENTS: Keywords = &[
     "fact",
     "enumeration",
     "include",
+    "quest",
+    "pattern",
+    "encounter",
+    "director",
 ];
 
 pub fn read(reader: &mut Reader, text: &str, file: u32) {
@@ -45,7 +49,9 @@ pub fn read(reader: &mut Reader, text: &str, file: u32) {
 }
 
 fn statement(parser: &mut Parser<'_, '_>) -> Parsed {
-    match parser.keyword("a script")?.0 {
+    let (keyword, at) = parser.keyword("a script")?;
+    match keyword {
+        "quest" | "pattern" | "encounter" | "director" => parser.story_statement(keyword, at),
         "rule" => parser.rule(false),
         "replace rule" => parser.rule(true),
         "disable rule" => parser.name("a rule's name").map(|name| parser.reader.disable_rule(name)),

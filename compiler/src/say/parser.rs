@@ -35,7 +35,7 @@ pub struct Parser<'t, 'r> {
 }
 
 impl<'t, 'r> Parser<'t, 'r> {
-    pub(super) fn new(reader: &'r mut Reader, mut lexer: Lexer<'t>, keywords: Keywords) -> Self {
+    pub fn new(reader: &'r mut Reader, mut lexer: Lexer<'t>, keywords: Keywords) -> Self {
         let token = lexer.next();
         Self { reader, token, lexer, last: token.at, keywords }
     }
@@ -71,6 +71,13 @@ impl<'t, 'r> Parser<'t, 'r> {
     pub fn ahead(&self, distance: usize) -> Token<'t> {
         let mut lexer = self.lexer;
         (0..distance).fold(self.token, |_, _| lexer.next())
+    }
+
+    /// Lets `look` take tokens, and then puts them back.
+    pub fn look_ahead(&mut self, look: impl FnOnce(&mut Self)) {
+        let before = (self.token, self.lexer, self.last);
+        look(self);
+        (self.token, self.lexer, self.last) = before;
     }
 
     /// From `start` to the end of the last token taken, if that is on the same line.
@@ -239,7 +246,7 @@ impl<'t, 'r> Parser<'t, 'r> {
     }
 
     /// Whether a statement starts here that shows that a `}` was left out.
-    fn at_outer_statement(&self) -> bool {
+    pub fn at_outer_statement(&self) -> bool {
         let is_outermost =
             self.token.at.column == 1 || self.token.is_any(&["rule", "replace", "disable"]);
         self.token.starts_line

@@ -235,7 +235,7 @@ impl Parser<'_, '_> {
         self.in_order(low <= high, at).map(|()| (low, high))
     }
 
-    pub(super) fn in_order(&mut self, is_in_order: bool, start: Place) -> Parsed {
+    pub fn in_order(&mut self, is_in_order: bool, start: Place) -> Parsed {
         match is_in_order {
             true => Ok(()),
             false => self

@@ -1,0 +1,132 @@
+//! The `quest`, `pattern`, `encounter` and `director` statements.
+//!
+//! The first three are kept as tokens until every file has been read, since a pattern may be
+//! defined after its use. Each quest is then expanded into a draft, and the draft is checked and
+//! lowered: its graph to a section for `sayso-story`, and its encounters to ordinary rules.
+
+mod director;
+mod draft;
+mod expand;
+mod lower;
+mod order;
+mod template;
+
+use crate::Options;
+use crate::limits::MAX_DIAGNOSTICS;
+use crate::model::{ExtraSection, Model, Place, Test};
+use crate::reader::Reader;
+use crate::say::lexer::Lexer;
+use crate::say::parser::{Parsed, Parser};
+use sayso_kernel::container::Section;
+use sayso_story::format::{Book, Tuning};
+use template::{Library, Template};
+
+/// The story's statements that have been read so far.
+#[derive(Default)]
+pub struct Sources {
+    quests: Vec<(Template, String)>,
+    library: Library,
+    director: Option<Place>,
+}
+
+impl Parser<'_, '_> {
+    /// What follows `quest`, `pattern`, `encounter` or `director`.
+    pub fn story_statement(&mut self, keyword: &'static str, at: Place) -> Parsed {
+        match keyword {
+            "director" => self.director(at),
+            "quest" => {
+                let name = self.name("the quest's name")?;
+                let title = if self.token.kind == crate::say::lexer::Kind::Text {
+                    self.text("a title")?
+                } else {
+                    String::new()
+                };
+                let template = self.template(name, Vec::new())?;
+                self.reader.story.quests.push((template, title));
+                Ok(())
+            }
+            _ => {
+                let template = self.reusable(keyword)?;
+                let (name, at) = (template.name.text.clone(), template.name.at);
+                if let Some(first) = self.reader.story.library.add(keyword, template) {
+                    self.reader.repeated(keyword, &name, at, first);
+                }
+                Ok(())
+            }
+        }
+    }
+}
+
+/// The catalogue's templates, whose mistakes are laid to the place that uses them.
+fn catalogue() -> Library {
+    let (mut reader, mut library) = (Reader::default(), Library::default());
+    let mut parser = Parser::new(
+        &mut reader,
+        Lexer::for_file(include_str!("catalogue.say"), 0),
+        &["pattern", "encounter"],
+    );
+    let read = parser.statements("the catalogue", |parser, keyword, _| {
+        library.add(keyword, Template { is_built_in: true, ..parser.reusable(keyword)? });
+        Ok(())
+    });
+    debug_assert!(read.is_ok() && reader.errors() == 0, "the catalogue has a mistake");
+    library
+}
+
+/// Turns the quests into rules and a section. Names of criteria are still to be bound.
+pub fn expand(reader: &mut Reader, options: &Options) {
+    let Sources { quests, mut library, .. } = std::mem::take(&mut reader.story);
+    if quests.is_empty() {
+        return;
+    }
+    library.fall_back_on(catalogue());
+    let mut expander = expand::Expander::new(&library);
+    let mut lowering = lower::Lowering::new(reader, &quests, options);
+    for (template, title) in &quests {
+        let errors = reader.errors();
+        let draft = expander.quest(reader, template);
+        let is_whole = reader.errors() == errors;
+        lowering.add(reader, draft, title, is_whole);
+    }
+    let book = lowering.finish(reader);
+    reader.model.sections.push(ExtraSection {
+        tag: Book::TAG,
+        version: Book::VERSION,
+        bytes: book.to_bytes(),
+    });
+}
+
+/// A bare match, which is what an event is, takes every test of the game's to pass.
+pub fn refuse_game_tests(reader: &mut Reader) {
+    let model = &reader.model;
+    let tests = model.rules.iter().filter(|rule| rule.generated).flat_map(|rule| {
+        rule.criteria.iter().filter_map(|&id| match &model.criteria[id].test {
+            Test::Game { name, .. } => Some((rule.at, name.clone())),
+            _ => None,
+        })
+    });
+    for (at, name) in tests.take(MAX_DIAGNOSTICS).collect::<Vec<_>>() {
+        reader
+            .error(
+                at,
+                "misplaced-test",
+                format!("\"{name}\" is a test of the game's, which an encounter cannot use"),
+            )
+            .help("have the game send the answer as a fact of the event");
+    }
+}
+
+fn section(model: &Model, tag: [u8; 4]) -> Option<Section<'_>> {
+    let found = model.sections.iter().find(|section| section.tag == tag)?;
+    Some(Section { tag, version: found.version, bytes: &found.bytes })
+}
+
+/// The model's quests that have no mistakes.
+pub fn book(model: &Model) -> Book {
+    section(model, Book::TAG).and_then(|section| Book::read(section).ok()).unwrap_or_default()
+}
+
+/// The model's `director` statement, if it has one.
+pub fn tuning(model: &Model) -> Option<Tuning> {
+    Tuning::read(section(model, Tuning::TAG)?).ok()
+}

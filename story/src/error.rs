@@ -1,0 +1,104 @@
+//! Why a call was refused.
+
+use alloc::{collections::TryReserveError, string::String, vec::Vec};
+use core::fmt;
+use sayso_kernel::OpenError;
+
+/// Why a call was refused.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Error {
+    /// The runtime refused something that the story asked of it.
+    Runtime(sayso::Error),
+    /// A database's quests or director cannot be read, and are left out.
+    Database {
+        /// The database's name.
+        name: String,
+        /// What is wrong with them.
+        cause: OpenError,
+    },
+    /// The director has not been started.
+    NoDirector,
+    /// The team would have no players.
+    EmptyTeam,
+    /// The team has no player with this id.
+    UnknownPlayer(u64),
+    /// The team already has a player with this id.
+    DuplicatePlayer(u64),
+    /// The level has no area with this id.
+    UnknownArea(u32),
+    /// The level has two areas with this id.
+    DuplicateArea(u32),
+    /// No chain of links leads from the level's start to the area with this id.
+    Disconnected(u32),
+    /// The director has no enemy or cache of this kind.
+    UnknownKind(String),
+    /// An argument makes no sense, for this reason.
+    Invalid(&'static str),
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Runtime(error) => error.fmt(f),
+            Self::Database { name, cause } => {
+                write!(f, "the story in \"{}\" is left out: {cause}", name.escape_debug())
+            }
+            Self::NoDirector => f.write_str("the director has not been started"),
+            Self::EmptyTeam => {
+                f.write_str("the team is empty: the director needs at least one player")
+            }
+            Self::UnknownPlayer(id) => write!(f, "the team has no player with the id {id}"),
+            Self::DuplicatePlayer(id) => {
+                write!(f, "the team already has a player with the id {id}")
+            }
+            Self::UnknownArea(id) => write!(f, "the level has no area {id}"),
+            Self::DuplicateArea(id) => write!(f, "the level has two areas with the id {id}"),
+            Self::Disconnected(id) => {
+                write!(f, "the level is disconnected: no links lead from its start to area {id}")
+            }
+            Self::UnknownKind(kind) => {
+                write!(
+                    f,
+                    "the director has no kind called \"{}\" in that role",
+                    kind.escape_debug()
+                )
+            }
+            Self::Invalid(why) => f.write_str(why),
+        }
+    }
+}
+
+impl core::error::Error for Error {}
+
+impl From<sayso::Error> for Error {
+    fn from(error: sayso::Error) -> Self {
+        Self::Runtime(error)
+    }
+}
+
+impl From<OpenError> for Error {
+    fn from(error: OpenError) -> Self {
+        Self::Runtime(error.into())
+    }
+}
+
+impl From<TryReserveError> for Error {
+    fn from(error: TryReserveError) -> Self {
+        Self::Runtime(error.into())
+    }
+}
+
+/// An empty list with room for `capacity` items.
+pub(crate) fn reserved<T>(capacity: usize) -> Result<Vec<T>, Error> {
+    let mut list = Vec::new();
+    list.try_reserve_exact(capacity)?;
+    Ok(list)
+}
+
+/// A list of `length` copies of `item`.
+pub(crate) fn filled<T: Clone>(length: usize, item: T) -> Result<Vec<T>, Error> {
+    let mut list = reserved(length)?;
+    list.resize(length, item);
+    Ok(list)
+}

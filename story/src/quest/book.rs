@@ -1,0 +1,208 @@
+//! A database's quests, as they are stored. Patterns have been expanded by now.
+
+use super::Outcome;
+use crate::wire::{self, wire_enum, wire_struct};
+use alloc::{string::String, vec::Vec};
+use sayso::{Database, Time};
+use sayso_kernel::container::Section;
+use sayso_kernel::{OpenError, identity};
+
+/// The rules of encounters answer their event's concept with this in front, so that no character
+/// ever speaks one.
+pub const CONCEPT_PREFIX: &str = "quest:";
+/// The most quests in one database.
+pub const MAX_QUESTS: usize = 50_000;
+/// The most points in one quest.
+pub const MAX_POINTS: usize = 1000;
+/// The most points in one database.
+pub const MAX_TOTAL_POINTS: usize = 250_000;
+/// How many quests a subquest may be inside.
+pub const MAX_DEPTH: usize = 16;
+/// The most times that a point may count, so that a fact holds the count exactly.
+pub const MAX_TIMES: u32 = 1 << 24;
+/// The most bytes in the name of a quest or point.
+pub const MAX_NAME_BYTES: usize = 256;
+
+/// The concepts that the story raises by itself, in the order of `Topic`.
+pub const CONCEPTS: [&str; 8] = [
+    "QuestBegan",
+    "QuestSucceeded",
+    "QuestFailed",
+    "PointProgressed",
+    "PointSucceeded",
+    "PointFailed",
+    "DirectorPhase",
+    "DirectorSpawn",
+];
+
+/// The keys of the facts that come with those concepts, in the order of `Detail`.
+pub const DETAILS: [&str; 9] =
+    ["quest", "point", "count", "early", "phase", "previous", "role", "kind", "side"];
+
+/// The keys of the director's facts.
+pub const DIRECTOR_KEYS: [&str; 3] = ["director.phase", "director.intensity", "director.progress"];
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Book {
+    /// The concepts of the events that its encounters wait for.
+    pub concepts: Vec<String>,
+    pub quests: Vec<Quest>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Quest {
+    pub name: String,
+    pub title: String,
+    /// Each comes later than those it is after.
+    pub points: Vec<Point>,
+    /// The position of the point whose success is the quest's.
+    pub end: u32,
+    pub success: Effects,
+    pub failure: Effects,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Point {
+    pub name: String,
+    /// Positions of points, in rising order.
+    pub after: Vec<u32>,
+    /// How many of those must succeed to enable it.
+    pub needs: u32,
+    pub subquest: Option<String>,
+    pub encounters: Vec<Encounter>,
+    /// How many encounters make a success.
+    pub times: u32,
+    /// Encounters make a success only while it is enabled.
+    pub not_early: bool,
+    pub success: Effects,
+    pub failure: Effects,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Encounter {
+    /// The identity of its rule.
+    pub rule: u64,
+    pub outcome: Outcome,
+    /// Its concept and criteria, as written.
+    pub text: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Effects {
+    pub journal: Option<Entry>,
+    pub writes: Vec<Write>,
+    pub concepts: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry {
+    pub name: String,
+    pub text: String,
+}
+
+/// A write to the world's memory.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Write {
+    pub key: String,
+    pub op: Op,
+    /// What is set, unless there is a word; or what is added.
+    pub number: f32,
+    pub word: Option<String>,
+    /// What an addition or a toggle starts from if nothing is remembered.
+    pub default: f32,
+    pub lasts: Option<Time>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Op {
+    Set = 0,
+    Add = 1,
+    Toggle = 2,
+    Forget = 3,
+}
+
+wire_struct!(Book: concepts, quests);
+wire_struct!(Quest: name, title, points, end, success, failure);
+wire_struct!(Point: name, after, needs, subquest, encounters, times, not_early, success, failure);
+wire_struct!(Encounter: rule, outcome, text);
+wire_struct!(Effects: journal, writes, concepts);
+wire_struct!(Entry: name, text);
+wire_struct!(Write: key, op, number, word, default, lasts);
+wire_enum!(Op: Set, Add, Toggle, Forget);
+
+impl Book {
+    pub const TAG: [u8; 4] = *b"QUST";
+    pub const VERSION: u32 = 1;
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        wire::encode(self)
+    }
+
+    pub fn read(section: Section<'_>) -> Result<Self, OpenError> {
+        let book = wire::decode(section.up_to(Self::VERSION)?).filter(Self::is_sound);
+        book.ok_or(OpenError::Damaged { part: "quests" })
+    }
+
+    /// Empty if the database has no quests.
+    pub fn of(database: &Database) -> Result<Self, OpenError> {
+        database.container().section(Self::TAG).map_or_else(|| Ok(Self::default()), Self::read)
+    }
+
+    fn is_sound(&self) -> bool {
+        self.quests.len() <= MAX_QUESTS
+            && self.quests.iter().map(|quest| quest.points.len()).sum::<usize>() <= MAX_TOTAL_POINTS
+            && self.concepts.iter().all(|concept| !concept.is_empty())
+            && are_distinct_names(self.quests.iter().map(|quest| &quest.name))
+            && self.quests.iter().all(Quest::is_sound)
+    }
+}
+
+fn are_distinct_names<'a>(mut names: impl Iterator<Item = &'a String> + Clone) -> bool {
+    let mut ids: Vec<u64> = names.clone().map(|name| identity::of_name(name)).collect();
+    ids.sort_unstable();
+    ids.is_sorted_by(|a, b| a < b) && names.all(|name| (1..=MAX_NAME_BYTES).contains(&name.len()))
+}
+
+impl Quest {
+    pub fn effects(&self, point: Option<u32>, outcome: Outcome) -> &Effects {
+        let point = point.map(|point| &self.points[point as usize]);
+        match outcome {
+            Outcome::Success => point.map_or(&self.success, |point| &point.success),
+            Outcome::Failure => point.map_or(&self.failure, |point| &point.failure),
+        }
+    }
+
+    pub fn all_effects(&self) -> impl Iterator<Item = &Effects> {
+        let of_points = self.points.iter().flat_map(|point| [&point.success, &point.failure]);
+        of_points.chain([&self.success, &self.failure])
+    }
+
+    fn is_sound(&self) -> bool {
+        let is_sound = |(position, point): (u32, &Point)| {
+            point.after.is_sorted_by(|a, b| a < b)
+                && point.after.last().is_none_or(|&last| last < position)
+                && point.needs as usize <= point.after.len()
+                && (1..=MAX_TIMES).contains(&point.times)
+        };
+        self.points.len() <= MAX_POINTS
+            && (self.end as usize) < self.points.len()
+            && are_distinct_names(self.points.iter().map(|point| &point.name))
+            && (0..).zip(&self.points).all(is_sound)
+            && self.all_effects().all(Effects::is_sound)
+    }
+}
+
+impl Point {
+    /// Whether it succeeds as soon as it is enabled.
+    pub fn is_join(&self) -> bool {
+        self.subquest.is_none() && self.encounters.iter().all(|it| it.outcome == Outcome::Failure)
+    }
+}
+
+impl Effects {
+    fn is_sound(&self) -> bool {
+        let words = self.writes.iter().flat_map(|write| write.word.iter().chain([&write.key]));
+        words.chain(&self.concepts).all(|name| !name.is_empty())
+            && self.writes.iter().all(|write| write.number.is_finite() && write.default.is_finite())
+    }
+}

@@ -1,0 +1,108 @@
+//! Progress by name: what is saved, and what is carried over a mount, unmount or reload.
+
+use super::book::MAX_TIMES;
+use super::graph::State;
+use super::{Graph, Spot, Status};
+use crate::Gone;
+use crate::wire::wire_struct;
+use alloc::{collections::BTreeMap, string::String, vec::Vec};
+use sayso_kernel::identity::of_name;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Record {
+    pub name: String,
+    state: State,
+    points: Vec<PointRecord>,
+}
+
+#[derive(Clone, Debug)]
+struct PointRecord {
+    name: String,
+    state: State,
+}
+
+wire_struct!(Record: name, state, points);
+wire_struct!(PointRecord: name, state);
+
+impl State {
+    /// Whether there is more to it than a fresh start would give.
+    fn is_progress(&self) -> bool {
+        self.status.is_over()
+            || self.status == Status::Active
+            || self.heard.is_some()
+            || self.count > 0
+    }
+}
+
+impl Record {
+    pub fn is_sound(&self) -> bool {
+        let is_sound = |point: &PointRecord| {
+            point.state.status != Status::Active && point.state.count <= MAX_TIMES
+        };
+        !matches!(self.state.status, Status::Early | Status::Enabled)
+            && self.points.iter().all(is_sound)
+    }
+
+    pub fn status(&self) -> Status {
+        self.state.status
+    }
+
+    /// Each point's name, status and count.
+    pub fn points(&self) -> impl Iterator<Item = (&str, Status, u32)> {
+        self.points.iter().map(|point| (&*point.name, point.state.status, point.state.count))
+    }
+}
+
+impl Graph {
+    /// Those of the quests in which something has happened.
+    pub fn records(&self) -> impl Iterator<Item = Record> {
+        let begun = self.quests.iter().filter(|live| {
+            live.state.is_progress() || live.nodes.iter().any(|node| node.state.is_progress())
+        });
+        begun.map(|live| {
+            let points = live.plan.points.iter().zip(&live.nodes);
+            let points = points
+                .map(|(plan, node)| PointRecord { name: plan.name.clone(), state: node.state });
+            Record { name: live.plan.name.clone(), state: live.state, points: points.collect() }
+        })
+    }
+
+    /// Fills in a new graph. Gives back the records of quests that it lacks, and adds to `gone`
+    /// the points that it lacks.
+    pub fn restore(&mut self, records: Vec<Record>, gone: &mut Vec<Gone>) -> Vec<Record> {
+        // Of two records with one name, which only a forged save has, the later counts.
+        let records: BTreeMap<u64, Record> =
+            records.into_iter().map(|it| (of_name(&it.name), it)).collect();
+        let mut unmounted = Vec::new();
+        for record in records.into_values() {
+            let orders = record.points.iter().map(|point| point.state.order);
+            self.last_order = orders.fold(self.last_order.max(record.state.order), u64::max);
+            match self.find(&record.name) {
+                Some(quest) => self.restore_quest(quest, record, gone),
+                None => unmounted.push(record),
+            }
+        }
+        let mut journal = core::mem::take(&mut self.journal);
+        let spots = (0..self.quests.len() as u32).flat_map(|quest| self.spots(quest));
+        journal.extend(spots.filter(|&spot| self.entry(spot).is_some()));
+        journal.sort_unstable_by_key(|&spot| (self.state(spot).order, spot));
+        self.journal = journal;
+        unmounted
+    }
+
+    fn restore_quest(&mut self, quest: u32, record: Record, gone: &mut Vec<Gone>) {
+        let names = self.live(quest).plan.points.iter().map(|point| of_name(&point.name));
+        let positions: BTreeMap<u64, u32> = names.zip(0..).collect();
+        *self.state_mut(Spot { quest, point: None }) = record.state;
+        for PointRecord { name, mut state } in record.points {
+            // Whether it is enabled is worked out again, since a patch may have changed what it is after.
+            if state.status == Status::Enabled {
+                state.status = Status::Waiting;
+            }
+            match positions.get(&of_name(&name)) {
+                Some(&point) => *self.state_mut(Spot { quest, point: Some(point) }) = state,
+                None => gone.push(Gone::Point { quest: record.name.clone(), point: name }),
+            }
+        }
+    }
+}

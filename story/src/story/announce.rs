@@ -1,0 +1,219 @@
+//! Telling the runtime of changes: first every fact, then every write, and then the concepts, so
+//! that whoever speaks sees the whole of what has happened.
+
+use super::binding::{Binding, keys_of};
+use crate::quest::book::{Effects, Op, Write};
+use crate::quest::{Happening, Record, Spot};
+use crate::{Director, Error, Phase, Role, Status};
+use sayso::{Fact, Key, Owner, Request, Runtime, Value, Word};
+use sayso_kernel::identity::combine;
+
+/// Positions in [`CONCEPTS`](crate::format::CONCEPTS).
+#[derive(Clone, Copy)]
+enum Topic {
+    QuestBegan,
+    QuestSucceeded,
+    QuestFailed,
+    PointProgressed,
+    PointSucceeded,
+    PointFailed,
+    DirectorPhase,
+    DirectorSpawn,
+}
+
+/// Positions in [`DETAILS`](crate::format::DETAILS).
+#[derive(Clone, Copy)]
+enum Detail {
+    Quest,
+    Point,
+    Count,
+    Early,
+    Phase,
+    Previous,
+    Role,
+    Kind,
+    Side,
+}
+
+/// Sets a fact of the world, unless it is already so: a recording keeps every call.
+fn publish(runtime: &mut Runtime, key: Option<Key>, value: impl Into<Value>) -> Result<(), Error> {
+    let (Some(key), value, facts) = (key, value.into(), runtime.facts(Owner::World)?) else {
+        return Ok(());
+    };
+    let held = facts
+        .binary_search_by_key(&key, |fact| fact.key)
+        .map_or(Value::MISSING, |at| facts[at].value);
+    if held == value {
+        Ok(())
+    } else {
+        Ok(runtime.set_facts(Owner::World, &[Fact::new(key, value)])?)
+    }
+}
+
+fn word(runtime: &Runtime, name: &str) -> Value {
+    runtime.find_word(name).map_or(Value::MISSING, Value::word)
+}
+
+fn remember(runtime: &mut Runtime, write: &Write) -> Result<(), Error> {
+    let key = runtime.find_key(&write.key).ok_or(sayso::Error::UnknownName)?;
+    let old = runtime.recall(Owner::World, key)?.as_number().unwrap_or(write.default);
+    let value = match write.op {
+        Op::Set => write.word.as_ref().map_or(write.number.into(), |name| word(runtime, name)),
+        Op::Add => (old + write.number).into(),
+        Op::Toggle => f32::from(u8::from(old == 0.0)).into(),
+        Op::Forget => Value::MISSING,
+    };
+    Ok(runtime.remember(Owner::World, Fact::new(key, value), write.lasts)?)
+}
+
+impl Binding {
+    fn status(&self, status: Status) -> Word {
+        self.vocabulary.statuses[status as usize]
+    }
+
+    fn detail(&self, detail: Detail, value: impl Into<Value>) -> Fact {
+        Fact::new(self.vocabulary.details[detail as usize], value)
+    }
+
+    fn publish_spot(&self, runtime: &mut Runtime, spot: Spot) -> Result<(), Error> {
+        let (names, state) = (self.names(spot), self.graph.state(spot));
+        publish(runtime, names.status, self.status(state.status))?;
+        publish(runtime, names.count, state.count as f32)
+    }
+
+    pub fn publish_all(&self, runtime: &mut Runtime, unmounted: &[Record]) -> Result<(), Error> {
+        self.obsolete.iter().try_for_each(|&key| publish(runtime, Some(key), Value::MISSING))?;
+        let mut spots =
+            (0..self.graph.quests.len() as u32).flat_map(|quest| self.graph.spots(quest));
+        spots.try_for_each(|spot| self.publish_spot(runtime, spot))?;
+        for record in unmounted {
+            let points = record.points().map(|(name, status, count)| (Some(name), status, count));
+            for (point, status, count) in points.chain([(None, record.status(), 0)]) {
+                let keys = keys_of(runtime, &record.name, point);
+                publish(runtime, keys.0, self.status(status))?;
+                publish(runtime, keys.1, count as f32)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn effects(&self, happening: &Happening) -> Option<&Effects> {
+        let Spot { quest, point } = happening.spot;
+        Some(self.graph.live(quest).plan.effects(point, happening.status.outcome()?))
+    }
+
+    /// Announces the happenings from position `from` on.
+    pub fn announce(&self, runtime: &mut Runtime, from: usize) -> Result<(), Error> {
+        let (happenings, mut result) = (&self.graph.happenings[from..], Ok(()));
+        for happening in happenings {
+            result = result.and(self.publish_spot(runtime, happening.spot));
+        }
+        for write in
+            happenings.iter().flat_map(|it| self.effects(it)).flat_map(|effects| &effects.writes)
+        {
+            result = result.and(remember(runtime, write));
+        }
+        for happening in happenings {
+            result = result.and(self.speak_of(runtime, happening));
+        }
+        result
+    }
+
+    fn speak_of(&self, runtime: &mut Runtime, happening: &Happening) -> Result<(), Error> {
+        let (spot, state) = (happening.spot, self.graph.state(happening.spot));
+        let topic = match (spot.point, happening.status) {
+            (None, Status::Active) => Topic::QuestBegan,
+            (None, Status::Succeeded) => Topic::QuestSucceeded,
+            (None, Status::Failed) if state.order > 0 => Topic::QuestFailed,
+            (Some(_), Status::Enabled) if happening.counted => Topic::PointProgressed,
+            (Some(_), Status::Succeeded) => Topic::PointSucceeded,
+            (Some(_), Status::Failed) => Topic::PointFailed,
+            _ => return Ok(()),
+        };
+        let facts = [
+            self.detail(Detail::Quest, self.names(Spot { point: None, ..spot }).word),
+            self.detail(Detail::Point, self.names(spot).word),
+            self.detail(Detail::Count, state.count as f32),
+            self.detail(Detail::Early, f32::from(u8::from(happening.early))),
+        ];
+        let (facts, mut result) = (&facts[..if spot.point.is_some() { 4 } else { 1 }], Ok(()));
+        // What the writer asked for by name goes first, and so is the one heard if only one can be.
+        for concept in self.effects(happening).iter().flat_map(|effects| &effects.concepts) {
+            result = result.and(
+                runtime
+                    .find_word(concept)
+                    .map_or(Ok(()), |concept| self.raise(runtime, concept, facts)),
+            );
+        }
+        result.and(self.raise(runtime, self.vocabulary.topics[topic as usize], facts))
+    }
+
+    /// Raises a concept on whichever speaker has the best answer.
+    fn raise(&self, runtime: &mut Runtime, concept: Word, facts: &[Fact]) -> Result<(), Error> {
+        if self.answered.binary_search(&concept).is_err() {
+            return Ok(());
+        }
+        let mut best = None;
+        for at in 0..runtime.speakers().len() {
+            let request = Request::new(runtime.speakers()[at], concept).with(facts);
+            // A parked speaker is refused, and is passed over.
+            let Ok(choice) = runtime.preview(&request) else { continue };
+            let id = runtime.speaker_id(request.speaker)?;
+            let rank = choice.map(|it| {
+                (it.is_free_to_speak, it.score, combine(combine(it.raise, runtime.now()), id))
+            });
+            if best.is_none_or(|(best, _)| rank > best) {
+                best = Some((rank, request));
+            }
+        }
+        // With no answer the first speaker stands for all, so that a trace shows why it was silent.
+        Ok(best.map_or(Ok(()), |(_, request)| runtime.raise(&request).map(drop))?)
+    }
+
+    pub fn publish_director(
+        &self,
+        runtime: &mut Runtime,
+        director: Option<&Director>,
+    ) -> Result<(), Error> {
+        let values = director.map_or([Value::MISSING; 3], |director| {
+            let phase = self.vocabulary.phases[director.phase() as usize];
+            [
+                phase.into(),
+                (director.intensity() as f32).into(),
+                (director.progress() as f32).into(),
+            ]
+        });
+        let mut facts = self.vocabulary.director.iter().zip(values);
+        facts.try_for_each(|(&key, value)| publish(runtime, Some(key), value))
+    }
+
+    pub fn announce_director(
+        &self,
+        runtime: &mut Runtime,
+        director: &Director,
+        previous: Phase,
+    ) -> Result<(), Error> {
+        let (phases, topics) = (&self.vocabulary.phases, &self.vocabulary.topics);
+        let mut result = self.publish_director(runtime, Some(director));
+        if director.phase() != previous {
+            let facts = [
+                self.detail(Detail::Phase, phases[director.phase() as usize]),
+                self.detail(Detail::Previous, phases[previous as usize]),
+            ];
+            result = result.and(self.raise(runtime, topics[Topic::DirectorPhase as usize], &facts));
+        }
+        for spawn in director
+            .spawns()
+            .filter(|spawn| matches!(spawn.role, Role::Mob | Role::Special | Role::Boss))
+        {
+            let facts = [
+                self.detail(Detail::Role, word(runtime, spawn.role.name())),
+                self.detail(Detail::Kind, word(runtime, spawn.kind)),
+                self.detail(Detail::Side, word(runtime, spawn.side.name())),
+                self.detail(Detail::Count, spawn.count as f32),
+            ];
+            result = result.and(self.raise(runtime, topics[Topic::DirectorSpawn as usize], &facts));
+        }
+        result
+    }
+}

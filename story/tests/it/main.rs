@@ -1,0 +1,10 @@
+//! The story, through its public interface.
+
+mod allocation;
+mod director;
+mod game;
+mod language;
+mod model;
+mod orders;
+mod quests;
+mod saves;
