@@ -31,7 +31,7 @@ pub enum Error {
     DuplicateArea(u32),
     /// No chain of links leads from the level's start to the area with this id.
     Disconnected(u32),
-    /// The director has no enemy or cache of this kind.
+    /// The level offers a spot for this kind of cache, which the director lacks.
     UnknownKind(String),
     /// An argument makes no sense, for this reason.
     Invalid(&'static str),
@@ -58,11 +58,7 @@ impl fmt::Display for Error {
                 write!(f, "the level is disconnected: no links lead from its start to area {id}")
             }
             Self::UnknownKind(kind) => {
-                write!(
-                    f,
-                    "the director has no kind called \"{}\" in that role",
-                    kind.escape_debug()
-                )
+                write!(f, "the director has no cache called \"{}\"", kind.escape_debug())
             }
             Self::Invalid(why) => f.write_str(why),
         }

@@ -57,7 +57,7 @@ fn draw(diagram: &mut Diagram, quest: &Quest) -> (Vec<usize>, usize) {
 }
 
 fn label(point: &Point) -> String {
-    let mut lines = vec![point.name.clone()];
+    let mut lines = vec![point.name.to_string()];
     if point.after.len() > 1 {
         lines.push(format!("after {} of {}", point.needs, point.after.len()));
     }
@@ -76,7 +76,7 @@ pub(super) fn strings(model: &Model) -> Vec<[String; 3]> {
     for quest in crate::quest::book(model).quests {
         strings.push([
             format!("quest.{}", quest.name),
-            quest.title.clone(),
+            quest.title.to_string(),
             format!("The title of the quest {}", quest.name),
         ]);
         let points = (0..)
@@ -86,7 +86,11 @@ pub(super) fn strings(model: &Model) -> Vec<[String; 3]> {
             for (outcome, verb) in [(Outcome::Success, "succeeds"), (Outcome::Failure, "fails")] {
                 let entry = quest.effects(point, outcome).journal.clone();
                 strings.extend(entry.map(|entry| {
-                    [entry.name, entry.text, format!("In the journal, when {subject} {verb}")]
+                    [
+                        entry.name.to_string(),
+                        entry.text.to_string(),
+                        format!("In the journal, when {subject} {verb}"),
+                    ]
                 }));
             }
         }

@@ -96,7 +96,7 @@ impl<'s> Lowering<'s> {
         let points = points.collect();
         let [success, failure] = self.effects(reader, name, &draft.effects, *at);
         self.quests.push(Quest {
-            name: name.clone(),
+            name: name.as_str().into(),
             title: title.into(),
             points,
             end: positions[shape.end],
@@ -137,7 +137,7 @@ impl<'s> Lowering<'s> {
         draft.subquest.iter().for_each(|subquest| self.claim(reader, quest, subquest));
         let [success, failure] = self.effects(reader, &path, &draft.effects, draft.name.at);
         Point {
-            name: draft.name.text.clone(),
+            name: draft.name.text.as_str().into(),
             subquest: draft.subquest.as_ref().map(|subquest| subquest.text.clone()),
             encounters,
             times: draft.times.map_or(1, |(times, _)| times),
@@ -187,8 +187,8 @@ impl<'s> Lowering<'s> {
             reader.repeated("journal entry", &id.text, id.at, first).help(help);
         }
         Entry {
-            name: id.text.clone(),
-            text: if self.strip_text { String::new() } else { text.into() },
+            name: id.text.as_str().into(),
+            text: if self.strip_text { "" } else { text }.into(),
         }
     }
 

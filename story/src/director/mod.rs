@@ -218,7 +218,7 @@ impl Director {
         let area = self.ground.map.position(area)?;
         let is_named = |name: &str| name.eq_ignore_ascii_case(kind);
         if !self.tuning.kinds().any(|(its_role, name)| its_role == role && is_named(name)) {
-            return Err(Error::UnknownKind(kind.into()));
+            return Err(Error::Invalid("the director has no such kind in that role"));
         }
         for herd in self
             .state

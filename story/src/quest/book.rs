@@ -1,8 +1,9 @@
 //! A database's quests, as they are stored. Patterns have been expanded by now.
 
 use super::Outcome;
-use crate::wire::{self, wire_enum, wire_struct};
+use crate::wire::{self, Wire, wire_enum, wire_struct};
 use alloc::{string::String, vec::Vec};
+use core::{fmt, ops::Deref};
 use sayso::{Database, Time};
 use sayso_kernel::container::Section;
 use sayso_kernel::{OpenError, identity};
@@ -42,6 +43,40 @@ pub const DETAILS: [&str; 9] =
 /// The keys of the director's facts.
 pub const DIRECTOR_KEYS: [&str; 3] = ["director.phase", "director.intensity", "director.progress"];
 
+/// A string that is followed in memory by a NUL, so that C can read it in place.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Text(String);
+
+impl From<&str> for Text {
+    fn from(text: &str) -> Self {
+        Self([text, "\0"].concat())
+    }
+}
+
+impl Deref for Text {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        self.0.strip_suffix('\0').unwrap_or_default()
+    }
+}
+
+impl fmt::Display for Text {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self)
+    }
+}
+
+impl Wire for Text {
+    fn put(&self, out: &mut Vec<u8>) {
+        String::from(&**self).put(out);
+    }
+
+    fn take(bytes: &mut &[u8]) -> Option<Self> {
+        String::take(bytes).map(|text| Self::from(&*text))
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Book {
     /// The concepts of the events that its encounters wait for.
@@ -51,8 +86,8 @@ pub struct Book {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Quest {
-    pub name: String,
-    pub title: String,
+    pub name: Text,
+    pub title: Text,
     /// Each comes later than those it is after.
     pub points: Vec<Point>,
     /// The position of the point whose success is the quest's.
@@ -63,7 +98,7 @@ pub struct Quest {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Point {
-    pub name: String,
+    pub name: Text,
     /// Positions of points, in rising order.
     pub after: Vec<u32>,
     /// How many of those must succeed to enable it.
@@ -96,8 +131,8 @@ pub struct Effects {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Entry {
-    pub name: String,
-    pub text: String,
+    pub name: Text,
+    pub text: Text,
 }
 
 /// A write to the world's memory.
@@ -157,7 +192,7 @@ impl Book {
     }
 }
 
-fn are_distinct_names<'a>(mut names: impl Iterator<Item = &'a String> + Clone) -> bool {
+fn are_distinct_names<'a>(mut names: impl Iterator<Item = &'a Text> + Clone) -> bool {
     let mut ids: Vec<u64> = names.clone().map(|name| identity::of_name(name)).collect();
     ids.sort_unstable();
     ids.is_sorted_by(|a, b| a < b) && names.all(|name| (1..=MAX_NAME_BYTES).contains(&name.len()))

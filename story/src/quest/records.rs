@@ -62,8 +62,8 @@ impl Graph {
         begun.map(|live| {
             let points = live.plan.points.iter().zip(&live.nodes);
             let points = points
-                .map(|(plan, node)| PointRecord { name: plan.name.clone(), state: node.state });
-            Record { name: live.plan.name.clone(), state: live.state, points: points.collect() }
+                .map(|(plan, node)| PointRecord { name: (*plan.name).into(), state: node.state });
+            Record { name: (*live.plan.name).into(), state: live.state, points: points.collect() }
         })
     }
 

@@ -1,4 +1,5 @@
-//! Quests, points, changes and journal entries, as the game reads them.
+//! Quests, points, changes and journal entries, as the game reads them. Every string here is
+//! followed in memory by a NUL, unless it is empty.
 
 use super::{Graph, Happening, Outcome, Spot, Status, book};
 use sayso::Time;

@@ -59,7 +59,8 @@ impl Referee {
                 );
                 tally.relaxes[usize::from(moved_on)] += 1;
             }
-            Phase::BuildUp => assert!(director.intensity() >= 80),
+            // It may have decayed for one tick since it crossed 80.
+            Phase::BuildUp => assert!(director.intensity() >= 77),
         }
         (self.in_phase, self.relaxed_in) = (0, area);
     }
@@ -366,7 +367,10 @@ fn a_simulation_is_the_same_on_every_platform_and_its_chart_keeps_names_as_text(
     let mut tuning = Tuning::default();
     tuning.waves[1].kind = "<a & \"b\">\u{1b}".into();
     let run = simulate(&tuning, street(1000, &tuning), Team::default(), 1).unwrap();
-    assert_eq!(run.summary(), "SUMMARY");
+    assert_eq!(
+        run.summary(),
+        "seed 1: finished in 10:59; peaks 3, mobs 3, specials 19, bosses 3; 9% of the time in Relax"
+    );
     assert!(run.samples.len() as u64 * STEP > 500 * SECOND);
     let chart = run.chart().to_string();
     assert!(chart.contains("&#60;a &#38; &#34;b&#34;&#62;\u{fffd}") && !chart.contains("<a"));
