@@ -30,7 +30,7 @@ pub fn check(context: &Context<'_>, base: Book, findings: &mut Findings<'_>) {
     let book = crate::quest::book(context.model);
     unreachable(context, &book, findings);
     // A quest with an error is not in the book, so tests of it would be blamed wrongly.
-    if !context.has_errors {
+    if !context.may_lack_parts {
         let quests = base.quests.iter().chain(&book.quests);
         let known = Known {
             suggester: Suggester::new(quests.clone().map(|quest| &*quest.name)),
