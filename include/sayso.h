@@ -68,6 +68,9 @@ extern "C" {
 // The compiler reads .xlsx and .ods.
 #define SAYSO_FEATURE_WORKBOOKS 4
 
+// Quests and the director.
+#define SAYSO_FEATURE_STORY 8
+
 // `SAYSO_OK`, `SAYSO_NONE`, or a negative `SAYSO_ERROR_` code. Later releases may add errors.
 typedef int32_t sayso_status;
 
@@ -1298,6 +1301,353 @@ sayso_status sayso_compile_text(const char *file_name,
                                 size_t length,
                                 const struct sayso_compile_options *options,
                                 sayso_database **database);
+
+// ==== The story: quests. It needs `SAYSO_FEATURE_STORY` ====
+
+// A `SAYSO_QUEST_` constant: how a quest or one of its points stands.
+typedef uint32_t sayso_quest_status;
+
+// How a point stands; or in a list of changes, how a quest or a point has come to.
+typedef struct sayso_point {
+    // The quest's name.
+    const char *quest;
+    // The point's name. It is "" in a change to the whole quest.
+    const char *name;
+    // The name of its subquest, or "".
+    const char *subquest;
+    // How it stands.
+    sayso_quest_status status;
+    // How many of its encounters have counted towards success.
+    uint32_t count;
+    // How many it takes.
+    uint32_t times;
+} sayso_point;
+
+// Something that the player's journal says.
+typedef struct sayso_journal_entry {
+    // The identity of `name`, which is the same in every build and on every machine.
+    uint64_t id;
+    // When it was written.
+    sayso_time time;
+    // Its id as written.
+    const char *name;
+    // Its words.
+    const char *text;
+    // The quest's name.
+    const char *quest;
+    // The point's name, or "" if it tells of the whole quest.
+    const char *point;
+    // `SAYSO_QUEST_SUCCEEDED` or `SAYSO_QUEST_FAILED`.
+    sayso_quest_status status;
+} sayso_journal_entry;
+
+// A quest. Its strings, like all of the story's, last until the story next catches up with a
+// mount, unmount or reload, or until a load.
+typedef struct sayso_quest {
+    // Its name.
+    const char *name;
+    // What the player sees it called, or "".
+    const char *title;
+    // The name of the quest that it is a subquest of, or "".
+    const char *parent;
+    // How it stands.
+    sayso_quest_status status;
+} sayso_quest;
+
+// A quest that has not begun, or a point that is not enabled.
+#define SAYSO_QUEST_WAITING 0
+
+// A point that is not enabled, and will succeed as soon as it is.
+#define SAYSO_QUEST_EARLY 1
+
+// A point that can be reached now.
+#define SAYSO_QUEST_ENABLED 2
+
+// A quest that has begun.
+#define SAYSO_QUEST_ACTIVE 3
+
+// It succeeded.
+#define SAYSO_QUEST_SUCCEEDED 4
+
+// It failed.
+#define SAYSO_QUEST_FAILED 5
+
+// It no longer matters, because the quest that it is part of has ended.
+#define SAYSO_QUEST_CLOSED 6
+
+// Gives the runtime a story, which starts the quests of its databases. From then on `sayso_save`
+// and `sayso_load` take the story in. Call it before any other function of quests or the director.
+//
+// Called again, it catches up with mounts, unmounts and reloads, keeping progress by name. The
+// next event or update would do so otherwise. A database whose story is damaged is left out, and
+// gives `SAYSO_ERROR_DAMAGED` once. Allocates, and treats a refusal as compiling does.
+sayso_status sayso_story_sync(sayso_runtime *runtime);
+
+// Shows every quest something that has happened. `speaker` is who did it, or 0. Changes are
+// published as facts, and raised as concepts on whichever speaker answers best.
+//
+// If a capacity runs out for a write or a line, the quests still change, and that error is given.
+sayso_status sayso_story_event(sayso_runtime *runtime,
+                               sayso_word concept_id,
+                               const sayso_fact *facts,
+                               size_t fact_count,
+                               sayso_speaker speaker);
+
+// Brings the director up to the runtime's clock. Call it after each `sayso_advance`, and then carry
+// out `sayso_director_spawns`, whatever the status.
+sayso_status sayso_story_update(sayso_runtime *runtime);
+
+// Lists what the last event, update or sync changed in the quests, in order.
+sayso_status sayso_story_changes(const sayso_runtime *runtime,
+                                 struct sayso_point *changes,
+                                 size_t capacity,
+                                 size_t *count);
+
+// Lists the journal entries of the mounted quests, oldest first.
+sayso_status sayso_story_journal(const sayso_runtime *runtime,
+                                 struct sayso_journal_entry *entries,
+                                 size_t capacity,
+                                 size_t *count);
+
+// Lists the mounted quests, subquests included.
+sayso_status sayso_quest_list(const sayso_runtime *runtime,
+                              struct sayso_quest *quests,
+                              size_t capacity,
+                              size_t *count);
+
+// Gives the mounted quest of this name, or `SAYSO_NONE`.
+sayso_status sayso_quest_find(const sayso_runtime *runtime,
+                              const char *name,
+                              struct sayso_quest *quest);
+
+// Lists a quest's points, each later than those it is after; or gives `SAYSO_NONE`.
+sayso_status sayso_quest_points(const sayso_runtime *runtime,
+                                const char *name,
+                                struct sayso_point *points,
+                                size_t capacity,
+                                size_t *count);
+
+// Says what a quest is waiting for, as lines of text; or gives `SAYSO_NONE`. Allocates.
+sayso_status sayso_quest_explain(const sayso_runtime *runtime,
+                                 const char *name,
+                                 sayso_buffer *explanation);
+
+// ==== The story: the director. It needs `SAYSO_FEATURE_STORY` ====
+
+// A part of a level.
+typedef struct sayso_area {
+    // The game's number for it.
+    uint32_t id;
+    // It matters only to specials that come from above.
+    float height;
+    // Unless this is 0, no enemy is ever spawned there.
+    uint32_t is_safe;
+} sayso_area;
+
+// A way between two areas, in either direction.
+typedef struct sayso_link {
+    // One area's id.
+    uint32_t from;
+    // The other's.
+    uint32_t to;
+    // How far it is on foot, in the game's own unit.
+    float length;
+} sayso_link;
+
+// A candidate for a cache.
+typedef struct sayso_cache {
+    // The game's number for it.
+    uint32_t spot;
+    // Its area's id.
+    uint32_t area;
+    // The kind of cache.
+    sayso_word kind;
+} sayso_cache;
+
+// The ground that a team crosses. Every area must be linked to the start, directly or not.
+typedef struct sayso_level {
+    // Set by `SAYSO_INIT`.
+    size_t size;
+    // The id of the area where the team begins.
+    uint32_t start;
+    // The id of the area that it makes for.
+    uint32_t exit;
+    // The areas.
+    const struct sayso_area *areas;
+    // How many there are.
+    size_t area_count;
+    // The links.
+    const struct sayso_link *links;
+    // How many there are.
+    size_t link_count;
+    // The candidates for caches.
+    const struct sayso_cache *caches;
+    // How many there are.
+    size_t cache_count;
+} sayso_level;
+
+// A `SAYSO_PLAYER_` constant: what has happened to a player.
+typedef uint32_t sayso_player_report;
+
+// A `SAYSO_ROLE_` constant: the part that a kind plays in the population.
+typedef uint32_t sayso_role;
+
+// A `SAYSO_SIDE_` constant: where an area lies along the level.
+typedef uint32_t sayso_side;
+
+// Something that the director asks the game to spawn, or to despawn.
+typedef struct sayso_spawn {
+    // The part they play.
+    sayso_role role;
+    // The designer's name for them.
+    sayso_word kind;
+    // The area's id.
+    uint32_t area;
+    // How many.
+    uint32_t count;
+    // Where the area lies.
+    sayso_side side;
+    // For a cache, the candidate's number.
+    uint32_t spot;
+    // Remove wanderers that were spawned for this area, instead of adding any.
+    bool despawn;
+} sayso_spawn;
+
+// A `SAYSO_PHASE_` constant.
+typedef uint32_t sayso_phase;
+
+// How the director stands.
+typedef struct sayso_director_info {
+    // Set by `SAYSO_INIT`.
+    size_t size;
+    // The phase, as of the last update.
+    sayso_phase phase;
+    // The highest intensity in the team, from 0 to 100.
+    uint32_t intensity;
+    // How far along the level the team has been, from 0 to 100.
+    uint32_t progress;
+    // How many players the team has.
+    uint32_t players;
+} sayso_director_info;
+
+// Every threat, until the team's intensity peaks.
+#define SAYSO_PHASE_BUILD_UP 0
+
+// Every threat, for a few seconds more.
+#define SAYSO_PHASE_SUSTAIN_PEAK 1
+
+// No new threat but bosses, until the fight is over.
+#define SAYSO_PHASE_PEAK_FADE 2
+
+// No new threat but bosses, for a while or until the team has moved on.
+#define SAYSO_PHASE_RELAX 3
+
+// Stands about in its area until it is disturbed.
+#define SAYSO_ROLE_WANDERER 0
+
+// A crowd that rushes the team.
+#define SAYSO_ROLE_MOB 1
+
+// An enemy with a timer of its own.
+#define SAYSO_ROLE_SPECIAL 2
+
+// Dealt from the deck, whatever the phase.
+#define SAYSO_ROLE_BOSS 3
+
+// Supplies, at one of the level's candidate spots.
+#define SAYSO_ROLE_CACHE 4
+
+// No further along than the last player.
+#define SAYSO_SIDE_BEHIND 0
+
+// Between the last player and the first.
+#define SAYSO_SIDE_BESIDE 1
+
+// Further along than the first player.
+#define SAYSO_SIDE_AHEAD 2
+
+// Joined the team, in `area`. A team has 64 players at most.
+#define SAYSO_PLAYER_JOINED 0
+
+// Left the team, or died. The last player cannot.
+#define SAYSO_PLAYER_LEFT 1
+
+// Is now in `area`.
+#define SAYSO_PLAYER_MOVED 2
+
+// Took `amount` damage.
+#define SAYSO_PLAYER_HURT 3
+
+// Was knocked down, or pulled off a ledge.
+#define SAYSO_PLAYER_INCAPACITATED 4
+
+// An enemy died `amount` away.
+#define SAYSO_PLAYER_KILL 5
+
+// Enemies began to attack. Intensity does not decay while they do.
+#define SAYSO_PLAYER_ENGAGED 6
+
+// Enemies ceased to attack.
+#define SAYSO_PLAYER_DISENGAGED 7
+
+// Drew a mob, which comes at the next update whatever the phase.
+#define SAYSO_PLAYER_LURED 8
+
+// Starts pacing a level, in place of any before it. `players` is the game's ids for the team, who
+// begin in the level's start. The level is copied, and is in every save. Allocates, and treats a
+// refusal as compiling does.
+sayso_status sayso_director_start(sayso_runtime *runtime,
+                                  const struct sayso_level *level,
+                                  const uint64_t *players,
+                                  size_t player_count,
+                                  uint64_t seed);
+
+// Stops pacing, and removes the director's facts.
+sayso_status sayso_director_stop(sayso_runtime *runtime);
+
+// Tells the director about a player. `area` and `amount` are read only where `report` says so.
+sayso_status sayso_director_report(sayso_runtime *runtime,
+                                   uint64_t player,
+                                   sayso_player_report report,
+                                   uint32_t area,
+                                   float amount);
+
+// Says that `count` enemies are dead or otherwise gone, though no despawn asked for it. `role`,
+// `kind` and `area` are those of their `sayso_spawn`.
+sayso_status sayso_director_report_gone(sayso_runtime *runtime,
+                                        sayso_role role,
+                                        sayso_word kind,
+                                        uint32_t area,
+                                        uint32_t count);
+
+// Says which areas the team can see, until the next such call. No enemy appears in them.
+sayso_status sayso_director_set_in_sight(sayso_runtime *runtime,
+                                         const uint32_t *areas,
+                                         size_t count);
+
+// Lists what the last `sayso_story_update` asks for, in order. The next update replaces the list.
+sayso_status sayso_director_spawns(const sayso_runtime *runtime,
+                                   struct sayso_spawn *spawns,
+                                   size_t capacity,
+                                   size_t *count);
+
+// Gives the phase, the intensity and the progress.
+sayso_status sayso_director_describe(const sayso_runtime *runtime,
+                                     struct sayso_director_info *info);
+
+// Gives one player's intensity, from 0 to 100; or `SAYSO_NONE` if the team has no such player.
+sayso_status sayso_director_intensity(const sayso_runtime *runtime,
+                                      uint64_t player,
+                                      uint32_t *intensity);
+
+// Gives an area's flow distance: how far it is from the start, on foot.
+sayso_status sayso_director_flow(const sayso_runtime *runtime, uint32_t area, float *flow);
+
+// Lists the ids of the areas around the team as of the last update, nearest first.
+sayso_status sayso_director_active_areas(const sayso_runtime *runtime,
+                                         uint32_t *areas,
+                                         size_t capacity,
+                                         size_t *count);
 
 // ==== Inline helpers ====
 

@@ -13,6 +13,7 @@ pub mod logs;
 pub mod output;
 pub mod play;
 pub mod progress;
+mod story;
 
 use clap::Parser;
 use output::{Format, Output};

@@ -50,8 +50,12 @@ mod explain;
 
 mod compile;
 
+mod story;
+
+mod story_director;
+
 pub use {
     compile::*, cues::*, database::*, explain::*, facts::*, hooks::*, host::*, matching::*,
     names::*, rules::*, runtime::*, saves::*, scenes::*, speakers::*, speech::*, status::*,
-    types::*,
+    story::*, story_director::*, types::*,
 };

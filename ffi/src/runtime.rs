@@ -15,6 +15,8 @@ use sayso_kernel::matcher::Lanes;
 pub struct sayso_runtime {
     pub(crate) usage: Usage,
     pub(crate) inner: UnsafeCell<ManuallyDrop<Runtime>>,
+    #[cfg(feature = "story")]
+    pub(crate) story: UnsafeCell<Option<Box<sayso_story::Story>>>,
 }
 
 /// A `SAYSO_LINES_` constant: how the runtime learns that a line is over.
@@ -147,7 +149,12 @@ pub unsafe extern "C" fn sayso_runtime_create(
         inner.set_host(try_box(Callbacks::default())?);
         let mut place = try_box(core::mem::MaybeUninit::uninit())?;
         let inner = UnsafeCell::new(ManuallyDrop::new(inner));
-        place.write(sayso_runtime { usage: Usage::default(), inner });
+        place.write(sayso_runtime {
+            usage: Usage::default(),
+            inner,
+            #[cfg(feature = "story")]
+            story: UnsafeCell::new(None),
+        });
         out.set(Box::into_raw(place).cast())
     })
 }

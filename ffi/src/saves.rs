@@ -1,9 +1,12 @@
 //! Saves and logs.
 
-use crate::guard::{read, write};
+use crate::guard::{Outcome, read, write};
 use crate::pointers::{Out, User, array, try_box};
 use crate::status::Fault;
+#[cfg(feature = "story")]
+use crate::story::enabled::{fault, slot, story_of};
 use crate::{SAYSO_ERROR_NULL, sayso_buffer, sayso_mount, sayso_runtime, sayso_status};
+use alloc::{string::ToString, vec::Vec};
 use core::ffi::c_void;
 use sayso::Mount;
 
@@ -18,8 +21,13 @@ pub unsafe extern "C" fn sayso_save(
     runtime: *const sayso_runtime,
     save: *mut sayso_buffer,
 ) -> sayso_status {
-    read(runtime, |runtime| {
-        Out::required(save)?.emptied().set(sayso_buffer::of_bytes(runtime.save()?)?)
+    read(runtime, |inner| {
+        let out = Out::required(save)?.emptied();
+        #[cfg(feature = "story")]
+        if let Some(story) = story_of(runtime) {
+            return out.set(sayso_buffer::of_bytes(story.save(inner).map_err(fault)?)?);
+        }
+        out.set(sayso_buffer::of_bytes(inner.save()?)?)
     })
 }
 
@@ -35,15 +43,22 @@ pub unsafe extern "C" fn sayso_load(
     length: usize,
     lost: *mut sayso_buffer,
 ) -> sayso_status {
-    write(runtime, |runtime| {
-        let out = Out::optional(lost)?.emptied();
-        let lost = runtime.load(array(bytes.cast(), length)?)?;
-        if !out.is_wanted() {
-            return Ok(());
+    write(runtime, |inner| {
+        let (out, save) = (Out::optional(lost)?.emptied(), array(bytes.cast(), length)?);
+        #[cfg(feature = "story")]
+        if let Some(story) = slot(runtime) {
+            return report_lost(&out, story.load(inner, save).map_err(fault)?);
         }
-        // The load has happened, so having no memory for its report is no reason to say otherwise.
-        out.set(sayso_buffer::of_lines(lost).unwrap_or_default())
+        report_lost(&out, inner.load(save)?)
     })
+}
+
+fn report_lost(out: &Out<sayso_buffer>, lost: Vec<impl ToString>) -> Outcome {
+    if !out.is_wanted() {
+        return Ok(());
+    }
+    // The load has happened, so having no memory for its report is no reason to say otherwise.
+    out.set(sayso_buffer::of_lines(lost).unwrap_or_default())
 }
 
 /// Gives a region's facts alone, to keep while it is unmounted. Allocates.

@@ -67,6 +67,8 @@ pub const SAYSO_FEATURE_STANDARD: u32 = 1;
 pub const SAYSO_FEATURE_COMPILER: u32 = 2;
 /// The compiler reads .xlsx and .ods.
 pub const SAYSO_FEATURE_WORKBOOKS: u32 = 4;
+/// Quests and the director.
+pub const SAYSO_FEATURE_STORY: u32 = 8;
 
 fn message_of(status: sayso_status) -> &'static CStr {
     match status {
@@ -197,6 +199,7 @@ pub extern "C" fn sayso_features() -> u32 {
     bit(cfg!(feature = "std"), SAYSO_FEATURE_STANDARD)
         | bit(cfg!(feature = "compiler"), SAYSO_FEATURE_COMPILER)
         | bit(cfg!(feature = "workbooks"), SAYSO_FEATURE_WORKBOOKS)
+        | bit(cfg!(feature = "story"), SAYSO_FEATURE_STORY)
 }
 
 /// What a status means, in English. The string is static.

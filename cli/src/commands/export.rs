@@ -51,6 +51,14 @@ enum What {
         #[command(flatten)]
         job: Job<Picture>,
     },
+    /// A picture of the quests' points, and what enables each
+    Quests {
+        /// Only this quest, with its subquests
+        #[arg(long, value_name = "NAME")]
+        quest: Option<String>,
+        #[command(flatten)]
+        job: Job<Picture>,
+    },
 }
 
 /// A kind of file. The default is the one that can be printed.
@@ -125,6 +133,9 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result {
             let (kind, project) = (job.kind(out)?, job.read()?);
             let table = export::string_table(&project)?;
             write_tables(job.output.as_deref(), &[table], kind, &project, out)
+        }
+        What::Quests { quest, job } => {
+            job.draw(|project| export::quest_graph(project, quest.as_deref()), out)
         }
         What::Graph { from, job } => {
             job.draw(|project| export::followup_graph(project, from.as_deref()), out)

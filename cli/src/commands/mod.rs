@@ -11,6 +11,7 @@ mod new;
 mod play;
 mod query;
 mod replay;
+mod simulate;
 
 use crate::{failure::Result, output::Output};
 
@@ -34,6 +35,8 @@ pub enum Command {
     Check(check::Arguments),
     /// Writes call sheets, a string table or a picture of the conversations
     Export(export::Arguments),
+    /// Takes a seeded team through a level, and draws the director's pacing
+    Simulate(simulate::Arguments),
     /// Shows a database's counts, sizes and costliest buckets
     Info(info::Arguments),
     /// Prints a script that teaches a shell to complete sayso's commands
@@ -52,6 +55,7 @@ impl Command {
             Self::Coverage(arguments) => coverage::run(arguments, out),
             Self::Check(arguments) => check::run(arguments, out),
             Self::Export(arguments) => export::run(arguments, out),
+            Self::Simulate(arguments) => simulate::run(arguments, out),
             Self::Info(arguments) => info::run(arguments, out),
             Self::Completions(arguments) => completions::run(arguments, out),
         }

@@ -38,5 +38,5 @@ pub trait Extension: Send {
 
 /// The extensions that a session starts with.
 pub fn all() -> Vec<Box<dyn Extension>> {
-    Vec::new()
+    vec![Box::<super::story::StoryExtension>::default()]
 }

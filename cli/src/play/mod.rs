@@ -9,10 +9,12 @@ mod mounts;
 mod names;
 pub mod prompt;
 mod session;
+mod story;
 mod transcript;
 pub mod watch;
 mod words;
 
 pub use session::{Session, Settings};
+pub use story::level::read as read_level;
 pub use transcript::{outcome_code, said};
 pub use words::time_argument;

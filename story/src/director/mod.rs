@@ -309,11 +309,6 @@ impl Director {
         self.ground.active().iter().map(|&area| self.ground.map.id(area))
     }
 
-    #[doc(hidden)]
-    pub fn tuning(&self) -> &Tuning {
-        &self.tuning
-    }
-
     pub(crate) fn map(&self) -> &Map {
         &self.ground.map
     }

@@ -93,21 +93,34 @@ impl Run {
         self.samples.len() as Time * STEP
     }
 
+    /// How many times a mob, a special or a boss came.
+    pub fn count(&self, role: Role) -> usize {
+        self.arrivals.iter().filter(|arrival| arrival.role == role).count()
+    }
+
+    /// How many times the team's intensity peaked.
+    pub fn peaks(&self) -> usize {
+        let stretches = self.samples.chunk_by(|a, b| a.phase == b.phase);
+        stretches.filter(|stretch| stretch[0].phase == Phase::SustainPeak).count()
+    }
+
+    /// How much of the time was spent in Relax.
+    pub fn percent_in_relax(&self) -> usize {
+        let relaxed = self.samples.iter().filter(|sample| sample.phase == Phase::Relax).count();
+        relaxed * 100 / self.samples.len().max(1)
+    }
+
     /// One line that says how it went.
     pub fn summary(&self) -> String {
-        let count = |role| self.arrivals.iter().filter(|arrival| arrival.role == role).count();
-        let phases = self.samples.chunk_by(|a, b| a.phase == b.phase);
-        let relaxed = self.samples.iter().filter(|sample| sample.phase == Phase::Relax).count();
+        let [mobs, specials, bosses] =
+            [Role::Mob, Role::Special, Role::Boss].map(|role| self.count(role));
         format!(
-            "seed {}: {} {}; peaks {}, mobs {}, specials {}, bosses {}; {}% of the time in Relax",
+            "seed {}: {} {}; peaks {}, mobs {mobs}, specials {specials}, bosses {bosses}; {}% of the time in Relax",
             self.seed,
             if self.finished { "finished in" } else { "still not finished after" },
             clock(self.duration()),
-            phases.filter(|stretch| stretch[0].phase == Phase::SustainPeak).count(),
-            count(Role::Mob),
-            count(Role::Special),
-            count(Role::Boss),
-            relaxed * 100 / self.samples.len().max(1),
+            self.peaks(),
+            self.percent_in_relax(),
         )
     }
 

@@ -6,6 +6,7 @@
 mod chart;
 
 use crate::director::dice::Dice;
+use crate::director::level::thousandths;
 use crate::director::tuning::{ONE, Tuning};
 use crate::{Director, Error, Level, Phase, Report, Role};
 use alloc::{string::String, vec::Vec};
@@ -30,6 +31,22 @@ pub struct Team {
 impl Default for Team {
     fn default() -> Self {
         Self { players: 4, skill: 50, pace: 2.0 }
+    }
+}
+
+impl Team {
+    /// Refuses a team that cannot be simulated.
+    pub fn check(self) -> Result<(), Error> {
+        let problem = match self {
+            Self { players: 0, .. } => return Err(Error::EmptyTeam),
+            _ if self.players as usize > Director::PLAYERS => "a team has 64 players at most",
+            _ if !(1..=100).contains(&self.skill) => "the team's skill must be from 1 to 100",
+            _ if !(0.01..=1e6).contains(&self.pace) => {
+                "the team's pace must be from 0.01 to 1,000,000"
+            }
+            _ => return Ok(()),
+        };
+        Err(Error::Invalid(problem))
     }
 }
 
@@ -117,13 +134,9 @@ struct Simulation {
 
 /// Takes `team` through `level`.
 pub fn simulate(tuning: &Tuning, level: Level, team: Team, seed: u64) -> Result<Run, Error> {
-    let pace = crate::director::level::thousandths(team.pace).filter(|&pace| pace >= 4);
-    let stride = pace.ok_or(Error::Invalid("the team's pace must be above 0"))? * STEP / SECOND;
-    if !(1..=100).contains(&team.skill) {
-        return Err(Error::Invalid("the team's skill must be from 1 to 100"));
-    }
-    let players: Vec<u64> =
-        (0..u64::from(team.players.min(Director::PLAYERS as u32 + 1))).collect();
+    team.check()?;
+    let stride = thousandths(team.pace).unwrap_or(0) * STEP / SECOND;
+    let players: Vec<u64> = (0..u64::from(team.players)).collect();
     let director = Director::new(tuning.clone(), level, &players, seed)?;
     let dice = Dice::new(seed, "simulation", "");
     let mut simulation =
@@ -171,6 +184,7 @@ impl Simulation {
             let (toughness, menace, damage) = match band.role {
                 Role::Boss => (60, 8, 15.0),
                 Role::Special => (5, 4, 8.0),
+                Role::Mob => (1, 2, 3.0),
                 _ => (1, 1, 2.0),
             };
             let threat = u64::from(band.count.min(12)) * menace;

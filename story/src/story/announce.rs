@@ -166,7 +166,9 @@ impl Binding {
                 best = Some((rank, request));
             }
         }
-        // With no answer the first speaker stands for all, so that a trace shows why it was silent.
+        // With no answer the first speaker stands for all, so that a trace shows why it was silent;
+        // but not during talk, when the request would be kept waiting for that one speaker.
+        let best = best.filter(|(rank, _)| rank.is_some() || runtime.is_idle());
         Ok(best.map_or(Ok(()), |(_, request)| runtime.raise(&request).map(drop))?)
     }
 

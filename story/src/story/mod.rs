@@ -62,15 +62,14 @@ pub struct Story {
 impl Story {
     /// Starts the quests of the mounted databases.
     pub fn new(runtime: &mut Runtime) -> Result<Self, Error> {
-        let binding = Binding::new(runtime)?;
-        let mut story = Self {
-            binding,
-            unmounted: Vec::new(),
-            director: None,
-            updated: 0,
-            is_unpublished: true,
-        };
+        let mut story = Self::unsynced(runtime)?;
         story.resume(runtime).map(|()| story)
+    }
+
+    /// A story whose first [`Story::sync`] will start its quests.
+    #[doc(hidden)]
+    pub fn unsynced(runtime: &mut Runtime) -> Result<Self, Error> {
+        Self::restore(runtime, Default::default(), &mut Vec::new())
     }
 
     /// Catches up with mounts, unmounts and reloads. [`Story::event`] and [`Story::update`] do so
@@ -194,6 +193,11 @@ impl Story {
         self.binding.publish_director(runtime, Some(&director))?;
         (self.director, self.updated) = (Some(director), runtime.now());
         Ok(())
+    }
+
+    #[doc(hidden)]
+    pub fn tuning(&self) -> &crate::format::Tuning {
+        &self.binding.tuning
     }
 
     /// Stops pacing, and removes the director's facts.

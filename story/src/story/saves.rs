@@ -88,6 +88,12 @@ impl Story {
         Ok(gone)
     }
 
+    /// Whether `save` is sound and has a story in it.
+    #[doc(hidden)]
+    pub fn is_in(save: &[u8]) -> bool {
+        matches!(sayso::save_section(save, TAG), Ok(Some(_)))
+    }
+
     pub(super) fn snapshot(&self) -> Snapshot {
         let quests = self.binding.graph.records().chain(self.unmounted.iter().cloned()).collect();
         Snapshot {

@@ -1,0 +1,109 @@
+//! Reaching a runtime's story, which is borrowed along with the runtime, and describing it to C.
+
+use super::{
+    SAYSO_QUEST_FAILED, SAYSO_QUEST_SUCCEEDED, sayso_journal_entry, sayso_point, sayso_quest,
+};
+use crate::guard::{Outcome, read, write};
+use crate::pointers::{in_place, try_box};
+use crate::status::Fault;
+use crate::{SAYSO_ERROR_INVALID, sayso_runtime, sayso_status};
+use alloc::{boxed::Box, string::ToString};
+use sayso::Runtime;
+use sayso_story::{Error, JournalEntry, Point, Quest, Status, Story};
+
+const NO_STORY: Fault = Fault::invalid("there is no story yet: call sayso_story_sync first");
+
+/// # Safety
+/// Only inside `write` on this runtime.
+pub(crate) unsafe fn slot<'a>(runtime: *mut sayso_runtime) -> &'a mut Option<Box<Story>> {
+    &mut *(*runtime).story.get()
+}
+
+/// # Safety
+/// Only inside `read` on this runtime.
+pub(crate) unsafe fn story_of<'a>(runtime: *const sayso_runtime) -> Option<&'a Story> {
+    (*(*runtime).story.get()).as_deref()
+}
+
+pub(crate) unsafe fn change(
+    runtime: *mut sayso_runtime,
+    body: impl FnOnce(&mut Story, &mut Runtime) -> Outcome,
+) -> sayso_status {
+    write(runtime, |inner| body(slot(runtime).as_mut().ok_or(NO_STORY)?, inner))
+}
+
+pub(crate) unsafe fn look(
+    runtime: *const sayso_runtime,
+    body: impl FnOnce(&Story, &Runtime) -> Outcome,
+) -> sayso_status {
+    read(runtime, |inner| body(story_of(runtime).ok_or(NO_STORY)?, inner))
+}
+
+pub(super) unsafe fn sync(runtime: *mut sayso_runtime, inner: &mut Runtime) -> Outcome {
+    let story = match slot(runtime) {
+        Some(story) => story,
+        empty => empty.insert(try_box(Story::unsynced(inner).map_err(fault)?)?),
+    };
+    story.sync(inner).map_err(fault)
+}
+
+/// Allocates only for an error that comes of a call that allocates.
+pub(crate) fn fault(error: Error) -> Fault {
+    match error {
+        Error::Runtime(error) => error.into(),
+        Error::Invalid(why) => Fault::invalid(why),
+        Error::NoDirector => Fault::invalid("the director has not been started"),
+        Error::EmptyTeam => Fault::invalid("the team cannot be empty"),
+        Error::UnknownPlayer(_) => Fault::invalid("the team has no such player"),
+        Error::DuplicatePlayer(_) => Fault::invalid("the team already has this player"),
+        Error::UnknownArea(_) => Fault::invalid("the level has no such area"),
+        error => described(error),
+    }
+}
+
+/// With all that the error says.
+pub(crate) fn described(error: Error) -> Fault {
+    let status = match &error {
+        Error::Runtime(error) => Fault::from(error.clone()).status(),
+        Error::Database { cause, .. } => Fault::from(*cause).status(),
+        _ => SAYSO_ERROR_INVALID,
+    };
+    Fault::Described(status, error.to_string())
+}
+
+pub(super) fn describe_quest(quest: Quest<'_>) -> sayso_quest {
+    sayso_quest {
+        name: in_place(quest.name()),
+        title: in_place(quest.title()),
+        parent: in_place(quest.parent().map_or("", Quest::name)),
+        status: quest.status() as u32,
+    }
+}
+
+pub(super) fn describe_point(
+    quest: Quest<'_>,
+    point: Option<Point<'_>>,
+    status: Status,
+) -> sayso_point {
+    sayso_point {
+        quest: in_place(quest.name()),
+        name: in_place(point.map_or("", Point::name)),
+        subquest: in_place(point.and_then(Point::subquest).map_or("", Quest::name)),
+        status: status as u32,
+        count: point.map_or(0, Point::count),
+        times: point.map_or(0, Point::times),
+    }
+}
+
+pub(super) fn describe_entry(entry: JournalEntry<'_>) -> sayso_journal_entry {
+    let has_succeeded = entry.outcome == sayso_story::Outcome::Success;
+    sayso_journal_entry {
+        id: entry.id,
+        time: entry.time,
+        name: in_place(entry.name),
+        text: in_place(entry.text),
+        quest: in_place(entry.quest.name()),
+        point: in_place(entry.point.map_or("", Point::name)),
+        status: if has_succeeded { SAYSO_QUEST_SUCCEEDED } else { SAYSO_QUEST_FAILED },
+    }
+}
