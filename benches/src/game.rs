@@ -12,7 +12,7 @@ pub const TIES: usize = 256;
 pub struct Game {
     pub runtime: Runtime,
     pub queries: Packed<Fact>,
-    ties: [RuleHandle; TIES],
+    pub ties: [RuleHandle; TIES],
 }
 
 pub fn levels() -> impl Iterator<Item = Simd> {

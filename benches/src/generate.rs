@@ -195,6 +195,10 @@ pub fn rules(name: &str, count: usize) -> Model {
 
 /// A game of so many rules. More rules are spread over more concepts and speakers.
 pub fn game(count: usize) -> Workload {
+    game_with(count, QUERIES)
+}
+
+pub fn game_with(count: usize, queries: usize) -> Workload {
     let rng = &mut Rng::with_seed(2012);
     let writer = write_game("game", count, rng);
     let query = |_| {
@@ -205,7 +209,7 @@ pub fn game(count: usize) -> Workload {
         let facts = (0..FACTS_IN_A_QUERY).map(filler).collect();
         writer.query(rng, facts)
     };
-    let queries = (0..QUERIES).map(query).collect();
+    let queries = (0..queries).map(query).collect();
     Workload::new(&format!("generated-{count}"), writer.model, "who", queries)
 }
 

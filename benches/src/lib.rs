@@ -3,6 +3,8 @@
 
 pub mod game;
 pub mod generate;
+pub mod rivals;
+pub mod scenes;
 pub mod talk;
 pub mod timing;
 #[cfg(feature = "a-tree")]

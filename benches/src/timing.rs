@@ -34,7 +34,7 @@ pub fn race_all(duration: Duration, passes: &mut [Pass<'_>]) -> Vec<f64> {
 
 /// How long `work` takes, with what reading the clock adds.
 #[inline(always)]
-fn once<T>(work: impl FnOnce() -> T) -> f64 {
+pub fn once<T>(work: impl FnOnce() -> T) -> f64 {
     let start = Instant::now();
     black_box(work());
     start.elapsed().as_nanos() as f64

@@ -36,13 +36,17 @@ pub fn entry_file(corpus: &Path, game: &str) -> PathBuf {
     corpus.join(game).join("scripts/talker/response_rules.txt")
 }
 
-/// One query to a line, as `key=value` with tabs between.
-pub fn parse_queries(text: &str) -> Vec<NamedFacts> {
-    let fact = |pair: &str| {
-        let (key, value) = pair.split_once('=')?;
-        Some((key.to_owned(), value_of(value)?))
+/// One query to a line, as `key=value` with tabs between. An error starts with its line's number.
+pub fn parse_queries(text: &str) -> Result<Vec<NamedFacts>, String> {
+    let query = |(number, line): (usize, &str)| {
+        let pairs = line.split('\t').filter(|pair| !pair.trim().is_empty());
+        let facts = pairs.filter_map(|pair| match pair.split_once('=') {
+            Some((key, value)) => Some(Ok((key.to_owned(), value_of(value)?))),
+            None => Some(Err(format!("{number}: {pair:?} is not key=value"))),
+        });
+        facts.collect()
     };
-    text.lines().map(|line| line.split('\t').filter_map(fact).collect()).collect()
+    (1..).zip(text.lines()).map(query).collect()
 }
 
 pub fn build(model: &Model) -> Database {
@@ -84,7 +88,7 @@ impl Workload {
             let path = corpus.join(name).join(file);
             std::fs::read_to_string(&path).unwrap_or_else(|e| panic!("{}: {e}", path.display()))
         };
-        let queries = parse_queries(&read("queries.tsv"));
+        let queries = parse_queries(&read("queries.tsv")).expect("the queries are sound");
         let expected = read("expected.tsv").lines().map(String::from).collect();
         let model = read_file(entry_file(corpus, name), &Options::default()).model;
         Self { name: name.into(), database: build(&model), model, speaker_key, queries, expected }

@@ -1,0 +1,152 @@
+//! Measures sayso against its speed targets. Run it through `benches/targets`.
+
+use sayso::Simd;
+use sayso_benches::game::{Game, levels};
+use sayso_benches::scenes::{self, Cast};
+use sayso_benches::talk::Talk;
+use sayso_benches::timing::{self, Pass, once, race, race_all};
+use sayso_benches::workload::{GAMES, Workload, build, corpus, entry_file};
+use sayso_benches::{generate, rivals, tree};
+use std::path::Path;
+use std::process::ExitCode;
+use std::time::Duration;
+
+const RACE: Duration = Duration::from_secs(3);
+
+#[derive(Default)]
+struct Report {
+    met: usize,
+    missed: usize,
+}
+
+impl Report {
+    fn row(&mut self, what: &str, [over, under]: [f64; 2], sign: &str, target: f64, met: bool) {
+        *if met { &mut self.met } else { &mut self.missed } += 1;
+        let (ratio, verdict) = (over / under, if met { "met" } else { "MISSED" });
+        println!("{what:<56}{ratio:>8.2}  {sign} {target:<5} {verdict:<7}({over:.1} / {under:.1})");
+    }
+
+    fn at_least(&mut self, what: &str, [over, under]: [f64; 2], target: f64) {
+        self.row(what, [over, under], ">=", target, under > 0.0 && over / under >= target);
+    }
+
+    fn at_most(&mut self, what: &str, [over, under]: [f64; 2], target: f64) {
+        self.row(what, [over, under], "<=", target, under > 0.0 && over / under <= target);
+    }
+}
+
+/// A figure that has no target.
+fn note(what: &str, [over, under]: [f64; 2]) {
+    println!("  {what:<54}{:>8.2}{:17}({over:.1} / {under:.1})", over / under, "");
+}
+
+fn against_the_talk(report: &mut Report, workload: &Workload, target: f64) {
+    let name = &workload.name;
+    let [ours, our_facts] = rivals::sayso(workload, Simd::best());
+    let [talk, talk_facts] = rivals::talk(workload, workload.speaker_key);
+    let [by_who, _] = rivals::talk(workload, "who");
+    let [ours, our_facts, talk, talk_facts, by_who] =
+        race(RACE, [ours, our_facts, talk, talk_facts, by_who]);
+    let alone = ours - our_facts;
+    report.at_least(&format!("matching alone, {name}: talk / sayso"), [talk - talk_facts, alone], target);
+    if workload.speaker_key != "who" {
+        let what = format!("if the talk's buckets use who, not {}", workload.speaker_key);
+        note(&what, [by_who - talk_facts, alone]);
+    }
+    note("with all facts handed over, from Rust", [talk, ours]);
+}
+
+fn worst_cases(workload: &Workload) {
+    let mut game = Game::verified(workload, Simd::best());
+    let mut talk = Talk::new(workload, workload.speaker_key);
+    let count = workload.queries.len();
+    let cold = [timing::cold(count, |it| talk.query(it)), timing::cold(count, |it| game.query(it))];
+    note("with a cold cache", cold);
+    let each = [timing::each(count, |it| talk.query(it)), timing::each(count, |it| game.query(it))];
+    note("the slowest query", each.map(|times| times.into_iter().fold(0.0, f64::max)));
+}
+
+fn vector_levels(report: &mut Report, workload: &Workload) {
+    let whole = |level| rivals::sayso(workload, level).into_iter().take(1);
+    let times = race_all(RACE / 2, &mut levels().flat_map(whole).collect::<Vec<_>>());
+    for (level, &time) in levels().zip(&times).skip(1) {
+        let what = format!("whole query, {}: scalar / {}", workload.name, level.name());
+        report.at_least(&what, [times[0], time], 1.0);
+    }
+}
+
+fn against_a_tree(report: &mut Report, workload: &Workload) {
+    let workload = tree::expressible(workload);
+    let [ours, _] = rivals::sayso(&workload, Simd::best());
+    let [tree, naive, ours] = race(RACE, [rivals::a_tree(&workload), rivals::naive(&workload), ours]);
+    report.at_least("l4d2: a-tree's search / sayso's whole query", [tree, ours], 200.0);
+    note("a naive scan / sayso's whole query", [naive, ours]);
+}
+
+fn growth(report: &mut Report) {
+    let [small, large] = [10_000, 1_000_000].map(generate::game);
+    let query = |workload| rivals::sayso(workload, Simd::best()).into_iter().take(1);
+    let times = race_all(RACE, &mut query(&large).chain(query(&small)).collect::<Vec<_>>());
+    report.at_most("1,000,000 / 10,000 rules: a query", [times[0], times[1]], 3.0);
+
+    fn building(workload: &Workload) -> Pass<'_> {
+        Box::new(|| once(|| build(&workload.model)) / workload.model.rules.len() as f64)
+    }
+    let times = race(RACE, [building(&large), building(&small)]);
+    report.at_most("1,000,000 / 10,000 rules: build time for each rule", times, 2.0);
+    let size = |it: &Workload| it.database.bytes().len() as f64 / it.model.rules.len() as f64;
+    report.at_most("1,000,000 / 10,000 rules: bytes for each rule", [size(&large), size(&small)], 1.25);
+}
+
+fn in_a_game(report: &mut Report, l4d2: &Workload, entry: &Path) {
+    let game = Game::verified(l4d2, Simd::best());
+    let times = race(RACE * 2, [scenes::threads(&game, 1), scenes::threads(&game, 2)]);
+    report.at_least("queries a second: two threads / one", times, 1.8);
+
+    let cast = || Cast::new(l4d2);
+    let [off, on] = [false, true].map(|leave_on| cast().watched(leave_on).speaking());
+    let [bare, speaking, off, on] = race(RACE * 2, [cast().matching(), cast().speaking(), off, on]);
+    report.at_most("speaking / a bare match", [speaking, bare], 2.0);
+    report.at_most("speaking: tracing and recording off / never on", [off, speaking], 1.05);
+    note("left on / never on", [on, speaking]);
+
+    let times = race(RACE / 3, [1000, 10].map(|speakers| scenes::idle_update(l4d2, speakers)));
+    report.at_most("an update: 1,000 idle speakers / 10", times, 2.0);
+    let times = race(RACE, [8, 0].map(|regions| scenes::with_regions(l4d2, regions)));
+    report.at_most("a query: eight other regions / none", times, 1.15);
+
+    let compile = Box::new(|| once(|| sayso_compiler::compile_file(entry, &Default::default())));
+    let times = race(RACE, [compile, scenes::open(&l4d2.database)]);
+    report.at_least("compiling / a validated open", times, 50.0);
+}
+
+fn main() -> ExitCode {
+    let Some(corpus) = corpus() else {
+        eprintln!("set SAYSO_CORPUS to the folder that holds l4d2, tf2, csgo and hl2");
+        return ExitCode::from(2);
+    };
+    // Arguments name the parts to run.
+    let parts: Vec<String> = std::env::args().skip(1).collect();
+    let known = ["talk", "worst", "levels", "a-tree", "growth", "game"];
+    if let Some(part) = parts.iter().find(|part| !known.contains(&part.as_str())) {
+        eprintln!("there is no part called {part}; the parts are {}", known.join(", "));
+        return ExitCode::from(2);
+    }
+    let wanted = |part: &str| parts.is_empty() || parts.iter().any(|it| it == part);
+
+    println!("At {}. In brackets: nanoseconds, or bytes.", Simd::best().name());
+    let games = GAMES.map(|game| Workload::game(&corpus, game));
+    let (report, l4d2) = (&mut Report::default(), &games[0]);
+    for (game, target) in games.iter().zip([5.0, 3.5, 2.0, 2.0]) {
+        wanted("talk").then(|| against_the_talk(report, game, target));
+        wanted("worst").then(|| worst_cases(game));
+    }
+    wanted("talk").then(|| against_the_talk(report, &generate::one_bucket(), 5.0));
+    wanted("levels").then(|| games.iter().for_each(|game| vector_levels(report, game)));
+    wanted("a-tree").then(|| against_a_tree(report, l4d2));
+    wanted("growth").then(|| growth(report));
+    wanted("game").then(|| in_a_game(report, l4d2, &entry_file(&corpus, "l4d2")));
+
+    println!("{} of {} targets met", report.met, report.met + report.missed);
+    ExitCode::from(u8::from(report.missed > 0))
+}
