@@ -6,10 +6,10 @@ use super::ways::{MAX_LANES, Way};
 use ahash::AHashMap;
 use sayso_kernel::index::{BLOCK_ENTRIES, Block, Entry, IndexTables, Node, ROW_TESTS, Row, Split};
 
-/// Rows of tests on one slot have a loop of their own, which is not worth entering for fewer.
-const FEWEST_UNIFORM_ROWS: usize = 4;
-/// A row of one slot's tests pays its way with this many.
-const FEWEST_UNIFORM_TESTS: usize = 4;
+/// Pairs of rows on one slot have a loop of their own, which is not worth entering for fewer.
+const FEWEST_UNIFORM_PAIRS: usize = 2;
+/// A pair of rows for one slot's tests pays its way with this many.
+const FEWEST_UNIFORM_TESTS: usize = 7;
 
 /// All but the words.
 pub fn lay_out(plan: &Plan) -> IndexTables {
@@ -57,13 +57,15 @@ impl Layout {
         self.block(first, next)
     }
 
-    fn split(&mut self, fork: &Fork, mut next: u32) -> Node {
+    fn split(&mut self, fork: &Fork, after: u32) -> Node {
+        let mut next = after;
         if !matches!(&fork.rest, Plan::Bucket(ways) if ways.is_empty()) {
             let rest = self.node(&fork.rest, next);
             next = self.push(rest);
         }
         let mut table = vec![self.copy_of(next); fork.split.size as usize];
         for branch in &fork.branches {
+            let next = if branch.has_rest { after } else { next };
             table[branch.choice as usize] = self.node(&branch.plan, next);
         }
         let best = table.iter().map(|node| node.best).max().unwrap_or(0);
@@ -73,13 +75,13 @@ impl Layout {
     }
 
     fn block(&mut self, ways: &[Way], next: u32) -> Node {
-        let (rows, uniform_rows) = rows_of(ways);
+        let (rows, uniform_pairs) = rows_of(ways);
         let block = Block {
             best: ways[0].score.max(self.index.nodes[next as usize].best),
             next,
             first_entry: self.index.entries.len() as u32,
-            uniform_rows: uniform_rows as u8,
-            mixed_rows: (rows.len() - uniform_rows) as u8,
+            uniform_pairs: uniform_pairs as u8,
+            mixed_rows: (rows.len() - 2 * uniform_pairs) as u8,
             entries: ways.len() as u8,
             first_row: *self.runs.entry(rows).or_insert_with_key(|rows| {
                 self.index.rows.extend(rows);
@@ -114,7 +116,7 @@ pub fn blocks_of(mut ways: &[Way]) -> Vec<&[Way]> {
 /// A test, and the entries that need it.
 type Test = (Gap, u32);
 
-/// A block's rows, and how many of them are uniform.
+/// A block's rows, and how many uniform pairs they start with.
 pub fn rows_of(ways: &[Way]) -> (Vec<Row>, usize) {
     let mut tests: Vec<Test> = Vec::new();
     for (entry, way) in ways.iter().enumerate() {
@@ -127,26 +129,28 @@ pub fn rows_of(ways: &[Way]) -> (Vec<Row>, usize) {
         same
     });
 
-    let runs = tests.chunk_by(|a, b| a.0.slot == b.0.slot).flat_map(|run| run.chunks(ROW_TESTS));
+    let slots = tests.chunk_by(|a, b| a.0.slot == b.0.slot);
+    let runs = slots.flat_map(|run| run.chunks(2 * ROW_TESTS));
     let (uniform, mixed): (Vec<_>, Vec<_>) =
         runs.partition(|run| run.len() >= FEWEST_UNIFORM_TESTS);
-    let (uniform, mixed) = if uniform.len() >= FEWEST_UNIFORM_ROWS && uniform.len() <= 255 {
+    let (uniform, mixed) = if uniform.len() >= FEWEST_UNIFORM_PAIRS {
         (uniform, mixed.concat())
     } else {
         (Vec::new(), tests.clone())
     };
-    let mut rows: Vec<Row> =
-        uniform.iter().copied().chain(mixed.chunks(ROW_TESTS)).map(row).collect();
-    if rows.is_empty() {
+    let pairs = uniform.iter().map(|run| run.split_at(run.len().min(ROW_TESTS)));
+    let mut rows: Vec<Row> = pairs.flat_map(|(first, second)| [row(first), row(second)]).collect();
+    rows.extend(mixed.chunks(ROW_TESTS).map(row));
+    if mixed.is_empty() {
         rows.push(Row::default());
     }
-    // Any row can serve as the mixed one that every block has.
-    let uniform_rows = uniform.len().min(rows.len() - 1);
-    (rows, uniform_rows)
+    (rows, uniform.len())
 }
 
 fn row(tests: &[Test]) -> Row {
-    let mut row = Row { keys: [tests[0].0.slot.key; ROW_TESTS], ..Row::default() };
+    // Spare lanes read a cell that is being read anyway.
+    let key = tests.first().map_or(0, |test| test.0.slot.key);
+    let mut row = Row { keys: [key; ROW_TESTS], ..Row::default() };
     for (lane, &(gap, needed_by)) in tests.iter().enumerate() {
         row.set(lane, gap.slot, gap.passing(), needed_by);
     }

@@ -2,11 +2,13 @@
 
 use super::gaps::{Gap, single_values};
 use super::ways::Way;
-use ahash::AHashSet;
+use sayso_kernel::index::cell::{FIRST_WORD, UNKNOWN_WORD};
 use sayso_kernel::index::{BLOCK_ENTRIES, NodeKind, Slot, Split};
 
 /// A bucket with no more distinct tests than this is as quick to test as to split.
-const SMALL_BUCKET: usize = 16;
+const SMALL_BUCKET: usize = 32;
+/// So few ways that a split cannot file are copied into its branches, which saves a block's visit.
+const SMALL_REST: usize = 8;
 /// Bounds the time spent planning, which looks at each way once on each level.
 const MAX_DEPTH: u32 = 12;
 /// How many buckets one way may be filed in, for the sake of its "one of" tests.
@@ -36,6 +38,8 @@ pub struct Branch {
     pub choice: u32,
     /// The values that rules need which lead here.
     pub values: Vec<u32>,
+    /// It has copies of the rest, so a query that comes here need not go on to them.
+    pub has_rest: bool,
     pub plan: Plan,
 }
 
@@ -69,23 +73,31 @@ fn plan_at(mut ways: Vec<Way>, depth: u32) -> Plan {
         choices.into_iter().for_each(|choice| table[choice as usize].1.push(way.clone()));
         table[last as usize].1.push(way);
     }
-    let branches = (0..)
-        .zip(table)
-        .filter(|(_, (_, ways))| !ways.is_empty())
-        .map(|(choice, (values, ways))| Branch { choice, values, plan: plan_at(ways, depth + 1) })
-        .collect();
+    let is_small_rest = rest.len() <= SMALL_REST && has_few_tests(&rest, &[]);
+    let branch = |(choice, (values, mut ways)): (u32, (Vec<u32>, Vec<Way>))| {
+        // The copies must not be what makes a bucket too large.
+        let has_rest = is_small_rest && (has_few_tests(&ways, &rest) || !is_small(&ways));
+        ways.extend(rest.iter().filter(|_| has_rest).cloned());
+        Branch { choice, values, has_rest, plan: plan_at(ways, depth + 1) }
+    };
+    let branches = (0..).zip(table).filter(|(_, (_, ways))| !ways.is_empty()).map(branch).collect();
     Plan::Split(Box::new(Fork { slot, split, branches, rest: plan_at(rest, depth + 1) }))
 }
 
 fn is_small(ways: &[Way]) -> bool {
-    let mut tests = AHashSet::new();
-    let mut lanes = ways.iter().flat_map(|way| &way.lanes);
-    ways.len() <= 1
-        || ways.len() <= BLOCK_ENTRIES
-            && lanes.all(|lane| {
-                tests.insert(lane);
-                tests.len() <= SMALL_BUCKET
-            })
+    ways.len() <= 1 || has_few_tests(ways, &[])
+}
+
+fn has_few_tests(ways: &[Way], more: &[Way]) -> bool {
+    let mut tests = Vec::with_capacity(SMALL_BUCKET + 1);
+    let mut lanes = ways.iter().chain(more).flat_map(|way| &way.lanes);
+    ways.len() + more.len() <= BLOCK_ENTRIES
+        && lanes.all(|lane| {
+            if !tests.contains(&lane) {
+                tests.push(lane);
+            }
+            tests.len() <= SMALL_BUCKET
+        })
 }
 
 /// The values that `way` would be filed under, given its `lanes` on one slot.
@@ -131,11 +143,12 @@ fn best_slot(ways: &[Way]) -> Option<(Slot, Vec<u32>)> {
 fn choose_split(slot: Slot, values: &[u32]) -> Split {
     let on_slot = Split { key: slot.key, reading: slot.reading.into(), ..Split::default() };
     let (lowest, spread) = (values[0], values[values.len() - 1] - values[0]);
-    if (spread as usize) < values.len() * MAX_SPARSENESS + 8 {
+    let are_words = lowest >= FIRST_WORD && lowest + spread < UNKNOWN_WORD;
+    if are_words && (spread as usize) < values.len() * MAX_SPARSENESS + 8 {
         let kind = NodeKind::DIRECT;
         return Split { kind, factor: lowest, size: spread + 2, ..on_slot };
     }
-    let size = values.len() as u32 * 2;
+    let size = values.len() as u32 * 2 + 6;
     let hashed = |nth: u32| {
         let factor = 0x9e37_79b9u32.wrapping_mul(2 * nth + 1).rotate_left(nth) | 1;
         Split { kind: NodeKind::HASHED, factor, size, ..on_slot }

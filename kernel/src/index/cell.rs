@@ -82,6 +82,12 @@ impl Cell {
         select_unpredictable(tag < now.0, MISSING_EXACT | u32::from(reading) << 31, present)
     }
 
+    /// The exact value if this is a word, and otherwise one that is no word's. It takes fewer steps.
+    #[inline(always)]
+    pub fn word_value(self, now: Stamp) -> u32 {
+        select_unpredictable((self.0 as u32) < now.0, MISSING_EXACT, self.0 as u32 | INFINITY)
+    }
+
     /// `words` has the position of the word with each code.
     pub fn seen(self, now: Stamp, words: &[u32]) -> Seen {
         let reading = f32::from_bits(self.value(true, now));

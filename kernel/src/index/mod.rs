@@ -25,7 +25,7 @@ mod search;
 mod validate;
 
 pub use reads::{keys_read, rules_answering};
-pub(crate) use search::{Survivors, search};
+pub(crate) use search::{Survivors, walk};
 pub(crate) use validate::validate;
 
 use crate::format::section;
@@ -110,7 +110,7 @@ pub struct NodeKind(u8);
 
 impl NodeKind {
     pub const BLOCK: Self = Self(0);
-    /// Each value from `factor` up has a node of its own, and the last node takes all others. The
+    /// Each word from `factor` up has a node of its own, and the last node takes all others. The
     /// tests that this settles are left out of the rows below.
     pub const DIRECT: Self = Self(1);
     /// Values are hashed with `factor`. They may share a node, so the rows below still test them.
@@ -159,9 +159,10 @@ impl Split {
     /// Which of its nodes `value` leads to. Always below `size`.
     #[inline(always)]
     pub fn choose(&self, value: u32) -> u32 {
-        let direct = value.wrapping_sub(self.factor).min(self.size - 1);
-        let hashed = (u64::from(value.wrapping_mul(self.factor)) * u64::from(self.size)) >> 32;
-        core::hint::select_unpredictable(self.kind == NodeKind::DIRECT, direct, hashed as u32)
+        match self.kind {
+            NodeKind::DIRECT => value.wrapping_sub(self.factor).min(self.size - 1),
+            _ => ((u64::from(value.wrapping_mul(self.factor)) * u64::from(self.size)) >> 32) as u32,
+        }
     }
 }
 
@@ -172,8 +173,8 @@ pub struct Block {
     pub next: u32,
     pub first_row: u32,
     pub first_entry: u32,
-    /// Its rows start with this many whose tests are all on one key, and need no gather.
-    pub uniform_rows: u8,
+    /// Its rows start with this many pairs whose tests are all on one key, and need no gather.
+    pub uniform_pairs: u8,
     /// This many others follow. At least 1.
     pub mixed_rows: u8,
     pub entries: u8,
@@ -182,7 +183,7 @@ pub struct Block {
 
 impl Block {
     pub fn rows(&self) -> usize {
-        usize::from(self.uniform_rows) + usize::from(self.mixed_rows)
+        2 * usize::from(self.uniform_pairs) + usize::from(self.mixed_rows)
     }
 }
 

@@ -16,78 +16,51 @@
 
 use super::cell::{Cell, Cells, INFINITY, MISSING_EXACT, SIGN, Stamp, WORD_BITS};
 use super::{Block, Entry, IndexView, NodeKind, Row};
-use crate::simd::{Job, Lanes};
-use fearless_simd::{i32x8, prelude::*, u64x4};
+use fearless_simd::{i32x8, prelude::*, u64x2};
 
 /// Takes the entries that pass all their rows.
 pub(crate) trait Survivors {
-    /// The lowest score that is still of interest. At least 1.
-    fn floor(&self) -> u32;
-    fn visit(&mut self, entry: Entry);
+    /// Returns the lowest score that is still of interest, which is at least 1.
+    fn visit(&mut self, entry: Entry) -> u32;
 }
 
+/// Shows `survivors` the entries that pass and score `floor` or more.
+///
 /// # Safety
-/// `index` must be one that [`validate`](super::validate) accepts, and `facts` must have a cell for
-/// each key of its database.
+/// `index` must be one that [`validate`](super::validate) accepts, `facts` must have a cell for
+/// each key of its database, and no floor may be 0.
 #[inline(always)]
-pub(crate) unsafe fn search(
-    index: &IndexView<'_>,
-    facts: Cells<'_>,
-    lanes: Lanes,
-    survivors: &mut impl Survivors,
-) {
-    lanes.run(Walk { index, facts, survivors });
-}
-
-/// Only [`search`] makes one.
-struct Walk<'a, V> {
-    index: &'a IndexView<'a>,
-    facts: Cells<'a>,
-    survivors: &'a mut V,
-}
-
-impl<V: Survivors> Job for Walk<'_, V> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<S: Simd>(self, simd: S) {
-        // SAFETY: the caller of `search` has promised all that this needs.
-        unsafe { walk(simd, self.index, self.facts, self.survivors) }
-    }
-}
-
-/// # Safety
-/// As for [`search`].
-#[inline(always)]
-unsafe fn walk<S: Simd>(
+pub(crate) unsafe fn walk<S: Simd>(
     simd: S,
     index: &IndexView<'_>,
     facts: Cells<'_>,
+    mut floor: u32,
     survivors: &mut impl Survivors,
 ) {
     // SAFETY: validation checks that there is a root, and every link, key and run of entries.
     unsafe {
         let mut node = index.nodes.get_unchecked(index.nodes.len() - 1);
-        while node.best >= survivors.floor() {
-            if node.kind != NodeKind::BLOCK {
-                let split = node.as_split();
-                let cell = facts.cells.get_unchecked(usize::from(split.key));
-                let choice = split.choose(cell.value(split.reading != 0, facts.now));
-                node = index.nodes.get_unchecked(split.table as usize + choice as usize);
-                continue;
-            }
-            let block = node.as_block();
-            let mut left = passing_entries(simd, block, index.rows, facts);
-            while left != 0 {
-                let at = block.first_entry as usize + left.trailing_zeros() as usize;
-                let entry = *index.entries.get_unchecked(at);
-                if entry.score < survivors.floor() {
-                    break;
+        while node.best >= floor {
+            let (split, block) = (node.as_split(), node.as_block());
+            let cell = || facts.cells.get_unchecked(usize::from(split.key));
+            let next = match node.kind {
+                NodeKind::DIRECT => split.table + split.choose(cell().word_value(facts.now)),
+                NodeKind::BLOCK => {
+                    let mut left = passing_entries(simd, block, index.rows, facts);
+                    while left != 0 {
+                        let at = block.first_entry as usize + left.trailing_zeros() as usize;
+                        let entry = *index.entries.get_unchecked(at);
+                        if entry.score < floor {
+                            break;
+                        }
+                        floor = survivors.visit(entry);
+                        left &= left - 1;
+                    }
+                    block.next
                 }
-                survivors.visit(entry);
-                left &= left - 1;
-            }
-            node = index.nodes.get_unchecked(block.next as usize);
+                _ => split.table + split.choose(cell().value(split.reading != 0, facts.now)),
+            };
+            node = index.nodes.get_unchecked(next as usize);
         }
     }
 }
@@ -98,29 +71,41 @@ unsafe fn walk<S: Simd>(
 /// The block's rows must be in `rows`, and their keys in `facts`.
 #[inline(always)]
 unsafe fn passing_entries<S: Simd>(simd: S, block: &Block, rows: &[Row], facts: Cells<'_>) -> u32 {
-    let first = block.first_row as usize;
     // SAFETY: the caller's promise.
-    let (uniform, mixed) = unsafe {
-        rows.get_unchecked(first..first + block.rows())
-            .split_at_unchecked(usize::from(block.uniform_rows))
-    };
+    let row = |at: usize| unsafe { rows.get_unchecked(at) };
     // SAFETY: the caller's promise.
     let cell = |key: u16| unsafe { facts.cells.get_unchecked(usize::from(key)).0 };
 
-    let mut out = i32x8::splat(simd, 0);
-    for row in uniform {
-        let value = Cell(cell(row.keys[0])).value(row.needed_by[0] >= SIGN, facts.now);
-        out |= ruled_out(simd, row, i32x8::splat(simd, value as i32));
+    let (mut at, mut out) = (block.first_row as usize, i32x8::splat(simd, 0));
+    for _ in 0..block.uniform_pairs {
+        let value = Cell(cell(row(at).keys[0])).value(row(at).needed_by[0] >= SIGN, facts.now);
+        let values = i32x8::splat(simd, value as i32);
+        out |= ruled_out(simd, row(at), values) | ruled_out(simd, row(at + 1), values);
+        at += 2;
     }
-    for row in mixed {
-        let low = u64x4::from_fn(simd, |lane| cell(row.keys[lane])).bitcast();
-        let high = u64x4::from_fn(simd, |lane| cell(row.keys[4 + lane])).bitcast();
-        let (tags, bits) = simd.deinterleave_i32x8(low, high);
-        out |= ruled_out(simd, row, values(simd, row, tags, bits, facts.now));
+    let end = at + usize::from(block.mixed_rows);
+    loop {
+        let (tags, bits) = gather(simd, #[inline(always)] |lane| cell(row(at).keys[lane]));
+        out |= ruled_out(simd, row(at), values(simd, row(at), tags, bits, facts.now));
+        at += 1;
+        if at >= end {
+            break;
+        }
     }
     let (low, high) = simd.split_i32x8(out);
     let out = <[i32; 4]>::from(low | high).into_iter().fold(0, |all, lane| all | lane);
     !out as u32 & ((1 << block.entries) - 1)
+}
+
+/// The low and the high halves of eight cells. Plain loads are as quick as a hardware gather.
+#[inline(always)]
+fn gather<S: Simd>(simd: S, cell: impl Fn(usize) -> u64) -> (i32x8<S>, i32x8<S>) {
+    let a = u64x2::simd_from(simd, [cell(0), cell(1)]).bitcast();
+    let b = u64x2::simd_from(simd, [cell(2), cell(3)]).bitcast();
+    let c = u64x2::simd_from(simd, [cell(4), cell(5)]).bitcast();
+    let d = u64x2::simd_from(simd, [cell(6), cell(7)]).bitcast();
+    let (first, second) = (simd.deinterleave_i32x4(a, b), simd.deinterleave_i32x4(c, d));
+    (simd.combine_i32x4(first.0, second.0), simd.combine_i32x4(first.1, second.1))
 }
 
 /// [`Cell::value`] in each lane.

@@ -11,6 +11,7 @@ use crate::format::{Operand, OperandKind};
 use crate::index::cell::{Cell, Cells, Stamp};
 use crate::index::{self, Entry, Survivors};
 use crate::names::{Names, NoRoom};
+use crate::simd::Job;
 pub use crate::simd::Lanes;
 use crate::{Database, Key, Score, Value, Word, number};
 use alloc::vec::Vec;
@@ -120,6 +121,7 @@ impl Matcher {
     ///
     /// `visit` returns the floor from then on: the rule's score to accept it as the best so far,
     /// or the old floor to pass it over. The last floor is returned, for the next database.
+    #[inline]
     pub fn search(
         &self,
         frame: &Frame,
@@ -128,17 +130,7 @@ impl Matcher {
         visit: &mut dyn FnMut(u32, Score) -> Score,
     ) -> Score {
         self.assert_fits(frame);
-        let mut search = Search {
-            database: &self.database,
-            cells: frame.cells(),
-            floor,
-            narrow_floor: narrow(floor),
-            judged: 0,
-            visit,
-        };
-        // SAFETY: an open database's index is valid, and `assert_fits` found a cell for each key.
-        unsafe { index::search(self.database.index(), frame.cells(), lanes, &mut search) };
-        search.floor
+        lanes.run(&mut Search { database: &self.database, frame, floor, judged: 0, visit })
     }
 }
 
@@ -148,23 +140,29 @@ fn narrow(floor: Score) -> u32 {
     floor.thousandths().clamp(1, u32::MAX.into()) as u32
 }
 
+/// Its frame fits its database.
 struct Search<'a> {
     database: &'a Database,
-    cells: Cells<'a>,
+    frame: &'a Frame,
     floor: Score,
-    narrow_floor: u32,
     /// How many criteria have been scored test by test.
     judged: usize,
     visit: &'a mut dyn FnMut(u32, Score) -> Score,
 }
 
-impl Search<'_> {
-    #[inline(always)]
-    fn offer(&mut self, rule: u32, score: Score) {
-        self.floor = (self.visit)(rule, score);
-        self.narrow_floor = narrow(self.floor);
-    }
+impl Job for &mut Search<'_> {
+    type Output = Score;
 
+    #[inline(always)]
+    fn run<S: fearless_simd::Simd>(self, simd: S) -> Score {
+        let (index, cells) = (self.database.index(), self.frame.cells());
+        // SAFETY: an open database's index is valid, the frame fits it, and `narrow` never gives 0.
+        unsafe { index::walk(simd, index, cells, narrow(self.floor), self) };
+        self.floor
+    }
+}
+
+impl Search<'_> {
     #[cold]
     #[inline(never)]
     fn judge(&mut self, rule: u32) {
@@ -175,26 +173,23 @@ impl Search<'_> {
         if self.judged > tables.rules.lists.len() {
             return;
         }
-        let fact = |key: u32| self.cells.cells[key as usize].seen(self.cells.now, words);
+        let Cells { cells, now } = self.frame.cells();
+        let fact = |key: u32| cells[key as usize].seen(now, words);
         let score = Judge { names: &tables.names, rules: &tables.rules, fact }.rule(rule);
         if let Some(score) = score.filter(|&score| score >= self.floor) {
-            self.offer(rule, score);
+            self.floor = (self.visit)(rule, score);
         }
     }
 }
 
 impl Survivors for Search<'_> {
     #[inline(always)]
-    fn floor(&self) -> u32 {
-        self.narrow_floor
-    }
-
-    #[inline(always)]
-    fn visit(&mut self, entry: Entry) {
+    fn visit(&mut self, entry: Entry) -> u32 {
         if entry.rule & Entry::JUDGED == 0 {
-            self.offer(entry.rule, Score::from_thousandths(entry.score.into()));
+            self.floor = (self.visit)(entry.rule, Score::from_thousandths(entry.score.into()));
         } else {
             self.judge(entry.rule & !Entry::JUDGED);
         }
+        narrow(self.floor)
     }
 }

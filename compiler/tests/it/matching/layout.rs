@@ -65,7 +65,7 @@ fn a_winner_is_found_in_every_lane_of_every_block() {
         add_rule(&mut model, [between("x", 2 * at, 2 * at + 1), between(&format!("k{at}"), 0, 1)]);
     }
     let database = build(&model);
-    assert!(database.index().nodes.iter().any(|node| node.as_block().uniform_rows > 0));
+    assert!(database.index().nodes.iter().any(|node| node.as_block().uniform_pairs > 0));
     let queries = (0..100).map(|at| vec![number("x", 2 * at), number(&format!("k{at}"), 1)]);
     assert_eq!(check(&model, queries), [1; 100]);
 }
