@@ -1,6 +1,7 @@
 //! Workloads, rival matchers and timing for sayso's benchmarks. See `docs/performance.md`.
 #![allow(missing_docs)]
 
+pub mod c_abi;
 pub mod game;
 pub mod generate;
 pub mod rivals;
@@ -10,3 +11,25 @@ pub mod timing;
 #[cfg(feature = "a-tree")]
 pub mod tree;
 pub mod workload;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each panics as it is made if it gives a wrong answer.
+    #[test]
+    fn every_matcher_agrees_with_the_naive_one_on_a_generated_game() {
+        let workload = generate::game_with(300, 200);
+        let mut game = game::Game::verified(&workload, sayso::Simd::best());
+        talk::Talk::new(&workload, "who");
+        c_abi::Engine::new(&workload);
+        let answered = (0..200).filter(|&query| game.query(query).count > 0).count();
+        assert!((120..190).contains(&answered), "{answered} of 200 queries match");
+    }
+
+    #[test]
+    #[should_panic(expected = "a guesser is wrong on query")]
+    fn a_wrong_answer_stops_a_benchmark() {
+        generate::game_with(50, 20).verify("a guesser", |_| "0\t".into());
+    }
+}

@@ -18,6 +18,12 @@ pub fn sayso<'a>(workload: &Workload, level: Simd) -> Parts<'a> {
     [pass(count, move |query| game.query(query)), pass(count, move |query| facts.query(query))]
 }
 
+/// Whole queries, through the C ABI.
+pub fn c_abi<'a>(workload: &Workload) -> Pass<'a> {
+    let mut engine = crate::c_abi::Engine::new(workload);
+    pass(workload.queries.len(), move |query| engine.query(query))
+}
+
 pub fn talk<'a>(workload: &Workload, speaker_key: &str) -> Parts<'a> {
     let [mut whole, mut facts] = [(); 2].map(|()| Talk::new(workload, speaker_key));
     let count = workload.queries.len();

@@ -39,7 +39,8 @@ impl Cast {
         config.listeners = 0;
         let mut game = game(config, std::slice::from_ref(&workload.database), workload);
         let request = |query| {
-            let (name, concept) = (word_of(&game, query, workload.speaker_key), concept_of(&game, query));
+            let (name, concept) =
+                (word_of(&game, query, workload.speaker_key), concept_of(&game, query));
             let id = u64::from(name.0);
             let known = game.runtime.find_speaker(id);
             (known.unwrap_or_else(|| game.runtime.add_speaker(id, name).expect(ROOM)), concept)
@@ -77,7 +78,11 @@ impl Cast {
     }
 
     /// Times `work` on every query, a few at a time. In between, and untimed, `between` has them.
-    fn in_turns(&mut self, work: impl Fn(&mut Self, usize), between: fn(&mut Self, Range<usize>)) -> f64 {
+    fn in_turns(
+        &mut self,
+        work: impl Fn(&mut Self, usize),
+        between: fn(&mut Self, Range<usize>),
+    ) -> f64 {
         const TURN: usize = 20;
         let (count, fresh) = (self.requests.len(), self.game.runtime.save().expect(ROOM));
         let turn = |first: usize| {
@@ -101,7 +106,8 @@ impl Cast {
 
     /// The lines are spoken too, untimed, so that memory fills as it does in [`Cast::speaking`].
     pub fn matching<'a>(mut self) -> Pass<'a> {
-        let speak = |cast: &mut Self, queries: Range<usize>| queries.for_each(|it| _ = cast.speak(it));
+        let speak =
+            |cast: &mut Self, queries: Range<usize>| queries.for_each(|it| _ = cast.speak(it));
         Box::new(move || self.in_turns(|cast, query| _ = black_box(cast.find(query)), speak))
     }
 
@@ -129,14 +135,17 @@ impl Cast {
 pub fn idle_update<'a>(workload: &Workload, speakers: u32) -> Pass<'a> {
     let mut config = Config::default();
     config.speakers = speakers;
-    let Game { mut runtime, queries, .. } = game(config, std::slice::from_ref(&workload.database), workload);
+    let Game { mut runtime, queries, .. } =
+        game(config, std::slice::from_ref(&workload.database), workload);
     let name = runtime.word("extra").expect(ROOM);
     for id in 0..speakers {
         let speaker = runtime.add_speaker(id.into(), name).expect(ROOM);
         runtime.set_facts(speaker, &queries[0][..8]).expect(ROOM);
         runtime.remember(speaker, queries[0][8], Some(100_000_000 * SECOND)).expect(ROOM);
     }
-    pass(10_000, move |_| black_box(&mut runtime).advance(16_667).is_ok() && runtime.poll().is_none())
+    pass(10_000, move |_| {
+        black_box(&mut runtime).advance(16_667).is_ok() && runtime.poll().is_none()
+    })
 }
 
 /// Queries that name their concept, with so many regions mounted that have other concepts.
@@ -144,7 +153,8 @@ pub fn with_regions<'a>(workload: &Workload, regions: usize) -> Pass<'a> {
     let regions = (0..regions).map(|nth| build(&generate::rules(&format!("region{nth}_"), 1000)));
     let databases: Vec<_> = [workload.database.clone()].into_iter().chain(regions).collect();
     let mut game = game(Config::default(), &databases, workload);
-    let concepts: Vec<_> = (0..game.queries.count()).map(|query| concept_of(&game, query)).collect();
+    let concepts: Vec<_> =
+        (0..game.queries.count()).map(|query| concept_of(&game, query)).collect();
     let find = move |game: &mut Game, query: usize| {
         let layers = [&game.queries[query]];
         let query = Query::new(&layers).concept(concepts[query]);
@@ -176,12 +186,14 @@ impl AsRef<[u8]> for Shared {
 /// The time that passes for each query answered, while so many threads share one runtime.
 pub fn threads(game: &Game, count: usize) -> Pass<'_> {
     const ROUNDS: usize = 10;
-    let mut scratches: Vec<_> = (0..count).map(|_| game.runtime.new_scratch().expect(ROOM)).collect();
+    let mut scratches: Vec<_> =
+        (0..count).map(|_| game.runtime.new_scratch().expect(ROOM)).collect();
     let work = move |scratch: &mut Scratch| {
         let mut ties = [RuleHandle::from_bits(0); TIES];
         for query in (0..ROUNDS).flat_map(|_| 0..game.queries.count()) {
             let layers = [&game.queries[query]];
-            let best = game.runtime.find_best_in(scratch, &Query::new(&layers), &mut ties, |_| true);
+            let best =
+                game.runtime.find_best_in(scratch, &Query::new(&layers), &mut ties, |_| true);
             black_box(best.expect("the scratch is fresh"));
         }
     };

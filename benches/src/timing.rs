@@ -59,9 +59,13 @@ pub fn each<T>(count: usize, mut work: impl FnMut(usize) -> T) -> Vec<f64> {
     times.into_iter().map(|times| (median(times) - clock).max(0.0)).collect()
 }
 
+pub fn slowest<T>(count: usize, work: impl FnMut(usize) -> T) -> f64 {
+    each(count, work).into_iter().fold(0.0, f64::max)
+}
+
 /// The median time of an item that comes after a frame's worth of other work has emptied the caches.
 pub fn cold<T>(count: usize, mut work: impl FnMut(usize) -> T) -> f64 {
-    const SAMPLES: usize = 101;
+    const SAMPLES: usize = 41;
     let mut other_data = vec![1u64; (96 << 20) / 8];
     let sample = |nth: usize| {
         black_box(&mut other_data).iter_mut().step_by(8).for_each(|word| *word += 1);

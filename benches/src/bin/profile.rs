@@ -56,7 +56,8 @@ fn profile(databases: &[String], queries_path: &str) -> Result<(), Box<dyn Error
     let cold = timing::cold(count, |query| best.query(query));
     println!("{cold:>8.0}  {}, with a cold cache", Simd::best().name());
 
-    let mut times: Vec<_> = timing::each(count, |it| best.query(it)).into_iter().enumerate().collect();
+    let mut times: Vec<_> =
+        timing::each(count, |it| best.query(it)).into_iter().enumerate().collect();
     times.sort_by(|a, b| b.1.total_cmp(&a.1));
     println!("\nthe slowest queries");
     for &(query, time) in times.iter().take(LISTED) {

@@ -45,15 +45,25 @@ fn against_the_talk(report: &mut Report, workload: &Workload, target: f64) {
     let [ours, our_facts] = rivals::sayso(workload, Simd::best());
     let [talk, talk_facts] = rivals::talk(workload, workload.speaker_key);
     let [by_who, _] = rivals::talk(workload, "who");
-    let [ours, our_facts, talk, talk_facts, by_who] =
-        race(RACE, [ours, our_facts, talk, talk_facts, by_who]);
+    let [ours, our_facts, from_c, talk, talk_facts, by_who] =
+        race(RACE, [ours, our_facts, rivals::c_abi(workload), talk, talk_facts, by_who]);
     let alone = ours - our_facts;
-    report.at_least(&format!("matching alone, {name}: talk / sayso"), [talk - talk_facts, alone], target);
+    report.at_least(
+        &format!("matching alone, {name}: talk / sayso"),
+        [talk - talk_facts, alone],
+        target,
+    );
     if workload.speaker_key != "who" {
         let what = format!("if the talk's buckets use who, not {}", workload.speaker_key);
         note(&what, [by_who - talk_facts, alone]);
     }
-    note("with all facts handed over, from Rust", [talk, ours]);
+    note("handing facts over alone", [talk_facts, our_facts]);
+    match name.as_str() {
+        "l4d2" => {
+            report.at_least("with all facts, l4d2: talk / sayso's C ABI", [talk, from_c], 3.0)
+        }
+        _ => note("with all facts, through the C ABI", [talk, from_c]),
+    }
 }
 
 fn worst_cases(workload: &Workload) {
@@ -61,9 +71,12 @@ fn worst_cases(workload: &Workload) {
     let mut talk = Talk::new(workload, workload.speaker_key);
     let count = workload.queries.len();
     let cold = [timing::cold(count, |it| talk.query(it)), timing::cold(count, |it| game.query(it))];
-    note("with a cold cache", cold);
-    let each = [timing::each(count, |it| talk.query(it)), timing::each(count, |it| game.query(it))];
-    note("the slowest query", each.map(|times| times.into_iter().fold(0.0, f64::max)));
+    note(&format!("{} with a cold cache", workload.name), cold);
+    let talk = timing::slowest(count, |it| talk.query(it));
+    note(
+        &format!("the slowest query of {}", workload.name),
+        [talk, timing::slowest(count, |it| game.query(it))],
+    );
 }
 
 fn vector_levels(report: &mut Report, workload: &Workload) {
@@ -78,7 +91,8 @@ fn vector_levels(report: &mut Report, workload: &Workload) {
 fn against_a_tree(report: &mut Report, workload: &Workload) {
     let workload = tree::expressible(workload);
     let [ours, _] = rivals::sayso(&workload, Simd::best());
-    let [tree, naive, ours] = race(RACE, [rivals::a_tree(&workload), rivals::naive(&workload), ours]);
+    let [tree, naive, ours] =
+        race(RACE, [rivals::a_tree(&workload), rivals::naive(&workload), ours]);
     report.at_least("l4d2: a-tree's search / sayso's whole query", [tree, ours], 200.0);
     note("a naive scan / sayso's whole query", [naive, ours]);
 }
@@ -95,7 +109,11 @@ fn growth(report: &mut Report) {
     let times = race(RACE, [building(&large), building(&small)]);
     report.at_most("1,000,000 / 10,000 rules: build time for each rule", times, 2.0);
     let size = |it: &Workload| it.database.bytes().len() as f64 / it.model.rules.len() as f64;
-    report.at_most("1,000,000 / 10,000 rules: bytes for each rule", [size(&large), size(&small)], 1.25);
+    report.at_most(
+        "1,000,000 / 10,000 rules: bytes for each rule",
+        [size(&large), size(&small)],
+        1.25,
+    );
 }
 
 fn in_a_game(report: &mut Report, l4d2: &Workload, entry: &Path) {

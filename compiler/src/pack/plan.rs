@@ -6,9 +6,11 @@ use sayso_kernel::index::cell::{FIRST_WORD, UNKNOWN_WORD};
 use sayso_kernel::index::{BLOCK_ENTRIES, NodeKind, Slot, Split};
 
 /// A bucket with no more distinct tests than this is as quick to test as to split.
-const SMALL_BUCKET: usize = 32;
+const SMALL_BUCKET: usize = 40;
 /// So few ways that a split cannot file are copied into its branches, which saves a block's visit.
 const SMALL_REST: usize = 8;
+/// They may have this many distinct tests.
+const SMALL_REST_TESTS: usize = 16;
 /// Bounds the time spent planning, which looks at each way once on each level.
 const MAX_DEPTH: u32 = 12;
 /// How many buckets one way may be filed in, for the sake of its "one of" tests.
@@ -73,10 +75,11 @@ fn plan_at(mut ways: Vec<Way>, depth: u32) -> Plan {
         choices.into_iter().for_each(|choice| table[choice as usize].1.push(way.clone()));
         table[last as usize].1.push(way);
     }
-    let is_small_rest = rest.len() <= SMALL_REST && has_few_tests(&rest, &[]);
+    let is_small_rest = rest.len() <= SMALL_REST && has_few_tests(&rest, &[], SMALL_REST_TESTS);
     let branch = |(choice, (values, mut ways)): (u32, (Vec<u32>, Vec<Way>))| {
         // The copies must not be what makes a bucket too large.
-        let has_rest = is_small_rest && (has_few_tests(&ways, &rest) || !is_small(&ways));
+        let has_rest =
+            is_small_rest && (has_few_tests(&ways, &rest, SMALL_BUCKET) || !is_small(&ways));
         ways.extend(rest.iter().filter(|_| has_rest).cloned());
         Branch { choice, values, has_rest, plan: plan_at(ways, depth + 1) }
     };
@@ -85,18 +88,18 @@ fn plan_at(mut ways: Vec<Way>, depth: u32) -> Plan {
 }
 
 fn is_small(ways: &[Way]) -> bool {
-    ways.len() <= 1 || has_few_tests(ways, &[])
+    ways.len() <= 1 || has_few_tests(ways, &[], SMALL_BUCKET)
 }
 
-fn has_few_tests(ways: &[Way], more: &[Way]) -> bool {
-    let mut tests = Vec::with_capacity(SMALL_BUCKET + 1);
+fn has_few_tests(ways: &[Way], more: &[Way], most: usize) -> bool {
+    let mut tests = Vec::with_capacity(most + 1);
     let mut lanes = ways.iter().chain(more).flat_map(|way| &way.lanes);
     ways.len() + more.len() <= BLOCK_ENTRIES
         && lanes.all(|lane| {
             if !tests.contains(&lane) {
                 tests.push(lane);
             }
-            tests.len() <= SMALL_BUCKET
+            tests.len() <= most
         })
 }
 

@@ -85,7 +85,11 @@ unsafe fn passing_entries<S: Simd>(simd: S, block: &Block, rows: &[Row], facts: 
     }
     let end = at + usize::from(block.mixed_rows);
     loop {
-        let (tags, bits) = gather(simd, #[inline(always)] |lane| cell(row(at).keys[lane]));
+        let (tags, bits) = gather(
+            simd,
+            #[inline(always)]
+            |lane| cell(row(at).keys[lane]),
+        );
         out |= ruled_out(simd, row(at), values(simd, row(at), tags, bits, facts.now));
         at += 1;
         if at >= end {

@@ -90,7 +90,9 @@ impl Moment<'_> {
     ) {
         let Engine { mounts, vocabulary, state, lanes, .. } = self.engine;
         let mut floor = Score::LOWEST_WINNING;
-        for mount in mounts.answering(self.concept) {
+        // Looking for a concept among the facts pays if it can spare handing them to a database.
+        let concept = if mounts.list.len() > 1 { self.concept() } else { self.concept };
+        for mount in mounts.answering(concept) {
             let (mounted, kept) = (&mounts.list[mount], &mut scratch.frames[mount]);
             if kept.version != state.world.shared.version() {
                 kept.catch_up(self.engine, mounted);
@@ -129,15 +131,25 @@ impl Engine {
             if !accept(handle) {
                 return false;
             }
-            let count = if score == best.score { best.count } else { 0 };
-            if let Some(place) = ties.get_mut(count) {
-                *place = handle;
+            if score == best.score {
+                add_tie(&mut best, ties, handle);
+            } else {
+                ties.iter_mut().take(1).for_each(|first| *first = handle);
+                best = Best { score, count: 1 };
             }
-            best = Best { score, count: count + 1 };
             true
         });
         Ok(best)
     }
+}
+
+/// Kept apart so that the usual store has a fixed address, which later loads need not wait for.
+#[inline(never)]
+fn add_tie(best: &mut Best, ties: &mut [RuleHandle], handle: RuleHandle) {
+    if let Some(place) = ties.get_mut(best.count) {
+        *place = handle;
+    }
+    best.count += 1;
 }
 
 /// # Bare matching
