@@ -21,12 +21,12 @@ fn small_database() -> Database {
         required(Test::Word { key, words, negated: false, if_missing: false })
     };
     let mut model = Model::default();
-    for at in 0..18 {
-        add_rule(&mut model, [concept(["a", "b", "c"][at % 3]), is("x", (at / 3) as f32)]);
+    for at in 0..24 {
+        add_rule(&mut model, [concept(["a", "b", "c", "d"][at % 4]), is("x", (at / 4) as f32)]);
     }
     let optional = |key| Criterion { required: false, ..is(key, 1.0) };
     add_rule(&mut model, ["p", "q", "r", "s", "t"].map(optional));
-    (0..17).for_each(|at| add_rule(&mut model, [concept("a"), is("y", at as f32)]));
+    (0..26).for_each(|at| add_rule(&mut model, [concept("a"), is("y", (at % 2) as f32)]));
     build(&model)
 }
 
