@@ -15,6 +15,8 @@ pub mod play;
 pub mod progress;
 mod story;
 
+pub use commands::query::answer_queries;
+
 use clap::Parser;
 use output::{Format, Output};
 use std::process::ExitCode;

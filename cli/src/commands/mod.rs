@@ -9,7 +9,7 @@ mod export;
 mod info;
 mod new;
 mod play;
-mod query;
+pub mod query;
 mod replay;
 mod simulate;
 

@@ -42,12 +42,17 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result {
     runtime.set_simd(arguments.simd.unwrap_or_else(Simd::best))?;
     let mut asker = Asker { runtime, wants_ties: arguments.ties, ties: Vec::new() };
     match &arguments.file {
-        Some(path) => asker.answer_file(path, out),
+        Some(path) => asker.answer_file(path, &files::read_text(path)?, out),
         None => {
             let facts = inputs.facts(&mut asker.runtime)?;
             asker.answer(&facts, out)
         }
     }
+}
+
+/// Answers the text of a query file. For fuzzing.
+pub fn answer_queries(runtime: Runtime, text: &str, wants_ties: bool, out: &mut Output) -> Result {
+    Asker { runtime, wants_ties, ties: Vec::new() }.answer_file(Path::new(""), text, out)
 }
 
 struct Asker {
@@ -57,8 +62,7 @@ struct Asker {
 }
 
 impl Asker {
-    fn answer_file(&mut self, path: &Path, out: &mut Output) -> Result {
-        let text = files::read_text(path)?;
+    fn answer_file(&mut self, path: &Path, text: &str, out: &mut Output) -> Result {
         let progress = Progress::unless_results_show("Answering queries");
         for (number, line) in (1..).zip(text.lines().map(str::trim)) {
             if !line.is_empty() && !line.starts_with("//") {
