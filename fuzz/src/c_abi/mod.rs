@@ -1,0 +1,217 @@
+//! Sequences of C calls, by a program that keeps the header's one rule: each pointer is null or
+//! valid. All else is fair, such as stale and invented handles, wrong sizes and calling back in.
+//!
+//! Every unsafe block here rests on that. Arrays are on the heap and of exact size, and every
+//! string and buffer that comes back is read through, so that ASan sees any overrun.
+#![allow(unsafe_op_in_unsafe_fn)]
+
+mod calls;
+mod host;
+
+use crate::choices::Choices;
+use crate::samples::{GAME, MOD};
+use sayso_ffi::*;
+use std::ffi::{CStr, c_char};
+use std::ptr::{null, null_mut};
+
+const NAMES: [&CStr; 12] = [
+    c"a",
+    c"b",
+    c"subject",
+    c"hp",
+    c"n",
+    c"Greet",
+    c"Row",
+    c"at",
+    c"1.5",
+    c"",
+    c"\xff",
+    c"world.é",
+];
+
+#[derive(Default)]
+struct Program<'a> {
+    choices: Choices<'a>,
+    runtime: *mut sayso_runtime,
+    scratch: *mut sayso_scratch,
+    databases: [*mut sayso_database; 2],
+    /// Handles that the library has given out, by kind. They stay when they go stale.
+    handles: [Vec<u64>; 9],
+    save: Vec<u8>,
+}
+
+#[derive(Clone, Copy)]
+enum Kind {
+    Key,
+    Word,
+    Concept,
+    Speaker,
+    Mount,
+    Ticket,
+    Conversation,
+    Rule,
+    /// A rule's or a line's.
+    Identity,
+}
+
+pub fn run(input: &[u8]) -> bool {
+    let mut program = Program { choices: Choices(input), ..Program::default() };
+    // SAFETY: see the top of the file.
+    unsafe {
+        program.start();
+        while !program.choices.is_over() {
+            assert_ne!(program.call(), SAYSO_ERROR_BUG, "{:?}", CStr::from_ptr(sayso_last_error()));
+        }
+        program.databases.into_iter().for_each(|database| sayso_database_close(database));
+        assert_eq!(sayso_runtime_destroy(program.runtime), SAYSO_OK);
+        assert_eq!(sayso_scratch_destroy(program.scratch), SAYSO_OK);
+    }
+    !program.handles[Kind::Ticket as usize].is_empty()
+}
+
+/// What `SAYSO_INIT` does.
+unsafe fn init<T>() -> T {
+    let mut value: T = std::mem::zeroed();
+    (&raw mut value).cast::<usize>().write(size_of::<T>());
+    value
+}
+
+unsafe fn read_texts(texts: &[*const c_char]) {
+    for &text in texts.iter().filter(|text| !text.is_null()) {
+        CStr::from_ptr(text).to_str().expect("text from the library is UTF-8");
+    }
+}
+
+/// Makes a call that fills a buffer, and gives its contents.
+unsafe fn buffer(call: impl FnOnce(*mut sayso_buffer) -> sayso_status) -> (sayso_status, Vec<u8>) {
+    let (mut buffer, mut bytes) = (sayso_buffer::default(), Vec::new());
+    let status = call(&mut buffer);
+    if !buffer.data.is_null() {
+        bytes = std::slice::from_raw_parts(buffer.data.cast(), buffer.length + 1).to_vec();
+        assert_eq!(bytes.pop(), Some(0));
+    }
+    sayso_buffer_free(&mut buffer);
+    (status, bytes)
+}
+
+/// Makes a call that fills an array, and gives the items that fitted.
+unsafe fn list<T>(
+    capacity: usize,
+    call: impl FnOnce(*mut T, usize, *mut usize) -> sayso_status,
+) -> (sayso_status, Vec<T>) {
+    let (mut items, mut count): (Vec<T>, _) =
+        ((0..capacity).map(|_| std::mem::zeroed()).collect(), 0);
+    let status = call(items.as_mut_ptr(), capacity, &mut count);
+    items.truncate(count);
+    (status, items)
+}
+
+impl Program<'_> {
+    /// Begins with a working game, so that short inputs get far.
+    unsafe fn start(&mut self) {
+        for (bytes, to) in [GAME.bytes(), MOD.bytes()].into_iter().zip(&mut self.databases) {
+            let (first, flags) = (bytes.as_ptr().cast(), SAYSO_OPEN_COPY);
+            assert_eq!(
+                sayso_database_open(first, bytes.len(), flags, None, null_mut(), to),
+                SAYSO_OK
+            );
+        }
+        let (mut config, c) = (init::<sayso_config>(), &mut self.choices);
+        sayso_config_default(&mut config);
+        (config.seed, config.line_ends) = (c.byte().into(), c.below(2) as u32);
+        (config.speakers, config.listeners) = (6, 64);
+        let it = &mut config;
+        let capacities = [
+            [&mut it.speaker_facts, &mut it.speaker_memory, &mut it.world_facts],
+            [&mut it.world_memory, &mut it.region_facts, &mut it.names],
+            [&mut it.marks, &mut it.used_lines, &mut it.pending],
+            [&mut it.pending_facts, &mut it.cues, &mut it.listeners],
+            [&mut it.conversations, &mut it.members, &mut it.speakers],
+        ];
+        for capacity in capacities.into_iter().flatten() {
+            *capacity = if c.one_in(8) { c.below(5) as u32 } else { (*capacity).min(32) };
+        }
+        if sayso_runtime_create(&config, &mut self.runtime) != SAYSO_OK {
+            assert_eq!(sayso_runtime_create(null(), &mut self.runtime), SAYSO_OK);
+        }
+        let (runtime, mut mount) = (self.runtime, 0);
+        assert_eq!(sayso_runtime_mount(runtime, self.databases[0], &mut mount), SAYSO_OK);
+        assert_eq!(sayso_scratch_create(runtime, &mut self.scratch), SAYSO_OK);
+        self.keep(Kind::Mount, [mount]);
+        self.keep(Kind::Key, list(64, |a, n, c| sayso_key_list(runtime, a, n, c)).1);
+        self.keep(Kind::Word, list(64, |a, n, c| sayso_word_list(runtime, a, n, c)).1);
+        self.keep(Kind::Concept, list(64, |a, n, c| sayso_concept_list(runtime, a, n, c)).1);
+        for id in 0..3 {
+            let mut speaker = 0;
+            sayso_speaker_add(runtime, id, self.id(Kind::Word), &mut speaker);
+            self.keep(Kind::Speaker, [speaker]);
+        }
+    }
+
+    fn keep(&mut self, kind: Kind, handles: impl IntoIterator<Item = impl Into<u64>>) {
+        let handles = handles.into_iter().map(Into::into).filter(|&handle| handle != 0);
+        self.handles[kind as usize].extend(handles);
+    }
+
+    /// Mostly one of the latest that were given out.
+    fn handle(&mut self, kind: Kind) -> u64 {
+        let known = &self.handles[kind as usize];
+        let latest = if matches!(kind, Kind::Ticket) { 3 } else { 64 };
+        let handle = self.choices.any(&known[known.len().saturating_sub(latest)..]).unwrap_or(0);
+        match self.choices.byte() {
+            0..244 => handle,
+            244..248 => 0,
+            248..254 => handle ^ 1 << self.choices.below(64),
+            _ => self.choices.bits(),
+        }
+    }
+
+    fn id(&mut self, kind: Kind) -> u32 {
+        self.handle(kind) as u32
+    }
+
+    fn or_null<T>(&mut self, pointer: *mut T) -> *mut T {
+        if self.choices.one_in(64) { null_mut() } else { pointer }
+    }
+
+    /// As [`init`], but now and then with the size of some other release's struct.
+    unsafe fn sized<T>(&mut self) -> T {
+        let mut value = init::<T>();
+        if self.choices.one_in(64) {
+            let size =
+                self.choices.pick([0, 8, size_of::<T>() - 1, size_of::<T>() + 8, usize::MAX]);
+            (&raw mut value).cast::<usize>().write(size);
+        }
+        value
+    }
+
+    fn name(&mut self) -> *const c_char {
+        let name = self.choices.pick(NAMES).as_ptr();
+        self.or_null(name.cast_mut())
+    }
+
+    fn fact(&mut self) -> sayso_fact {
+        let bits = match self.choices.below(4) {
+            0 => self.handle(Kind::Word),
+            1 => self.handle(Kind::Speaker),
+            _ => u64::from(self.choices.number().to_bits()) << 32,
+        };
+        let value = sayso_value { word: bits as u32, bits: (bits >> 32) as u32 };
+        sayso_fact { key: self.id(Kind::Key), value }
+    }
+
+    /// A long array is handed over in bulk.
+    fn facts(&mut self) -> Box<[sayso_fact]> {
+        (0..self.choices.pick([0, 0, 0, 1, 1, 2, 3, 17])).map(|_| self.fact()).collect()
+    }
+
+    fn speakers(&mut self) -> Box<[sayso_speaker]> {
+        (0..self.choices.below(5)).map(|_| self.handle(Kind::Speaker)).collect()
+    }
+
+    fn owner(&mut self) -> sayso_owner {
+        let kind = self.choices.below(5) as u32;
+        let of = if kind == SAYSO_OWNER_REGION { Kind::Mount } else { Kind::Speaker };
+        sayso_owner { kind, handle: if kind == SAYSO_OWNER_WORLD { 0 } else { self.handle(of) } }
+    }
+}

@@ -1,0 +1,26 @@
+//! Zips, saves and logs have lengths and checksums, which nearly any mutation would break. Their
+//! inputs are therefore bare parts, and the target builds a sound file around them.
+
+pub const SEPARATOR: &[u8] = b"\n--8<--\n";
+
+pub fn find(bytes: &[u8], wanted: &[u8]) -> Option<usize> {
+    bytes.windows(wanted.len()).position(|window| window == wanted)
+}
+
+pub fn split(mut input: &[u8]) -> Vec<&[u8]> {
+    let mut parts = Vec::new();
+    while let Some(end) = find(input, SEPARATOR) {
+        parts.push(&input[..end]);
+        input = &input[end + SEPARATOR.len()..];
+    }
+    parts.push(input);
+    parts
+}
+
+/// Recomputes the checksum of the database or save that `bytes` starts with.
+pub fn reseal(bytes: &mut [u8]) {
+    let stated = bytes.get(16..24).map(|length| u64::from_le_bytes(length.try_into().unwrap()));
+    if let Some(file) = stated.and_then(|length| bytes.get_mut(..length as usize)) {
+        sayso_kernel::container::reseal(file);
+    }
+}

@@ -1,0 +1,38 @@
+//! The files that only the `sayso` program reads: play files and query files.
+
+use crate::samples::{self, GAME, MOD};
+use sayso::{Config, Runtime};
+use sayso_cli::output::Output;
+use sayso_cli::play::{Session, Settings};
+use sayso_compiler::decode;
+
+/// A play file stops at its first mistake. This goes on, as the prompt does.
+pub fn play(input: &[u8]) -> bool {
+    let settings = Settings { sealed: true, details: true, ..Settings::default() };
+    let mut session = Session::new(settings, Output::nowhere()).ok().unwrap();
+    assert!([&GAME, &MOD].iter().all(|it| session.mount_database((**it).clone(), None).is_ok()));
+    let text = decode(input);
+    let lines = (1..).zip(text.lines());
+    let failed = lines.filter(|&(at, line)| session.run_line("fuzz.play", at, line).is_err());
+    failed.count() * 4 <= text.lines().count()
+}
+
+/// The other samples are written for other rules, so little of them would run.
+pub fn play_seeds() -> Vec<Vec<u8>> {
+    let (cast, scenes) = include_str!("../samples/game.play").split_once("\n\n").unwrap();
+    scenes.split("\n\n").map(|scene| format!("{cast}\n{scene}\n").into_bytes()).collect()
+}
+
+pub fn queries(input: &[u8]) -> bool {
+    let mut config = Config::default();
+    // So few that running out of names is reached.
+    config.names = 8;
+    let mut runtime = Runtime::new(config).unwrap();
+    runtime.mount(GAME.clone()).unwrap();
+    let wants_ties = input.len().is_multiple_of(2);
+    sayso_cli::answer_queries(runtime, &decode(input), wants_ties, &mut Output::nowhere()).is_ok()
+}
+
+pub fn query_seeds() -> Vec<Vec<u8>> {
+    samples::of_kind("queries")
+}
