@@ -4,7 +4,7 @@ use crate::guard::{Outcome, read, write};
 use crate::pointers::{Out, User, array, try_box};
 use crate::status::Fault;
 #[cfg(feature = "story")]
-use crate::story::enabled::{fault, slot, story_of};
+use crate::story::enabled::{fault, load_with_story, story_of};
 use crate::{SAYSO_ERROR_NULL, sayso_buffer, sayso_mount, sayso_runtime, sayso_status};
 use alloc::{string::ToString, vec::Vec};
 use core::ffi::c_void;
@@ -46,8 +46,8 @@ pub unsafe extern "C" fn sayso_load(
     write(runtime, |inner| {
         let (out, save) = (Out::optional(lost)?.emptied(), array(bytes.cast(), length)?);
         #[cfg(feature = "story")]
-        if let Some(story) = slot(runtime) {
-            return report_lost(&out, story.load(inner, save).map_err(fault)?);
+        if let Some(gone) = load_with_story(runtime, inner, save)? {
+            return report_lost(&out, gone);
         }
         report_lost(&out, inner.load(save)?)
     })

@@ -7,15 +7,15 @@ use crate::guard::{Outcome, read, write};
 use crate::pointers::{in_place, try_box};
 use crate::status::Fault;
 use crate::{SAYSO_ERROR_INVALID, sayso_runtime, sayso_status};
-use alloc::{boxed::Box, string::ToString};
+use alloc::{boxed::Box, string::ToString, vec::Vec};
 use sayso::Runtime;
-use sayso_story::{Error, JournalEntry, Point, Quest, Status, Story};
+use sayso_story::{Error, Gone, JournalEntry, Point, Quest, Status, Story};
 
 const NO_STORY: Fault = Fault::invalid("there is no story yet: call sayso_story_sync first");
 
 /// # Safety
 /// Only inside `write` on this runtime.
-pub(crate) unsafe fn slot<'a>(runtime: *mut sayso_runtime) -> &'a mut Option<Box<Story>> {
+unsafe fn slot<'a>(runtime: *mut sayso_runtime) -> &'a mut Option<Box<Story>> {
     &mut *(*runtime).story.get()
 }
 
@@ -45,6 +45,25 @@ pub(super) unsafe fn sync(runtime: *mut sayso_runtime, inner: &mut Runtime) -> O
         empty => empty.insert(try_box(Story::unsynced(inner).map_err(fault)?)?),
     };
     story.sync(inner).map_err(fault)
+}
+
+/// `None` if neither the runtime nor the save has a story. A game that loads before it has called
+/// `sayso_story_sync` must not lose its quests.
+pub(crate) unsafe fn load_with_story(
+    runtime: *mut sayso_runtime,
+    inner: &mut Runtime,
+    save: &[u8],
+) -> Outcome<Option<Vec<Gone>>> {
+    if let Some(story) = slot(runtime) {
+        return story.load(inner, save).map(Some).map_err(fault);
+    }
+    if !Story::is_in(save) {
+        return Ok(None);
+    }
+    let mut story = try_box(Story::unsynced(inner).map_err(fault)?)?;
+    let gone = story.load(inner, save).map_err(fault)?;
+    *slot(runtime) = Some(story);
+    Ok(Some(gone))
 }
 
 /// Allocates only for an error that comes of a call that allocates.

@@ -60,10 +60,11 @@ pub struct Story {
 }
 
 impl Story {
-    /// Starts the quests of the mounted databases.
+    /// Starts the quests of the mounted databases. If one's story is damaged, that is an error: to
+    /// play on without a mod that is, mount it afterwards.
     pub fn new(runtime: &mut Runtime) -> Result<Self, Error> {
         let mut story = Self::unsynced(runtime)?;
-        story.resume(runtime).map(|()| story)
+        story.sync(runtime).map(|()| story)
     }
 
     /// A story whose first [`Story::sync`] will start its quests.
@@ -83,7 +84,8 @@ impl Story {
             let snapshot = self.snapshot();
             *self = Self::restore(runtime, snapshot, &mut Vec::new())?;
         }
-        self.resume(runtime)
+        self.resume(runtime)?;
+        self.binding.refusal.take().map_or(Ok(()), Err)
     }
 
     /// Does what is left to do after a mount or a load.
@@ -97,8 +99,7 @@ impl Story {
         self.binding.publish_director(runtime, self.director.as_ref())?;
         self.is_unpublished = false;
         self.binding.graph.settle_all();
-        let announced = self.binding.announce(runtime, 0);
-        self.binding.refusal.take().map_or(announced, Err)
+        self.binding.announce(runtime, 0)
     }
 }
 
