@@ -18,7 +18,7 @@ use crate::reader::Reader;
 use crate::say::lexer::Lexer;
 use crate::say::parser::{Parsed, Parser};
 use sayso_kernel::container::Section;
-use sayso_story::format::{Book, Tuning};
+use sayso_story::format::{Book, MAX_BYTES, Tuning};
 use template::{Library, Template};
 
 /// The story's statements that have been read so far.
@@ -76,24 +76,32 @@ fn catalogue() -> Library {
 /// Turns the quests into rules and a section. Names of criteria are still to be bound.
 pub fn expand(reader: &mut Reader, options: &Options) {
     let Sources { quests, mut library, .. } = std::mem::take(&mut reader.story);
-    if quests.is_empty() {
-        return;
+    if let Some((last, _)) = quests.last() {
+        library.fall_back_on(catalogue());
+        let bytes = expand_quests(reader, &quests, &library, options).to_bytes();
+        if bytes.len() > MAX_BYTES {
+            reader.stop(last.name.at, format!("the quests take more than {} MB", MAX_BYTES >> 20));
+        }
+        reader.model.sections.push(ExtraSection { tag: Book::TAG, version: Book::VERSION, bytes });
     }
-    library.fall_back_on(catalogue());
-    let mut expander = expand::Expander::new(&library);
-    let mut lowering = lower::Lowering::new(reader, &quests, options);
-    for (template, title) in &quests {
+    library.check_unused(reader);
+}
+
+fn expand_quests(
+    reader: &mut Reader,
+    quests: &[(Template, String)],
+    library: &Library,
+    options: &Options,
+) -> Book {
+    let mut expander = expand::Expander::new(library);
+    let mut lowering = lower::Lowering::new(reader, quests, options);
+    for (template, title) in quests {
         let errors = reader.errors();
         let draft = expander.quest(reader, template);
         let is_whole = reader.errors() == errors;
         lowering.add(reader, draft, title, is_whole);
     }
-    let book = lowering.finish(reader);
-    reader.model.sections.push(ExtraSection {
-        tag: Book::TAG,
-        version: Book::VERSION,
-        bytes: book.to_bytes(),
-    });
+    lowering.finish(reader)
 }
 
 /// A bare match, which is what an event is, takes every test of the game's to pass.

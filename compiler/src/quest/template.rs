@@ -6,6 +6,7 @@ use crate::reader::{Name, Reader};
 use crate::say::lexer::{Kind, Lexer, Token};
 use crate::say::parser::{Parsed, Parser};
 use ahash::AHashMap;
+use std::cell::Cell;
 use std::collections::hash_map::Entry;
 
 /// The most parameters that a pattern or an encounter may have.
@@ -40,6 +41,7 @@ pub struct Template {
     /// From its `{` to its `}`.
     pub body: Vec<Kept>,
     pub is_built_in: bool,
+    pub is_used: Cell<bool>,
 }
 
 /// Patterns and encounters, by their keyword and folded name.
@@ -64,6 +66,22 @@ impl Library {
 
     pub fn find(&self, keyword: &'static str, name: &str) -> Option<&Template> {
         self.0.get(&(keyword, fold_word(name).into_owned()))
+    }
+
+    /// Finds unbound parameters in those that no quest uses.
+    pub fn check_unused(&self, reader: &mut Reader) {
+        let mut unused: Vec<_> =
+            self.0.iter().filter(|(_, it)| !it.is_built_in && !it.is_used.get()).collect();
+        unused.sort_unstable_by_key(|(_, template)| template.name.at);
+        for (&(keyword, _), template) in unused {
+            let stand_in = |Parameter { name, .. }: &Parameter| Parameter {
+                name: name.clone(),
+                value: Vec::new(),
+            };
+            let (arguments, quest) =
+                (template.parameters.iter().map(stand_in).collect(), &template.name);
+            _ = Use { keyword, template, arguments, quest, at: quest.at }.fill(reader);
+        }
     }
 
     pub fn names(&self, keyword: &str) -> impl Iterator<Item = &str> {
@@ -170,7 +188,8 @@ impl Parser<'_, '_> {
     /// Keeps the block that comes next.
     pub(super) fn template(&mut self, name: Name, parameters: Vec<Parameter>) -> Parsed<Template> {
         if !self.at_block() {
-            return self.expected("{").fail();
+            let help = "what it holds goes between { and }, even \"uses\"";
+            return self.expected("{").help(help).fail();
         }
         if self.token.kind == Kind::LineEnd {
             self.advance();
@@ -182,8 +201,16 @@ impl Parser<'_, '_> {
             self.reader.count_parts(1, token.at);
             body.push(token.into());
             // If a } was left out, expanding it reports that.
-            if depth == 0 || self.token.kind == Kind::End || self.at_outer_statement() {
-                return Ok(Template { name, parameters, body, is_built_in: false });
+            let is_outside =
+                self.token.at.column == 1 && !self.at_line_end() && self.at_statement_end();
+            if depth == 0 || self.token.kind == Kind::End || is_outside {
+                return Ok(Template {
+                    name,
+                    parameters,
+                    body,
+                    is_built_in: false,
+                    is_used: Cell::new(false),
+                });
             }
         }
     }
@@ -206,6 +233,7 @@ pub struct Use<'a> {
 impl Use<'_> {
     /// The template's body with every parameter filled in.
     pub fn fill(mut self, reader: &mut Reader) -> Parsed<Vec<Kept>> {
+        self.template.is_used.set(true);
         self.bind(reader)?;
         let (errors, mut filled) = (reader.errors(), Vec::new());
         for token in &self.template.body {

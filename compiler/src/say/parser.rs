@@ -246,7 +246,7 @@ impl<'t, 'r> Parser<'t, 'r> {
     }
 
     /// Whether a statement starts here that shows that a `}` was left out.
-    pub fn at_outer_statement(&self) -> bool {
+    fn at_outer_statement(&self) -> bool {
         let is_outermost =
             self.token.at.column == 1 || self.token.is_any(&["rule", "replace", "disable"]);
         self.token.starts_line

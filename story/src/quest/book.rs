@@ -17,6 +17,8 @@ pub const MAX_QUESTS: usize = 50_000;
 pub const MAX_POINTS: usize = 1000;
 /// The most points in one database.
 pub const MAX_TOTAL_POINTS: usize = 250_000;
+/// The most bytes in the section, which bounds the memory that reading it takes.
+pub const MAX_BYTES: usize = 32 << 20;
 /// How many quests a subquest may be inside.
 pub const MAX_DEPTH: usize = 16;
 /// The most times that a point may count, so that a fact holds the count exactly.
@@ -174,7 +176,8 @@ impl Book {
     }
 
     pub fn read(section: Section<'_>) -> Result<Self, OpenError> {
-        let book = wire::decode(section.up_to(Self::VERSION)?).filter(Self::is_sound);
+        let bytes = Some(section.up_to(Self::VERSION)?).filter(|bytes| bytes.len() <= MAX_BYTES);
+        let book = bytes.and_then(wire::decode).filter(Self::is_sound);
         book.ok_or(OpenError::Damaged { part: "quests" })
     }
 

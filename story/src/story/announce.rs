@@ -83,18 +83,19 @@ impl Binding {
 
     pub fn publish_all(&self, runtime: &mut Runtime, unmounted: &[Record]) -> Result<(), Error> {
         self.obsolete.iter().try_for_each(|&key| publish(runtime, Some(key), Value::MISSING))?;
-        let mut spots =
-            (0..self.graph.quests.len() as u32).flat_map(|quest| self.graph.spots(quest));
-        spots.try_for_each(|spot| self.publish_spot(runtime, spot))?;
+        let mut result = Ok(());
+        for spot in (0..self.graph.quests.len() as u32).flat_map(|quest| self.graph.spots(quest)) {
+            result = result.and(self.publish_spot(runtime, spot));
+        }
         for record in unmounted {
             let points = record.points().map(|(name, status, count)| (Some(name), status, count));
             for (point, status, count) in points.chain([(None, record.status(), 0)]) {
                 let keys = keys_of(runtime, &record.name, point);
-                publish(runtime, keys.0, self.status(status))?;
-                publish(runtime, keys.1, count as f32)?;
+                result = result.and(publish(runtime, keys.0, self.status(status)));
+                result = result.and(publish(runtime, keys.1, count as f32));
             }
         }
-        Ok(())
+        result
     }
 
     fn effects(&self, happening: &Happening) -> Option<&Effects> {

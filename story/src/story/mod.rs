@@ -7,7 +7,7 @@ mod saves;
 pub use saves::Gone;
 
 use crate::quest::{Record, Spot};
-use crate::{Change, Director, Error, JournalEntry, Level, Outcome, Quest};
+use crate::{Change, Director, Error, JournalEntry, Level, Outcome, Quest, Status};
 use alloc::vec::Vec;
 use binding::Binding;
 use core::cmp::Reverse;
@@ -84,22 +84,24 @@ impl Story {
             let snapshot = self.snapshot();
             *self = Self::restore(runtime, snapshot, &mut Vec::new())?;
         }
-        self.resume(runtime)?;
+        self.resume(runtime);
         self.binding.refusal.take().map_or(Ok(()), Err)
     }
 
-    /// Does what is left to do after a mount or a load.
-    fn resume(&mut self, runtime: &mut Runtime) -> Result<(), Error> {
+    /// Does what is left to do after a mount or a load. An error is kept for the next sync to give.
+    fn resume(&mut self, runtime: &mut Runtime) {
         self.binding.graph.now = runtime.now();
-        if !self.is_unpublished {
-            return Ok(());
+        if !core::mem::take(&mut self.is_unpublished) {
+            return;
         }
-        // Taking room for every fact now means that no later change can be refused it.
-        self.binding.publish_all(runtime, &self.unmounted)?;
-        self.binding.publish_director(runtime, self.director.as_ref())?;
-        self.is_unpublished = false;
+        // Every fact takes its room now, so that too small a capacity shows at once.
+        let director = self.binding.publish_director(runtime, self.director.as_ref());
+        let published = director.and(self.binding.publish_all(runtime, &self.unmounted));
         self.binding.graph.settle_all();
-        self.binding.announce(runtime, 0)
+        let announced = published.and(self.binding.announce(runtime, 0));
+        self.binding.refusal = self.binding.refusal.take().or(announced.err());
+        // Points are enabled afresh at every mount, which is no news.
+        self.binding.graph.happenings.retain(|happening| happening.status != Status::Enabled);
     }
 }
 
@@ -110,7 +112,7 @@ impl Story {
     /// No character answers the event itself: raise its concept on a speaker for that.
     pub fn event(&mut self, runtime: &mut Runtime, event: &Event<'_>) -> Result<(), Error> {
         let synced = self.sync(runtime);
-        if self.is_unpublished || !self.binding.fits(runtime) {
+        if synced.is_err() && !self.binding.fits(runtime) {
             return synced;
         }
         let announced = self.binding.graph.happenings.len();
@@ -165,7 +167,8 @@ impl Story {
         Some(Quest { graph, position: graph.find(name)? })
     }
 
-    /// What the last event, update or sync changed in the quests, in order.
+    /// What the last event, update or sync changed in the quests, in order. Points that are
+    /// enabled by a mount or a load are left out.
     pub fn changes(&self) -> impl ExactSizeIterator<Item = Change<'_>> {
         let graph = &self.binding.graph;
         graph.happenings.iter().map(|happening| graph.describe_change(happening))

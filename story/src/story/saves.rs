@@ -83,8 +83,7 @@ impl Story {
         )?;
         gone.extend(runtime.load(save)?.into_iter().map(Gone::Runtime));
         *self = story;
-        // The load has happened. Facts that find no room are tried again, and reported, by the next call.
-        _ = self.resume(runtime);
+        self.resume(runtime);
         Ok(gone)
     }
 

@@ -65,6 +65,14 @@ fn each_mistake_is_reported_once_and_in_its_place() {
             "quest Q {\nuses Exterminate with target=x, count=0\npoint Start point End }",
             "2 out-of-range: this must be a whole number from 1",
         ),
+        (
+            "pattern P needs a {\npoint $a { succeeds on $b } }\nrule R { concept C silence }",
+            "2 unbound-parameter",
+        ),
+        (
+            "quest Q {\n point A { succeeds on X Hurt }\ncriterion Hurt hp<1\nrule R { concept C criteria Hurt silence }",
+            "1 unclosed-brace",
+        ),
         ("quest Q { uses Escrot }", "1 unknown-pattern: no pattern is called \"Escrot\""),
         (
             "quest Q { point A after Nope }",

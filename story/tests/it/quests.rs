@@ -274,3 +274,28 @@ fn a_write_with_no_room_is_reported_and_the_quest_goes_on() {
     );
     assert_eq!(game.fact("quest.Dragon"), "succeeded");
 }
+
+#[test]
+fn a_mod_that_reads_more_facts_than_fit_is_reported_and_stops_no_quest() {
+    let mut config = Config::default();
+    config.world_facts = 1;
+    let mut game = Game::with(compile(CAVE), config);
+    game.runtime
+        .mount(compile(
+            "rule R { concept C criteria quest.Cave=active quest.Cave.Out=enabled silence }",
+        ))
+        .unwrap();
+    assert_eq!(
+        game.try_event("Entered"),
+        Err(Error::Runtime(sayso::Error::Full(Capacity::WorldFacts)))
+    );
+    assert_eq!([game.status("Cave.Out"), &game.fact("quest.Cave")], ["enabled", "active"]);
+}
+
+#[test]
+fn a_mount_reports_no_change_to_quests_that_it_leaves_alone() {
+    let mut game = Game::new(CAVE);
+    assert_eq!(game.events("Entered").story.changes().len(), 3);
+    game.runtime.mount(compile("rule R { concept C silence }")).unwrap();
+    assert_eq!(game.sync().story.changes().len(), 0);
+}
