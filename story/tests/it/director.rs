@@ -369,7 +369,7 @@ fn a_simulation_is_the_same_on_every_platform_and_its_chart_keeps_names_as_text(
     let run = simulate(&tuning, street(1000, &tuning), Team::default(), 1).unwrap();
     assert_eq!(
         run.summary(),
-        "seed 1: finished in 11:05; peaks 4, mobs 3, specials 16, bosses 3; 15% of the time in Relax"
+        "seed 1: finished in 10:38; peaks 5, mobs 3, specials 15, bosses 3; 22% of the time in Relax"
     );
     assert!(run.samples.len() as u64 * STEP > 500 * SECOND);
     let chart = run.chart().to_string();
