@@ -14,9 +14,9 @@
 //! No branch depends on a single test, which is where a scalar matcher loses its time.
 #![allow(unsafe_code)]
 
-use super::cell::{Cell, Cells, INFINITY, MISSING_EXACT, SIGN, Stamp, WORD_BITS};
+use super::cell::{Cell, Cells, INFINITY, SIGN, Stamp, WORD_BITS};
 use super::{Block, Entry, IndexView, NodeKind, Row};
-use fearless_simd::{i32x8, prelude::*, u64x2};
+use fearless_simd::{i32x4, i32x8, prelude::*};
 
 /// Takes the entries that pass all their rows.
 pub(crate) trait Survivors {
@@ -74,23 +74,18 @@ unsafe fn passing_entries<S: Simd>(simd: S, block: &Block, rows: &[Row], facts: 
     // SAFETY: the caller's promise.
     let row = |at: usize| unsafe { rows.get_unchecked(at) };
     // SAFETY: the caller's promise.
-    let cell = |key: u16| unsafe { facts.cells.get_unchecked(usize::from(key)).0 };
+    let cell = |key: u16| unsafe { facts.cells.get_unchecked(usize::from(key)) };
 
     let (mut at, mut out) = (block.first_row as usize, i32x8::splat(simd, 0));
     for _ in 0..block.uniform_pairs {
-        let value = Cell(cell(row(at).keys[0])).value(row(at).needed_by[0] >= SIGN, facts.now);
+        let value = cell(row(at).keys[0]).value(row(at).needed_by[0] >= SIGN, facts.now);
         let values = i32x8::splat(simd, value as i32);
         out |= ruled_out(simd, row(at), values) | ruled_out(simd, row(at + 1), values);
         at += 2;
     }
     let end = at + usize::from(block.mixed_rows);
     loop {
-        let (tags, bits) = gather(
-            simd,
-            #[inline(always)]
-            |lane| cell(row(at).keys[lane]),
-        );
-        out |= ruled_out(simd, row(at), values(simd, row(at), tags, bits, facts.now));
+        out |= ruled_out(simd, row(at), values(simd, row(at), facts.now, cell));
         at += 1;
         if at >= end {
             break;
@@ -101,24 +96,29 @@ unsafe fn passing_entries<S: Simd>(simd: S, block: &Block, rows: &[Row], facts: 
     !out as u32 & ((1 << block.entries) - 1)
 }
 
-/// The low and the high halves of eight cells. Plain loads are as quick as a hardware gather.
+/// [`Cell::value`] in each lane. Plain loads are as quick as a hardware gather.
 #[inline(always)]
-fn gather<S: Simd>(simd: S, cell: impl Fn(usize) -> u64) -> (i32x8<S>, i32x8<S>) {
-    let a = u64x2::simd_from(simd, [cell(0), cell(1)]).bitcast();
-    let b = u64x2::simd_from(simd, [cell(2), cell(3)]).bitcast();
-    let c = u64x2::simd_from(simd, [cell(4), cell(5)]).bitcast();
-    let d = u64x2::simd_from(simd, [cell(6), cell(7)]).bitcast();
-    let (first, second) = (simd.deinterleave_i32x4(a, b), simd.deinterleave_i32x4(c, d));
-    (simd.combine_i32x4(first.0, second.0), simd.combine_i32x4(first.1, second.1))
+fn values<'a, S: Simd>(simd: S, row: &Row, now: Stamp, cell: impl Fn(u16) -> &'a Cell) -> i32x8<S> {
+    let keys = &row.keys;
+    let low = transposed(simd, [cell(keys[0]), cell(keys[1]), cell(keys[2]), cell(keys[3])]);
+    let high = transposed(simd, [cell(keys[4]), cell(keys[5]), cell(keys[6]), cell(keys[7])]);
+    let (tags, bits) = (low[0].combine(high[0]), low[1].combine(high[1]));
+    let (kept_exact, kept_reading) = (low[2].combine(high[2]), low[3].combine(high[3]));
+
+    let is_reading = i32x8::from_slice(simd, bytemuck::cast_slice(&row.needed_by)).simd_lt(0);
+    let word_bits = !simd.to_vector_mask32x8(is_reading) & WORD_BITS as i32;
+    let given = (tags & word_bits).simd_eq(0).select(bits, tags | INFINITY as i32);
+    tags.simd_lt(now.0 as i32).select(is_reading.select(kept_reading, kept_exact), given)
 }
 
-/// [`Cell::value`] in each lane.
+/// Four cells, with a vector for each of their four numbers.
 #[inline(always)]
-fn values<S: Simd>(simd: S, row: &Row, tags: i32x8<S>, bits: i32x8<S>, now: Stamp) -> i32x8<S> {
-    let reading = i32x8::from_slice(simd, bytemuck::cast_slice(&row.needed_by));
-    let word_bits = !(reading >> 31) & WORD_BITS as i32;
-    let present = (tags & word_bits).simd_eq(0).select(bits, tags | INFINITY as i32);
-    tags.simd_lt(now.0 as i32).select(reading | MISSING_EXACT as i32, present)
+fn transposed<S: Simd>(simd: S, [a, b, c, d]: [&Cell; 4]) -> [i32x4<S>; 4] {
+    let load = |cell: &Cell| i32x4::from_slice(simd, bytemuck::cast_ref::<_, [i32; 4]>(cell));
+    let (ac, bd) =
+        (simd.interleave_i32x4(load(a), load(c)), simd.interleave_i32x4(load(b), load(d)));
+    let (given, kept) = (simd.interleave_i32x4(ac.0, bd.0), simd.interleave_i32x4(ac.1, bd.1));
+    [given.0, given.1, kept.0, kept.1]
 }
 
 /// For each lane, the entries that need it if it fails, and otherwise none.

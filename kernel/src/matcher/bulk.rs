@@ -1,9 +1,9 @@
 //! Handing over a long layer: one pass on vector lanes finds that nothing in it needs care, and a
-//! second stores its cells with no check and no branch.
+//! second stores its facts with no check and no branch.
 #![allow(unsafe_code)]
 
 use crate::Fact;
-use crate::index::cell::{Cell, INFINITY, SIGN, Stamp};
+use crate::index::cell::{Cell, INFINITY, SIGN, Stamp, Tagged};
 use crate::simd::{Job, Lanes};
 use core::hint::select_unpredictable;
 use fearless_simd::{i32x8, prelude::*, u32x8};
@@ -80,16 +80,16 @@ fn for_batches<const N: usize>(layer: &[Fact], mut each: impl FnMut(&[Fact; N]))
     }
 }
 
-/// A value's cell, given the one that its word has in the table. Not for NaN or -0.
+/// A fact's value, given what its word has in the table. Not for NaN or -0.
 #[inline(always)]
-pub fn cell_of(fact: &Fact, as_word: Cell) -> Cell {
-    // A number is laid out as its cell is. A plain read would be split in two and shifted.
+pub fn tagged(fact: &Fact, as_word: Tagged) -> Tagged {
+    // A number is laid out as it is when tagged.
     // SAFETY: a value is eight bytes with no padding.
     let raw = unsafe { core::ptr::from_ref(&fact.value).cast::<u64>().read_unaligned() };
-    select_unpredictable(fact.value.word == 0, Cell(raw), as_word)
+    select_unpredictable(fact.value.word == 0, Tagged(raw), as_word)
 }
 
-/// Stores each fact's cell at its key's place.
+/// Stores each fact at its key's place.
 ///
 /// # Safety
 /// The limits for `places` and `words` must allow `layer`, and every place must be in `cells`.
@@ -97,7 +97,7 @@ pub fn cell_of(fact: &Fact, as_word: Cell) -> Cell {
 pub unsafe fn store(
     layer: &[Fact],
     places: &[u16],
-    words: &[Cell],
+    words: &[Tagged],
     now: Stamp,
     cells: &mut [Cell],
 ) {
@@ -117,7 +117,8 @@ pub unsafe fn store(
                 // SAFETY: the limits have checked the word, and the caller the place.
                 unsafe {
                     let as_word = *words.get_unchecked(batch[nth].value.word as usize);
-                    *cells.get_unchecked_mut(at[nth]) = cell_of(&batch[nth], as_word).stamped(now);
+                    cells.get_unchecked_mut(at[nth]).given =
+                        tagged(&batch[nth], as_word).stamped(now);
                 }
             }
         },

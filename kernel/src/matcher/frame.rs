@@ -1,35 +1,27 @@
 //! Handing facts over, which in a real game costs about as much as matching them.
 //!
-//! A fact's key and word are looked up in two tables, and its cell is one store. Nothing is
-//! cleared afterwards: see [`Stamp`]. Only a fact that hides a kept one has to be taken off again.
+//! A fact's key and word are looked up in two tables, and it goes into its cell with one store.
+//! Nothing is cleared afterwards: see [`Stamp`].
 #![allow(unsafe_code)]
 
 use super::bulk::{self, Limits};
 use super::{Lanes, Matcher, try_collect};
-use crate::index::cell::{Cell, Cells, INFINITY, SIGN, Stamp};
+use crate::index::cell::{Cell, Cells, INFINITY, SIGN, Stamp, Tagged};
 use crate::names::{Names, NoRoom};
 use crate::{Fact, Key, Value, Word};
 use alloc::vec::Vec;
 
-/// After its keys' cells a frame has one for keys that the database lacks, and then the trap.
-const SPARE_CELLS: usize = 2;
-
 /// One thread's facts for one [`Matcher`]: those that are kept, under those of the query at hand.
 pub struct Frame {
-    seen: Vec<Cell>,
-    /// As many.
-    kept: Vec<Cell>,
+    /// One for each of the database's keys, and a spare one that all other keys share.
+    cells: Vec<Cell>,
     now: Stamp,
-    /// By the game's id, each key's place in `seen`. A key with a kept value has the trap's, so
-    /// that one look tells whether any fact of a layer hides one.
+    /// By the game's id, each key's place in `cells`.
     places: Vec<u16>,
-    /// By the game's id, each word's cell. This and `places` grow into their spare capacity as
-    /// newer names turn up.
-    words: Vec<Cell>,
+    /// By the game's id. This and `places` grow into their spare capacity as newer names turn up.
+    words: Vec<Tagged>,
     /// For those two.
     limits: Limits,
-    /// The places of the kept cells that are covered. It has room for all.
-    hidden: Vec<u16>,
 }
 
 impl Frame {
@@ -44,72 +36,54 @@ impl Frame {
 
     #[inline(always)]
     pub(super) fn cells(&self) -> Cells<'_> {
-        Cells { cells: &self.seen, now: self.now }
-    }
-
-    #[inline(always)]
-    fn trap(&self) -> usize {
-        self.seen.len() - 1
+        Cells { cells: &self.cells, now: self.now }
     }
 
     /// Takes off every layer, leaving the facts that are kept.
     #[inline]
     pub fn uncover(&mut self) {
-        self.now = self.now.next();
-        if self.now == Stamp::KEPT || !self.hidden.is_empty() {
-            self.restore();
-        }
+        self.now = self.now.next().unwrap_or_else(|| self.start_stamps_again());
     }
 
-    fn restore(&mut self) {
-        for at in self.hidden.drain(..).map(usize::from) {
-            self.seen[at] = self.kept[at];
-        }
-        if self.now == Stamp::KEPT {
-            self.seen.copy_from_slice(&self.kept);
-            self.now = Stamp::FIRST;
-        }
+    #[cold]
+    fn start_stamps_again(&mut self) -> Stamp {
+        self.cells.iter_mut().for_each(|cell| cell.given = Tagged(0));
+        Stamp::FIRST
     }
 }
 
 impl Matcher {
     /// A frame that holds the database's defaults and nothing else.
     pub fn new_frame(&self, names: &Names) -> Result<Frame, NoRoom> {
-        let cells = || try_collect((0..self.keys.len() + SPARE_CELLS).map(|_| Cell::MISSING));
+        let count = self.keys.len() as u32;
+        let default = |at| (at < count).then(|| self.tagged(names, self.default_of(at))).flatten();
         let mut frame = Frame {
-            seen: cells()?,
-            kept: cells()?,
+            cells: try_collect((0..count + 1).map(default).map(Cell::keeping))?,
             now: Stamp::FIRST,
             places: Vec::new(),
             words: Vec::new(),
             limits: Limits::default(),
-            hidden: Vec::new(),
         };
-        frame.hidden.try_reserve_exact(self.keys.len()).map_err(|_| NoRoom)?;
         frame.make_room(names)?;
         self.learn_names(&mut frame, names);
-        for &key in &self.keys {
-            self.keep(&mut frame, names, Fact::new(Key(key), Value::MISSING));
-        }
         Ok(frame)
     }
 
     /// Unchecked access to a frame rests on this.
     #[inline(always)]
     pub(super) fn assert_fits(&self, frame: &Frame) {
-        let fits = frame.seen.len() == self.keys.len() + SPARE_CELLS;
-        assert!(fits, "the frame is another database's");
+        assert!(frame.cells.len() == self.keys.len() + 1, "the frame is another database's");
     }
 
     /// Adds what names there is room for to the frame's tables.
     fn learn_names(&self, frame: &mut Frame, names: &Names) {
         self.assert_fits(frame);
-        let place =
-            |key| self.key_position(Key(key as u32)).unwrap_or(self.keys.len() as u32) as u16;
+        let spare = self.keys.len() as u32;
         let keys = frame.places.len()..names.keys.end().min(frame.places.capacity());
+        let place = |key| self.key_position(Key(key as u32)).unwrap_or(spare) as u16;
         frame.places.extend(keys.map(place));
         let words = frame.words.len()..names.words.end().min(frame.words.capacity());
-        frame.words.extend(words.map(|word| self.word_cell(names, Word(word as u32))));
+        frame.words.extend(words.map(|word| self.tagged_word(names, Word(word as u32))));
         frame.limits = Limits::new(frame.places.len(), frame.words.len());
     }
 
@@ -117,10 +91,7 @@ impl Matcher {
     pub fn keep(&self, frame: &mut Frame, names: &Names, fact: Fact) {
         if let Some(at) = self.key_position(fact.key) {
             let value = if fact.value.is_missing() { self.default_of(at) } else { fact.value };
-            let (at, cell) = (at as usize, self.cell(names, value, Stamp::KEPT));
-            (frame.kept[at], frame.seen[at]) = (cell, cell);
-            let place = if value.is_missing() { at } else { frame.trap() };
-            frame.places[fact.key.0 as usize] = place as u16;
+            frame.cells[at as usize] = Cell::keeping(self.tagged(names, value));
         }
     }
 
@@ -139,51 +110,32 @@ impl Matcher {
         if !frame.limits.allow(lanes, layer) {
             return self.cover_each(frame, names, layer);
         }
-        // SAFETY: the limits are those of the tables, and only places in `seen` are ever stored.
-        unsafe { bulk::store(layer, &frame.places, &frame.words, frame.now, &mut frame.seen) };
-        let trap = frame.trap();
-        if core::mem::replace(&mut frame.seen[trap], Cell::MISSING) != Cell::MISSING {
-            self.cover_trapped(frame, names, layer);
-        }
-    }
-
-    #[inline(never)]
-    fn cover_trapped(&self, frame: &mut Frame, names: &Names, layer: &[Fact]) {
-        for fact in layer {
-            if usize::from(frame.places[fact.key.0 as usize]) == frame.trap() {
-                self.cover_with_care(frame, names, fact);
-            }
-        }
+        // SAFETY: the limits are those of the tables, and `learn_names` adds only places in `cells`.
+        unsafe { bulk::store(layer, &frame.places, &frame.words, frame.now, &mut frame.cells) };
     }
 
     fn cover_each(&self, frame: &mut Frame, names: &Names, layer: &[Fact]) {
         for fact in layer {
             let Value { word, bits } = fact.value;
-            let is_usual =
-                |at| usize::from(at) < frame.trap() && bits << 1 <= INFINITY << 1 && bits != SIGN;
             match (frame.places.get(fact.key.0 as usize), frame.words.get(word as usize)) {
-                (Some(&at), Some(&as_word)) if is_usual(at) => {
-                    frame.seen[usize::from(at)] = bulk::cell_of(fact, as_word).stamped(frame.now);
+                (Some(&at), Some(&as_word)) if bits << 1 <= INFINITY << 1 && bits != SIGN => {
+                    frame.cells[usize::from(at)].given =
+                        bulk::tagged(fact, as_word).stamped(frame.now);
                 }
                 _ if fact.value.is_missing() => {}
-                _ => self.cover_with_care(frame, names, fact),
+                _ => self.cover_unusual(frame, names, fact),
             }
         }
     }
 
-    /// Takes -0, a fact that hides a kept one, and names that the frame has not met.
+    /// Takes -0, and names that the frame has not met.
+    #[cold]
     #[inline(never)]
-    fn cover_with_care(&self, frame: &mut Frame, names: &Names, fact: &Fact) {
-        let word = fact.value.word as usize;
-        if fact.key.0 as usize >= frame.places.len() || word >= frame.words.len() {
-            self.learn_names(frame, names);
-        }
-        let Some(at) = self.key_position(fact.key) else { return };
-        let known = frame.words.get(word).filter(|_| word != 0).map(|cell| cell.stamped(frame.now));
-        let cell = known.unwrap_or_else(|| self.cell(names, fact.value, frame.now));
-        let old = core::mem::replace(&mut frame.seen[at as usize], cell);
-        if old.0 as u32 >= Stamp::KEPT.0 && frame.hidden.len() < frame.hidden.capacity() {
-            frame.hidden.push(at as u16);
+    fn cover_unusual(&self, frame: &mut Frame, names: &Names, fact: &Fact) {
+        self.learn_names(frame, names);
+        if let Some((at, tagged)) = self.key_position(fact.key).zip(self.tagged(names, fact.value))
+        {
+            frame.cells[at as usize].given = tagged.stamped(frame.now);
         }
     }
 }

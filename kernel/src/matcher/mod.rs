@@ -8,13 +8,16 @@ pub use frame::Frame;
 
 use crate::criteria::{Judge, Seen};
 use crate::format::{Operand, OperandKind};
-use crate::index::cell::{Cell, Cells, Stamp};
+use crate::index::cell::{Cell, Cells, Stamp, Tagged};
 use crate::index::{self, Entry, Survivors};
 use crate::names::{Names, NoRoom};
 use crate::simd::Job;
 pub use crate::simd::Lanes;
 use crate::{Database, Key, Score, Value, Word, number};
 use alloc::vec::Vec;
+
+/// In place of a word that the database lacks. No word has this tag.
+const FOREIGN: Tagged = Tagged(0);
 
 /// A database, and the maps between its numbering and the game's. Shared between threads.
 pub struct Matcher {
@@ -24,8 +27,8 @@ pub struct Matcher {
     words: Vec<u32>,
     /// By the game's id. A key that the database lacks has a position past its last.
     key_positions: Vec<u16>,
-    /// By the game's id. [`Cell::MISSING`] for a word that the database lacks.
-    word_cells: Vec<Cell>,
+    /// By the game's id.
+    tagged_words: Vec<Tagged>,
 }
 
 fn try_collect<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>, NoRoom> {
@@ -47,14 +50,14 @@ impl Matcher {
         let mut key_positions = try_collect((0..names.keys.end()).map(|_| key_count as u16))?;
         (0..).zip(&keys).for_each(|(at, &key)| key_positions[key as usize] = at);
 
-        let mut word_cells = try_collect((0..names.words.end()).map(|_| Cell::MISSING))?;
+        let mut tagged_words = try_collect((0..names.words.end()).map(|_| FOREIGN))?;
         for (code, &at) in (0..).zip(database.index().words) {
             if number::whole_decimal(tables.word_name(at)).is_none() {
                 let reading = f32::from_bits(tables.names.words[at as usize].reading);
-                word_cells[words[at as usize] as usize] = Cell::word(Some(code), reading);
+                tagged_words[words[at as usize] as usize] = Tagged::word(Some(code), reading);
             }
         }
-        Ok(Self { database, keys, words, key_positions, word_cells })
+        Ok(Self { database, keys, words, key_positions, tagged_words })
     }
 
     #[inline]
@@ -98,22 +101,20 @@ impl Matcher {
 
     /// How this database's tests see `value`.
     pub fn see(&self, names: &Names, value: Value) -> Seen {
-        self.cell(names, value, Stamp::KEPT).seen(Stamp::KEPT, self.database.index().words)
+        Cell::keeping(self.tagged(names, value)).seen(Stamp::FIRST, self.database.index().words)
     }
 
-    fn cell(&self, names: &Names, value: Value, stamp: Stamp) -> Cell {
-        let word = value.as_word().map(|word| self.word_cell(names, word));
-        let cell = word.or(value.as_number().map(Cell::number));
-        cell.map_or(Cell::MISSING, |cell| cell.stamped(stamp))
+    fn tagged(&self, names: &Names, value: Value) -> Option<Tagged> {
+        let word = value.as_word().map(|word| self.tagged_word(names, word));
+        word.or(value.as_number().map(Tagged::number))
     }
 
-    fn word_cell(&self, names: &Names, word: Word) -> Cell {
-        let own =
-            self.word_cells.get(word.0 as usize).copied().filter(|&cell| cell != Cell::MISSING);
+    fn tagged_word(&self, names: &Names, word: Word) -> Tagged {
+        let own = self.tagged_words.get(word.0 as usize).copied().filter(|&it| it != FOREIGN);
         own.unwrap_or_else(|| {
             let text = names.words.name(word.0).unwrap_or_default();
-            let number = number::whole_decimal(text).map(Cell::number);
-            number.unwrap_or_else(|| Cell::word(None, number::reading(text)))
+            let number = number::whole_decimal(text).map(Tagged::number);
+            number.unwrap_or_else(|| Tagged::word(None, number::reading(text)))
         })
     }
 
