@@ -28,15 +28,17 @@ pub const MAX_PARTS: usize = 5_000_000;
 /// Bytes in a name, key or word.
 pub const MAX_NAME_BYTES: usize = 256;
 /// Bytes in a line's text or a payload value.
-pub const MAX_TEXT_BYTES: usize = 64 << 10;
+pub const MAX_TEXT_BYTES: usize = format::MAX_TEXT_BYTES;
 /// Payload fields in one line.
-pub const MAX_PAYLOAD_FIELDS: usize = 64;
+pub const MAX_PAYLOAD_FIELDS: usize = format::MAX_PAYLOAD_FIELDS;
 /// Payload fields in one line that take their value from the query.
 pub const MAX_PAYLOAD_FACTS: usize = format::MAX_PAYLOAD_FACTS;
 /// How deep composite criteria, or brackets, may nest.
 pub const MAX_COMPOSITE_DEPTH: usize = format::MAX_COMPOSITE_DEPTH as usize;
 /// How many tests one composite criterion may expand to.
 pub const MAX_COMPOSITE_TESTS: usize = format::MAX_COMPOSITE_TESTS as usize;
+/// Tests, write-backs, followups and lines in a database, counting each use of a shared one.
+pub const MAX_STEPS: usize = format::MAX_STEPS as usize;
 /// How many groups a chain of groups that refer to groups may hold.
 pub const MAX_GROUP_DEPTH: usize = format::MAX_GROUP_DEPTH;
 /// Errors, and likewise warnings, that are reported. More warnings are only counted.

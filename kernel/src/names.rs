@@ -9,6 +9,16 @@ use hashbrown::HashTable;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct NoRoom;
 
+/// For tables in memory. Its keys come from an address, which is the only chance to be had without
+/// an operating system, so that a file cannot be filled with names that are known to collide.
+#[inline]
+pub fn hasher() -> ahash::AHasher {
+    static ANCHOR: u8 = 0;
+    let seed = ((&raw const ANCHOR).addr() as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let [a, b, c, d] = [0, 16, 32, 48].map(|bits| seed.rotate_left(bits));
+    ahash::RandomState::with_seeds(a, b, c, d).build_hasher()
+}
+
 /// `world.bell` and `worldbell` are one key: `.say` writes the first, Valve's scripts the second.
 /// Returns the key's text without that dot, in two parts.
 fn key_parts(name: &str) -> [&str; 2] {
@@ -51,7 +61,7 @@ impl Spelling {
     }
 
     fn hash(self, name: &str) -> u64 {
-        let mut hasher = ahash::RandomState::with_seeds(1, 2, 3, 4).build_hasher();
+        let mut hasher = hasher();
         let (mut chunk, mut filled) = (0u64, 0);
         for byte in self.bytes(name) {
             chunk = chunk << 8 | u64::from(byte);

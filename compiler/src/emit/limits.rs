@@ -2,14 +2,24 @@
 
 use crate::model::{Interval, Model, Place, Score, Time};
 use crate::{Diagnostic, Severity};
-use sayso_kernel::format::{self, MAX_TIME, MAX_WEIGHT, Wide};
+use sayso_kernel::format::{
+    self, Excess, MAX_NAME_BYTES, MAX_STEPS, MAX_TEXT_BYTES, MAX_TIME, MAX_WEIGHT, Wide,
+};
 
 /// One oversized definition can be used thousands of times.
 const MAX_FAULTS: usize = 50;
 
-/// For a model whose tables no file could hold.
-pub fn too_large(model: &Model) -> Diagnostic {
-    let message = "the database would be larger than 2 GB; split it into regions";
+/// For a model whose tables are past a limit, or that no file could hold.
+pub fn too_large(model: &Model, excess: Option<Excess>) -> Diagnostic {
+    let message = match excess {
+        None => "the database would be larger than 2 GB; split it into regions".into(),
+        Some(Excess::Name) => format!("a name or path is longer than {MAX_NAME_BYTES} bytes"),
+        Some(Excess::Text) => format!("some text is longer than {MAX_TEXT_BYTES} bytes"),
+        Some(Excess::Steps) => format!(
+            "the rules come to more than {MAX_STEPS} tests, lines and effects, counting a \
+             criterion's tests each time that it is used; use large criteria in fewer rules"
+        ),
+    };
     Diagnostic::new(model, Place::default(), Severity::Error, "limit", message)
 }
 

@@ -15,7 +15,7 @@ use names::Names;
 use pool::Pool;
 use sayso_kernel::container::{self, Section};
 use sayso_kernel::format::{
-    self, LineTables, NameTables, RuleTables, SourceTables, Tables, TextTables,
+    self, Excess, LineTables, NameTables, RuleTables, SourceTables, Tables, TextTables,
 };
 use sayso_kernel::index::IndexTables;
 
@@ -34,7 +34,7 @@ pub fn emit(model: &Model, options: &Options) -> Result<Vec<u8>, Vec<Diagnostic>
     if !emitter.limits.is_clean() {
         return Err(emitter.limits.into_diagnostics(model));
     }
-    emitter.into_file().ok_or_else(|| vec![limits::too_large(model)])
+    emitter.into_file().map_err(|excess| vec![limits::too_large(model, excess)])
 }
 
 /// The tables being filled, and where each thing in the model went.
@@ -92,8 +92,8 @@ impl<'m> Emitter<'m> {
         format::Span { start, len: positions.len() as u32 }
     }
 
-    /// `None` if it would be too large.
-    fn into_file(mut self) -> Option<Vec<u8>> {
+    /// An error of `None` means that no file could hold it.
+    fn into_file(mut self) -> Result<Vec<u8>, Option<Excess>> {
         let model = self.model;
         if !self.options.strip {
             let paths = model.files.iter().map(|file| self.names.text(&file.stored_path));
@@ -110,26 +110,30 @@ impl<'m> Emitter<'m> {
         let (text, names) = self.names.finish(&model.name);
         let source = (!self.options.strip).then_some(&self.source);
 
-        assemble(model, &text, &names, &self.rules, &self.lines, source)
+        let tables = Tables {
+            text: text.view(),
+            names: names.view(),
+            rules: self.rules.view(),
+            lines: self.lines.view(),
+            source: source.map(SourceTables::view).unwrap_or_default(),
+        };
+        if let Some(excess) = format::excess(&tables) {
+            return Err(Some(excess));
+        }
+        let index = crate::pack::pack(&tables);
+        assemble(model, &index, &text, &names, &self.rules, &self.lines, source).ok_or(None)
     }
 }
 
 fn assemble(
     model: &Model,
+    index: &IndexTables,
     text: &TextTables,
     names: &NameTables,
     rules: &RuleTables,
     lines: &LineTables,
     source: Option<&SourceTables>,
 ) -> Option<Vec<u8>> {
-    let tables = Tables {
-        text: text.view(),
-        names: names.view(),
-        rules: rules.view(),
-        lines: lines.view(),
-        source: Default::default(),
-    };
-    let index = crate::pack::pack(&tables);
     let mut archives = vec![
         (IndexTables::TAG, IndexTables::VERSION, index.to_bytes()?),
         (NameTables::TAG, NameTables::VERSION, names.to_bytes()?),

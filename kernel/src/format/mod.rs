@@ -1,10 +1,12 @@
 //! What a database holds. Each section is an rkyv archive of flat tables of plain records, which
 //! refer to each other by position and are read in place.
 
+mod excess;
 mod records;
 mod tables;
 mod validate;
 
+pub use excess::{Excess, excess};
 pub use records::*;
 pub(crate) use tables::section;
 pub use tables::*;
@@ -22,6 +24,15 @@ pub const MAX_COMPOSITE_DEPTH: u32 = 32;
 pub const MAX_COMPOSITE_TESTS: u32 = 4096;
 /// How deep groups may refer to groups.
 pub const MAX_GROUP_DEPTH: usize = 16;
+/// How many tests, writes, followups, lines and the like a database may hold, counting each use of
+/// a shared one. It bounds the work of a query.
+pub const MAX_STEPS: u64 = 1 << 24;
+/// The most bytes in a name or a path. Scripts allow fewer, since the compiler joins some names.
+pub const MAX_NAME_BYTES: usize = 1024;
+/// The most bytes in any text.
+pub const MAX_TEXT_BYTES: usize = 64 << 10;
+/// The most fields in a line's payload.
+pub const MAX_PAYLOAD_FIELDS: usize = 64;
 /// How many of a line's payload fields may take their value from the query.
 pub const MAX_PAYLOAD_FACTS: usize = 8;
 /// The largest weight or forced score, either side of zero, in thousandths.

@@ -195,6 +195,16 @@ impl<'a> TextView<'a> {
         &self.text[self.starts[text as usize] as usize..self.starts[text as usize + 1] as usize - 1]
     }
 
+    /// The bytes in all the strings.
+    pub(crate) fn size(&self) -> usize {
+        self.text.len()
+    }
+
+    /// The bytes in the longest string.
+    pub(crate) fn longest(&self) -> usize {
+        self.starts.windows(2).map(|pair| pair[1] - pair[0] - 1).max().unwrap_or(0) as usize
+    }
+
     /// Whether `get` is safe for every text below `count`.
     pub(crate) fn is_sound(&self) -> bool {
         let ends_in_nul = |end: u32| self.text.as_bytes().get(end as usize - 1) == Some(&0);

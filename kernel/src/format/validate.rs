@@ -51,7 +51,9 @@ pub(crate) fn validate(tables: &Tables<'_>) -> Result<(), OpenError> {
     check(
         files_named && places.all(|r| r.line == 0 || below(r.file, source.files)),
         "source places",
-    )
+    )?;
+    check(t.names_are_proportionate(), "name table")?;
+    check(excess(tables).is_none(), "size, which is past a limit")
 }
 
 fn below<T>(position: u32, table: &[T]) -> bool {
@@ -119,6 +121,14 @@ impl Checker<'_> {
             rules.rules.iter().map(|r| u64::from(r.criteria.len) + u64::from(r.groups.len));
         let in_criteria = rules.criteria.iter().map(|r| u64::from(r.list.len));
         in_rules.chain(in_criteria).sum::<u64>() <= rules.lists.len() as u64
+    }
+
+    /// Nor does it name two words, or two keys, with one text. Mounting copies each.
+    fn names_are_proportionate(&self) -> bool {
+        let Tables { names, text, .. } = self.0;
+        let bytes = |name| text.get(name).len() as u64;
+        let of_keys: u64 = names.keys.iter().map(|key| bytes(key.name)).sum();
+        of_keys.max(names.words.iter().map(|word| bytes(word.name)).sum()) <= text.size() as u64
     }
 
     fn constant(&self, operand: &Operand) -> bool {
@@ -259,6 +269,7 @@ impl Checker<'_> {
             && below(line.options, tables.options)
             && (line.group == NONE || below(line.group, tables.groups))
             && fits(line.fields, tables.fields)
+            && line.fields.len as usize <= MAX_PAYLOAD_FIELDS
             && fits(line.followups, self.0.rules.followups)
     }
 

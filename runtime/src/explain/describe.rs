@@ -1,6 +1,7 @@
 //! Criteria put back into the words of `.say`.
 
 use alloc::{format, string::String, vec::Vec};
+use core::cell::Cell;
 use sayso_kernel::format::{Criterion, RuleView, Tables, TestFlags, TestKind};
 
 pub(super) fn number(number: f32) -> String {
@@ -31,9 +32,24 @@ fn quoted(name: &str) -> String {
     if is_plain { name.into() } else { format!("\"{}\"", name.replace('"', "\\\"")) }
 }
 
+/// How many words and members of one criterion are spelled out.
+const MAX_ITEMS: usize = 256;
+
 pub(super) fn test(tables: &Tables<'_>, criterion: &Criterion) -> String {
+    spell(tables, criterion, &Cell::new(MAX_ITEMS))
+}
+
+/// The items of `list` for which there is room, and then `…`.
+fn join(list: &[u32], between: &str, room: &Cell<usize>, item: impl Fn(u32) -> String) -> String {
+    let has_room = |_: &&u32| room.replace(room.get().saturating_sub(1)) > 0;
+    let mut items: Vec<_> = list.iter().take_while(has_room).map(|&it| item(it)).collect();
+    items.extend((items.len() < list.len()).then(|| "…".into()));
+    items.join(between)
+}
+
+fn spell(tables: &Tables<'_>, criterion: &Criterion, room: &Cell<usize>) -> String {
     let (negated, list) =
-        (criterion.flags.has(TestFlags::NEGATED), || criterion.list.of(tables.rules.lists).iter());
+        (criterion.flags.has(TestFlags::NEGATED), || criterion.list.of(tables.rules.lists));
     let (equals, not) = if negated { ("!=", "not ") } else { ("=", "") };
     match criterion.kind {
         TestKind::GAME => format!("{not}{}", tables.word_name(criterion.key)),
@@ -45,8 +61,8 @@ pub(super) fn test(tables: &Tables<'_>, criterion: &Criterion) -> String {
             )
         }
         TestKind::WORD => {
-            let words: Vec<_> = list().map(|&word| quoted(tables.word_name(word))).collect();
-            format!("{}{equals}{}", quoted(tables.key_name(criterion.key)), words.join("|"))
+            let words = join(list(), "|", room, |word| quoted(tables.word_name(word)));
+            format!("{}{equals}{words}", quoted(tables.key_name(criterion.key)))
         }
         TestKind::NUMBER
             if criterion.low == criterion.high && !criterion.flags.has(TestFlags::LOW_EXCLUDED) =>
@@ -62,21 +78,15 @@ pub(super) fn test(tables: &Tables<'_>, criterion: &Criterion) -> String {
             format!("{not}{}", range(&quoted(tables.key_name(criterion.key)), criterion))
         }
         kind => {
-            let member = |&position: &u32| {
+            let member = |position: u32| {
                 let member = &tables.rules.criteria[position as usize];
                 let is_compound =
                     matches!(member.kind, TestKind::SUM | TestKind::ANY | TestKind::ALL);
-                if is_compound {
-                    format!("({})", test(tables, member))
-                } else {
-                    test(tables, member)
-                }
+                let text = spell(tables, member, room);
+                if is_compound { format!("({text})") } else { text }
             };
-            let members = list().map(member).collect::<Vec<_>>().join(if kind == TestKind::ALL {
-                " and "
-            } else {
-                " or "
-            });
+            let between = if kind == TestKind::ALL { " and " } else { " or " };
+            let members = join(list(), between, room, member);
             if negated { format!("not ({members})") } else { members }
         }
     }

@@ -22,6 +22,11 @@ use core::cmp::Reverse;
 use sayso_kernel::criteria::{FineScore, Judge, Seen, round};
 use sayso_kernel::format::{TestFlags, TestKind};
 
+/// The most rules in one list of reports.
+const MAX_REPORTS: usize = 10_000;
+/// Roughly how much memory the criteria of one such list may take. Later rules go without theirs.
+const MAX_CRITERIA_BYTES: usize = 16 << 20;
+
 /// How one rule fared, before it is put into words.
 #[derive(Clone, Copy)]
 struct Fared {
@@ -47,6 +52,7 @@ struct Survey<'a> {
 impl<'a> Survey<'a> {
     fn new(moment: &'a Moment<'a>) -> Self {
         let engine = moment.engine;
+        moment.restore_spare_steps();
         let mut survey = Self { moment, criteria: Vec::new(), rules: Vec::new(), winner: None };
         for (mount, mounted) in (0..).zip(&engine.mounts.list) {
             let (tables, matcher) = (mounted.tables(), &mounted.matcher);
@@ -128,11 +134,23 @@ impl<'a> Survey<'a> {
         }
     }
 
-    fn report(&self, fared: &Fared) -> RuleReport {
+    fn reports<'f>(&self, rules: impl IntoIterator<Item = &'f Fared>) -> Vec<RuleReport> {
+        let mut bytes_left = MAX_CRITERIA_BYTES;
+        rules.into_iter().take(MAX_REPORTS).map(|it| self.report(it, &mut bytes_left)).collect()
+    }
+
+    fn report(&self, fared: &Fared, bytes_left: &mut usize) -> RuleReport {
         let mounts = &self.moment.engine.mounts;
         let (rule, lists) =
             (Rule::new(mounts, fared.spot), mounts.at(fared.spot).tables().rules.lists);
         let criteria = mounts.rule(fared.spot).criteria.of(lists).iter();
+        let report_criterion = |&position: &u32| {
+            let spot = (*bytes_left > 0).then_some(Spot { position, ..fared.spot })?;
+            let report = self.report_criterion(spot, fared);
+            let bytes = report.test.len() + 256 * (1 + report.found.len());
+            *bytes_left = bytes_left.saturating_sub(bytes);
+            Some(report)
+        };
         RuleReport {
             id: rule.id(),
             name: rule.name().into(),
@@ -142,9 +160,7 @@ impl<'a> Survey<'a> {
             score: fared.score.unwrap_or(fared.sum),
             score_is_forced: fared.score.is_some()
                 && mounts.rule_options(fared.spot).forced_score.signed() > 0,
-            criteria: criteria
-                .map(|&position| self.report_criterion(Spot { position, ..fared.spot }, fared))
-                .collect(),
+            criteria: criteria.map_while(report_criterion).collect(),
         }
     }
 
@@ -281,8 +297,8 @@ impl Moment<'_> {
                 .map(|line| (line.name().into(), line.text().into())),
             quiet_until,
             in_the_way,
-            matches: matches.into_iter().map(|fared| survey.report(fared)).collect(),
-            misses: missed.into_iter().take(misses).map(|fared| survey.report(fared)).collect(),
+            matches: survey.reports(matches),
+            misses: survey.reports(missed.into_iter().take(misses)),
             facts: self.facts(),
         }
     }
@@ -294,7 +310,7 @@ impl Moment<'_> {
             .rules
             .iter()
             .filter(|fared| Rule::new(mounts, fared.spot).name().eq_ignore_ascii_case(name));
-        named.map(|fared| survey.report(fared)).collect()
+        survey.reports(named)
     }
 }
 

@@ -19,7 +19,7 @@ pub struct Explanation {
     pub quiet_until: Option<Time>,
     /// The speaker and rule of a line in progress that this one must wait for or give way to.
     pub in_the_way: Option<(String, String)>,
-    /// Every rule that matches: the winner, if there is one, and then by score.
+    /// Every rule that matches, up to 10,000: the winner, if there is one, and then by score.
     pub matches: Vec<RuleReport>,
     /// The rules for this concept that fail the fewest tests.
     pub misses: Vec<RuleReport>,

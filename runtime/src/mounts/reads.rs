@@ -9,7 +9,7 @@ use sayso_kernel::format::{TestFlags, TestKind};
 
 /// The keys read by the tests, write-backs, payloads and followups of the rules in one database
 /// that `concept` does not rule out.
-pub(super) fn keys(mounts: &Mounts, mount: usize, concept: Word) -> Vec<Key> {
+pub(super) fn keys(mounts: &Mounts, mount: usize, concept: Word) -> BTreeSet<Key> {
     let mounted = &mounts.list[mount];
     let (rules, matcher) = (&mounted.tables().rules, &mounted.matcher);
     let rules_out = |test: &Criterion| {
@@ -23,7 +23,7 @@ pub(super) fn keys(mounts: &Mounts, mount: usize, concept: Word) -> Vec<Key> {
                 .any(|&word| Value::word(matcher.word(word)) == concept.into())
                 == test.flags.has(TestFlags::NEGATED)
     };
-    let mut reads = Reads { mounts, keys: Vec::new(), seen_groups: BTreeSet::new() };
+    let mut reads = Reads { mounts, keys: BTreeSet::new(), seen_groups: BTreeSet::new() };
     for (position, rule) in (0..).zip(rules.rules) {
         if !rule
             .criteria
@@ -38,7 +38,7 @@ pub(super) fn keys(mounts: &Mounts, mount: usize, concept: Word) -> Vec<Key> {
         [(keys::FROM_KNOWN_AS, keys::FROM), (keys::SUBJECT_KNOWN_AS, keys::SUBJECT)]
     {
         if reads.keys.contains(&label) {
-            reads.keys.push(speaker);
+            reads.keys.insert(speaker);
         }
     }
     reads.keys
@@ -46,7 +46,7 @@ pub(super) fn keys(mounts: &Mounts, mount: usize, concept: Word) -> Vec<Key> {
 
 struct Reads<'a> {
     mounts: &'a Mounts,
-    keys: Vec<Key>,
+    keys: BTreeSet<Key>,
     seen_groups: BTreeSet<(u32, u32)>,
 }
 
@@ -116,6 +116,6 @@ impl Reads<'_> {
     }
 
     fn key(&mut self, spot: Spot, position: u32) {
-        self.keys.push(self.mounts.at(spot).matcher.key(position));
+        self.keys.insert(self.mounts.at(spot).matcher.key(position));
     }
 }

@@ -6,6 +6,7 @@ use crate::runtime::Engine;
 use crate::state::Character;
 use crate::vocabulary::keys;
 use crate::{Error, Fact, Key, Speaker, Time, Value, Word};
+use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use sayso_kernel::format::{Operand, OperandKind};
 use sayso_kernel::matcher::Matcher;
 
@@ -73,7 +74,14 @@ pub struct Moment<'a> {
     pub(crate) event: &'a [Fact],
     more_layers: &'a [&'a [Fact]],
     supplied: Few<6>,
+    /// What is left of [`SPARE_STEPS`].
+    spare_steps: AtomicU32,
 }
+
+/// How many groups, lines and game-defined tests one query may look at to learn which rules can
+/// speak. Rules share groups, even across databases, so nothing else bounds that. A rule that
+/// would need more steps aside.
+const SPARE_STEPS: u32 = 1 << 20;
 
 impl<'a> Moment<'a> {
     #[inline]
@@ -95,6 +103,7 @@ impl<'a> Moment<'a> {
             event,
             more_layers,
             supplied,
+            spare_steps: AtomicU32::new(SPARE_STEPS),
         })
     }
 
@@ -113,6 +122,7 @@ impl<'a> Moment<'a> {
             event: request.facts,
             more_layers: &[],
             supplied: Few::default(),
+            spare_steps: AtomicU32::new(SPARE_STEPS),
         };
         moment.top.push(keys::CONCEPT, request.concept);
         moment.supplied.push(keys::WHO, request.speaker);
@@ -134,6 +144,20 @@ impl<'a> Moment<'a> {
             escalation.into_iter().for_each(|fact| moment.top.push(fact.key, fact.value));
         }
         Ok(moment)
+    }
+
+    /// Takes from the query's spare steps, and says whether there were enough.
+    #[inline]
+    pub(crate) fn spend(&self, steps: u32) -> bool {
+        // Atomic only so that a moment can be shared between threads, where this need not be exact.
+        let left = self.spare_steps.load(Relaxed).checked_sub(steps);
+        self.spare_steps.store(left.unwrap_or(0), Relaxed);
+        left.is_some()
+    }
+
+    #[inline]
+    pub(crate) fn restore_spare_steps(&self) {
+        self.spare_steps.store(SPARE_STEPS, Relaxed);
     }
 
     fn supply_labels(&mut self, listener: &Character) {

@@ -90,7 +90,11 @@ impl Moment<'_> {
         if self.is_exhausted(spot) {
             return Some(Obstacle::Exhausted);
         }
-        if record.flags.has(RuleFlags::ASKS_GAME) { self.ask_game(spot) } else { None }
+        match record.flags.has(RuleFlags::ASKS_GAME) {
+            true if self.spend(record.criteria.len) => self.ask_game(spot),
+            true => Some(Obstacle::Exhausted),
+            false => None,
+        }
     }
 
     fn ask_game(&self, spot: Spot) -> Option<Obstacle> {

@@ -93,6 +93,7 @@ impl Hand {
 }
 
 struct Dealer<'a> {
+    moment: &'a Moment<'a>,
     mounts: &'a Mounts,
     marks: &'a Marks,
     speaker: u64,
@@ -130,7 +131,14 @@ impl Dealer<'_> {
         let is_left = |line| {
             !(one_round && self.turn_of(line).is_some() || self.is_barred(group, line, depth))
         };
-        lines_of(group, spot).any(is_left).then_some(spot)
+        lines_of(group, spot).take_while(|_| self.may_look(depth)).any(is_left).then_some(spot)
+    }
+
+    /// Whether one more line may be looked at.
+    fn may_look(&self, depth: usize) -> bool {
+        let left = self.inner_lines_left.get().checked_sub(u32::from(depth > 0));
+        self.inner_lines_left.set(left.unwrap_or(0));
+        left.is_some() && self.moment.spend(1)
     }
 
     #[inline]
@@ -146,17 +154,8 @@ impl Dealer<'_> {
         {
             return true;
         }
-        let group = self.mounts.line_details(spot).group;
-        if group == NONE {
-            return false;
-        }
-        let Some(inner) = self.mounts.bind_group(Spot { position: group, ..spot }) else {
-            return true;
-        };
-        let left =
-            self.inner_lines_left.get().saturating_sub(self.mounts.group(inner).lines.len.max(1));
-        self.inner_lines_left.set(left);
-        left == 0 || self.unexhausted(inner, depth + 1).is_none()
+        let position = self.mounts.line_details(spot).group;
+        position != NONE && self.unexhausted(Spot { position, ..spot }, depth + 1).is_none()
     }
 
     #[inline]
@@ -233,7 +232,14 @@ impl Moment<'_> {
     fn dealer(&self) -> Dealer<'_> {
         let (speaker, dice) = self.drawer();
         let (mounts, marks) = (&self.engine.mounts, &self.engine.state.marks);
-        Dealer { mounts, marks, speaker, dice, inner_lines_left: Cell::new(INNER_LINES) }
+        Dealer {
+            moment: self,
+            mounts,
+            marks,
+            speaker,
+            dice,
+            inner_lines_left: Cell::new(INNER_LINES),
+        }
     }
 
     #[inline]
@@ -251,13 +257,19 @@ impl Moment<'_> {
     /// Whether the rule has groups, and all of them are exhausted for this speaker.
     #[inline]
     pub(crate) fn is_exhausted(&self, rule: Spot) -> bool {
-        let (dealer, mut groups) = (self.dealer(), self.groups_of(rule));
-        groups.len() > 0 && groups.all(|group| dealer.unexhausted(group, 0).is_none())
+        let (dealer, groups) = (self.dealer(), self.groups_of(rule));
+        let verdict = |group| match dealer.unexhausted(group, 0) {
+            Some(_) => Some(false),
+            None => (!self.spend(1)).then_some(true),
+        };
+        groups.len() > 0 && groups.into_iter().find_map(verdict).unwrap_or(true)
     }
 
     /// The line that the rule says, or `None` for silence.
     #[inline]
     pub(crate) fn pick(&self, rule: Spot) -> Option<Pick> {
+        // Rules that lost must not cost the winner its line.
+        self.restore_spare_steps();
         let (mounts, dealer) = (&self.engine.mounts, self.dealer());
         if mounts.rule(rule).flags.has(RuleFlags::BEAT) {
             let first = mounts.beat_lines(rule).next()?;

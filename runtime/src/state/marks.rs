@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 /// A table that only identities index. Its order must never decide anything.
 pub(crate) type IdMap<K, V> = HashMap<K, V, FixedHasher>;
 
-/// aHash with fixed keys, since there may be no source of others.
+/// aHash, with keys that are fixed for the life of the process.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct FixedHasher;
 
@@ -16,7 +16,7 @@ impl core::hash::BuildHasher for FixedHasher {
 
     #[inline]
     fn build_hasher(&self) -> Self::Hasher {
-        ahash::RandomState::with_seeds(5, 6, 7, 8).build_hasher()
+        sayso_kernel::names::hasher()
     }
 }
 

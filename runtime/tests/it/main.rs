@@ -8,6 +8,7 @@ mod explain;
 mod followups;
 mod groups;
 mod hearing;
+mod hostile;
 mod memory;
 mod mounts;
 mod priorities;

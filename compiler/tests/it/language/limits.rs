@@ -34,6 +34,16 @@ fn criteria_nest_and_expand_only_so_far() {
 }
 
 #[test]
+fn a_large_criterion_may_be_used_only_so_often() {
+    let doubled = lines(12, |n| format!("criterion c{} c{n} or c{n}", n + 1));
+    let uses = MAX_STEPS / (2 * MAX_COMPOSITE_TESTS - 1);
+    let rules = lines(uses, |n| format!("rule R{n} {{ concept C criteria c12 silence }}"));
+    let project = read("a.say", &format!("criterion c0 a=1\n{doubled}{rules}"));
+    let compiled = project.compile(&Default::default());
+    assert!(compiled.diagnostics()[0].message.contains("use large criteria in fewer rules"));
+}
+
+#[test]
 fn groups_nest_only_so_deep() {
     holds(MAX_GROUP_DEPTH, "a.txt", |n| {
         format!(
