@@ -2,7 +2,7 @@
 
 use crate::failure::{Failure, Result, did_you_mean};
 use crate::json;
-use crate::output::{Output, clock, seconds};
+use crate::output::{Output, clock, in_words, seconds};
 use sayso::{Database, Explanation, Moment, RuleReport, Time};
 
 /// How many of the nearest misses are shown, unless the user says.
@@ -108,7 +108,7 @@ fn show_rule(
         object
     };
     if let Some(Asked { time, speaker, concept }) = asked.filter(|_| !out.is_json()) {
-        out.lines(format_args!("{concept}, asked of {speaker} at {} s\n\n", seconds(*time)))?;
+        out.lines(format_args!("{concept}, asked of {speaker} at {}\n\n", in_words(*time)))?;
     }
     if reports.is_empty() {
         let object = serde_json::json!({"type": "verdict", "rule": name, "verdict": "not-mounted"});

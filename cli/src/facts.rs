@@ -26,6 +26,13 @@ pub fn split(text: &str) -> Result<(&str, &str)> {
     }
 }
 
+/// The advice for a value such as `0,5`, which is a word though it was probably meant as a number.
+pub fn decimal_comma(value: &str) -> Option<String> {
+    let with_point = value.contains(',').then(|| value.replacen(',', ".", 1))?;
+    sayso_kernel::number::whole_decimal(&with_point)?;
+    Some(format!("\"{}\" is not a number; write it with a point", excerpt(value)))
+}
+
 /// Enough of `text` to know it by.
 pub fn excerpt(text: &str) -> String {
     match text.char_indices().nth(100) {
@@ -66,7 +73,8 @@ impl PathsAndFacts {
     /// The facts. Warns of each key that looks like a slip.
     pub fn facts(&self, runtime: &mut Runtime) -> Result<Vec<Fact>> {
         let mut fact = |(key, value): &(String, String)| {
-            let slips = [key_slip(runtime, key), concept_slip(runtime, key, value)];
+            let slips =
+                [key_slip(runtime, key), concept_slip(runtime, key, value), decimal_comma(value)];
             for slip in slips.iter().flatten() {
                 crate::output::remark(format_args!("warning: {slip}"));
             }

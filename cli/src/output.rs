@@ -113,3 +113,8 @@ pub fn seconds(time: Time) -> f64 {
 pub fn clock(time: Time) -> String {
     format!("{:6.1}", seconds(time))
 }
+
+/// A time in a sentence, to the millisecond as explanations give it.
+pub fn in_words(time: Time) -> String {
+    format!("{} s", seconds(time - time % (SECOND / 1000)))
+}

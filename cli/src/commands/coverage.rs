@@ -103,7 +103,7 @@ fn silence(concept: &Concept) -> Entry {
         false => format!("; in {times} of {examined} examined, {what}"),
     });
     let object = json!({
-        "type": "silence", "concept": name, "raised": raised, "silences": silences, "examined": examined,
+        "type": "silent-concept", "concept": name, "raised": raised, "silences": silences, "examined": examined,
         "obstacle": obstacle.map(|(what, _)| what), "obstacle_count": obstacle.map(|(_, times)| times),
     });
     (object, format!("{name}: {silences} of {}{}", count(*raised, "time"), why.unwrap_or_default()))
@@ -119,7 +119,7 @@ impl Arguments {
     ) -> Result<Session> {
         let settings = Settings {
             seed: (run > 0).then_some(run),
-            ignores_expectations: run > 0,
+            lenient: run > 0,
             sources: self.sources.clone(),
             ..Settings::default()
         };

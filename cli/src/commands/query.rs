@@ -2,7 +2,8 @@
 
 use crate::facts::{self, PathsAndFacts};
 use crate::failure::{Failure, Result};
-use crate::{files, json, load::SourceArgs, output::Output, progress::Progress};
+use crate::output::{Output, remark};
+use crate::{files, json, load::SourceArgs, progress::Progress};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use sayso::{Capacity, Config, Error, Fact, Query, RuleHandle, Runtime, Score, Simd};
 use serde_json::json;
@@ -63,26 +64,44 @@ struct Asker {
 
 impl Asker {
     fn answer_file(&mut self, path: &Path, text: &str, out: &mut Output) -> Result {
-        let progress = Progress::unless_results_show("Answering queries");
-        for (number, line) in (1..).zip(text.lines().map(str::trim)) {
-            if !line.is_empty() && !line.starts_with("//") {
-                let at_line =
-                    |why| Failure::new(format_args!("{}:{number}: {why}", path.display()));
-                let facts = self.read_query(line).map_err(at_line)?;
-                self.answer(&facts, out)?;
-                progress.step();
+        let (progress, mut has_warned) =
+            (Progress::unless_results_show("Answering queries"), false);
+        let lines = (1..).zip(text.lines().map(str::trim));
+        for (number, line) in lines.filter(|(_, line)| !line.is_empty() && !line.starts_with("//"))
+        {
+            let at_line = |why| Failure::new(format_args!("{}:{number}: {why}", path.display()));
+            let pairs = self.split_query(line).map_err(at_line)?;
+            let advice = pairs.iter().find_map(|(_, value)| facts::decimal_comma(value));
+            if let Some(advice) = advice.filter(|_| !has_warned) {
+                remark(format_args!("{}:{number}: warning: {advice}", path.display()));
+                has_warned = true;
             }
+            let facts = self.make_facts(&pairs).map_err(at_line)?;
+            self.answer(&facts, out)?;
+            progress.step();
         }
         Ok(())
     }
 
-    fn read_query(&mut self, line: &str) -> Result<Vec<Fact>> {
+    fn split_query<'a>(&self, line: &'a str) -> Result<Vec<(&'a str, &'a str)>> {
         let fields = line.split('\t').filter(|field| !field.trim().is_empty());
         let pairs = fields.map(facts::split).collect::<Result<Vec<_>>>()?;
-        match self.name_facts(&pairs) {
+        // A value may hold anything, but one that seems to hold the other facts is a mistake.
+        if let [(_, value)] = pairs[..]
+            && value.split_once('=').is_some_and(|(before, _)| before.contains([' ', ',', ';']))
+        {
+            return Err(Failure::new(
+                "put tabs between the facts, not blanks, commas or semicolons",
+            ));
+        }
+        Ok(pairs)
+    }
+
+    fn make_facts(&mut self, pairs: &[(&str, &str)]) -> Result<Vec<Fact>> {
+        match self.name_facts(pairs) {
             Err(Error::Full(Capacity::Names)) => {
                 self.forget_names()?;
-                Ok(self.name_facts(&pairs)?)
+                Ok(self.name_facts(pairs)?)
             }
             facts => Ok(facts?),
         }

@@ -69,10 +69,11 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result {
 impl Log {
     fn replay<T: Send + 'static>(
         &self,
+        progress: fn(String) -> Progress,
         look: impl FnMut(usize, &Moment<'_>, Outcome) -> Option<T> + Send + 'static,
         mut each: impl FnMut(Step<'_, T>) -> Result,
     ) -> Result<Ending> {
-        let progress = Progress::unless_results_show(format!("Replaying {}", self.path.display()));
+        let progress = progress(format!("Replaying {}", self.path.display()));
         let each = |step: Step<'_, T>| each(step).inspect(|()| progress.step());
         logs::replay(&self.bytes, self.databases.clone(), look, each).map_err(|failure| {
             match failure {
@@ -85,6 +86,7 @@ impl Log {
     fn nearest_time(&self, wanted: Time) -> Result<Option<Time>> {
         let mut nearest = None;
         self.replay(
+            Progress::start,
             |_, moment, _| Some(moment.time()),
             |step| {
                 nearest =
@@ -130,7 +132,7 @@ impl Log {
         out: &mut Output,
     ) -> Result {
         let mut shown = 0;
-        let ending = self.replay(look, |step| {
+        let ending = self.replay(Progress::unless_results_show, look, |step| {
             step.seen.iter().try_for_each(|finding| {
                 if shown > 0 && !out.is_json() {
                     out.line("")?;
@@ -155,7 +157,7 @@ impl Log {
                 outcome_code(outcome),
             ))
         };
-        let ending = self.replay(look, |step| {
+        let ending = self.replay(Progress::unless_results_show, look, |step| {
             step.seen.into_iter().try_for_each(|(object, text)| out.either(object, text))
         })?;
         self.warn(&ending, out)
@@ -182,6 +184,7 @@ impl Log {
     fn compare(&self, deny_changes: bool, out: &mut Output) -> Result {
         let (mut recorded, mut replayed) = (Lines::default(), Lines::default());
         let ending = self.replay(
+            Progress::start,
             |_, _, _| None::<()>,
             |step| {
                 recorded.extend(step.lines.recorded, step.runtime);
@@ -232,7 +235,7 @@ impl Lines {
         let (line, [speaker, concept, text]) = (&self.spoken[at], &self.names[at]);
         json!({
             "type": "line", "time": seconds(line.time), "speaker": speaker, "concept": concept,
-            "rule": line.rule, "line": line.line, "text": text,
+            "speaker_id": line.speaker_id.to_string(), "rule": line.rule, "line": line.line, "text": text,
         })
     }
 

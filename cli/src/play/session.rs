@@ -20,8 +20,9 @@ pub struct Settings {
     pub sources: SourceArgs,
     /// Shows each line's id and payload.
     pub details: bool,
-    /// Passes over `expect`, for a run with a seed that the play file was not written for.
-    pub ignores_expectations: bool,
+    /// Passes over mistakes and failed expectations without showing them, for a run with a seed
+    /// that the play file was not written for.
+    pub lenient: bool,
     /// Refuses the commands that read or write files, and shows no mistakes. For fuzzing.
     pub sealed: bool,
 }
@@ -136,14 +137,14 @@ impl Session {
     /// Runs one line, and shows its mistakes. At the prompt, `number` is 0.
     pub fn run_line(&mut self, file: &str, number: u32, line: &str) -> Result {
         let mut words = Words::new(line);
-        let is_expectation = words.clone().keyword("expect");
-        if words.is_done()
-            || self.has_quit
-            || (is_expectation && self.settings.ignores_expectations)
-        {
+        if words.is_done() || self.has_quit {
             return Ok(());
         }
+        let is_expectation = words.clone().keyword("expect");
         let outcome = commands::run(self, &mut words).and_then(|()| self.settle());
+        if self.settings.lenient {
+            return Ok(());
+        }
         let source = Source { file, number, line };
         for warning in std::mem::take(&mut self.warnings) {
             self.show_mistake(source.mistake(Severity::Warning, "unknown-name", &warning, (0, 0)))?;

@@ -1,6 +1,6 @@
 //! Takes one line of a play file apart, a word at a time.
 
-use crate::facts::{QUOTES, excerpt};
+use crate::facts::{QUOTES, decimal_comma, excerpt};
 use crate::failure::{Failure, Result};
 use sayso::{SECOND, Time};
 use sayso_kernel::{format::MAX_TIME, number::whole_decimal};
@@ -169,11 +169,10 @@ impl<'a> Words<'a> {
         let value =
             if self.is_done() || self.is_fact() { "".into() } else { self.word("a value")? };
         self.last.start = start;
-        let with_point = value.replacen(',', ".", 1);
-        if is_typed && with_point != value && whole_decimal(&with_point).is_some() {
-            return Err(Failure::new(format_args!("write numbers with a point: {with_point}")));
+        match decimal_comma(&value).filter(|_| is_typed) {
+            Some(advice) => Err(Failure::new(advice)),
+            None => Ok((key, value)),
         }
-        Ok((key, value))
     }
 
     /// All that is left before any comment, or else one text in quotes.

@@ -3,7 +3,7 @@
 use super::Command;
 use crate::facts::text_of;
 use crate::failure::{Failure, Result, did_you_mean};
-use crate::output::seconds;
+use crate::output::in_words;
 use crate::play::transcript::{Spoken, list_listeners};
 use crate::play::{Session, names::id_of, words::Words};
 use sayso::{Key, Owner, Query, StopReason, Value};
@@ -30,7 +30,7 @@ fn ends_a_list(words: &Words<'_>) -> bool {
 
 fn describe(spoken: &Spoken) -> String {
     let Spoken { speaker, rule, line, .. } = spoken;
-    format!("{speaker} said {rule} ({line}) at {} s", seconds(spoken.time))
+    format!("{speaker} said {rule} ({line}) at {}", in_words(spoken.time))
 }
 
 /// A speaker who is here, or who has been.

@@ -1,9 +1,10 @@
 //! Facts, memory and game-defined tests.
 
 use super::Command;
+use crate::facts::text_of;
 use crate::failure::{Failure, Result, did_you_mean};
+use crate::output::{in_words, seconds};
 use crate::play::{Session, words::Words};
-use crate::{facts::text_of, output::seconds};
 use sayso::{Fact, Owner, Remembered, Value};
 use sayso_kernel::format::TestKind;
 use serde_json::json;
@@ -111,14 +112,13 @@ fn memory(session: &mut Session, words: &mut Words<'_>) -> Result {
 fn memory_entry(session: &Session, owner: Owner, it: Remembered) -> (serde_json::Value, String) {
     let (mut object, text) = entry(session, "memory", owner, it.fact);
     let name = |id| session.runtime.find_rule(id).map_or("a rule that is gone", |rule| rule.name());
-    let (rule, written, expires) =
-        (it.rule.map(name), seconds(it.written), it.expires.map(seconds));
+    let rule = it.rule.map(name);
     object["written_by"] = rule.into();
-    object["written_at"] = written.into();
-    object["expires_at"] = expires.into();
-    let expires = expires.map(|time| format!(", expires at {time} s")).unwrap_or_default();
-    let writer = rule.unwrap_or("the game");
-    (object, format!("{text} (written by {writer} at {written} s{expires})"))
+    object["written_at"] = seconds(it.written).into();
+    object["expires_at"] = it.expires.map(seconds).into();
+    let expires = it.expires.map(|at| format!(", expires at {}", in_words(at))).unwrap_or_default();
+    let (writer, written) = (rule.unwrap_or("the game"), in_words(it.written));
+    (object, format!("{text} (written by {writer} at {written}{expires})"))
 }
 
 /// The game-defined tests that mounted rules use.

@@ -1,0 +1,9 @@
+//! Runs the `sayso` program as its users do.
+
+mod building;
+mod logs;
+mod manual;
+mod playing;
+mod querying;
+mod robustness;
+mod support;
