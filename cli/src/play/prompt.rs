@@ -5,10 +5,12 @@ use crate::failure::{Failure, Result};
 use crate::output::{printable_lines, remark};
 use rustyline::completion::{Completer, FilenameCompleter};
 use rustyline::error::ReadlineError;
-use rustyline::{CompletionType, Config, Context, Editor, ExternalPrinter};
-use std::io::{self, BufRead, IsTerminal, Read};
+use rustyline::{CompletionType, Config, Context, Editor};
+use sayso_compiler::diagnostic::printable;
+use std::io::{self, BufRead, IsTerminal, Read, Write};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
+const PROMPT: &str = "sayso> ";
 /// The longest line that a pipe may bring.
 const MAX_LINE_BYTES: u64 = sayso_compiler::limits::MAX_FILE_BYTES as u64;
 
@@ -86,17 +88,18 @@ fn from_terminal(
     let config = Config::builder().auto_add_history(true).completion_type(CompletionType::List);
     let config = config.behavior(rustyline::Behavior::PreferTerm);
     let mut editor = Editor::with_config(config.build()).map_err(cannot)?;
-    editor.set_helper(Some(session.clone()));
-    match watch.then(|| editor.create_external_printer()) {
-        Some(Ok(mut printer)) => {
-            start_watcher(session, move |report| _ = printer.print(printable_lines(&report)));
-        }
-        Some(Err(_)) => start_watcher(session, remark),
-        None => {}
+    let shown = Shown::default();
+    editor.set_helper(Some(Helper { session: session.clone(), shown: shown.clone() }));
+    if watch {
+        let shown = shown.clone();
+        start_watcher(session, move |report| shown.interrupt(&report));
     }
     remark("Type \"help\" for the commands. Tab completes names, and Ctrl-D leaves.");
     loop {
-        let typed = match editor.readline("sayso> ") {
+        shown.set(Some(("", 0)));
+        let typed = editor.readline(PROMPT);
+        shown.set(None);
+        let typed = match typed {
             Ok(typed) => typed,
             Err(ReadlineError::Interrupted) => continue,
             Err(ReadlineError::Eof) => return Ok(()),
@@ -131,7 +134,33 @@ fn start_watcher(session: &Shared, mut tell: impl FnMut(String) + Send + 'static
     });
 }
 
-impl Completer for Shared {
+/// While the prompt waits, what draws it again: its line, and then the part before the cursor.
+#[derive(Clone, Default)]
+struct Shown(Arc<Mutex<Option<String>>>);
+
+impl Shown {
+    fn set(&self, typed: Option<(&str, usize)>) {
+        let redraw = typed.map(|(line, cursor)| {
+            format!("{PROMPT}{}\r{PROMPT}{}", printable(line), printable(&line[..cursor]))
+        });
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = redraw;
+    }
+
+    /// The editor's own way to print from another thread stalls on pasted text.
+    fn interrupt(&self, report: &str) {
+        match &*self.0.lock().unwrap_or_else(PoisonError::into_inner) {
+            Some(redraw) => _ = write!(io::stderr(), "\n{}{redraw}", printable_lines(report)),
+            None => remark(report),
+        }
+    }
+}
+
+struct Helper {
+    session: Shared,
+    shown: Shown,
+}
+
+impl Completer for Helper {
     type Candidate = String;
 
     fn complete(
@@ -140,7 +169,7 @@ impl Completer for Shared {
         at: usize,
         _: &Context<'_>,
     ) -> rustyline::Result<(usize, Vec<String>)> {
-        if let Some(names) = complete(&self.lock(), &line[..at]) {
+        if let Some(names) = complete(&self.session.lock(), &line[..at]) {
             return Ok(names);
         }
         let (start, paths) = FilenameCompleter::new().complete_path(line, at)?;
@@ -150,12 +179,17 @@ impl Completer for Shared {
     }
 }
 
-impl rustyline::hint::Hinter for Shared {
+impl rustyline::hint::Hinter for Helper {
     type Hint = String;
+
+    fn hint(&self, line: &str, cursor: usize, _: &Context<'_>) -> Option<String> {
+        self.shown.set(Some((line, cursor)));
+        None
+    }
 }
 
-impl rustyline::highlight::Highlighter for Shared {}
+impl rustyline::highlight::Highlighter for Helper {}
 
-impl rustyline::validate::Validator for Shared {}
+impl rustyline::validate::Validator for Helper {}
 
-impl rustyline::Helper for Shared {}
+impl rustyline::Helper for Helper {}
