@@ -7,3 +7,4 @@ mod playing;
 mod querying;
 mod robustness;
 mod support;
+mod tools;
