@@ -46,6 +46,12 @@ pub const fn sortable(number: f32) -> u32 {
     if bits > SIGN { !bits } else { bits | SIGN }
 }
 
+/// Takes a number too small to be a normal float for 0, as some floating-point modes would.
+#[inline]
+pub fn flush(number: f32) -> f32 {
+    if number.to_bits() << 1 < f32::MIN_POSITIVE.to_bits() << 1 { 0.0 } else { number }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

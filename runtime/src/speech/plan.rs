@@ -16,6 +16,7 @@ use core::ops::Range;
 use sayso_kernel::format::{
     self, Interval, LineFlags, LineOptions, OperandKind, RuleFlags, WriteFlags, WriteOp,
 };
+use sayso_kernel::number::flush;
 
 /// The most that one line may write to memory.
 const WRITES: u32 = 256;
@@ -114,11 +115,6 @@ impl Plan {
         let task = PlannedTask { speaker, job, delay: 0, from_start, facts: 0..0, remembered: 0 };
         add(&mut self.tasks, task, Capacity::Pending)
     }
-}
-
-/// Takes a number too small to be a normal float for 0, as some floating-point modes would.
-fn flush(number: f32) -> f32 {
-    if number.to_bits() << 1 < f32::MIN_POSITIVE.to_bits() << 1 { 0.0 } else { number }
 }
 
 impl Moment<'_> {

@@ -6,7 +6,7 @@ use crate::quest::book::{Effects, Op, Write};
 use crate::quest::{Happening, Record, Spot};
 use crate::{Director, Error, Phase, Role, Status};
 use sayso::{Fact, Key, Owner, Request, Runtime, Value, Word};
-use sayso_kernel::identity::combine;
+use sayso_kernel::{identity::combine, number::flush};
 
 /// Positions in [`CONCEPTS`](crate::format::CONCEPTS).
 #[derive(Clone, Copy)]
@@ -56,10 +56,10 @@ fn word(runtime: &Runtime, name: &str) -> Value {
 
 fn remember(runtime: &mut Runtime, write: &Write) -> Result<(), Error> {
     let key = runtime.find_key(&write.key).ok_or(sayso::Error::UnknownName)?;
-    let old = runtime.recall(Owner::World, key)?.as_number().unwrap_or(write.default);
+    let old = flush(runtime.recall(Owner::World, key)?.as_number().unwrap_or(write.default));
     let value = match write.op {
         Op::Set => write.word.as_ref().map_or(write.number.into(), |name| word(runtime, name)),
-        Op::Add => (old + write.number).into(),
+        Op::Add => flush(old + flush(write.number)).into(),
         Op::Toggle => f32::from(u8::from(old == 0.0)).into(),
         Op::Forget => Value::MISSING,
     };

@@ -179,14 +179,16 @@ fn the_samples_have_no_findings_and_a_schema_judges_only_the_games_events() {
 
 #[test]
 fn expansion_that_would_run_away_is_stopped() {
-    let doubling = |n: u32| {
-        format!(
-            "encounter E{n} {{ on encounter E{0}  on encounter E{0}  on encounter E{0}  on encounter E{0} }}\n",
-            n + 1
-        )
+    let branching = |n: u32| {
+        let uses = format!("on encounter E{} with pad=$pad\n", n + 1).repeat(4);
+        format!("encounter E{n} needs pad {{\n{uses}}}\n")
     };
-    let wide = (0..15).map(doubling).collect::<String>()
-        + "encounter E15 { on Hit }\nquest Q { point P { succeeds on encounter E0 } }";
+    let wide = (0..15).map(branching).collect::<String>()
+        + "encounter E15 needs pad { on Hit }\n"
+        + &format!(
+            "quest Q {{ point P {{ succeeds on encounter E0 with pad={} }} }}",
+            "x".repeat(9000)
+        );
     let growing = |n: u32| {
         format!("pattern P{n} needs a {{ uses P{} with a=\"{}\" }}\n", n + 1, "$a".repeat(99))
     };

@@ -74,6 +74,12 @@ fn walk(
     if let Some(&endings) = seen.get(&key) {
         return endings;
     }
+    if let Some(won) = model.result {
+        // If no event changes anything now, then nor does any order of them.
+        left.iter().for_each(|&event| assert!(game.events(EVENTS[event]).save() == key.0));
+        let orders = (1..=left.len() as u32).product();
+        return if won { [0, orders, 0] } else { [0, 0, orders] };
+    }
     let mut endings = [0; 3];
     for (at, &event) in left.iter().enumerate() {
         let (mut model, mut left) = (model.clone(), left.to_vec());
