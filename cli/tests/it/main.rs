@@ -6,5 +6,6 @@ mod manual;
 mod playing;
 mod querying;
 mod robustness;
+mod story;
 mod support;
 mod tools;

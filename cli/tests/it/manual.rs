@@ -4,12 +4,12 @@ use crate::support::{Folder, Run, repository};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-fn page(name: &str) -> String {
+pub fn page(name: &str) -> String {
     fs::read_to_string(repository().join("docs").join(name)).unwrap().replace("\r\n", "\n")
 }
 
 /// Each fenced block's language and contents.
-fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
+pub fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
     page.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap())
 }
 
@@ -19,7 +19,7 @@ fn files_under(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// A copy, since play files may save.
-fn copy_of(original: &Path) -> Folder {
+pub fn copy_of(original: &Path) -> Folder {
     let folder = Folder::new();
     for path in files_under(original) {
         folder.write(

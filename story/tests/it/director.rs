@@ -123,7 +123,7 @@ fn referee_run(seed: u64, tally: &mut Tally) {
                 .set_in_sight(&Vec::from_iter(area.saturating_sub(2)..=EXIT.min(area + 2)))
                 .unwrap();
         }
-        if sayso_kernel::identity::combine(seed, tick.into()) % 100 == 0 {
+        if sayso_kernel::identity::combine(seed, tick.into()).is_multiple_of(100) {
             director.report(7, Report::Hurt(45.0)).unwrap();
         }
         director.advance(TICK);

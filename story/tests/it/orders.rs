@@ -65,7 +65,7 @@ fn walk(
     history: &mut Vec<&str>,
     seen: &mut Seen,
 ) -> [u32; 3] {
-    assert_agree(game, model, history);
+    assert_agree(game, model, &history.as_slice());
     assert_eq!(game.fact("world.renown"), if model.result == Some(true) { "1" } else { "" });
     if left.is_empty() {
         return [None, Some(true), Some(false)].map(|result| u32::from(result == model.result));
