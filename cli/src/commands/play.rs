@@ -35,10 +35,8 @@ pub struct Arguments {
 
 pub fn run(mut arguments: Arguments, out: &mut Output) -> Result {
     // `sayso play scene.play` can mean only one thing.
-    if let Some(at) = arguments.databases.iter().position(|path| files::has_ending(path, "play")) {
-        if arguments.file.replace(arguments.databases.remove(at)).is_some()
-            || arguments.databases.iter().any(|path| files::has_ending(path, "play"))
-        {
+    for path in arguments.databases.extract_if(.., |path| files::has_ending(path, "play")) {
+        if arguments.file.replace(path).is_some() {
             return Err(Failure::Usage("give one play file at a time".into()));
         }
     }

@@ -2,7 +2,9 @@
 
 use super::{Ending, Step};
 use crate::failure::Result;
-use sayso::{Config, Database, Explanation, Moment, Outcome, RuleReport, Runtime, Time};
+use sayso::{
+    Config, CriterionReport, Database, Explanation, Moment, Outcome, RuleReport, Runtime, Time,
+};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 
@@ -10,7 +12,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 const GENERATED: &str = "quest:";
 /// Explaining a silence scores every rule. After so many of one concept, ever fewer are explained.
 const EXPLAINED_IN_FULL: usize = 100;
-const MISSES: usize = 16;
+const MISSES: usize = 64;
 
 /// A rule or a line.
 pub struct Item {
@@ -128,8 +130,9 @@ impl Coverage {
             let is_silent = outcome == Outcome::Silence;
             let count: &mut usize = silences.entry(concept).or_default();
             *count += usize::from(is_silent);
-            let explanation = (is_silent && *count % count.div_ceil(EXPLAINED_IN_FULL) == 0)
-                .then(|| moment.explain(MISSES));
+            let explanation = (is_silent
+                && (*count).is_multiple_of(count.div_ceil(EXPLAINED_IN_FULL)))
+            .then(|| moment.explain(MISSES));
             let winner = explanation.as_ref().and_then(Explanation::winner);
             let raise = Raise {
                 concept: moment.word_name(concept)?.into(),
@@ -198,7 +201,7 @@ impl Coverage {
     }
 }
 
-/// What kept the nearest rules from answering.
+/// What kept the nearest rules from answering. Of failed tests, those that stopped most of them.
 fn obstacles(explanation: &Explanation) -> BTreeSet<String> {
     if explanation.quiet_until.is_some() {
         return ["the speaker keeps off this concept for a while".into()].into();
@@ -213,18 +216,28 @@ fn obstacles(explanation: &Explanation) -> BTreeSet<String> {
         };
         return [format!("{} {verdict}", rule.name)].into();
     }
-    // Another speaker's rule is no near miss, however few tests it fails.
+    // A rule for any concept, or for another speaker, is no near miss, however few tests it fails.
     let distance = |rule: &RuleReport| {
-        let mut facts = rule.failures().flat_map(|criterion| &criterion.found);
-        (facts.any(|fact| fact.key.eq_ignore_ascii_case("who")), rule.failures().count())
+        let is_general = !tests_key(rule.criteria.iter(), "concept");
+        (is_general, tests_key(rule.failures(), "who"), rule.failures().count())
     };
-    let Some(least) = explanation.misses.iter().map(distance).min() else {
+    let misses = || explanation.misses.iter().filter(|rule| rule.failures().next().is_some());
+    let Some(least) = misses().map(distance).min() else {
         return ["no rule is written for it".into()].into();
     };
-    let nearest = explanation.misses.iter().filter(|rule| distance(rule) == least);
-    let tests = nearest.flat_map(RuleReport::failures).map(|criterion| match &criterion.name {
-        Some(name) => format!("{name} ({}) fails", criterion.test),
-        None => format!("{} fails", criterion.test),
-    });
-    tests.collect()
+    let nearest = misses().filter(|rule| distance(rule) == least);
+    let mut blocked = BTreeMap::<_, usize>::new();
+    for criterion in nearest.flat_map(RuleReport::failures) {
+        let test = match &criterion.name {
+            Some(name) => format!("{name} ({}) fails", criterion.test),
+            None => format!("{} fails", criterion.test),
+        };
+        *blocked.entry(test).or_default() += 1;
+    }
+    let most = blocked.values().copied().max();
+    blocked.into_iter().filter(|&(_, rules)| Some(rules) == most).map(|(test, _)| test).collect()
+}
+
+fn tests_key<'a>(criteria: impl Iterator<Item = &'a CriterionReport>, key: &str) -> bool {
+    criteria.flat_map(|criterion| &criterion.found).any(|fact| fact.key.eq_ignore_ascii_case(key))
 }

@@ -65,7 +65,7 @@ pub fn outcome_code(outcome: Outcome) -> &'static str {
 
 /// A line's text on one line or, if it has none, its id.
 pub fn said(id: &str, text: &str) -> String {
-    if text.is_empty() { format!("<{id}>") } else { text.replace('\n', " / ") }
+    if text.trim().is_empty() { format!("<{id}>") } else { text.replace('\n', " / ") }
 }
 
 fn stop_code(reason: StopReason) -> &'static str {

@@ -113,3 +113,15 @@ fn more_runs_hear_what_chance_hid() {
     };
     assert_eq!([heard(1), heard(8)], [1, 2]);
 }
+
+#[test]
+fn the_obstacle_comes_from_the_speakers_own_rule_for_the_concept() {
+    let folder = Folder::new();
+    let script = "rule Own { concept Hit criteria armed=1 awake=1 line a \"a\" }
+        rule Theirs { concept Hit criteria who=bea line b \"b\" }
+        rule General { concept any criteria alarm=1 line c \"c\" }
+        rule Weightless { concept any criteria who=al weight 0 line d \"d\" }";
+    folder.write("main.say", script).write("a.play", "speaker al\nsay al Hit\nsay al Hit armed=1");
+    let silence = &folder.run("coverage main.say a.play --format json").json()[1];
+    assert!(silence["obstacle"] == "awake=1 fails" && silence["obstacle_count"] == 2, "{silence}");
+}
