@@ -1,6 +1,6 @@
 //! Which keys can matter to a concept, so that a game need compute no others.
 
-use crate::format::{Criterion, Rule, Tables, TestFlags, TestKind};
+use crate::format::{Criterion, Tables, TestFlags, TestKind};
 use alloc::{vec, vec::Vec};
 
 /// The positions of the keys that are tested by any rule that can answer `concept`, rising.
@@ -10,7 +10,8 @@ pub fn keys_read(tables: &Tables<'_>, concept: u32) -> Vec<u32> {
     let rules = &tables.rules;
     let mut used = vec![false; rules.criteria.len()];
     for rule in rules_answering(tables, concept) {
-        rule.criteria.of(rules.lists).iter().for_each(|&at| used[at as usize] = true);
+        let criteria = rules.rules[rule as usize].criteria.of(rules.lists);
+        criteria.iter().for_each(|&at| used[at as usize] = true);
     }
     let mut read = vec![false; tables.names.keys.len()];
     // Members come before their composites.
@@ -25,15 +26,18 @@ pub fn keys_read(tables: &Tables<'_>, concept: u32) -> Vec<u32> {
     (0..).zip(read).filter_map(|(key, read)| read.then_some(key)).collect()
 }
 
-/// The rules that their tests on `concept` do not rule out.
-pub fn rules_answering<'a>(tables: &Tables<'a>, concept: u32) -> impl Iterator<Item = &'a Rule> {
+/// The positions of the rules that their tests on `concept` do not rule out.
+pub fn rules_answering<'a>(
+    tables: &Tables<'a>,
+    concept: u32,
+) -> impl Iterator<Item = u32> + use<'a> {
     let rules = tables.rules;
     let mut may_pass: Vec<bool> = Vec::with_capacity(rules.criteria.len());
     for criterion in rules.criteria {
         may_pass.push(criterion_may_pass(tables, criterion, concept, &may_pass));
     }
-    rules.rules.iter().filter(move |rule| {
-        rule.criteria.of(rules.lists).iter().all(|&at| {
+    (0..rules.rules.len() as u32).filter(move |&rule| {
+        rules.rules[rule as usize].criteria.of(rules.lists).iter().all(|&at| {
             may_pass[at as usize] || !rules.criteria[at as usize].flags.has(TestFlags::REQUIRED)
         })
     })

@@ -25,6 +25,22 @@ pub(super) fn keys_tested(rules: &RuleView<'_>, criterion: &Criterion) -> Vec<u3
     }
 }
 
+/// For each criterion, the position of the key that it tests, if it tests only one.
+pub(super) fn sole_keys(rules: &RuleView<'_>) -> Vec<Option<u32>> {
+    let mut keys: Vec<Option<u32>> = Vec::with_capacity(rules.criteria.len());
+    for criterion in rules.criteria {
+        keys.push(match criterion.kind {
+            TestKind::WORD | TestKind::NUMBER => Some(criterion.key),
+            TestKind::GAME => None,
+            _ => {
+                let members = criterion.list.of(rules.lists).iter().map(|&at| keys[at as usize]);
+                members.reduce(|key, other| key.filter(|_| key == other)).flatten()
+            }
+        });
+    }
+    keys
+}
+
 /// A name, in quotes if they are needed to see where it ends.
 fn quoted(name: &str) -> String {
     let is_plain =

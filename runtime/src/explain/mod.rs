@@ -37,6 +37,9 @@ struct Fared {
     sum: Score,
     failures: usize,
     is_for_concept: bool,
+    /// It passes a test on the concept, and is not merely a rule for any.
+    names_concept: bool,
+    is_for_speaker: bool,
     obstacle: Option<Obstacle>,
 }
 
@@ -45,6 +48,8 @@ struct Survey<'a> {
     moment: &'a Moment<'a>,
     /// For each database, what each criterion scores.
     criteria: Vec<Vec<Option<FineScore>>>,
+    /// For each database, the key of each criterion that tests only one.
+    subjects: Vec<Vec<Option<Key>>>,
     rules: Vec<Fared>,
     winner: Option<(Spot, Score)>,
 }
@@ -53,7 +58,13 @@ impl<'a> Survey<'a> {
     fn new(moment: &'a Moment<'a>) -> Self {
         let engine = moment.engine;
         moment.restore_spare_steps();
-        let mut survey = Self { moment, criteria: Vec::new(), rules: Vec::new(), winner: None };
+        let mut survey = Self {
+            moment,
+            criteria: Vec::new(),
+            subjects: Vec::new(),
+            rules: Vec::new(),
+            winner: None,
+        };
         for (mount, mounted) in (0..).zip(&engine.mounts.list) {
             let (tables, matcher) = (mounted.tables(), &mounted.matcher);
             let see = |key| matcher.see(&engine.vocabulary.names, moment.fact_in(matcher, key));
@@ -66,6 +77,12 @@ impl<'a> Survey<'a> {
             survey.criteria.push(
                 (0..tables.rules.criteria.len() as u32).map(|at| judge.criterion(at)).collect(),
             );
+            survey.subjects.push(
+                describe::sole_keys(&tables.rules)
+                    .into_iter()
+                    .map(|key| key.map(|key| matcher.key(key)))
+                    .collect(),
+            );
             for position in 0..tables.rules.rules.len() as u32 {
                 survey.add(Spot { mount, position }, |rule| judge.rule(rule));
             }
@@ -75,17 +92,21 @@ impl<'a> Survey<'a> {
 
     fn add(&mut self, spot: Spot, score_of: impl Fn(u32) -> Option<Score>) {
         let (moment, mounts) = (self.moment, &self.moment.engine.mounts);
-        let (mounted, rules) = (mounts.at(spot), &mounts.at(spot).tables().rules);
-        let (mut sum, mut failures, mut is_for_concept) = (0, 0, true);
+        let rules = &mounts.at(spot).tables().rules;
+        let (mut sum, mut failures) = (0, 0);
+        let (mut is_for_concept, mut names_concept, mut is_for_speaker) = (true, false, true);
         for &position in mounts.rule(spot).criteria.of(rules.lists) {
             let criterion = &rules.criteria[position as usize];
+            let subject = self.subjects[spot.mount as usize][position as usize];
             match self.criteria[spot.mount as usize][position as usize] {
-                Some(score) => sum += score,
+                Some(score) => {
+                    sum += score;
+                    names_concept |= subject == Some(keys::CONCEPT);
+                }
                 None if criterion.flags.has(TestFlags::REQUIRED) => {
                     failures += 1;
-                    is_for_concept &= !describe::keys_tested(rules, criterion)
-                        .iter()
-                        .all(|&key| mounted.matcher.key(key) == keys::CONCEPT);
+                    is_for_concept &= subject != Some(keys::CONCEPT);
+                    is_for_speaker &= subject != Some(keys::WHO);
                 }
                 None => {}
             }
@@ -98,7 +119,16 @@ impl<'a> Survey<'a> {
         {
             self.winner = Some((spot, score));
         }
-        self.rules.push(Fared { spot, score, sum: round(sum), failures, is_for_concept, obstacle });
+        self.rules.push(Fared {
+            spot,
+            score,
+            sum: round(sum),
+            failures,
+            is_for_concept,
+            names_concept,
+            is_for_speaker,
+            obstacle,
+        });
     }
 
     fn verdict(&self, fared: &Fared) -> Verdict {
@@ -264,7 +294,9 @@ impl Moment<'_> {
             .partition(|fared| fared.score.is_some());
         matches.sort_by_key(|fared| (Some(fared.spot) != winner, Reverse(fared.score)));
         missed.retain(|fared| mounts.overrider(fared.spot).is_none());
-        missed.sort_by_key(|fared| (fared.failures, Reverse(fared.sum)));
+        missed.sort_by_key(|fared| {
+            (!fared.names_concept, !fared.is_for_speaker, fared.failures, Reverse(fared.sum))
+        });
 
         let quiet_until = self.dice.and_then(|_| self.quiet_until());
         let answer = winner.filter(|_| quiet_until.is_none()).and_then(|rule| self.answer(rule));

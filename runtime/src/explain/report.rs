@@ -21,7 +21,8 @@ pub struct Explanation {
     pub in_the_way: Option<(String, String)>,
     /// Every rule that matches, up to 10,000: the winner, if there is one, and then by score.
     pub matches: Vec<RuleReport>,
-    /// The rules for this concept that fail the fewest tests.
+    /// The rules for this concept that fail the fewest tests: this speaker's, then other
+    /// speakers', then those written for any concept.
     pub misses: Vec<RuleReport>,
     /// Every fact of every layer, first layer first.
     pub facts: Vec<FactReport>,

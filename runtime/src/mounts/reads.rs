@@ -2,37 +2,21 @@
 
 use super::{Mounts, Spot};
 use crate::vocabulary::keys;
-use crate::{Key, Value, Word};
+use crate::{Key, Word};
 use alloc::{collections::BTreeSet, vec::Vec};
-use sayso_kernel::format::{Criterion, NONE, Operand, OperandKind, Span, Target, TargetKind};
-use sayso_kernel::format::{TestFlags, TestKind};
+use sayso_kernel::format::{NONE, Operand, OperandKind, Span, Target, TargetKind};
+use sayso_kernel::index::{keys_read, rules_answering};
 
 /// The keys read by the tests, write-backs, payloads and followups of the rules in one database
 /// that `concept` does not rule out.
 pub(super) fn keys(mounts: &Mounts, mount: usize, concept: Word) -> BTreeSet<Key> {
-    let mounted = &mounts.list[mount];
-    let (rules, matcher) = (&mounted.tables().rules, &mounted.matcher);
-    let rules_out = |test: &Criterion| {
-        test.kind == TestKind::WORD
-            && test.flags.has(TestFlags::REQUIRED)
-            && matcher.key(test.key) == keys::CONCEPT
-            && test
-                .list
-                .of(rules.lists)
-                .iter()
-                .any(|&word| Value::word(matcher.word(word)) == concept.into())
-                == test.flags.has(TestFlags::NEGATED)
-    };
-    let mut reads = Reads { mounts, keys: BTreeSet::new(), seen_groups: BTreeSet::new() };
-    for (position, rule) in (0..).zip(rules.rules) {
-        if !rule
-            .criteria
-            .of(rules.lists)
-            .iter()
-            .any(|&test| rules_out(&rules.criteria[test as usize]))
-        {
-            reads.rule(Spot { mount: mount as u32, position });
-        }
+    let (tables, matcher) = (mounts.list[mount].tables(), &mounts.list[mount].matcher);
+    let mut words = 0..tables.names.words.len() as u32;
+    let concept = words.find(|&word| matcher.word(word) == concept).unwrap_or(NONE);
+    let tested = keys_read(tables, concept).into_iter().map(|key| matcher.key(key)).collect();
+    let mut reads = Reads { mounts, keys: tested, seen_groups: BTreeSet::new() };
+    for position in rules_answering(tables, concept) {
+        reads.rule(Spot { mount: mount as u32, position });
     }
     for (label, speaker) in
         [(keys::FROM_KNOWN_AS, keys::FROM), (keys::SUBJECT_KNOWN_AS, keys::SUBJECT)]
@@ -53,7 +37,6 @@ struct Reads<'a> {
 impl Reads<'_> {
     fn rule(&mut self, spot: Spot) {
         let (rule, rules) = (self.mounts.rule(spot), &self.mounts.at(spot).tables().rules);
-        self.criteria(spot, rule.criteria);
         rule.writes.of(rules.writes).iter().for_each(|write| self.operand(spot, &write.value));
         self.followups(spot, self.mounts.rule_options(spot).followups);
         for action in self.mounts.rule_options(spot).actions.of(rules.actions) {
@@ -80,19 +63,6 @@ impl Reads<'_> {
         self.followups(spot, line.followups);
         self.target(spot, &self.mounts.line_options(spot).by);
         (line.group != NONE).then_some(Spot { position: line.group, ..spot })
-    }
-
-    fn criteria(&mut self, spot: Spot, list: Span) {
-        let rules = &self.mounts.at(spot).tables().rules;
-        for criterion in
-            list.of(rules.lists).iter().map(|&position| &rules.criteria[position as usize])
-        {
-            match criterion.kind {
-                TestKind::WORD | TestKind::NUMBER => self.key(spot, criterion.key),
-                TestKind::GAME => {}
-                _ => self.criteria(spot, criterion.list),
-            }
-        }
     }
 
     fn followups(&mut self, spot: Spot, followups: Span) {

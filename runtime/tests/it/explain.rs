@@ -68,3 +68,17 @@ fn a_traced_explanation_names_the_line_that_is_then_spoken() {
     let pairs: Vec<_> = foretold.iter().filter_map(spoken).collect();
     assert!(pairs.len() > 100 && pairs.iter().all(|(foretold, spoken)| foretold == spoken));
 }
+
+#[test]
+fn the_speakers_own_rules_are_the_nearest_misses() {
+    let mut stage = Stage::say_script(
+        "rule Any {; concept any; criteria x=1; line any \"\"; };
+        rule Theirs {; concept Go; criteria who=b or who=c; line theirs \"\"; };
+        rule Own {; concept Go; criteria who=a x=1 y=1; line own \"\"; };
+        rule Elsewhere {; concept Stop|Wait; line elsewhere \"\"; }",
+    );
+    let (speaker, concept, _) = stage.parse("a Go");
+    let explanation = stage.runtime.moment(&Request::new(speaker, concept)).unwrap().explain(9);
+    let names: Vec<_> = explanation.misses.iter().map(|rule| rule.name.as_str()).collect();
+    assert_eq!(names, ["Own", "Theirs", "Any"]);
+}
