@@ -27,8 +27,8 @@
 //
 // MEMORY
 //   Only calls that open, compile or say "Allocates" allocate. The rest never do, even when they
-//   fail. A refusal gives SAYSO_ERROR_OUT_OF_MEMORY, except in making text (explanations, dumps and
-//   reports), compiling, and two blocks of under 100 bytes in opening and creating. There the
+//   fail. A refusal gives SAYSO_ERROR_OUT_OF_MEMORY, except in explaining, dumping, recording,
+//   compiling and sayso_concept_keys, and for a small block each in opening and creating. There the
 //   console flavour calls the fatal hook, and the standard flavour aborts.
 //
 // STRUCTS

@@ -11,7 +11,7 @@ use alloc::{alloc::Layout, boxed::Box};
 use core::ffi::{CStr, c_char, c_void};
 use core::ptr::{self, NonNull};
 
-#[inline(always)]
+#[inline]
 fn check<T>(pointer: *const T, count: usize) -> Outcome {
     if pointer.is_null() {
         Err(Fault::Status(SAYSO_ERROR_NULL))
@@ -24,13 +24,13 @@ fn check<T>(pointer: *const T, count: usize) -> Outcome {
     }
 }
 
-#[inline(always)]
+#[inline]
 pub(crate) unsafe fn required<'a, T>(pointer: *const T) -> Outcome<&'a T> {
     check(pointer, 1)?;
     Ok(&*pointer)
 }
 
-#[inline(always)]
+#[inline]
 pub(crate) unsafe fn array<'a, T>(first: *const T, count: usize) -> Outcome<&'a [T]> {
     if count == 0 {
         return Ok(&[]);
@@ -39,7 +39,7 @@ pub(crate) unsafe fn array<'a, T>(first: *const T, count: usize) -> Outcome<&'a 
     Ok(core::slice::from_raw_parts(first, count))
 }
 
-#[inline(always)]
+#[inline]
 pub(crate) unsafe fn array_mut<'a, T>(first: *mut T, count: usize) -> Outcome<&'a mut [T]> {
     if count == 0 {
         return Ok(&mut []);
@@ -66,12 +66,12 @@ pub(crate) fn in_place(text: &str) -> *const c_char {
 pub(crate) struct Out<T>(*mut T);
 
 impl<T> Out<T> {
-    #[inline(always)]
+    #[inline]
     pub unsafe fn required(pointer: *mut T) -> Outcome<Self> {
         check(pointer, 1).map(|()| Self(pointer))
     }
 
-    #[inline(always)]
+    #[inline]
     pub unsafe fn optional(pointer: *mut T) -> Outcome<Self> {
         if pointer.is_null() { Ok(Self(pointer)) } else { Self::required(pointer) }
     }
@@ -90,7 +90,7 @@ impl<T> Out<T> {
     }
 
     /// Never fails: it returns an outcome so that it can end an export.
-    #[inline(always)]
+    #[inline]
     pub fn set(&self, value: T) -> Outcome {
         if self.is_wanted() {
             // SAFETY: the constructors checked the pointer, and their caller vouched for it.
@@ -136,7 +136,7 @@ impl<T> List<T> {
 }
 
 /// A null array asks only for the count.
-#[inline(always)]
+#[inline]
 pub(crate) fn check_room<T>(first: *const T, capacity: usize, needed: usize) -> Outcome {
     let fits = needed <= capacity || first.is_null();
     if fits { Ok(()) } else { Err(Fault::Status(SAYSO_ERROR_SHORT_BUFFER)) }
@@ -151,7 +151,7 @@ pub(crate) unsafe trait Growable: Default {
     const FIRST_SIZE: usize = size_of::<Self>();
 }
 
-#[inline(always)]
+#[inline]
 unsafe fn stated_size<T: Growable>(pointer: *const T) -> Outcome<usize> {
     check(pointer, 1)?;
     let size = pointer.cast::<usize>().read();
@@ -160,7 +160,7 @@ unsafe fn stated_size<T: Growable>(pointer: *const T) -> Outcome<usize> {
 }
 
 /// The fields that the caller's header has, and the defaults of the rest.
-#[inline(always)]
+#[inline]
 pub(crate) unsafe fn growable<T: Growable>(pointer: *const T) -> Outcome<T> {
     let size = stated_size(pointer)?;
     let mut value = T::default();
@@ -176,12 +176,12 @@ pub(crate) unsafe fn growable_or_default<T: Growable>(pointer: *const T) -> Outc
 pub(crate) struct GrowableOut<T>(*mut T, usize);
 
 impl<T: Growable> GrowableOut<T> {
-    #[inline(always)]
+    #[inline]
     pub unsafe fn new(pointer: *mut T) -> Outcome<Self> {
         Ok(Self(pointer, stated_size(pointer)?))
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn set(&self, value: T) -> Outcome {
         let Self(pointer, size) = *self;
         // SAFETY: the caller's struct has `size` bytes, and `T` has at least as many.

@@ -19,6 +19,8 @@ pub mod container;
 #[doc(hidden)]
 pub mod criteria;
 mod database;
+#[cfg(any(test, not(feature = "std")))]
+mod decimal;
 mod fact;
 #[doc(hidden)]
 pub mod format;

@@ -1,5 +1,13 @@
 //! What a word reads as, and comparing numbers without the floating-point unit.
 
+#[cfg(not(feature = "std"))]
+use crate::decimal::parse;
+
+#[cfg(feature = "std")]
+fn parse(text: &str) -> Option<f32> {
+    text.parse().ok()
+}
+
 /// The length of the longest prefix that is a decimal number: sign, digits, point, exponent.
 pub fn decimal_prefix(text: &str) -> usize {
     let bytes = text.as_bytes();
@@ -28,13 +36,13 @@ pub fn decimal_prefix(text: &str) -> usize {
 
 /// The number that `text` is, if all of it is a decimal. `9mm` and `inf` are words.
 pub fn whole_decimal(text: &str) -> Option<f32> {
-    (decimal_prefix(text) == text.len()).then(|| text.parse().ok()).flatten()
+    (decimal_prefix(text) == text.len()).then(|| parse(text)).flatten()
 }
 
 /// What Valve's scripts read a text as: its decimal prefix after leading blanks, or 0.
 pub fn reading(text: &str) -> f32 {
     let text = text.trim_start_matches(|c| c <= ' ');
-    text[..decimal_prefix(text)].parse().unwrap_or(0.0)
+    parse(&text[..decimal_prefix(text)]).unwrap_or(0.0)
 }
 
 /// A float's bits, rearranged so that unsigned order is numeric order and -0 is 0.

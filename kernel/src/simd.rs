@@ -6,6 +6,8 @@ use fearless_simd::Level;
 /// A set of vector instructions. Every level gives the same answers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+// A whole word, so that errors that hold one are cheap to copy.
+#[repr(usize)]
 pub enum Simd {
     /// None: one test at a time.
     Scalar,

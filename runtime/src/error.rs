@@ -44,6 +44,8 @@ pub enum Error {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[allow(missing_docs)]
+// A whole word, or each `?` copies an `Error` in odd pieces, which adds up in a console's build.
+#[repr(usize)]
 pub enum Capacity {
     Speakers,
     SpeakerFacts,

@@ -43,6 +43,7 @@ mod persist;
 mod query;
 mod runtime;
 mod scenes;
+mod sort;
 mod speech;
 mod state;
 mod vocabulary;

@@ -13,7 +13,7 @@ fn panic(info: &core::panic::PanicInfo<'_>) -> ! {
     }
 }
 
-// The prebuilt `core` names this, though nothing unwinds. Weak, so another Rust library's wins.
+// The prebuilt `core` names this, though nothing unwinds. Weak, so that another library's wins.
 #[cfg(all(not(feature = "std"), target_os = "linux"))]
 #[allow(unsafe_code)]
 mod personality {

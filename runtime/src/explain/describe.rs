@@ -4,8 +4,21 @@ use alloc::{format, string::String, vec::Vec};
 use core::cell::Cell;
 use sayso_kernel::format::{Criterion, RuleView, Tables, TestFlags, TestKind};
 
+/// The fewest digits that read back as `number`. The standard library's way adds 14 KB to a game.
 pub(super) fn number(number: f32) -> String {
-    format!("{number}")
+    let sign = if number < 0.0 { "-" } else { "" };
+    let mut unit = 1e39;
+    for power in (-54..=38i32).rev().filter(|_| number.is_finite() && number != 0.0) {
+        unit /= 10.0;
+        let digits = (f64::from(number.abs()) / unit + 0.5) as u64;
+        if (digits as f64 * unit) as f32 == number.abs() {
+            let (zeros, places) = (power.max(0) as usize, (-power).max(0) as usize);
+            let text = format!("{digits:0width$}{:0<zeros$}", "", width = places + 1);
+            let (whole, fraction) = text.split_at(text.len() - places);
+            return format!("{sign}{whole}{}{fraction}", if places > 0 { "." } else { "" });
+        }
+    }
+    if number.is_infinite() { format!("{sign}inf") } else { "0".into() }
 }
 
 /// The positions of the keys that a criterion looks at, each once.
@@ -18,7 +31,7 @@ pub(super) fn keys_tested(rules: &RuleView<'_>, criterion: &Criterion) -> Vec<u3
             let mut keys: Vec<u32> = members
                 .flat_map(|&member| keys_tested(rules, &rules.criteria[member as usize]))
                 .collect();
-            keys.sort_unstable();
+            crate::sort::by(&mut keys, Ord::cmp);
             keys.dedup();
             keys
         }
@@ -116,5 +129,20 @@ fn range(key: &str, criterion: &Criterion) -> String {
         (true, _) => format!("{key}<{to}{}", number(high)),
         (_, true) => format!("{key}>{from}{}", number(low)),
         _ => format!("{}<{from}{key}<{to}{}", number(low), number(high)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::number;
+
+    #[test]
+    fn numbers_are_short_and_read_back() {
+        for text in ["0", "0.3", "-0.001", "1", "100", "12.5", "16777216", "-inf"] {
+            assert_eq!(number(text.parse().unwrap()), text);
+        }
+        for each in (0..f32::MAX.to_bits()).step_by(100_003).map(f32::from_bits) {
+            assert_eq!(number(each).parse(), Ok(each));
+        }
     }
 }

@@ -267,7 +267,7 @@ impl Moment<'_> {
                 .filter(|fact| !fact.value.is_missing())
                 .map(|fact| (fact.key, self.report_fact(fact.key, Some((fact.value, layer)))))
                 .collect();
-            reports.sort_by_cached_key(|(_, report)| report.key.to_ascii_lowercase());
+            crate::sort::stable_by_key(&mut reports, |(_, report)| report.key.to_ascii_lowercase());
             layers.push(reports);
         };
         add(world.facts.as_slice(), Layer::WorldFacts);
@@ -292,9 +292,11 @@ impl Moment<'_> {
             .iter()
             .filter(|fared| fared.is_for_concept)
             .partition(|fared| fared.score.is_some());
-        matches.sort_by_key(|fared| (Some(fared.spot) != winner, Reverse(fared.score)));
+        crate::sort::stable_by_key(&mut matches, |fared| {
+            (Some(fared.spot) != winner, Reverse(fared.score))
+        });
         missed.retain(|fared| mounts.overrider(fared.spot).is_none());
-        missed.sort_by_key(|fared| {
+        crate::sort::stable_by_key(&mut missed, |fared| {
             (!fared.names_concept, !fared.is_for_speaker, fared.failures, Reverse(fared.sum))
         });
 

@@ -215,7 +215,7 @@ impl Runtime {
             .answering(Some(concept))
             .flat_map(|mount| super::reads::keys(mounts, mount, concept))
             .collect();
-        read.sort_unstable();
+        crate::sort::by(&mut read, Key::cmp);
         read.dedup();
         read
     }

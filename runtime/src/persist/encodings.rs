@@ -1,6 +1,6 @@
 //! The order of fields and the numbers of variants in saves and logs. A release's are for good.
 
-use super::wire::{wire_as, wire_enum, wire_struct};
+use super::wire::{Reader, Wire, Writer, wire_as, wire_enum, wire_struct};
 use crate::cue::{Heard, Queued, Take};
 use crate::draw::Dice;
 use crate::mounts::Reference;
@@ -16,11 +16,18 @@ wire_as!(Dice, u64, |dice| dice.0, |bits| Some(Dice(bits)));
 wire_as!(Conversation, u64, |handle| handle.0, |bits| Some(Conversation(bits)));
 wire_as!(Mount, u32, |mount| mount.to_bits(), |bits| Some(Mount::from_bits(bits)));
 wire_as!([u64; 2], (u64, u64), |&pair| pair.into(), |pair| Some(pair.into()));
-wire_as!(Few<MAX_PAYLOAD_FACTS>, Vec<Fact>, |few| few.as_slice().into(), |facts| {
-    let mut few = Few::default();
-    facts.iter().for_each(|fact| few.push(fact.key, fact.value));
-    Some(few)
-});
+
+impl Wire for Few<MAX_PAYLOAD_FACTS> {
+    fn write(&self, writer: &mut Writer<'_>) {
+        writer.list::<Fact>(self.as_slice().iter());
+    }
+
+    fn read(reader: &mut Reader<'_, '_>) -> Result<Self, crate::Error> {
+        let mut few = Self::default();
+        reader.get::<Vec<Fact>>()?.iter().for_each(|fact| few.push(fact.key, fact.value));
+        Ok(few)
+    }
+}
 
 wire_struct!(Fact { key, value });
 wire_struct!(Origin { rule, written, expires });

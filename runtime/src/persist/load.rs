@@ -126,11 +126,13 @@ impl Saved {
         for clock in &mut clocks {
             *clock = reader.get()?;
         }
+        let mut speakers = crate::error::reserved(reader.speakers.order.len() as u32)?;
+        for _ in 0..reader.speakers.order.len() {
+            speakers.push(reader.get()?);
+        }
         Ok(Self {
             clocks,
-            speakers: (0..reader.speakers.order.len())
-                .map(|_| reader.get())
-                .collect::<Result<_, _>>()?,
+            speakers,
             lines: reader.get()?,
             world: reader.get()?,
             regions: reader.get()?,
@@ -151,7 +153,7 @@ fn fill_facts(
     vocabulary: &Vocabulary,
     capacity: Capacity,
 ) -> Result<(), Error> {
-    facts.sort_unstable_by_key(|fact| fact.key);
+    crate::sort::by(facts, |a, b| a.key.cmp(&b.key));
     facts.iter().try_for_each(|&fact| {
         require(vocabulary.check_fact(&fact).is_ok())?;
         capacity.check(table.has_room_for([fact].into_iter()))?;
@@ -166,7 +168,7 @@ fn fill_memory(
     vocabulary: &Vocabulary,
     capacity: Capacity,
 ) -> Result<(), Error> {
-    entries.sort_unstable_by_key(|(fact, _)| fact.key);
+    crate::sort::by(entries, |a, b| a.0.key.cmp(&b.0.key));
     entries.iter().try_for_each(|&(fact, origin)| {
         require(vocabulary.check_fact(&fact).is_ok())?;
         capacity.check(memory.table().has_room_for([fact].into_iter()))?;
@@ -342,6 +344,7 @@ impl Engine {
         let regions = self.read_regions(saved.regions, &mut lost)?;
         let (rules, lines): (Named, Named) =
             self.reader(section(&file, NAMES)?, &mut Defined::default()).get()?;
+        lost.try_reserve(rules.len() + lines.len())?;
         let rules = rules.into_iter().filter(|(id, _)| self.mounts.find_rule(*id).is_none());
         let lines = lines.into_iter().filter(|(id, _)| self.mounts.find_line(*id).is_none());
         lost.extend(rules.map(|(id, name)| Lost::Rule { id, name: name.into_owned() }));

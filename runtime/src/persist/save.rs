@@ -25,7 +25,7 @@ fn sorted<T: Ord>(items: impl Iterator<Item = T>) -> Result<Vec<T>, Error> {
         list.try_reserve(1)?;
         list.push(item);
     }
-    list.sort_unstable();
+    crate::sort::by(&mut list, T::cmp);
     list.dedup();
     Ok(list)
 }
@@ -165,7 +165,10 @@ impl Runtime {
             version: SECTION_VERSION,
             bytes,
         });
-        container::write(&SAVE, &[&own, extra].concat()).ok_or(Error::OutOfMemory)
+        let mut sections = crate::error::reserved((own.len() + extra.len()) as u32)?;
+        sections.extend_from_slice(&own);
+        sections.extend_from_slice(extra);
+        container::write(&SAVE, &sections).ok_or(Error::OutOfMemory)
     }
 
     /// A region's facts alone, to keep while it is unmounted.

@@ -114,6 +114,8 @@ pub(super) struct Reader<'a, 'bytes> {
 }
 
 impl<'bytes> Reader<'_, 'bytes> {
+    // Inlined, a save's many fields become one very large function.
+    #[inline(never)]
     pub fn get<T: Wire>(&mut self) -> Result<T, Error> {
         T::read(self)
     }
@@ -295,7 +297,10 @@ impl Wire for Cow<'_, str> {
     }
 
     fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Error> {
-        reader.text().map(|text| String::from(text).into())
+        let (text, mut copy) = (reader.text()?, String::new());
+        copy.try_reserve_exact(text.len())?;
+        copy.push_str(text);
+        Ok(copy.into())
     }
 }
 
