@@ -49,6 +49,21 @@ template <class T> class Span {
     size_t size_ = 0;
 };
 
+// It points into the three arrays, so pass it straight to Runtime::start_director.
+inline sayso_level level(uint32_t start, uint32_t exit, Span<sayso_area> areas, Span<sayso_link> links,
+                         Span<sayso_cache> caches = {}) noexcept {
+    auto level = make<sayso_level>();
+    level.start = start;
+    level.exit = exit;
+    level.areas = areas.data();
+    level.area_count = areas.size();
+    level.links = links.data();
+    level.link_count = links.size();
+    level.caches = caches.data();
+    level.cache_count = caches.size();
+    return level;
+}
+
 namespace detail {
 
 inline void destroy(sayso_database *database) noexcept { sayso_database_close(database); }
@@ -176,6 +191,26 @@ class Runtime : public detail::Owner<sayso_runtime> {
         sayso_field field{};
         sayso_cue_field(*this, &cue, name, &field);
         return field.text;
+    }
+
+    // The story. Call sync_story before the others.
+    SAYSO_NODISCARD sayso_status sync_story() noexcept { return sayso_story_sync(*this); }
+    sayso_status update_story() noexcept { return sayso_story_update(*this); }
+    sayso_status event(sayso_word concept_id, Span<sayso_fact> facts = {}, sayso_speaker speaker = 0) noexcept {
+        return sayso_story_event(*this, concept_id, facts.data(), facts.size(), speaker);
+    }
+    // SAYSO_QUEST_WAITING if no such quest is mounted.
+    sayso_quest_status quest_status(const char *name) const noexcept {
+        sayso_quest quest{};
+        sayso_quest_find(*this, name, &quest);
+        return quest.status;
+    }
+    SAYSO_NODISCARD sayso_status start_director(const sayso_level &level, Span<uint64_t> players,
+                                                uint64_t seed) noexcept {
+        return sayso_director_start(*this, &level, players.data(), players.size(), seed);
+    }
+    sayso_status report(uint64_t player, sayso_player_report report, uint32_t area = 0, float amount = 0) noexcept {
+        return sayso_director_report(*this, player, report, area, amount);
     }
 
     SAYSO_NODISCARD sayso_status save(Buffer &save) const noexcept { return sayso_save(*this, save.out()); }

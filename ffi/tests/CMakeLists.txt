@@ -1,6 +1,6 @@
 # The C tests, as a game's project. FROM says how it gets sayso: package, subdirectory or fetch.
 cmake_minimum_required(VERSION 3.21)
-project(sayso_tests C)
+project(sayso_tests C CXX)
 enable_testing()
 
 cmake_path(SET checkout NORMALIZE "${CMAKE_CURRENT_SOURCE_DIR}/../..")
@@ -16,12 +16,14 @@ endif()
 
 set(CMAKE_C_STANDARD 99)
 set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 11)
 add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror)
 add_compile_definitions(_POSIX_C_SOURCE=200809L)
 
 sayso_add_database(rules.saydb SOURCE rules.say)
 sayso_add_database(region.saydb SOURCE region.say BASE rules.saydb)
-add_custom_target(databases ALL DEPENDS rules.saydb region.saydb)
+sayso_add_database(story.saydb SOURCE story.say)
+add_custom_target(databases ALL DEPENDS rules.saydb region.saydb story.saydb)
 
 function(add_program name source)
   add_executable(${name} ${source})
@@ -30,6 +32,10 @@ function(add_program name source)
 endfunction()
 
 add_program(guards guards.c sayso::sayso)
+
+add_program(story story.c sayso::sayso)
+add_program(story_cpp story.cpp sayso::sayso)
+set_tests_properties(story_cpp PROPERTIES SKIP_RETURN_CODE 77)
 
 # Every function of the frozen header must be there, whether or not the program calls it.
 include(../cmake/exports.cmake)
