@@ -45,13 +45,30 @@ pub struct Branch {
     pub plan: Plan,
 }
 
-pub fn plan(ways: Vec<Way>) -> Plan {
-    plan_at(ways, 0)
+/// `room` is for copies of ways.
+pub fn plan(ways: Vec<Way>, mut room: usize) -> Plan {
+    plan_at(ways, 0, &mut room)
 }
 
-fn plan_at(mut ways: Vec<Way>, depth: u32) -> Plan {
+fn take_room(room: &mut usize, size: usize) -> bool {
+    room.checked_sub(size).map(|left| *room = left).is_some()
+}
+
+/// The best slot, or else the best for which no way need be copied.
+fn affordable_slot(ways: &mut [Way], room: &mut usize) -> Option<(Slot, Vec<u32>)> {
+    let (slot, values) = best_slot(ways)?;
+    let copies = ways.iter().map(|way| filings(way, slot).skip(1).count() * way.size());
+    if take_room(room, copies.sum()) {
+        return Some((slot, values));
+    }
+    ways.iter_mut().for_each(|way| way.copies = MAX_COPIES as u32);
+    best_slot(ways)
+}
+
+fn plan_at(mut ways: Vec<Way>, depth: u32, room: &mut usize) -> Plan {
     let worth_splitting = depth < MAX_DEPTH && !is_small(&ways);
-    let Some((slot, values)) = worth_splitting.then(|| best_slot(&ways)).flatten() else {
+    let Some((slot, values)) = worth_splitting.then(|| affordable_slot(&mut ways, room)).flatten()
+    else {
         ways.sort_by_key(|way| std::cmp::Reverse(way.score));
         return Plan::Bucket(ways);
     };
@@ -78,13 +95,14 @@ fn plan_at(mut ways: Vec<Way>, depth: u32) -> Plan {
     let is_small_rest = rest.len() <= SMALL_REST && has_few_tests(&rest, &[], SMALL_REST_TESTS);
     let branch = |(choice, (values, mut ways)): (u32, (Vec<u32>, Vec<Way>))| {
         // The copies must not be what makes a bucket too large.
-        let has_rest =
-            is_small_rest && (has_few_tests(&ways, &rest, SMALL_BUCKET) || !is_small(&ways));
+        let has_rest = is_small_rest
+            && (has_few_tests(&ways, &rest, SMALL_BUCKET) || !is_small(&ways))
+            && take_room(room, rest.iter().map(Way::size).sum());
         ways.extend(rest.iter().filter(|_| has_rest).cloned());
-        Branch { choice, values, has_rest, plan: plan_at(ways, depth + 1) }
+        Branch { choice, values, has_rest, plan: plan_at(ways, depth + 1, room) }
     };
     let branches = (0..).zip(table).filter(|(_, (_, ways))| !ways.is_empty()).map(branch).collect();
-    Plan::Split(Box::new(Fork { slot, split, branches, rest: plan_at(rest, depth + 1) }))
+    Plan::Split(Box::new(Fork { slot, split, branches, rest: plan_at(rest, depth + 1, room) }))
 }
 
 fn is_small(ways: &[Way]) -> bool {

@@ -94,9 +94,9 @@ pub fn shape(database: &Database, most: usize) -> Shape {
     let tables = database.tables();
     let codes = Codes::new(tables);
     // The file keeps only what matching needs, so the reasons come from planning it again.
-    let ways = ways::of_all_rules(tables, &codes);
+    let ways = ways::of_all_rules(tables, &codes, super::ROOM);
     let judged_rules = rules_among(ways.iter().filter(|way| way.judged)).len();
-    let plan = plan(ways);
+    let plan = plan(ways, super::ROOM);
     let mut survey =
         Survey { tables, codes: &codes, path: Vec::new(), splits: 0, found: Vec::new() };
     survey.visit(&plan);

@@ -14,6 +14,9 @@ const MAX_CRITERION_GAPS: usize = 128;
 /// The most lanes of one way. A block has room for more.
 pub const MAX_LANES: usize = 1024;
 
+/// The same, once room has run out.
+const FEW_LANES: usize = 12;
+
 #[derive(Clone, Debug)]
 pub struct Way {
     pub rule: u32,
@@ -24,6 +27,13 @@ pub struct Way {
     pub lanes: Vec<Gap>,
     /// In how many buckets it has been filed.
     pub copies: u32,
+}
+
+impl Way {
+    /// The room that it takes, in lanes.
+    pub fn size(&self) -> usize {
+        4 + self.lanes.len()
+    }
 }
 
 /// Some facts, and what they lead to.
@@ -45,7 +55,7 @@ struct Expanded {
 }
 
 /// Every way of every rule that can win, in order of rule.
-pub fn of_all_rules(tables: &Tables<'_>, codes: &Codes) -> Vec<Way> {
+pub fn of_all_rules(tables: &Tables<'_>, codes: &Codes, mut room: usize) -> Vec<Way> {
     let mut criteria = Vec::with_capacity(tables.rules.criteria.len());
     for criterion in tables.rules.criteria {
         criteria.push(match criterion.kind {
@@ -57,8 +67,13 @@ pub fn of_all_rules(tables: &Tables<'_>, codes: &Codes) -> Vec<Way> {
             _ => expand_composite(criterion, tables, &criteria),
         });
     }
-    let rules = (0..).zip(tables.rules.rules);
-    rules.flat_map(|(position, rule)| of_rule(position, rule, tables, &criteria)).collect()
+    let mut all = Vec::new();
+    for (position, rule) in (0..).zip(tables.rules.rules) {
+        let ways = of_rule(position, rule, tables, &criteria, room > 0);
+        room = room.saturating_sub(ways.iter().map(Way::size).sum());
+        all.extend(ways);
+    }
+    all
 }
 
 fn expanded(cases: Option<Vec<Case<Outcome>>>, [a, b]: [FineScore; 2]) -> Expanded {
@@ -164,7 +179,14 @@ fn allowed(
     cases.iter().filter(move |case| !required || case.result.is_some())
 }
 
-fn of_rule(position: u32, rule: &Rule, tables: &Tables<'_>, criteria: &[Expanded]) -> Vec<Way> {
+fn of_rule(
+    position: u32,
+    rule: &Rule,
+    tables: &Tables<'_>,
+    criteria: &[Expanded],
+    has_room: bool,
+) -> Vec<Way> {
+    let (max_lanes, mut judged) = (if has_room { MAX_LANES } else { FEW_LANES }, false);
     let mut plain = Case { gaps: Vec::new(), result: 0 };
     let mut branching = Vec::new();
     for &at in rule.criteria.of(tables.rules.lists) {
@@ -174,15 +196,17 @@ fn of_rule(position: u32, rule: &Rule, tables: &Tables<'_>, criteria: &[Expanded
         match (cases.next(), cases.next()) {
             _ if !required && criterion.least == 0 && criterion.most == 0 => {}
             (Some(only), None) => {
-                plain.gaps.extend(&only.gaps);
+                // Gaps that merge may still fit, but not from so many.
+                judged |= plain.gaps.len() > 4 * max_lanes;
+                plain.gaps.extend(if judged { &[][..] } else { &only.gaps });
                 plain.result += only.result.unwrap_or(0);
             }
             _ => branching.push((criterion, required)),
         }
     }
     let Some(mut gaps) = gaps::merged(plain.gaps) else { return Vec::new() };
-    let mut judged = gaps.len() > MAX_LANES;
-    gaps.truncate(MAX_LANES);
+    judged |= gaps.len() > max_lanes;
+    gaps.truncate(max_lanes);
 
     // Required criteria go first, since they are what rules a rule out.
     branching.sort_by_key(|&(_, required)| !required);
@@ -190,7 +214,7 @@ fn of_rule(position: u32, rule: &Rule, tables: &Tables<'_>, criteria: &[Expanded
     let mut at_most = 0;
     for (tried, (criterion, required)) in branching.into_iter().enumerate() {
         let add = |sum, outcome: Outcome| sum + outcome.unwrap_or(0);
-        let others = criterion.cases.as_ref().filter(|_| tried < MAX_CASES);
+        let others = criterion.cases.as_ref().filter(|_| has_room && tried < MAX_CASES);
         // A judged rule is scored anyway, so its optional criteria would only cost space.
         let others = others.filter(|_| required || !judged);
         match others.and_then(|others| product(&cases, allowed(others, required), add, MAX_LANES)) {

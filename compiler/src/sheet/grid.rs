@@ -98,9 +98,10 @@ impl Grid {
         budget: &mut Budget,
     ) -> Result<(), Refusal> {
         let text = cell.text.trim_matches(is_blank);
+        // Blanks count too: any number of cells can share one long run of them.
+        budget.spend(cell.text.len())?;
         if !text.is_empty() {
             budget.count_cell()?;
-            budget.spend(text.len())?;
             let cell = Cell { text: crate::decode::normalize(text), flaw: cell.flaw };
             self.rows.entry(row).or_default().push((column, cell));
         }

@@ -7,7 +7,11 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use sayso_compiler::model::{Constant, Model};
 use sayso_compiler::naive::Naive;
-use sayso_kernel::{Fact, Score, Value, format::NONE, index::keys_read};
+use sayso_compiler::pack::pack_within;
+use sayso_kernel::container::{self, Section};
+use sayso_kernel::format::{DATABASE, NONE};
+use sayso_kernel::index::{IndexTables, keys_read};
+use sayso_kernel::{AlignedBytes, Database, Fact, Score, Value};
 
 /// `PROPTEST_CASES` asks for more.
 fn config(cases: u32) -> ProptestConfig {
@@ -32,9 +36,25 @@ fn named(facts: &[(String, Constant)]) -> impl Iterator<Item = (&str, Constant)>
     facts.iter().rev().map(|(key, value)| (key.as_str(), value.clone()))
 }
 
+/// A copy whose matching data was packed in `room`.
+fn repacked(database: &Database, room: usize) -> Database {
+    let index = pack_within(database.tables(), room).to_bytes().unwrap();
+    let swap = |it| match it {
+        Section { tag: IndexTables::TAG, .. } => Section { bytes: &index, ..it },
+        _ => it,
+    };
+    let sections: Vec<_> = database.container().sections().map(swap).collect();
+    let file = container::write(&DATABASE, &sections).unwrap();
+    Database::open(AlignedBytes::from(&file[..])).unwrap()
+}
+
 fn check(model: &Model, queries: &[([Layer; 3], i64)]) {
+    check_database(build(model), model, queries);
+}
+
+fn check_database(database: Database, model: &Model, queries: &[([Layer; 3], i64)]) {
     let naive = Naive::new(model);
-    let mut game = Mounted::new(build(model), &random::STRANGERS[..3]);
+    let mut game = Mounted::new(database, &random::STRANGERS[..3]);
     let accept = |name: &str| !name.ends_with(['1', '4', '7']);
     for (layers, floor) in queries {
         let floor = Score::from_thousandths(*floor);
@@ -98,6 +118,15 @@ proptest! {
     #[test]
     fn many_rules_match_through_splits(model in random::model(200..400, 2..6), queries in queries()) {
         check(&model, &queries);
+    }
+
+    #[test]
+    fn rules_that_find_no_room_still_match(
+        model in random::model(50..100, 2..12),
+        room in 0..300usize,
+        queries in queries(),
+    ) {
+        check_database(repacked(&build(&model), room), &model, &queries);
     }
 
     #[test]

@@ -119,6 +119,13 @@ fn a_workbook_that_expands_too_far_is_refused() {
 }
 
 #[test]
+fn blanks_that_many_cells_share_count_as_expansion() {
+    let blanks = "\u{3000}".repeat(32_000);
+    let workbook = xlsx(|sheet| _ = sheet.write_row(2, 0, [&blanks; 720]).unwrap());
+    assert_eq!(marks(&read("a.xlsx", workbook)), "limit -");
+}
+
+#[test]
 fn a_damaged_or_locked_workbook_says_so() {
     let whole = xlsx(|_| {});
     for length in (4..whole.len()).step_by(499) {
