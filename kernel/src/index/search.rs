@@ -46,6 +46,7 @@ pub(crate) unsafe fn walk<S: Simd>(
             let next = match node.kind {
                 NodeKind::DIRECT => split.table + split.choose(cell().word_value(facts.now)),
                 NodeKind::BLOCK => {
+                    prefetch(index.entries.as_ptr().wrapping_add(block.first_entry as usize));
                     let mut left = passing_entries(simd, block, index.rows, facts);
                     while left != 0 {
                         let at = block.first_entry as usize + left.trailing_zeros() as usize;
@@ -63,6 +64,17 @@ pub(crate) unsafe fn walk<S: Simd>(
             node = index.nodes.get_unchecked(next as usize);
         }
     }
+}
+
+/// Starts a cache line on its way, where stable Rust can.
+#[inline(always)]
+fn prefetch<T>(address: *const T) {
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse"))]
+    // SAFETY: the CPU has SSE, and a prefetch of any address is harmless.
+    unsafe {
+        core::arch::x86_64::_mm_prefetch(address.cast(), core::arch::x86_64::_MM_HINT_T0);
+    }
+    let _ = address;
 }
 
 /// A bit for each of the block's entries that fails no test.

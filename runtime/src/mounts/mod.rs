@@ -154,11 +154,12 @@ impl Mounts {
     }
 
     /// The position of the database that replaces the rule or switches it off, if one does.
-    #[inline]
+    #[inline(always)]
     pub fn overrider(&self, spot: Spot) -> Option<u32> {
-        if self.overridden.is_empty() {
-            return None;
-        }
+        if self.overridden.is_empty() { None } else { self.find_overrider(spot) }
+    }
+
+    fn find_overrider(&self, spot: Spot) -> Option<u32> {
         let rule = self.rule(spot);
         let last = *self.overridden.get(&self.at(spot).tables().name_id(rule))?;
         (last != spot.mount || !rule.flags.has(RuleFlags::REPLACES)).then_some(last)

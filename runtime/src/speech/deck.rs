@@ -266,7 +266,7 @@ impl Moment<'_> {
     }
 
     /// The line that the rule says, or `None` for silence.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn pick(&self, rule: Spot) -> Option<Pick> {
         // Rules that lost must not cost the winner its line.
         self.restore_spare_steps();

@@ -55,7 +55,7 @@ pub(crate) struct Answer<'a> {
 }
 
 impl<'a> Moment<'a> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn answer(&self, rule: Spot) -> Option<Answer<'a>> {
         let pick = self.pick(rule)?;
         let is_beat = self.engine.mounts.rule(rule).flags.has(RuleFlags::BEAT);
@@ -137,12 +137,12 @@ impl Engine {
         let outcome = moment.outcome(answer.is_some(), ruling);
         self.trace(&moment, outcome);
 
-        match (ruling, answer) {
+        match (ruling, &answer) {
             (Ruling::Wait(limit), _) => self.wait(request, cause, standing.priority, limit)?,
-            (Ruling::Speak | Ruling::Interrupt, Some(Answer { rule, pick, voice })) => {
+            (Ruling::Speak | Ruling::Interrupt, &Some(Answer { rule, ref pick, voice })) => {
                 let plan = &mut work.plan;
                 plan.clear();
-                let mut line = moment.plan_line(plan, voice, rule, &pick, standing)?;
+                let mut line = moment.plan_line(plan, voice, rule, pick, standing)?;
                 line.is_reaction = cause.is_reaction;
                 moment.plan_opening_actions(plan, rule)?;
                 if self.mounts.rule(rule).flags.has(RuleFlags::BEAT) {
@@ -151,7 +151,7 @@ impl Engine {
                     moment.plan_rule(plan, rule, cause.remembered)?;
                     moment.plan_sequel(plan, rule, standing)?;
                 }
-                self.commit(plan, &pick, &line, (ruling == Ruling::Interrupt).then_some(cause))?;
+                self.commit(plan, pick, &line, (ruling == Ruling::Interrupt).then_some(cause))?;
             }
             _ => {}
         }
