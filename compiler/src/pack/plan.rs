@@ -1,5 +1,6 @@
 //! Chooses the keys that sort rules into buckets.
 
+use super::Budget;
 use super::gaps::{Gap, single_values};
 use super::ways::Way;
 use sayso_kernel::index::cell::{FIRST_WORD, UNKNOWN_WORD};
@@ -45,34 +46,25 @@ pub struct Branch {
     pub plan: Plan,
 }
 
-/// `room` is for copies of ways.
-pub fn plan(ways: Vec<Way>, mut room: usize) -> Plan {
-    plan_at(ways, 0, &mut room)
+pub fn plan(ways: Vec<Way>, budget: &Budget) -> Plan {
+    plan_at(ways, 0, budget)
 }
 
-fn take_room(room: &mut usize, size: usize) -> bool {
-    room.checked_sub(size).map(|left| *room = left).is_some()
-}
-
-/// The best slot, or else the best for which no way need be copied.
-fn affordable_slot(ways: &mut [Way], room: &mut usize) -> Option<(Slot, Vec<u32>)> {
-    let (slot, values) = best_slot(ways)?;
-    let copies = ways.iter().map(|way| filings(way, slot).skip(1).count() * way.size());
-    if take_room(room, copies.sum()) {
-        return Some((slot, values));
+fn plan_at(mut ways: Vec<Way>, depth: u32, budget: &Budget) -> Plan {
+    if depth < MAX_DEPTH && !is_small(&ways) {
+        if !budget.spend(ways.iter().map(cost_of_copies).sum()) {
+            ways.iter_mut().for_each(|way| way.copies = MAX_COPIES);
+        }
+        if let Some((slot, values)) = best_slot(&ways) {
+            return Plan::Split(Box::new(fork(ways, slot, &values, depth + 1, budget)));
+        }
     }
-    ways.iter_mut().for_each(|way| way.copies = MAX_COPIES as u32);
-    best_slot(ways)
+    ways.sort_by_key(|way| std::cmp::Reverse(way.score));
+    Plan::Bucket(ways)
 }
 
-fn plan_at(mut ways: Vec<Way>, depth: u32, room: &mut usize) -> Plan {
-    let worth_splitting = depth < MAX_DEPTH && !is_small(&ways);
-    let Some((slot, values)) = worth_splitting.then(|| affordable_slot(&mut ways, room)).flatten()
-    else {
-        ways.sort_by_key(|way| std::cmp::Reverse(way.score));
-        return Plan::Bucket(ways);
-    };
-    let split = choose_split(slot, &values);
+fn fork(ways: Vec<Way>, slot: Slot, values: &[u32], depth: u32, budget: &Budget) -> Fork {
+    let split = choose_split(slot, values);
     let mut table: Vec<(Vec<u32>, Vec<Way>)> = vec![Default::default(); split.size as usize];
     values.iter().for_each(|&value| table[split.choose(value) as usize].0.push(value));
 
@@ -85,7 +77,7 @@ fn plan_at(mut ways: Vec<Way>, depth: u32, room: &mut usize) -> Plan {
             rest.push(way);
             continue;
         };
-        way.copies *= choices.len() as u32 + 1;
+        way.copies *= choices.len() + 1;
         if split.kind == NodeKind::DIRECT {
             way.lanes.retain(|lane| lane.slot != slot);
         }
@@ -97,12 +89,23 @@ fn plan_at(mut ways: Vec<Way>, depth: u32, room: &mut usize) -> Plan {
         // The copies must not be what makes a bucket too large.
         let has_rest = is_small_rest
             && (has_few_tests(&ways, &rest, SMALL_BUCKET) || !is_small(&ways))
-            && take_room(room, rest.iter().map(Way::size).sum());
+            && budget.spend(rest.iter().map(cost_of_a_copy).sum());
         ways.extend(rest.iter().filter(|_| has_rest).cloned());
-        Branch { choice, values, has_rest, plan: plan_at(ways, depth + 1, room) }
+        Branch { choice, values, has_rest, plan: plan_at(ways, depth, budget) }
     };
     let branches = (0..).zip(table).filter(|(_, (_, ways))| !ways.is_empty()).map(branch).collect();
-    Plan::Split(Box::new(Fork { slot, split, branches, rest: plan_at(rest, depth + 1, room) }))
+    Fork { slot, split, branches, rest: plan_at(rest, depth, budget) }
+}
+
+/// In tests. A way takes as much memory as several of its lanes.
+fn cost_of_a_copy(way: &Way) -> usize {
+    way.lanes.len() + 4
+}
+
+/// What it would cost to file `way` under each value of every list that it has.
+fn cost_of_copies(way: &Way) -> usize {
+    let slots = way.lanes.chunk_by(|a, b| a.slot == b.slot);
+    slots.map(|lanes| values_of(way, lanes).skip(1).count()).sum::<usize>() * cost_of_a_copy(way)
 }
 
 fn is_small(ways: &[Way]) -> bool {
@@ -123,7 +126,7 @@ fn has_few_tests(ways: &[Way], more: &[Way], most: usize) -> bool {
 
 /// The values that `way` would be filed under, given its `lanes` on one slot.
 fn values_of<'a>(way: &Way, lanes: &'a [Gap]) -> impl Iterator<Item = u32> + use<'a> {
-    let room = MAX_COPIES / way.copies as usize;
+    let room = MAX_COPIES / way.copies;
     let few = single_values(lanes).is_some_and(|mut values| values.nth(room).is_none());
     few.then(|| single_values(lanes)).flatten().into_iter().flatten()
 }

@@ -1,5 +1,6 @@
 //! A description of a database's matching data, for whoever wants its queries faster.
 
+use super::Budget;
 use super::gaps::Codes;
 use super::layout::{blocks_of, rows_of};
 use super::plan::{Plan, plan};
@@ -94,9 +95,9 @@ pub fn shape(database: &Database, most: usize) -> Shape {
     let tables = database.tables();
     let codes = Codes::new(tables);
     // The file keeps only what matching needs, so the reasons come from planning it again.
-    let ways = ways::of_all_rules(tables, &codes, super::ROOM);
+    let ways = ways::of_all_rules(tables, &codes, &Budget::of(tables));
     let judged_rules = rules_among(ways.iter().filter(|way| way.judged)).len();
-    let plan = plan(ways, super::ROOM);
+    let plan = plan(ways, &Budget::of(tables));
     let mut survey =
         Survey { tables, codes: &codes, path: Vec::new(), splits: 0, found: Vec::new() };
     survey.visit(&plan);

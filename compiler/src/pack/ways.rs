@@ -3,6 +3,7 @@
 //! An "or" or an optional criterion multiplies a rule's ways, and no two of them can pass at once.
 //! What would take too many is left to the kernel to judge, test by test, for survivors only.
 
+use super::Budget;
 use super::gaps::{self, Codes, Gap};
 use sayso_kernel::criteria::{FineScore, fine, round, weigh};
 use sayso_kernel::format::{Criterion, Rule, Tables, TestFlags, TestKind};
@@ -11,11 +12,10 @@ use sayso_kernel::format::{Criterion, Rule, Tables, TestFlags, TestKind};
 const MAX_CASES: usize = 16;
 /// The most gaps in a case of a criterion.
 const MAX_CRITERION_GAPS: usize = 128;
+/// A plain test has no more gaps than this, and gets its lanes whatever the budget.
+const FREE_GAPS: usize = 3;
 /// The most lanes of one way. A block has room for more.
 pub const MAX_LANES: usize = 1024;
-
-/// The same, once room has run out.
-const FEW_LANES: usize = 12;
 
 #[derive(Clone, Debug)]
 pub struct Way {
@@ -26,14 +26,7 @@ pub struct Way {
     /// In order of slot.
     pub lanes: Vec<Gap>,
     /// In how many buckets it has been filed.
-    pub copies: u32,
-}
-
-impl Way {
-    /// The room that it takes, in lanes.
-    pub fn size(&self) -> usize {
-        4 + self.lanes.len()
-    }
+    pub copies: usize,
 }
 
 /// Some facts, and what they lead to.
@@ -55,7 +48,7 @@ struct Expanded {
 }
 
 /// Every way of every rule that can win, in order of rule.
-pub fn of_all_rules(tables: &Tables<'_>, codes: &Codes, mut room: usize) -> Vec<Way> {
+pub fn of_all_rules(tables: &Tables<'_>, codes: &Codes, budget: &Budget) -> Vec<Way> {
     let mut criteria = Vec::with_capacity(tables.rules.criteria.len());
     for criterion in tables.rules.criteria {
         criteria.push(match criterion.kind {
@@ -64,16 +57,11 @@ pub fn of_all_rules(tables: &Tables<'_>, codes: &Codes, mut room: usize) -> Vec<
                 let score = fine(criterion.weight.signed());
                 expanded(Some(vec![Case { gaps: Vec::new(), result: Some(score) }]), [score; 2])
             }
-            _ => expand_composite(criterion, tables, &criteria),
+            _ => expand_composite(criterion, tables, &criteria, budget),
         });
     }
-    let mut all = Vec::new();
-    for (position, rule) in (0..).zip(tables.rules.rules) {
-        let ways = of_rule(position, rule, tables, &criteria, room > 0);
-        room = room.saturating_sub(ways.iter().map(Way::size).sum());
-        all.extend(ways);
-    }
-    all
+    let rules = (0..).zip(tables.rules.rules);
+    rules.flat_map(|(position, rule)| of_rule(position, rule, tables, &criteria, budget)).collect()
 }
 
 fn expanded(cases: Option<Vec<Case<Outcome>>>, [a, b]: [FineScore; 2]) -> Expanded {
@@ -105,13 +93,24 @@ fn expand_test(test: &Criterion, tables: &Tables<'_>, codes: &Codes) -> Expanded
     expanded(Some(cases.collect()), [if_present, if passes_if_missing { if_missing } else { 0 }])
 }
 
-fn expand_composite(composite: &Criterion, tables: &Tables<'_>, earlier: &[Expanded]) -> Expanded {
+fn expand_composite(
+    composite: &Criterion,
+    tables: &Tables<'_>,
+    earlier: &[Expanded],
+    budget: &Budget,
+) -> Expanded {
     let weight = composite.weight.signed();
     let members = composite.list.of(tables.rules.lists).iter().map(|&at| &earlier[at as usize]);
     if composite.kind == TestKind::SUM {
         let add = |sum: FineScore, outcome: Outcome| sum + outcome.unwrap_or(0);
-        let cases =
-            fold(members.clone(), 0, |_| false, add, |sum| (sum != 0).then(|| weigh(sum, weight)));
+        let cases = fold(
+            members.clone(),
+            budget,
+            0,
+            |_| false,
+            add,
+            |sum| (sum != 0).then(|| weigh(sum, weight)),
+        );
         let (least, most) = members.fold((0, 0), |(a, b), it| (a + it.least, b + it.most));
         return expanded(cases, [weigh(least, weight), weigh(most, weight)]);
     }
@@ -121,6 +120,7 @@ fn expand_composite(composite: &Criterion, tables: &Tables<'_>, earlier: &[Expan
     let settle = |_, outcome: Outcome| outcome.is_some() == any;
     let cases = fold(
         members,
+        budget,
         false,
         |settled| settled,
         settle,
@@ -132,6 +132,7 @@ fn expand_composite(composite: &Criterion, tables: &Tables<'_>, earlier: &[Expan
 /// The cases of `members` taken together. Those that are settled look at no further member.
 fn fold<'a, T: Copy>(
     members: impl Iterator<Item = &'a Expanded>,
+    budget: &Budget,
     start: T,
     is_settled: impl Fn(T) -> bool,
     step: impl Fn(T, Outcome) -> T,
@@ -142,7 +143,7 @@ fn fold<'a, T: Copy>(
         let (settled, open): (Vec<_>, Vec<_>) =
             cases.into_iter().partition(|case| is_settled(case.result));
         let member_cases = member.cases.as_ref()?.iter();
-        cases = product(&open, member_cases, &step, MAX_CRITERION_GAPS)?;
+        cases = product(&open, member_cases, &step, MAX_CRITERION_GAPS, budget)?;
         cases.extend(settled);
         if cases.len() > MAX_CASES {
             return None;
@@ -157,10 +158,12 @@ fn product<'a, T: Copy>(
     others: impl Iterator<Item = &'a Case<Outcome>> + Clone,
     step: impl Fn(T, Outcome) -> T,
     max_gaps: usize,
+    budget: &Budget,
 ) -> Option<Vec<Case<T>>> {
     let mut all = Vec::new();
     for case in cases {
         for other in others.clone() {
+            budget.spend(case.gaps.len() + other.gaps.len()).then_some(())?;
             let Some(gaps) = gaps::merged([&case.gaps[..], &other.gaps].concat()) else { continue };
             if all.len() == MAX_CASES || gaps.len() > max_gaps {
                 return None;
@@ -184,9 +187,8 @@ fn of_rule(
     rule: &Rule,
     tables: &Tables<'_>,
     criteria: &[Expanded],
-    has_room: bool,
+    budget: &Budget,
 ) -> Vec<Way> {
-    let (max_lanes, mut judged) = (if has_room { MAX_LANES } else { FEW_LANES }, false);
     let mut plain = Case { gaps: Vec::new(), result: 0 };
     let mut branching = Vec::new();
     for &at in rule.criteria.of(tables.rules.lists) {
@@ -195,18 +197,16 @@ fn of_rule(
         let mut cases = allowed(criterion.cases.as_deref().unwrap_or_default(), required);
         match (cases.next(), cases.next()) {
             _ if !required && criterion.least == 0 && criterion.most == 0 => {}
-            (Some(only), None) => {
-                // Gaps that merge may still fit, but not from so many.
-                judged |= plain.gaps.len() > 4 * max_lanes;
-                plain.gaps.extend(if judged { &[][..] } else { &only.gaps });
+            (Some(only), None) if budget.spend(only.gaps.len().saturating_sub(FREE_GAPS)) => {
+                plain.gaps.extend(&only.gaps);
                 plain.result += only.result.unwrap_or(0);
             }
             _ => branching.push((criterion, required)),
         }
     }
     let Some(mut gaps) = gaps::merged(plain.gaps) else { return Vec::new() };
-    judged |= gaps.len() > max_lanes;
-    gaps.truncate(max_lanes);
+    let mut judged = gaps.len() > MAX_LANES;
+    gaps.truncate(MAX_LANES);
 
     // Required criteria go first, since they are what rules a rule out.
     branching.sort_by_key(|&(_, required)| !required);
@@ -214,10 +214,12 @@ fn of_rule(
     let mut at_most = 0;
     for (tried, (criterion, required)) in branching.into_iter().enumerate() {
         let add = |sum, outcome: Outcome| sum + outcome.unwrap_or(0);
-        let others = criterion.cases.as_ref().filter(|_| has_room && tried < MAX_CASES);
+        let others = criterion.cases.as_ref().filter(|_| tried < MAX_CASES);
         // A judged rule is scored anyway, so its optional criteria would only cost space.
         let others = others.filter(|_| required || !judged);
-        match others.and_then(|others| product(&cases, allowed(others, required), add, MAX_LANES)) {
+        match others
+            .and_then(|others| product(&cases, allowed(others, required), add, MAX_LANES, budget))
+        {
             Some(product) => cases = product,
             None => (judged, at_most) = (true, at_most + criterion.most),
         }

@@ -3,13 +3,14 @@
 //! # Layout
 //! The section has four flat tables.
 //!
-//! - **`rows`**: eight tests side by side. A test names a key, which of its two values is meant (see [`cell`]), and an
-//!   interval of `f32` bits, and has a mask of the block's entries that are out if it fails. A test
-//!   that many entries share runs once, and blocks with the same tests share their rows.
+//! - **`rows`**: eight tests side by side. A test has a key, says which of its two values is meant
+//!   (see [`cell`]), and has an interval of `f32` bits and a mask of the block's entries that are
+//!   out if it fails. A test that many entries share runs once, and blocks with the same tests
+//!   share their rows.
 //! - **`nodes`**: splits and blocks. A [`Split`] turns one key's value into a position in a run
 //!   of nodes. A [`Block`] has some rows, up to 31 entries in descending order of score, and the
 //!   node to go on to: the bucket's next block or, after its last, the rules that the nearest split
-//!   above could not file.
+//!   above could not file. If those are few, the buckets have copies of them instead.
 //! - **`entries`**: a rule and its score. A rule with an "or" or an optional criterion has an entry
 //!   for each way that it can match, and no query passes two of them.
 //! - **`words`**: the word that each code stands for. The words that one key is tested for have

@@ -1,6 +1,6 @@
 //! Models that are built to reach each corner of the layout.
 
-use super::{LEVELS, Mounted, add_rule, build, required};
+use super::{LEVELS, Mounted, add_rule, build, repacked, required};
 use sayso_compiler::model::{Constant, Criterion, Model, Test};
 use sayso_compiler::naive::Naive;
 use sayso_compiler::pack::{Cause, shape};
@@ -99,7 +99,9 @@ fn lists_on_many_keys_do_not_blow_up() {
         let words = |key| (0..4).map(move |nth| format!("w{}", (rule * (key + 3) + nth * 11) % 97));
         add_rule(&mut model, (0..8).map(|key| one_of(&format!("k{key}"), words(key))));
     }
-    assert!(build(&model).index().entries.len() <= 200 * 32);
+    let database = build(&model);
+    assert!((201..=200 * 32).contains(&database.index().entries.len()));
+    assert_eq!(repacked(&database, 0).index().entries.len(), 200);
 }
 
 #[test]

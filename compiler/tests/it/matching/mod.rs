@@ -7,10 +7,12 @@ mod properties;
 mod random;
 
 use sayso_compiler::model::{Constant, Criterion, Model, Rule, Test};
+use sayso_compiler::pack::{Budget, pack_within};
 use sayso_compiler::{Options, emit::emit};
+use sayso_kernel::index::IndexTables;
 use sayso_kernel::matcher::{Frame, Lanes, Matcher};
 use sayso_kernel::names::Names;
-use sayso_kernel::{AlignedBytes, Database, Fact, Score, Simd, Value};
+use sayso_kernel::{AlignedBytes, Database, Fact, Score, Simd, Value, container, format};
 use std::io::Write;
 use std::sync::LazyLock;
 
@@ -25,6 +27,15 @@ static LEVELS: LazyLock<Vec<Lanes>> = LazyLock::new(|| {
 
 fn build(model: &Model) -> Database {
     let bytes = emit(model, &Options::default()).unwrap();
+    Database::open(AlignedBytes::from(&bytes[..])).unwrap()
+}
+
+/// `database`, packed again with only so much to spend.
+fn repacked(database: &Database, budget: usize) -> Database {
+    let index = pack_within(database.tables(), Budget::new(budget)).to_bytes().unwrap();
+    let mut sections: Vec<_> = database.container().sections().collect();
+    sections.iter_mut().find(|section| section.tag == IndexTables::TAG).unwrap().bytes = &index;
+    let bytes = container::write(&format::DATABASE, &sections).unwrap();
     Database::open(AlignedBytes::from(&bytes[..])).unwrap()
 }
 

@@ -1,17 +1,13 @@
 //! Every level gives the naive matcher's answers, in every floating-point mode.
 
 use super::random::{self, Layer};
-use super::{LEVELS, Mounted, build, in_float_mode};
+use super::{LEVELS, Mounted, build, in_float_mode, repacked};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use sayso_compiler::model::{Constant, Model};
 use sayso_compiler::naive::Naive;
-use sayso_compiler::pack::pack_within;
-use sayso_kernel::container::{self, Section};
-use sayso_kernel::format::{DATABASE, NONE};
-use sayso_kernel::index::{IndexTables, keys_read};
-use sayso_kernel::{AlignedBytes, Database, Fact, Score, Value};
+use sayso_kernel::{Database, Fact, Score, Value, format::NONE, index::keys_read};
 
 /// `PROPTEST_CASES` asks for more.
 fn config(cases: u32) -> ProptestConfig {
@@ -36,23 +32,7 @@ fn named(facts: &[(String, Constant)]) -> impl Iterator<Item = (&str, Constant)>
     facts.iter().rev().map(|(key, value)| (key.as_str(), value.clone()))
 }
 
-/// A copy whose matching data was packed in `room`.
-fn repacked(database: &Database, room: usize) -> Database {
-    let index = pack_within(database.tables(), room).to_bytes().unwrap();
-    let swap = |it| match it {
-        Section { tag: IndexTables::TAG, .. } => Section { bytes: &index, ..it },
-        _ => it,
-    };
-    let sections: Vec<_> = database.container().sections().map(swap).collect();
-    let file = container::write(&DATABASE, &sections).unwrap();
-    Database::open(AlignedBytes::from(&file[..])).unwrap()
-}
-
-fn check(model: &Model, queries: &[([Layer; 3], i64)]) {
-    check_database(build(model), model, queries);
-}
-
-fn check_database(database: Database, model: &Model, queries: &[([Layer; 3], i64)]) {
+fn check(model: &Model, database: Database, queries: &[([Layer; 3], i64)]) {
     let naive = Naive::new(model);
     let mut game = Mounted::new(database, &random::STRANGERS[..3]);
     let accept = |name: &str| !name.ends_with(['1', '4', '7']);
@@ -88,7 +68,7 @@ proptest! {
 
     #[test]
     fn short_rules_match_as_the_model_says(model in random::model(0..40, 0..4), queries in queries()) {
-        check(&model, &queries);
+        check(&model, build(&model), &queries);
     }
 
     #[test]
@@ -117,16 +97,16 @@ proptest! {
 
     #[test]
     fn many_rules_match_through_splits(model in random::model(200..400, 2..6), queries in queries()) {
-        check(&model, &queries);
+        check(&model, build(&model), &queries);
     }
 
     #[test]
-    fn rules_that_find_no_room_still_match(
-        model in random::model(50..100, 2..12),
-        room in 0..300usize,
+    fn answers_stay_right_when_packing_runs_out_of_budget(
+        model in random::model(50..200, 1..5),
+        budget in prop_oneof![Just(0usize), 0..2000usize],
         queries in queries(),
     ) {
-        check_database(repacked(&build(&model), room), &model, &queries);
+        check(&model, repacked(&build(&model), budget), &queries);
     }
 
     #[test]
@@ -135,6 +115,6 @@ proptest! {
         queries in queries(),
     ) {
         model.criteria.iter_mut().rev().skip(2).for_each(|criterion| criterion.required = false);
-        check(&model, &queries);
+        check(&model, build(&model), &queries);
     }
 }
