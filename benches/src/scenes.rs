@@ -2,11 +2,12 @@
 
 use crate::game::{Game, TIES};
 use crate::generate;
-use crate::timing::{Pass, once, pass};
+use crate::timing::{Pass, clock_cost, once, pass};
 use crate::workload::{Workload, build};
 use sayso::*;
 use std::hint::black_box;
 use std::ops::Range;
+use std::time::Instant;
 
 const ROOM: &str = "there is room";
 
@@ -85,9 +86,10 @@ impl Cast {
     ) -> f64 {
         const TURN: usize = 20;
         let (count, fresh) = (self.requests.len(), self.game.runtime.save().expect(ROOM));
+        let clock = clock_cost();
         let turn = |first: usize| {
             let queries = first..count.min(first + TURN);
-            let time = once(|| queries.clone().for_each(|query| work(self, query))) - once(|| ());
+            let time = once(|| queries.clone().for_each(|query| work(self, query))) - clock;
             between(self, queries);
             self.rest();
             time
@@ -184,27 +186,33 @@ impl AsRef<[u8]> for Shared {
 }
 
 /// The time that passes for each query answered, while so many threads share one runtime.
+///
+/// A busy machine seldom lends every thread a core, so this takes the quickest stretch in which the
+/// threads together answer the workload twice over.
 pub fn threads(game: &Game, count: usize) -> Pass<'_> {
-    const ROUNDS: usize = 10;
-    let mut scratches: Vec<_> =
-        (0..count).map(|_| game.runtime.new_scratch().expect(ROOM)).collect();
-    let work = move |scratch: &mut Scratch| {
-        let mut ties = [RuleHandle::from_bits(0); TIES];
-        for query in (0..ROUNDS).flat_map(|_| 0..game.queries.count()) {
+    const BETWEEN_TICKS: usize = 20;
+    const ROUNDS: usize = 40;
+    let queries = game.queries.count();
+    let work = move || {
+        let mut scratch = game.runtime.new_scratch().expect(ROOM);
+        let (mut ties, mut ticks) = ([RuleHandle::from_bits(0); TIES], Vec::new());
+        for (nth, query) in (0..ROUNDS).flat_map(|_| 0..queries).enumerate() {
             let layers = [&game.queries[query]];
-            let best =
-                game.runtime.find_best_in(scratch, &Query::new(&layers), &mut ties, |_| true);
+            let query = Query::new(&layers);
+            let best = game.runtime.find_best_in(&mut scratch, &query, &mut ties, |_| true);
             black_box(best.expect("the scratch is fresh"));
+            ticks.extend(nth.is_multiple_of(BETWEEN_TICKS).then(Instant::now));
         }
+        ticks
     };
     Box::new(move || {
-        let (own, others) = scratches.split_first_mut().expect("there is a thread");
-        let time = once(|| {
-            std::thread::scope(|scope| {
-                others.iter_mut().for_each(|scratch| _ = scope.spawn(move || work(scratch)));
-                work(own);
-            })
+        let mut ticks: Vec<Instant> = std::thread::scope(|scope| {
+            let threads: Vec<_> = (0..count).map(|_| scope.spawn(work)).collect();
+            threads.into_iter().flat_map(|thread| thread.join().expect("none panics")).collect()
         });
-        time / (count * ROUNDS * game.queries.count()) as f64
+        ticks.sort();
+        let stretch = 2 * queries / BETWEEN_TICKS;
+        let times = ticks.windows(stretch + 1).map(|ticks| ticks[stretch] - ticks[0]);
+        times.min().expect("there are many rounds").as_nanos() as f64 / (2 * queries) as f64
     })
 }

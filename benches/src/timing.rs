@@ -45,7 +45,8 @@ fn median(mut times: Vec<f64>) -> f64 {
     times[times.len() / 2]
 }
 
-fn clock_cost() -> f64 {
+/// What reading the clock adds to [`once`].
+pub fn clock_cost() -> f64 {
     median((0..1001).map(|_| once(|| ())).collect())
 }
 
