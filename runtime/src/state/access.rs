@@ -84,7 +84,7 @@ impl Engine {
     pub(crate) fn set_facts(&mut self, owner: Owner, facts: &[Fact]) -> Result<(), Error> {
         facts.iter().try_for_each(|fact| self.vocabulary.check_fact(fact))?;
         let (table, capacity) = self.fact_table(owner)?;
-        capacity.check(table.has_room_for(facts.iter().copied()))?;
+        capacity.check(table.is_repeat(facts) || table.has_room_for(facts.iter().copied()))?;
         self.fact_table_mut(owner)?.set_all(facts);
         if !matches!(owner, Owner::Speaker(_)) {
             facts.iter().for_each(|fact| self.state.world.merge(&self.mounts, fact.key));

@@ -1,17 +1,21 @@
 //! Small tables of facts, in order of key, that never grow past their first capacity.
 
-use crate::error::{has_room, reserved};
+use crate::error::{has_room, lengthen, reserved};
 use crate::{Error, Fact, Key, NEVER, Time, Value};
 use alloc::vec::Vec;
 
 #[derive(Default)]
 pub(crate) struct FactTable {
     facts: Vec<Fact>,
+    /// Where each fact of the last [`FactTable::set_all`] was found. Only ever a guess.
+    guesses: Vec<u16>,
 }
 
 impl FactTable {
     pub fn new(capacity: u32) -> Result<Self, Error> {
-        Ok(Self { facts: reserved(capacity)? })
+        let mut guesses = Vec::new();
+        lengthen(&mut guesses, capacity.min(u16::MAX.into()) as usize, || 0)?;
+        Ok(Self { facts: reserved(capacity)?, guesses })
     }
 
     #[inline]
@@ -53,19 +57,29 @@ impl FactTable {
         }
     }
 
-    /// Sets many. A game sends the same keys in the same order each frame, often rising, so each is
-    /// first looked for just after the last.
+    /// Whether `facts` has the keys of the last [`FactTable::set_all`], and so needs no more room.
+    pub fn is_repeat(&self, facts: &[Fact]) -> bool {
+        let is_held = |(fact, &at): (&Fact, &u16)| {
+            self.facts.get(usize::from(at)).is_some_and(|held| held.key == fact.key)
+                && !fact.value.is_missing()
+        };
+        facts.len() <= self.guesses.len() && facts.iter().zip(&self.guesses).all(is_held)
+    }
+
+    /// Sets many. A game sends the same keys in the same order each frame, so each is first looked
+    /// for where it was the last time.
     pub fn set_all(&mut self, facts: &[Fact]) {
-        let mut next = 0;
-        for &fact in facts {
-            match self.facts.get_mut(next) {
+        for (nth, &fact) in facts.iter().enumerate() {
+            let guess = self.guesses.get(nth).and_then(|&at| self.facts.get_mut(usize::from(at)));
+            match guess {
                 Some(held) if held.key == fact.key && !fact.value.is_missing() => *held = fact,
-                _ => match self.position(fact.key) {
-                    Ok(at) if !fact.value.is_missing() => (self.facts[at], next) = (fact, at),
+                _ => match (self.position(fact.key), self.guesses.get_mut(nth)) {
+                    (Ok(at), Some(guess)) if !fact.value.is_missing() => {
+                        (self.facts[at], *guess) = (fact, at as u16);
+                    }
                     _ => self.set(fact),
                 },
             }
-            next += 1;
         }
     }
 
@@ -156,5 +170,26 @@ impl Memory {
         self.table.clear();
         self.origins.clear();
         self.next_expiry = NEVER;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn setting_many_is_setting_each_however_wrong_the_guesses_are() {
+        let (mut many, mut each) = (FactTable::new(8).unwrap(), FactTable::new(8).unwrap());
+        let lists: [&[u32]; 4] = [&[5, 2, 7], &[7, 1, 1, 5], &[3, 2, 2, 4, 5, 6, 7, 1, 2, 3], &[2]];
+        for round in 0..24 {
+            let value = |key| if (key + round) % 7 == 0 { f32::NAN } else { round as f32 };
+            let keys = lists[round as usize / 3 % 4].iter();
+            let facts: Vec<_> = keys.map(|&key| Fact::new(Key(key), value(key))).collect();
+            let is_held = |fact: &Fact| each.get(fact.key).is_some();
+            assert!(!many.is_repeat(&facts) || facts.iter().all(is_held));
+            many.set_all(&facts);
+            facts.iter().for_each(|&fact| each.set(fact));
+            assert_eq!(many.as_slice(), each.as_slice());
+        }
     }
 }
