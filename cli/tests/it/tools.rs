@@ -72,12 +72,12 @@ fn an_export_goes_where_it_is_told_and_never_over_a_source() {
     let folder = Folder::new();
     let printed = folder.run("export call-sheets main.say --actor bea").ok();
     assert!(
-        printed.ends_with("bea,comfort_01,Lean on me.,Comfort,No more.,Comfort,\r\n"),
+        printed.contains("bea,comfort_01,Lean on me.,Comfort,No more.,Comfort,\r\nanyone,ouch_01"),
         "{printed}"
     );
     let written = folder.run("export call-sheets main.say -o cast --split --format json").json();
     assert_eq!(written.iter().map(|file| file["lines"].clone()).collect::<Vec<_>>(), [2, 1]);
-    assert_eq!(text(&folder, "cast/bea.csv"), printed);
+    assert_eq!(text(&folder, "cast/bea.csv"), printed.split_once("anyone").unwrap().0);
 
     let sheet = "Id,Text,Concept,Speaker\na,A,Hit,bea";
     folder.write("bea.csv", sheet).run("export strings bea.csv -o bea.csv").fails(2, "being read");

@@ -1,4 +1,4 @@
-//! Followups that nobody answers.
+//! Followups and declared concepts that nobody answers.
 
 use super::{Context, Findings, and_others, quoted};
 use crate::model::{ActionKind, Language, Place, Target, fold_word};
@@ -48,7 +48,19 @@ fn unanswered(context: &Context<'_>, findings: &mut Findings<'_>) {
             unanswered.entry(folded).or_default().push(raised);
         }
     }
-    let suggester = Suggester::new(answered.into_values());
+    let suggester = Suggester::new(answered.values().copied());
+    for concept in &context.model.concepts {
+        let folded = fold_word(&concept.name);
+        if !answered.contains_key(&folded) && !unanswered.contains_key(&folded) {
+            let message = format!(
+                "the concept {} is declared, but no rule answers it",
+                quoted(&concept.name)
+            );
+            let finding =
+                findings.add("unanswered-concept", concept.at, message).about(&concept.name);
+            finding.suggest(suggester.nearest(&concept.name));
+        }
+    }
     for places in unanswered.values() {
         let (concept, at, rule) = places[0];
         let message = format!(

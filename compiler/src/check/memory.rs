@@ -6,6 +6,7 @@ use crate::model::{Language, Operand, Rule, Write, WriteOp, fold_key};
 use crate::suggest::Suggester;
 use crate::survey::RuleId;
 use ahash::{AHashMap, AHashSet};
+use std::borrow::Cow;
 
 pub fn check(context: &Context<'_>, findings: &mut Findings<'_>) {
     if !context.may_lack_parts {
@@ -22,15 +23,19 @@ pub fn is_named_like_memory(key: &str) -> bool {
     key.starts_with("world") || key.contains("said")
 }
 
+/// The folded keys that the runtime, the game or the base deals with too.
+pub fn shared_keys<'m>(context: &Context<'m>) -> AHashSet<Cow<'m, str>> {
+    let escalations = context.model.concepts.iter().filter_map(|it| it.escalation.as_ref());
+    let shared = escalations.map(|escalation| &*escalation.level);
+    let shared = shared.chain(context.schema.iter().map(|&entry| &*entry.key));
+    shared.chain(context.base_keys()).map(fold_key).collect()
+}
+
 fn unpaired(context: &Context<'_>, findings: &mut Findings<'_>) {
     let Context { model, usage, .. } = context;
     let declared = model.memories.iter().filter(|memory| !memory.imported);
     let declared: AHashSet<_> = declared.map(|memory| fold_key(&memory.key)).collect();
-    let escalations = model.concepts.iter().filter_map(|concept| concept.escalation.as_ref());
-    // The runtime, the game or the base deals with these too.
-    let shared = escalations.map(|escalation| &*escalation.level);
-    let shared = shared.chain(context.schema.iter().map(|entry| &*entry.key));
-    let shared: AHashSet<_> = shared.chain(context.base_keys()).map(fold_key).collect();
+    let shared = shared_keys(context);
     let spellings = |wanted: fn(&Name<'_>) -> bool| {
         Suggester::new(usage.keys.iter().filter(|key| wanted(key)).map(|key| key.spelling))
     };

@@ -22,6 +22,7 @@ mod report;
 mod rivals;
 mod schema;
 mod spelling;
+mod stuck_memory;
 mod usage;
 mod values;
 
@@ -86,6 +87,7 @@ pub fn check(project: &Project, options: &Options, check_options: &CheckOptions)
     followups::check(&context, &mut findings);
     loops::check(&context, &mut findings);
     memory::check(&context, &mut findings);
+    stuck_memory::check(&context, &mut findings);
     flags::check(&context, &mut findings);
     spelling::check(&context, &mut findings);
     schema::check(&context, &mut findings);

@@ -4,7 +4,7 @@
 
 use super::usage::Name;
 use super::{Context, Findings, dead_rules, quoted};
-use crate::model::{fold_key, fold_word};
+use crate::model::{SchemaValues, fold_key, fold_word};
 use crate::suggest::{Suggester, suggest};
 use ahash::{AHashMap, AHashSet};
 use sayso_kernel::identity::of_name;
@@ -37,7 +37,47 @@ pub fn check(context: &Context<'_>, base: Book, findings: &mut Findings<'_>) {
             quests: quests.map(|quest| (of_name(&quest.name), quest)).collect(),
         };
         known.check_facts(context, findings);
+        if !known.quests.is_empty() {
+            unknown_concepts(context, findings);
+        }
     }
+}
+
+/// Concepts that are named like those that quests raise, in rules that ask which quest it is.
+fn unknown_concepts(context: &Context<'_>, findings: &mut Findings<'_>) {
+    let Context { model, survey, .. } = context;
+    let raised = super::followups::raised(survey).into_iter().map(|(concept, ..)| concept);
+    let listed = context.schema.iter().flat_map(|entry| match &entry.values {
+        SchemaValues::Words(words) => &words[..],
+        _ => &[],
+    });
+    let mut known: AHashSet<_> =
+        raised.chain(CONCEPTS).chain(listed.map(|it| &**it)).map(fold_word).collect();
+    let of_quests = || CONCEPTS.into_iter().filter(|name| is_named_for_quests(name));
+    for (id, rule) in context.rules() {
+        let asks_which = || {
+            let mut keys = rule.criteria.iter().filter_map(|&id| model.criteria[id].test.key());
+            keys.any(|key| matches!(&*fold_key(key), "quest" | "point"))
+        };
+        for concept in survey.concepts[id].iter().flat_map(|concepts| concepts.iter()) {
+            let name = survey.words.name(*concept);
+            let is_suspect = is_named_for_quests(name) && asks_which()
+                || of_quests().any(|meant| super::spelling::is_slip(name, meant));
+            if is_suspect && known.insert(fold_word(name)) {
+                let message = format!("quests raise no concept called {}", quoted(name));
+                let help = format!("they raise {}", of_quests().collect::<Vec<_>>().join(", "));
+                findings
+                    .add("unknown-story-fact", rule.at, message)
+                    .about(name)
+                    .rule(id)
+                    .help(help);
+            }
+        }
+    }
+}
+
+fn is_named_for_quests(concept: &str) -> bool {
+    ["quest", "point"].iter().any(|start| fold_word(concept).starts_with(start))
 }
 
 fn unreachable(context: &Context<'_>, book: &Book, findings: &mut Findings<'_>) {

@@ -5,8 +5,8 @@ use super::{Effort, ExportError, Table};
 use crate::Project;
 use crate::check::Assets;
 use crate::check::assets::{is_audio, is_path};
-use crate::model::{FieldValue, Line, Model, fold_word};
-use crate::survey::Survey;
+use crate::model::{FieldValue, Line, Model, Test, fold_key, fold_word};
+use crate::survey::{LOOK_LIMIT, Survey};
 use ahash::{AHashMap, AHashSet};
 use std::collections::BTreeMap;
 
@@ -24,7 +24,7 @@ const STRING_TABLE: &[&str] = &["Id", "Text", "Translation", "Speaker", "Situati
 pub struct CallSheetOptions {
     /// The fact that says who speaks. By default `who`, or what Source games use in its place.
     pub speaker_key: Option<String>,
-    /// Only this speaker's sheet.
+    /// Only this speaker's sheet. It ends with the lines that the speaker shares with `anyone`.
     pub actor: Option<String>,
     /// Only the lines that have no audio yet.
     pub unrecorded: bool,
@@ -45,16 +45,24 @@ pub fn call_sheets(
     let table =
         |name: &str| Table { name: name.to_owned(), headings: CALL_SHEET, rows: Vec::new() };
 
+    let wanted = options.actor.as_deref().map(fold_word);
+    let mut parts: Vec<_> =
+        script.parts.iter().filter(|part| is_voiced(model, part.line)).collect();
+    parts.sort_by_key(|part| part.speaker.is_none());
+
     let (mut sheets, mut listed) = (BTreeMap::new(), AHashSet::new());
-    for part in script.parts.iter().filter(|part| is_voiced(model, part.line)) {
+    for part in parts {
         let Part { line, speaker, rule, .. } = *part;
-        let actor = fold_word(speaker.unwrap_or(ANYONE));
+        let sharer = wanted.as_ref().filter(|&wanted| {
+            speaker.is_none() && sheets.contains_key(wanted) && !rules_out(&survey, part, wanted)
+        });
+        let actor = sharer.cloned().unwrap_or_else(|| fold_word(speaker.unwrap_or(ANYONE)));
         let sheet = sheets.entry(actor.clone()).or_insert_with(|| table(speaker.unwrap_or(ANYONE)));
-        let is_wanted = options.actor.as_ref().is_none_or(|wanted| fold_word(wanted) == actor)
+        let is_wanted = wanted.as_ref().is_none_or(|wanted| *wanted == actor)
             && !(options.unrecorded && is_recorded(line, options.assets.as_ref()));
         if is_wanted && listed.insert((actor, fold_word(&line.name))) {
             let row = vec![
-                sheet.name.clone(),
+                if speaker.is_some() { sheet.name.clone() } else { ANYONE.to_owned() },
                 line.name.clone(),
                 line.text.clone(),
                 script.situation(rule),
@@ -76,6 +84,24 @@ pub fn call_sheets(
     } else {
         sheets
     })
+}
+
+/// Whether the part is written in a rule that says `who!=actor`. `actor` is folded.
+fn rules_out(survey: &Survey<'_>, part: &Part<'_>, actor: &str) -> bool {
+    let (model, rule) = (survey.model, &survey.model.rules[part.rule]);
+    let own_lines = rule.groups.first().map(|&id| &model.groups[id]).filter(|group| group.inline);
+    let is_own = own_lines
+        .is_some_and(|it| it.lines.as_ptr_range().contains(&std::ptr::from_ref(part.line)));
+    let mut criteria = rule.criteria.iter().take(LOOK_LIMIT).map(|&id| &model.criteria[id]);
+    is_own
+        && part.line.options.by.is_none()
+        && criteria.any(|criterion| match &criterion.test {
+            Test::Word { key, words, negated: true, .. } if criterion.required => {
+                fold_key(key) == fold_key(survey.speaker_key)
+                    && words.iter().take(LOOK_LIMIT).any(|word| fold_word(word) == actor)
+            }
+            _ => false,
+        })
 }
 
 /// Each line that has text, once, with a blank column for its translation.

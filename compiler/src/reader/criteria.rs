@@ -138,7 +138,7 @@ impl Reader {
                 noun: "criterion",
                 code: "unknown-criterion",
                 drops_rule: in_rule[entry.stand_in],
-                help: "define it with \"criterion\"; to test a fact, write key=value, or key=this|that",
+                help: "define it with \"criterion\"; to test a fact, write key=value or key=this|that, with quotes around a value that has blanks: room=\"engine room\"",
             };
             self.unknown_name(&entry.mention, kind, later, &names);
         }

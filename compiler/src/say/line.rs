@@ -3,7 +3,7 @@
 use super::lexer::Kind;
 use super::parser::{Keywords, Parsed, Parser};
 use crate::limits::{MAX_PAYLOAD_FACTS, MAX_PAYLOAD_FIELDS};
-use crate::model::{Field, FieldValue, Group, Line, Place, PointOfNoReturn, Score};
+use crate::model::{Field, FieldValue, Group, Line, Place, PointOfNoReturn, Score, Target};
 
 const GROUP_STATEMENTS: Keywords =
     &["line", "response", "sequential", "no repeat", "permit repeats"];
@@ -82,9 +82,15 @@ impl Parser<'_, '_> {
     fn refuse_beat_options(&mut self, line: Line) -> Parsed<Line> {
         if line.options.by.is_some() || line.options.point_of_no_return.is_some() {
             let what = if line.options.by.is_some() { "\"by\"" } else { "a point of no return" };
+            let help = match &line.options.by {
+                Some(Target::Named(name)) => format!(
+                    "to say whose rule this is, write: criteria who={name}; for speakers who take turns, put the lines inside beat {{ }}"
+                ),
+                _ => "put the lines inside beat { }".to_owned(),
+            };
             self.reader
                 .error(line.at, "outside-beat", format!("only a line in a beat can have {what}"))
-                .help("put the lines inside beat { }");
+                .help(help);
         }
         Ok(line)
     }
@@ -174,12 +180,13 @@ impl Parser<'_, '_> {
         if token.kind != Kind::Word {
             return self.expected("an option, or a payload field such as sound=\"ow.wav\"").fail();
         }
+        let whose = token.is_any(super::FOR_A_SPEAKER).then(|| super::whose_rule(self.ahead(1)));
         let report = self.reader.error(
             token.at,
             "unknown-keyword",
             format!("a line has no option called \"{}\"", token.text),
         );
-        match super::valves_word(token.text) {
+        match whose.or_else(|| super::valves_word(token.text)) {
             Some(help) => report.help(help).fail(),
             None => report
                 .help(format!(

@@ -74,6 +74,8 @@ fn misplaced(word: Token<'_>, next: Token<'_>, keywords: Keywords) -> Option<Str
         format!("did you mean \"{keyword}\"?")
     } else if word.is_any(&["criterion", "criteria"]) && (in_rule || keywords == STATEMENTS) {
         "\"criterion\" defines one, outside any rule; \"criteria\" lists those of a rule".to_owned()
+    } else if in_rule && word.is_any(FOR_A_SPEAKER) && !next.is_any(AFTER_A_KEY) {
+        whose_rule(next)
     } else if in_rule && next.is_any(&[":=", "+=", "-="]) {
         "start the line with \"remember\"".to_owned()
     } else if in_rule && next.is_any(AFTER_A_KEY) {
@@ -87,6 +89,14 @@ fn misplaced(word: Token<'_>, next: Token<'_>, keywords: Keywords) -> Option<Str
     } else {
         valves_word(word.text)?
     })
+}
+
+/// What writers try, to say who speaks.
+const FOR_A_SPEAKER: Keywords = &["speaker", "who", "character", "actor", "by"];
+
+fn whose_rule(speaker: Token<'_>) -> String {
+    let name = if speaker.kind == Kind::Word { speaker.text } else { "NAME" };
+    format!("to say whose rule this is, write: criteria who={name}")
 }
 
 /// Help for someone who is used to `.txt`.

@@ -40,6 +40,10 @@ pub const RULE_STATEMENTS: Keywords = &[
     "abandon talk",
 ];
 
+/// Those that nobody would take for an option of the line before them.
+const ABOUT_LINES: Keywords =
+    &["line", "response", "silence", "beat", "sequential", "no repeat", "permit repeats"];
+
 const DEFAULT_WAIT: Time = 10_000_000;
 const DEFAULT_LAPSE: Time = 30_000_000;
 
@@ -52,6 +56,8 @@ pub struct RuleDraft {
     /// Whether its `concept` statement says `any`.
     any_concept: Option<bool>,
     silence: Option<Place>,
+    /// The rule's own statements that trail a line, each with how many lines came before it.
+    trailing: Vec<(Name, usize)>,
     /// A statement was not understood, so what seems to be missing may not be.
     pub is_flawed: bool,
 }
@@ -67,6 +73,7 @@ impl RuleDraft {
             beat_lines: Vec::new(),
             any_concept: None,
             silence: None,
+            trailing: Vec::new(),
             is_flawed: false,
         }
     }
@@ -84,9 +91,29 @@ impl Parser<'_, '_> {
             parser.rule_statement(&mut draft, keyword, at)
         });
         draft.is_flawed = self.reader.errors() > errors;
+        self.check_trailing(&draft);
         self.finish_rule(draft);
         self.reader.rule = None;
         read
+    }
+
+    /// `line a "One." cooldown 30` reads as if only that line cooled down.
+    fn check_trailing(&mut self, draft: &RuleDraft) {
+        let lines = draft.lines.lines.len();
+        let has_others = lines > 1 || !draft.rule.groups.is_empty();
+        // In a rule that is written on one row, what follows all its lines is plainly the rule's.
+        let is_plain = |(word, before): &&(Name, usize)| {
+            word.at.line == draft.rule.at.line && *before == lines
+        };
+        for (word, _) in draft.trailing.iter().filter(|it| has_others && !is_plain(it)) {
+            let message = format!(
+                "\"{}\" applies to the whole rule, not just to the line before it",
+                word.text
+            );
+            self.reader
+                .warning(word.at, "option-of-rule", message)
+                .help("if that is meant, move it to a row of its own; if not, give this line a rule of its own");
+        }
     }
 
     /// What follows one of [`RULE_STATEMENTS`].
@@ -103,7 +130,13 @@ impl Parser<'_, '_> {
                 rule.criteria.extend(self.criteria(keyword == "criteria", &[])?)
             }
             "score" => self.set(&mut rule.forced_score, keyword, at, Self::forced_score)?,
-            "line" => draft.lines.lines.push(self.line_outside_beat()?),
+            "line" => {
+                draft.lines.lines.push(self.line_outside_beat()?);
+                if self.at_keyword(RULE_STATEMENTS) && !self.at_keyword(ABOUT_LINES) {
+                    let word = Name { text: self.token.text.into(), at: self.token.at };
+                    draft.trailing.push((word, draft.lines.lines.len()));
+                }
+            }
             "response" => self.responses(rule)?,
             "silence" => draft.silence = Some(at),
             "beat" => self.set(&mut rule.beat, keyword, at, |parser| {
@@ -265,7 +298,8 @@ impl Parser<'_, '_> {
 
     /// Checks the rule as a whole, and adds it.
     pub fn finish_rule(&mut self, draft: RuleDraft) {
-        let RuleDraft { mut rule, mut lines, beat_lines, any_concept, silence, is_flawed } = draft;
+        let RuleDraft { mut rule, mut lines, beat_lines, any_concept, silence, is_flawed, .. } =
+            draft;
         let has_flags = lines.sequential || lines.no_repeat || lines.permit_repeats;
         let has_lines = !lines.lines.is_empty();
         let problem = if rule.beat.is_some()

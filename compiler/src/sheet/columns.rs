@@ -33,6 +33,9 @@ const HEADINGS: [(Role, &[&str]); 9] = [
 ];
 /// Each of these is the id if no other column is, or else the text.
 const ID_OR_TEXT: [&str; 2] = ["response", "line"];
+/// Failing a Speaker column, the first of these that a sheet has. A sheet with several keeps the
+/// later ones for the cast's own names.
+const LIKE_SPEAKER: [&str; 5] = ["speakername", "character", "charactername", "npc", "actor"];
 /// Payload fields that need no `Field` in front.
 const FIELDS: [&str; 2] = ["sound", "animation"];
 
@@ -107,6 +110,9 @@ impl Columns {
                 *slot = Some(at.column);
             }
         }
+        let headed = |wanted: &&str| unknown.iter().find(|(name, _)| name == wanted);
+        let speaker = &mut columns.by_role[Role::Speaker as usize];
+        *speaker = speaker.or(LIKE_SPEAKER.iter().find_map(headed).map(|(_, at)| at.column));
         columns.report_missing(reader, &unknown, Place { column: header.first()?.0, ..at });
         (reader.errors() == errors).then_some(columns)
     }
@@ -125,7 +131,9 @@ impl Columns {
     fn report_missing(&self, reader: &mut Reader, unknown: &[(String, Place)], header: Place) {
         for (role, headings) in HEADINGS.into_iter().filter(|&(role, _)| self.of(role).is_none()) {
             let name = headings[0];
-            let is_near = |heading: &str| heading.len() > 4 && suggest(heading, [name]).is_some();
+            let meant = [name].into_iter().chain((role == Role::Speaker).then_some("character"));
+            let is_near =
+                |heading: &str| heading.len() > 4 && suggest(heading, meant.clone()).is_some();
             let near = unknown.iter().find(|(heading, _)| is_near(heading)).map(|&(_, at)| at);
             let is_needed = matches!(role, Role::Id | Role::Text | Role::Concept)
                 || role == Role::Criteria && self.of(Role::Speaker).is_none();

@@ -52,7 +52,15 @@ fn take_cell(text: &str, delimiter: char) -> (Cell, &str) {
     let (cell, rest) = text.split_at(text.find([delimiter, '\n']).unwrap_or(text.len()));
     // Some programs never quote tab-separated text, and `"Fun" fair` is plain enough in any file.
     let is_open = inside.is_some() && delimiter != '\t' && cell.matches('"').count() % 2 == 1;
-    (Cell { text: cell.to_owned(), flaw: is_open.then_some(Flaw::OpenQuote) }, rest)
+    let after_blank = (cell.starts_with(' ') && delimiter != '\t').then_some(Flaw::AfterBlank);
+    (
+        Cell {
+            text: cell.to_owned(),
+            flaw: is_open.then_some(Flaw::OpenQuote).or(after_blank),
+            is_bare: true,
+        },
+        rest,
+    )
 }
 
 /// `None` unless the closing quote ends the cell.

@@ -55,17 +55,21 @@ pub enum Flaw {
     FailedFormula,
     /// It opens a quote that does not close at its end.
     OpenQuote,
+    /// It has no quotes, and a blank parts it from the delimiter, as after a comma in a sentence.
+    AfterBlank,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Cell {
     pub text: String,
     pub flaw: Option<Flaw>,
+    /// In a text file, it has no quotes around it, so a delimiter may have cut it short.
+    pub is_bare: bool,
 }
 
 impl From<String> for Cell {
     fn from(text: String) -> Self {
-        Self { text, flaw: None }
+        Self { text, ..Self::default() }
     }
 }
 
@@ -102,7 +106,7 @@ impl Grid {
         budget.spend(cell.text.len())?;
         if !text.is_empty() {
             budget.count_cell()?;
-            let cell = Cell { text: crate::decode::normalize(text), flaw: cell.flaw };
+            let cell = Cell { text: crate::decode::normalize(text), ..cell };
             self.rows.entry(row).or_default().push((column, cell));
         }
         Ok(())

@@ -56,6 +56,19 @@ fn language_of(path: &Path) -> Option<Language> {
     }
 }
 
+/// What a file is and what to do, if it is one of sayso's own that holds no rules to read.
+fn other_kind(path: &str, bytes: &[u8]) -> Option<(&'static str, &'static str)> {
+    if bytes.starts_with(&sayso_kernel::format::DATABASE.magic) {
+        Some(("a built database", "give the source that it was built from"))
+    } else if bytes.starts_with(b"SAYSOLOG") {
+        Some(("a log", "read it with \"sayso replay\""))
+    } else if Path::new(path).extension().is_some_and(|it| it.eq_ignore_ascii_case("play")) {
+        Some(("a play file", "run it with \"sayso play\"; here, give the script that it mounts"))
+    } else {
+        None
+    }
+}
+
 /// A reader that has not read yet, and the entry file without its text.
 fn begin(path: &Path, options: &Options, is_file: bool) -> (Reader, SourceFile) {
     let language = language_of(path).unwrap_or_default();
@@ -176,9 +189,14 @@ impl Reader {
         folder: Option<PathBuf>,
         from: Place,
     ) {
-        let is_database = bytes.starts_with(&sayso_kernel::format::DATABASE.magic);
-        if is_database || self.files.excess(bytes.len(), &file.path).is_some() {
-            return self.refuse(file, bytes.len(), from);
+        if let Some((kind, help)) = other_kind(&file.path, bytes) {
+            let message = format!("\"{}\" is {kind}, not a source", file.path);
+            self.model.files.push(file);
+            self.error(from, "not-a-source", message).help(help);
+            return;
+        }
+        if let Some(message) = self.files.excess(bytes.len(), &file.path) {
+            return self.refuse(file, message, from);
         }
         self.files.open.push((file.language, folder));
         match file.language {
@@ -192,18 +210,10 @@ impl Reader {
         self.files.open.pop();
     }
 
-    /// Says why a file is not read: it is too large, or else it is a database.
-    fn refuse(&mut self, file: SourceFile, size: usize, from: Place) {
-        let (excess, path) = (self.files.excess(size, &file.path), file.path.clone());
+    /// Stops at a file that is too large.
+    fn refuse(&mut self, file: SourceFile, message: String, from: Place) {
         self.model.files.push(file);
-        match excess {
-            Some(message) => self.stop(from, message),
-            None => self.error(
-                from,
-                "not-a-source",
-                format!("\"{path}\" is a built database, not a source"),
-            ),
-        };
+        self.stop(from, message);
     }
 
     fn read_script(
@@ -215,8 +225,8 @@ impl Reader {
     ) {
         let text = decode(bytes);
         let size = text.len().max(bytes.len());
-        if self.files.excess(size, &file.path).is_some() {
-            return self.refuse(file, size, from);
+        if let Some(message) = self.files.excess(size, &file.path) {
+            return self.refuse(file, message, from);
         }
         self.files.bytes += size;
         let position = self.model.files.len() as u32;

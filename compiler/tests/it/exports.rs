@@ -52,8 +52,11 @@ fn a_sheet_can_be_one_actors_lines_with_no_audio_yet() {
             sheets(|o| (o.actor, o.unrecorded, o.assets) = (Some("MIRA".into()), true, assets));
         column(&tables.unwrap(), 1).join(" ")
     };
-    assert_eq!(unrecorded(None), "deal_2");
-    assert_eq!(unrecorded(Some(Assets::from_paths(["vo/cry_1.wav", "new/deal_2.ogg"]))), "cry_2");
+    assert_eq!(unrecorded(None), "deal_2 shrug");
+    assert_eq!(
+        unrecorded(Some(Assets::from_paths(["vo/cry_1.wav", "new/deal_2.ogg"]))),
+        "cry_2 shrug"
+    );
     let error = sheets(|options| options.actor = Some("mria".into())).unwrap_err();
     assert_eq!(error.to_string(), "no actor is called \"mria\"; did you mean \"mira\"?");
 }
@@ -119,4 +122,19 @@ fn the_graph_follows_followups_and_keeps_text_as_text() {
         "{mermaid}"
     );
     assert!(followup_graph(&project, Some("Nothing")).is_err());
+}
+
+#[test]
+fn an_actors_sheet_ends_with_the_shared_lines_that_they_can_be_given() {
+    let source = r#"rule Any { concept A line any "Hm." }
+        rule NotBo { concept B criteria who!=bo line not_bo "Bo!" }
+        rule Own { concept C criteria who=bo line own "Me." }
+        rule Other { concept C criteria who=al line other "Him." }"#;
+    let mut options = CallSheetOptions::default();
+    options.actor = Some("Bo".into());
+    let tables = call_sheets(&read("a.say", source), &options).unwrap();
+    assert_eq!(
+        (tables.len(), column(&tables, 0), column(&tables, 1)),
+        (1, vec!["bo", "anyone"], vec!["own", "any"])
+    );
 }

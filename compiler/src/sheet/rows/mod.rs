@@ -5,7 +5,7 @@ mod lower;
 
 use super::columns::{Columns, Role};
 use super::conditions;
-use super::grid::{Grid, Row};
+use super::grid::{Flaw, Grid, Row};
 use crate::model::{Group, Place, fold_word};
 use crate::reader::{Name, Reader};
 use crate::say::rule::RuleDraft;
@@ -29,7 +29,7 @@ struct Rules {
 }
 
 pub fn read(reader: &mut Reader, grid: &Grid, file: u32, header: u32) {
-    let (mut rules, mut columns, mut width) = (Rules::default(), None, None);
+    let (mut rules, mut columns, mut heading) = (Rules::default(), None, header);
     for (&line, row) in grid.rows.range(header..) {
         let at = Place { file, line, column: 1, length: 0 };
         if reader.has_stopped() {
@@ -37,14 +37,37 @@ pub fn read(reader: &mut Reader, grid: &Grid, file: u32, header: u32) {
         }
         // Long sheets repeat their header, and a second table may order its columns otherwise.
         if line == header || Columns::headings_in(row) >= 4 {
-            (columns, width) = (Columns::read(reader, row, at), grid.widths.get(&line).copied());
+            (columns, heading) = (Columns::read(reader, row, at), line);
         } else if let Some(columns) = columns.as_ref().filter(|c| holds_a_line(reader, row, c, at))
-            && let Ok(cells) = Cells::read(reader, grid, row, columns, width, at)
+            && let Ok(cells) =
+                Cells::read(reader, grid, row, columns, grid.widths.get(&heading).copied(), at)
         {
+            check_text_is_whole(reader, grid, heading, cells.place(Role::Text));
             rules.add(reader, &cells);
         }
     }
     rules.drafts.into_iter().for_each(|draft| lower::finish(reader, draft));
+}
+
+/// Warns if a delimiter with no quotes around it seems to have cut short the `text`.
+fn check_text_is_whole(reader: &mut Reader, grid: &Grid, header: u32, text: Place) {
+    let (Some(delimiter), row) = (grid.delimiter, &grid.rows[&text.line]) else { return };
+    let cell = |wanted| row.iter().find(|(column, _)| *column == wanted).map(|(_, cell)| cell);
+    let is_bare = cell(text.column).is_some_and(|cell| cell.is_bare);
+    let Some(next) = cell(text.column + 1).filter(|_| is_bare) else { return };
+    let others = row.iter().filter(|(column, _)| *column != text.column + 1);
+    let mut usual = grid.rows[&header].iter().take(row.len()).chain(others);
+    let blanks_are_usual =
+        usual.any(|(column, cell)| *column > 1 && cell.flaw == Some(Flaw::AfterBlank));
+    let is_long = grid.widths.get(&text.line) > grid.widths.get(&header);
+    if is_long || next.flaw == Some(Flaw::AfterBlank) && !blanks_are_usual {
+        let message = format!(
+            "this text ends at a {delimiter:?}, and what follows is taken for the next cell"
+        );
+        reader
+            .warning(text, "split-text", message)
+            .help("if that belongs to the line, put quotes around the whole text");
+    }
 }
 
 /// False for a comment, a note in a column of its own, or a heading between lines.

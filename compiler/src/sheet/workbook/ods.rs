@@ -89,10 +89,14 @@ fn cell(xml: &mut Xml<'_>, tag: &BytesStart<'_>) -> Result<Cell, Refusal> {
         // It is stored with a semicolon for each comma.
         let formula =
             attribute(tag, "table:formula").map(|f| f.trim_start_matches("of:").replace(';', ","));
-        return Ok(Cell { text: formula.unwrap_or(shown), flaw: Some(Flaw::FailedFormula) });
+        return Ok(Cell {
+            text: formula.unwrap_or(shown),
+            flaw: Some(Flaw::FailedFormula),
+            is_bare: false,
+        });
     }
     Ok(match attribute(tag, "office:value-type").as_deref() {
-        Some("date" | "time") => Cell { text: shown, flaw: Some(Flaw::Date) },
+        Some("date" | "time") => Cell { text: shown, flaw: Some(Flaw::Date), is_bare: false },
         _ => shown.into(),
     })
 }

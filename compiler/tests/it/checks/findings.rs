@@ -144,7 +144,11 @@ fn memory() {
         ("memory m default 0; fact m / A: concept C; criteria m>0", "", ""),
         ("memory m / A: concept C; remember m:=1", "never-tested A", "\"m\""),
         ("memory m / A: concept C; remember m:=1; LINE count={m}", "", ""),
-        ("memory m / A: concept C; criteria m>5; remember m:=1, m:=2", "written-twice A", ""),
+        (
+            "memory m default 6 / A: concept C; criteria m>5; remember m:=1, m:=2",
+            "written-twice A",
+            "",
+        ),
         ("concept C { escalates anger up to 2 } / A: concept C; criteria anger=1", "", ""),
         (
             &format!(
@@ -299,4 +303,55 @@ fn long_chains_of_followups_need_no_stack() {
     let thread =
         std::thread::Builder::new().stack_size(256 << 10).spawn(move || report("a.say", &source));
     assert!(shown(&thread.unwrap().join().unwrap()).contains("and 4994 more"));
+}
+
+#[test]
+fn a_declared_concept_that_no_rule_answers() {
+    expect(&[
+        ("concept Alram { priority 100 } / A: concept Alarm", "unanswered-concept", "\"Alarm\"?"),
+        ("concept ALARM { priority 100 } / A: concept Alarm", "", ""),
+        ("concept Alarm { priority 100 } / A: concept any", "", ""),
+    ]);
+}
+
+#[test]
+fn memory_that_only_rules_waiting_for_it_write() {
+    let count = "A: concept C; criteria n=0; remember n+=1";
+    let crossed = "memory x / memory y / A: concept C; criteria x=1; remember y:=1 / B: concept D; criteria y=1; remember x:=1";
+    expect(&[
+        (&format!("memory n / {count}"), "never-written A", "memory n default 0"),
+        (&format!("memory n default 1 / {count}"), "never-written A", "it needs n=0"),
+        (&format!("memory n default 0 / {count}"), "", ""),
+        (&format!("memory n / {count} / B: concept D; remember n:=0"), "", ""),
+        ("memory n / A: concept C; criteria n is missing; remember n+=1", "", ""),
+        (crossed, "never-written A; never-written B", ""),
+        (&format!("{crossed} / E: concept E; remember x:=1"), "", ""),
+    ]);
+}
+
+#[test]
+fn a_concept_that_quests_do_not_raise() {
+    let with = |rule| {
+        format!("quest Leaks \"Leaks\" {{; point Fix {{ succeeds on Patched }}; }} / A: {rule}")
+    };
+    expect(&[
+        (
+            &with("concept QuestCompleted; criteria quest=Leaks"),
+            "unknown-story-fact A",
+            "QuestSucceeded",
+        ),
+        (&with("concept QuestSuceeded"), "unknown-story-fact A", "QuestSucceeded"),
+        (&with("concept QuestSucceeded; criteria quest=Leaks"), "", ""),
+        (&with("concept Question"), "", ""),
+    ]);
+}
+
+#[test]
+fn a_rules_option_that_trails_one_of_several_lines() {
+    expect(&[
+        ("A: concept C; LINE cooldown 30; line b \"Two.\"", "option-of-rule A", "whole rule"),
+        ("A: concept C; line b \"Two.\"; LINE chance 5%", "option-of-rule A", "\"chance\""),
+        ("A: concept C; LINE once; line b \"Two.\"; cooldown 30", "", ""),
+        ("A: concept C; LINE cooldown 30", "", ""),
+    ]);
 }

@@ -16,6 +16,11 @@ fn mistakes_in_a_rule() {
     check(&[
         ("criteria IsHrut", "unknown-criterion `IsHrut`", "did you mean \"IsHurt\"?"),
         ("criteria weapon=axe or saw", "unknown-criterion `saw`", "key=this|that"),
+        ("criteria room=engine room", "unknown-criterion `room`", "quotes"),
+        ("speaker bo", "unknown-keyword `speaker`", "criteria who=bo"),
+        ("by bo", "unknown-keyword `by`", "criteria who=bo"),
+        ("line a \"\" by bo", "outside-beat `a`", "criteria who=bo"),
+        ("line a \"\" speaker bo", "unknown-keyword `speaker`", "criteria who=bo"),
         ("response Ouhc", "unknown-group `Ouhc`", "did you mean \"Ouch\"?"),
         ("critera IsHurt", "unknown-keyword `critera`", "did you mean \"criteria\"?"),
         ("criterion IsHurt", "unknown-keyword `criterion`", "lists those of a rule"),

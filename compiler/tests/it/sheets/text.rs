@@ -134,6 +134,34 @@ fn a_sheet_saved_by_excel_gives_the_rules_of_the_clean_one() {
     assert!(meaning(clean) == meaning(saved));
 }
 
+#[test]
+fn the_speaker_may_be_headed_character_or_actor() {
+    for (headings, cells) in [
+        ("Character", "bo"),
+        ("Actor", "bo"),
+        ("Actor,Character", "Jo Bloggs,bo"),
+        ("Character,Speaker", "The cook,bo"),
+    ] {
+        let sheet = format!("Id,Text,Concept,{headings},Criteria\na,Soup.,Meal,{cells},");
+        assert_means(
+            read("a.csv", sheet),
+            "rule a { concept Meal criteria who=bo line a \"Soup.\" }",
+        );
+    }
+}
+
+#[test]
+fn a_comma_that_cuts_a_line_short_is_reported() {
+    let header = "Id,Concept,Speaker,Text,Notes";
+    let marks_of = |header: &str, row| marks(&read("a.csv", format!("{header}\n{row}")));
+    assert_eq!(marks_of(header, "a,Meal,bo,Soup, again"), "split-text D2");
+    assert_eq!(marks_of(header, "a,Meal,bo,Soup,again,"), "split-text D2");
+    assert_eq!(marks_of(header, "a,Meal,bo,\"Soup, again\",glum"), "");
+    assert_eq!(marks_of(header, "a,Meal,bo,\"Soup\", glum,"), "");
+    assert_eq!(marks_of(header, "a, Meal, bo, Soup, glum"), "");
+    assert_eq!(marks_of(&header.replace(',', ", "), "a,Meal,bo,Soup, glum"), "");
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(5), failure_persistence: None, cases: 500, ..Default::default() })]
 
