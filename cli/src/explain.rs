@@ -3,7 +3,8 @@
 use crate::failure::{Failure, Result, did_you_mean};
 use crate::json;
 use crate::output::{Output, clock, in_words, seconds};
-use sayso::{Database, Explanation, Moment, RuleReport, Time};
+use sayso::{Aside, CriterionReport, Database, Explanation, Moment, RuleReport, Time, Verdict};
+use sayso_kernel::format::{NONE, Tables};
 
 /// How many of the nearest misses are shown, unless the user says.
 pub const MISSES: usize = 5;
@@ -18,7 +19,16 @@ pub enum Question {
 
 pub enum Finding {
     Everything(Box<Explanation>),
-    Rule { name: String, asked: Option<Asked>, reports: Vec<RuleReport> },
+    Rule {
+        name: String,
+        asked: Option<Asked>,
+        reports: Vec<RuleReport>,
+    },
+    /// The rule's concept, as its criteria put it, has not come up.
+    NeverRaised {
+        name: String,
+        tests: Vec<String>,
+    },
 }
 
 /// Who was asked what, and when.
@@ -26,20 +36,47 @@ pub struct Asked {
     time: Time,
     speaker: String,
     concept: String,
+    speaker_id: u64,
+    followup: Option<u64>,
+    aside: Option<Aside>,
+    /// Those whom the followup did not reach, and why.
+    unasked: Vec<(String, &'static str)>,
+}
+
+impl Asked {
+    fn why_not(&self) -> Option<&'static str> {
+        match self.aside? {
+            Aside::Candidate => None,
+            Aside::Parked => Some("parked"),
+            Aside::OutsideConversation => Some("not in the conversation"),
+            Aside::Elsewhere => Some("in another place"),
+            Aside::OutOfEarshot => Some("out of earshot"),
+        }
+    }
 }
 
 impl Question {
-    /// About `rule`, which one of `databases` must have, or else about everything.
+    /// About `rule`, a rule or a line that one of `databases` must have, or else about everything.
     pub fn new(rule: Option<String>, misses: usize, databases: &[Database]) -> Result<Self> {
         let Some(name) = rule else { return Ok(Self::Everything(misses)) };
-        check_rule(&name, databases).map(|()| Self::Rule(name))
+        find_rule(name, databases).map(Self::Rule)
     }
 
     pub fn ask(&self, moment: &Moment<'_>) -> Finding {
         let asked = || {
             let speaker = moment.word_name(moment.speaker()?.name())?.into();
             let concept = moment.word_name(moment.concept()?)?.into();
-            Some(Asked { time: moment.time(), speaker, concept })
+            let (speaker_id, followup, aside) =
+                (moment.speaker_id()?, moment.followup(), moment.aside());
+            Some(Asked {
+                time: moment.time(),
+                speaker,
+                concept,
+                speaker_id,
+                followup,
+                aside,
+                unasked: Vec::new(),
+            })
         };
         match self {
             Self::Everything(misses) => Finding::Everything(moment.explain(*misses).into()),
@@ -52,17 +89,98 @@ impl Question {
     }
 }
 
-/// Fails, with a suggestion, unless one of `databases` has a rule called `name`.
-fn check_rule(name: &str, databases: &[Database]) -> Result {
-    let names = || {
-        let tables = databases.iter().map(Database::tables);
-        tables.flat_map(|tables| tables.rules.rules.iter().map(|rule| tables.text.get(rule.name)))
-    };
-    if names().any(|known| known.eq_ignore_ascii_case(name)) {
-        return Ok(());
+/// `name`, if one of `databases` has such a rule, or else the rule that has such a line.
+fn find_rule(name: String, databases: &[Database]) -> Result<String> {
+    let tables = || databases.iter().map(Database::tables);
+    let rules = || tables().flat_map(|it| it.rules.rules.iter().map(|rule| it.text.get(rule.name)));
+    if rules().any(|known| known.eq_ignore_ascii_case(&name)) {
+        return Ok(name);
     }
-    let hint = did_you_mean(name, names());
-    Err(Failure::new(format_args!("no rule called \"{name}\" is mounted{hint}")))
+    match tables().flat_map(|tables| rules_with_line(tables, &name)).collect::<Vec<_>>()[..] {
+        [] => {
+            let hint = did_you_mean(&name, rules().chain(tables().flat_map(line_names)));
+            Err(Failure::new(format_args!(
+                "no rule called \"{name}\" is mounted, nor any such line{hint}"
+            )))
+        }
+        [rule] => Ok(rule.into()),
+        ref several => Err(Failure::new(format_args!(
+            "several rules have the line \"{name}\"; ask about one, such as {}",
+            several[..several.len().min(5)].join(" or ")
+        ))),
+    }
+}
+
+fn line_names<'a>(tables: &'a Tables<'a>) -> impl Iterator<Item = &'a str> {
+    tables.lines.lines.iter().map(|line| tables.text.get(line.name))
+}
+
+/// The rules that can pick the line `name`, through however many groups.
+fn rules_with_line<'a>(tables: &'a Tables<'a>, name: &str) -> Vec<&'a str> {
+    let (view, mut found) = (&tables.lines, Vec::new());
+    let mut referrers = vec![Vec::new(); view.groups.len()];
+    for (position, group) in view.groups.iter().enumerate() {
+        for line in group.lines.of(view.lines) {
+            match view.details[line.details as usize].group {
+                NONE if tables.text.get(line.name).eq_ignore_ascii_case(name) => {
+                    found.push(position)
+                }
+                NONE => {}
+                inner => referrers[inner as usize].push(position),
+            }
+        }
+    }
+    let mut has_line = vec![false; view.groups.len()];
+    while let Some(group) = found.pop() {
+        has_line[group] = true;
+        found.append(&mut referrers[group]);
+    }
+    let rules = tables.rules.rules.iter();
+    rules
+        .filter(|rule| rule.groups.of(tables.rules.lists).iter().any(|&at| has_line[at as usize]))
+        .map(|rule| tables.text.get(rule.name))
+        .collect()
+}
+
+pub fn tests_key<'a>(criteria: impl Iterator<Item = &'a CriterionReport>, key: &str) -> bool {
+    criteria.flat_map(|criterion| &criterion.found).any(|fact| fact.key.eq_ignore_ascii_case(key))
+}
+
+/// Of the findings about one followup, keeps that for the speaker whom the rule suits best.
+pub fn one_for_each_followup(findings: Vec<Finding>) -> Vec<Finding> {
+    let followup = |finding: &Finding| finding.asked()?.followup;
+    let (mut findings, mut kept) = (findings.into_iter().peekable(), Vec::new());
+    while let Some(first) = findings.next() {
+        let (serial, mut all) = (followup(&first), vec![first]);
+        all.extend(std::iter::from_fn(|| {
+            findings.next_if(|next| serial.is_some() && followup(next) == serial)
+        }));
+        kept.extend(best_suited(all));
+    }
+    kept
+}
+
+fn best_suited(mut all: Vec<Finding>) -> Option<Finding> {
+    let asked = || all.iter().filter_map(Finding::asked);
+    let unasked = asked().filter_map(|it| Some((it.speaker.clone(), it.why_not()?))).collect();
+    // The one who answers a followup to `any` was a candidate first.
+    let chosen = asked().find(|it| it.aside.is_none()).map(|it| it.speaker_id);
+    all.retain(|it| {
+        it.asked().is_none_or(|it| it.aside.is_none() || Some(it.speaker_id) != chosen)
+    });
+    let mut best = all.into_iter().min_by_key(|finding| {
+        let Finding::Rule { asked: Some(asked), reports, .. } = finding else { return None };
+        let distances = reports.iter().map(|report| {
+            let is_spoken = report.verdict == Verdict::Won && report.hindrance.is_none();
+            let misfit = (tests_key(report.failures(), "who"), report.failures().count());
+            (misfit, asked.why_not().is_some(), !is_spoken, asked.aside.is_some())
+        });
+        distances.min()
+    })?;
+    if let Finding::Rule { asked: Some(asked), .. } = &mut best {
+        asked.unasked = unasked;
+    }
+    Some(best)
 }
 
 fn is_for_concept(report: &RuleReport) -> bool {
@@ -73,10 +191,22 @@ fn is_for_concept(report: &RuleReport) -> bool {
 }
 
 impl Finding {
+    /// For a rule whose concept has not come up. `moment` may be any.
+    pub fn never_raised(name: String, moment: &Moment<'_>) -> Self {
+        let criteria = moment.explain_rule(&name).into_iter().flat_map(|report| report.criteria);
+        let on_concept = criteria.filter(|it| tests_key([it].into_iter(), "concept"));
+        Self::NeverRaised { tests: on_concept.map(|it| it.test).collect(), name }
+    }
+
+    fn asked(&self) -> Option<&Asked> {
+        if let Self::Rule { asked, .. } = self { asked.as_ref() } else { None }
+    }
+
     /// False if the question was about a rule that is written for other concepts, or not mounted.
     pub fn concerns_concept(&self) -> bool {
         match self {
             Self::Everything(_) => true,
+            Self::NeverRaised { .. } => false,
             Self::Rule { reports, .. } => reports.iter().any(is_for_concept),
         }
     }
@@ -91,6 +221,13 @@ impl Finding {
                 out.either(json::explanation(explanation), explanation)
             }
             Self::Rule { name, asked, reports } => show_rule(name, asked.as_ref(), reports, out),
+            Self::NeverRaised { name, tests } => {
+                let needs: String = tests.iter().map(|test| format!(" It needs {test}.")).collect();
+                out.either(
+                    serde_json::json!({"type": "verdict", "rule": name, "verdict": "never-raised"}),
+                    format_args!("{name} has had no chance: its concept was never raised.{needs}"),
+                )
+            }
         }
     }
 }
@@ -101,14 +238,28 @@ fn show_rule(
     reports: &[RuleReport],
     out: &mut Output,
 ) -> Result {
+    let unasked = asked.map_or(&[][..], |asked| &asked.unasked);
     let placed = |mut object: serde_json::Value| {
         object["time"] = asked.map(|asked| seconds(asked.time)).into();
         object["speaker"] = asked.map(|asked| &*asked.speaker).into();
         object["concept"] = asked.map(|asked| &*asked.concept).into();
+        let entry = |(speaker, reason): &(String, &str)| serde_json::json!({"speaker": speaker, "reason": reason});
+        object["not_asked"] = unasked.iter().map(entry).collect();
         object
     };
-    if let Some(Asked { time, speaker, concept }) = asked.filter(|_| !out.is_json()) {
-        out.lines(format_args!("{concept}, asked of {speaker} at {}\n\n", in_words(*time)))?;
+    if let Some(asked @ Asked { time, speaker, concept, .. }) = asked.filter(|_| !out.is_json()) {
+        let time = in_words(*time);
+        out.line(match asked.why_not() {
+            Some(why) => format!("{concept}, at {time}, was not asked of {speaker}, who was {why}"),
+            None => format!("{concept}, asked of {speaker} at {time}"),
+        })?;
+        let others =
+            unasked.iter().filter(|(who, why)| (who, Some(*why)) != (speaker, asked.why_not()));
+        let others: Vec<_> = others.map(|(who, why)| format!("{who} ({why})")).collect();
+        if !others.is_empty() {
+            out.line(format_args!("Not asked: {}", others.join(", ")))?;
+        }
+        out.line("")?;
     }
     if reports.is_empty() {
         let object = serde_json::json!({"type": "verdict", "rule": name, "verdict": "not-mounted"});

@@ -105,7 +105,12 @@ pub fn unknown_concept(runtime: &Runtime, concept: &str) -> Option<String> {
         return None;
     }
     let known = runtime.concepts().filter_map(|word| runtime.word_name(word));
-    let hint = crate::failure::did_you_mean(concept, known);
+    let hint = match crate::story::unknown_event(runtime, concept) {
+        None => format!(
+            "; a quest waits for it as an event, which a play file sends with: event {concept}"
+        ),
+        Some(_) => crate::failure::did_you_mean(concept, known),
+    };
     Some(format!("no rule is written for the concept \"{concept}\"{hint}"))
 }
 

@@ -55,6 +55,7 @@ pub fn rule(rule: &RuleReport) -> Value {
         "place": rule.place,
         "verdict": rule.verdict.code(),
         "reason": rule.verdict.to_string(),
+        "hindrance": rule.hindrance.as_ref().map(|it| json!({"code": it.code(), "reason": it.to_string()})),
         "score": score(rule.score),
         "score_is_forced": rule.score_is_forced,
         "criteria": rule.criteria.iter().map(criterion).collect::<Value>(),

@@ -34,6 +34,12 @@ pub trait Host: Send + Sync {
     fn trace(&self, moment: &Moment<'_>, outcome: Outcome) {
         let _ = (moment, outcome);
     }
+
+    /// While tracing is on, shows how a followup would go with each speaker whom it may pass over.
+    #[doc(hidden)]
+    fn trace_aside(&self, moment: &Moment<'_>) {
+        let _ = moment;
+    }
 }
 
 /// Something that went amiss, though no call failed.

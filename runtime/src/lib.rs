@@ -51,7 +51,9 @@ mod vocabulary;
 pub use config::{Config, LineEnds};
 pub use cue::{Cue, CueKind, Listener, Payload, StopReason, Ticket};
 pub use error::{Capacity, Error};
-pub use explain::{CriterionReport, Explanation, FactReport, RuleReport, Verdict};
+#[doc(hidden)]
+pub use explain::Aside;
+pub use explain::{CriterionReport, Explanation, FactReport, Hindrance, RuleReport, Verdict};
 #[cfg(feature = "std")]
 pub use file::map_database;
 pub use host::{Host, Notice};

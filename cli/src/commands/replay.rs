@@ -28,7 +28,7 @@ pub struct Arguments {
     /// Numbers every query, including those that met silence
     #[arg(long, conflicts_with_all = ["at", "moment", "rule"])]
     moments: bool,
-    /// Fails if edited rules would change any line
+    /// Fails if edited rules would change which lines are chosen, or when. Wording is not compared
     #[arg(long, conflicts_with_all = ["at", "moment", "rule", "moments"])]
     deny_changes: bool,
     #[command(flatten)]
@@ -39,6 +39,8 @@ struct Log {
     path: PathBuf,
     bytes: Vec<u8>,
     databases: Vec<Database>,
+    /// A question about one rule may concern a speaker whom a followup passed over.
+    asks_of_rule: bool,
 }
 
 pub fn run(arguments: Arguments, out: &mut Output) -> Result {
@@ -50,9 +52,13 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result {
             .try_for_each(|path| path.metadata().map(drop).map_err(|why| Failure::at(path, why)))?;
         return Err(Failure::Usage("name one log, and the databases that it mounts".into()));
     };
-    let log =
-        Log { bytes: files::read(&path)?, databases: arguments.sources.databases(&paths)?, path };
     let asks_of_rule = arguments.rule.is_some();
+    let log = Log {
+        bytes: files::read(&path)?,
+        databases: arguments.sources.databases(&paths)?,
+        path,
+        asks_of_rule,
+    };
     let question = Question::new(arguments.rule, explain::MISSES, &log.databases)?;
     match (arguments.at, arguments.moment) {
         (Some(time), _) => {
@@ -75,12 +81,12 @@ impl Log {
     ) -> Result<Ending> {
         let progress = progress(format!("Replaying {}", self.path.display()));
         let each = |step: Step<'_, T>| each(step).inspect(|()| progress.step());
-        logs::replay(&self.bytes, self.databases.clone(), look, each).map_err(|failure| {
-            match failure {
+        logs::replay(&self.bytes, self.databases.clone(), self.asks_of_rule, look, each).map_err(
+            |failure| match failure {
                 Failure::Fault(why) => Failure::at(&self.path, why),
                 other => other,
-            }
-        })
+            },
+        )
     }
 
     fn nearest_time(&self, wanted: Time) -> Result<Option<Time>> {
@@ -133,7 +139,7 @@ impl Log {
     ) -> Result {
         let mut shown = 0;
         let ending = self.replay(Progress::unless_results_show, look, |step| {
-            step.seen.iter().try_for_each(|finding| {
+            explain::one_for_each_followup(step.seen).iter().try_for_each(|finding| {
                 if shown > 0 && !out.is_json() {
                     out.line("")?;
                 }
@@ -275,7 +281,8 @@ fn summarize(ending: &Ending, lines: usize, differences: usize, out: &mut Output
         (true, 0) => format!("Replayed {all} exactly, over {time} s."),
         (true, _) => format!("Replayed {all}, with {}.", count(differences, "difference")),
         (false, _) => format!(
-            "The edits to {} make {} to the log's {all}.",
+            "The edits to {} make {} to which lines are chosen, or when, among the log's {all}. \
+             Wording is not compared: a log holds no text.",
             edited.join(", "),
             count(differences, "change")
         ),

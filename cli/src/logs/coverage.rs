@@ -1,10 +1,8 @@
 //! Tallies what logs did and did not make use of.
 
 use super::{Ending, Step};
-use crate::failure::Result;
-use sayso::{
-    Config, CriterionReport, Database, Explanation, Moment, Outcome, RuleReport, Runtime, Time,
-};
+use crate::{explain::tests_key, failure::Result};
+use sayso::{Config, Database, Explanation, Moment, Outcome, RuleReport, Runtime, Time};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 
@@ -142,7 +140,7 @@ impl Coverage {
             // A request that waits is asked again.
             (outcome != Outcome::Waiting).then(|| (raise, winner.map(|winner| winner.id)))
         };
-        super::replay(log, databases, look, |step| {
+        super::replay(log, databases, false, look, |step| {
             self.add_step(step, &mut recent);
             tick();
             Ok(())
@@ -216,16 +214,16 @@ fn obstacles(explanation: &Explanation) -> BTreeSet<String> {
         };
         return [format!("{} {verdict}", rule.name)].into();
     }
-    // A rule for any concept, or for another speaker, is no near miss, however few tests it fails.
+    // The misses come nearest first. These are the ones that are as near as the first.
     let distance = |rule: &RuleReport| {
         let is_general = !tests_key(rule.criteria.iter(), "concept");
         (is_general, tests_key(rule.failures(), "who"), rule.failures().count())
     };
     let misses = || explanation.misses.iter().filter(|rule| rule.failures().next().is_some());
-    let Some(least) = misses().map(distance).min() else {
+    let Some(least) = misses().next().map(distance) else {
         return ["no rule is written for it".into()].into();
     };
-    let nearest = misses().filter(|rule| distance(rule) == least);
+    let nearest = misses().take_while(|rule| distance(rule) == least);
     let mut blocked = BTreeMap::<_, usize>::new();
     for criterion in nearest.flat_map(RuleReport::failures) {
         let test = match &criterion.name {
@@ -236,8 +234,4 @@ fn obstacles(explanation: &Explanation) -> BTreeSet<String> {
     }
     let most = blocked.values().copied().max();
     blocked.into_iter().filter(|&(_, rules)| Some(rules) == most).map(|(test, _)| test).collect()
-}
-
-fn tests_key<'a>(criteria: impl Iterator<Item = &'a CriterionReport>, key: &str) -> bool {
-    criteria.flat_map(|criterion| &criterion.found).any(|fact| fact.key.eq_ignore_ascii_case(key))
 }

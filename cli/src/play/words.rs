@@ -134,6 +134,16 @@ impl<'a> Words<'a> {
     }
 
     pub fn time(&mut self) -> Result<Time> {
+        let mut trial = self.clone();
+        let number = trial.parsed(|word| word.parse::<f64>().is_ok().then(|| word.to_owned()));
+        let with_unit = |unit: &str| {
+            parse_time(&format!("{}{unit}", number?))
+                .filter(|_| unit.starts_with(char::is_alphabetic))
+        };
+        if let Some(time) = trial.parsed(with_unit) {
+            *self = trial;
+            return Ok(time);
+        }
         self.parsed(parse_time).ok_or_else(|| self.unexpected(A_TIME))
     }
 
@@ -204,9 +214,13 @@ const A_TIME: &str = "a time, such as 2, 1.5, 500ms or 3min,";
 /// Seconds, or a number with a unit, up to about 30 years.
 fn parse_time(text: &str) -> Option<Time> {
     let text = text.to_ascii_lowercase();
-    let units = [("ms", SECOND / 1000), ("min", 60 * SECOND), ("s", SECOND), ("", SECOND)];
-    let (number, unit) =
-        units.into_iter().find_map(|(name, unit)| Some((text.strip_suffix(name)?, unit)))?;
+    let number = text.trim_end_matches(|c: char| c.is_ascii_alphabetic());
+    let unit = match &text[number.len()..] {
+        "ms" => SECOND / 1000,
+        "" | "s" | "sec" | "second" | "seconds" => SECOND,
+        "min" | "minute" | "minutes" => 60 * SECOND,
+        _ => return None,
+    };
     let time = (number.parse::<f64>().ok()? * unit as f64).round();
     (0.0..=MAX_TIME as f64).contains(&time).then_some(time as Time)
 }

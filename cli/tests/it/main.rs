@@ -9,3 +9,4 @@ mod robustness;
 mod story;
 mod support;
 mod tools;
+mod why;

@@ -192,6 +192,7 @@ fn no_jumble_of_words_panics_or_spoils_the_log() {
         assert_eq!(step.lines.recorded, step.lines.replayed);
         Ok(())
     };
-    sayso_cli::logs::replay(&session.log(), session.databases(), |_, _, _| None, compare).unwrap();
+    sayso_cli::logs::replay(&session.log(), session.databases(), true, |_, _, _| None, compare)
+        .unwrap();
     assert!(lines > 0);
 }

@@ -1,13 +1,13 @@
 //! Explanations as text, for the command line and for a console in the game.
 
-use super::{CriterionReport, Explanation, FactReport, RuleReport, Verdict};
+use super::{CriterionReport, Explanation, FactReport, Hindrance, RuleReport, Verdict};
 use crate::{Layer, SECOND, Score, Time};
 use core::fmt::{self, Display, Formatter};
 
 /// How many of the other matches are spelled out.
 const MATCHES_SHOWN: usize = 10;
 
-struct Seconds(Time);
+pub(super) struct Seconds(pub Time);
 
 impl Display for Seconds {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -102,7 +102,11 @@ impl RuleReport {
             _ if self.score_is_forced => write!(f, " has a fixed score of {} and", self.score)?,
             _ => write!(f, " scores {} and", self.score)?,
         }
-        writeln!(f, " {}", self.verdict)
+        match &self.hindrance {
+            Some(hindrance @ Hindrance::NoLine) => writeln!(f, " wins, but {hindrance}"),
+            Some(hindrance) => writeln!(f, " would win, but {hindrance}"),
+            None => writeln!(f, " {}", self.verdict),
+        }
     }
 }
 
@@ -133,9 +137,7 @@ impl Explanation {
             (Some(winner), Some((name, text)), _) => {
                 writeln!(f, "{winner}  It picks the line {name}: \"{text}\"")?
             }
-            (Some(winner), None, _) => {
-                writeln!(f, "{winner}  It picks no line, so there is silence.")?
-            }
+            (Some(winner), None, _) => writeln!(f, "{winner}  So there is silence.")?,
             (None, ..)
                 if self.matches.is_empty() && self.misses.is_empty() && self.concept.is_some() =>
             {
@@ -143,7 +145,8 @@ impl Explanation {
             }
             (None, ..) => writeln!(f, "Silence: no rule can answer.")?,
         }
-        match &self.in_the_way {
+        // A winner's own heading says what is in its way.
+        match self.in_the_way.as_ref().filter(|_| self.winner().is_none()) {
             Some((speaker, rule)) => {
                 writeln!(f, "  It cannot be said now, because {speaker} is saying {rule}.")
             }

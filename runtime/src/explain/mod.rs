@@ -5,17 +5,17 @@
 
 mod describe;
 mod display;
+mod hindrance;
 mod report;
 
+pub use hindrance::{Aside, Hindrance};
 pub use report::{CriterionReport, Explanation, FactReport, RuleReport, Verdict};
 
 use crate::mounts::Spot;
-use crate::speech::{Cause, Obstacle};
+use crate::speech::Obstacle;
 use crate::state::Origin;
 use crate::vocabulary::keys;
-use crate::{
-    Error, Fact, Key, Layer, Line, Moment, Outcome, Query, Request, Rule, Runtime, Score, Value,
-};
+use crate::{Error, Fact, Key, Layer, Line, Moment, Query, Request, Rule, Runtime, Score, Value};
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 use core::cmp::Reverse;
@@ -181,12 +181,16 @@ impl<'a> Survey<'a> {
             *bytes_left = bytes_left.saturating_sub(bytes);
             Some(report)
         };
+        let verdict = self.verdict(fared);
         RuleReport {
             id: rule.id(),
             name: rule.name().into(),
             database: rule.database().name().into(),
             place: rule.place().map(|place| place.to_string()),
-            verdict: self.verdict(fared),
+            hindrance: (verdict == Verdict::Won)
+                .then(|| self.moment.hindrance(Some(fared.spot)))
+                .flatten(),
+            verdict,
             score: fared.score.unwrap_or(fared.sum),
             score_is_forced: fared.score.is_some()
                 && mounts.rule_options(fared.spot).forced_score.signed() > 0,
@@ -302,23 +306,10 @@ impl Moment<'_> {
 
         let quiet_until = self.dice.and_then(|_| self.quiet_until());
         let answer = winner.filter(|_| quiet_until.is_none()).and_then(|rule| self.answer(rule));
-        let outcome = self.dice.map(|_| {
-            self.outcome(answer.is_some(), self.ruling(answer.as_ref(), &Cause::default()).0)
-        });
-        let in_the_way = self
-            .character
-            .filter(|_| matches!(outcome, Some(Outcome::Waiting | Outcome::Dropped)))
-            .and_then(|speaker| {
-                let line = self
-                    .engine
-                    .lines_in_the_way(speaker, &Cause::default())
-                    .max_by_key(|line| line.standing.priority)?
-                    .take;
-                let rule = mounts
-                    .resolve_rule(line.rule)
-                    .map_or("", |spot| Rule::new(mounts, spot).name());
-                Some((self.text_of(line.speaker.into()), rule.into()))
-            });
+        let in_the_way = match self.hindrance(winner) {
+            Some(Hindrance::Waiting { behind } | Hindrance::Dropped { behind }) => behind,
+            _ => None,
+        };
         let line = answer
             .map(|answer| answer.pick.line())
             .or_else(|| Some(self.pick(winner.filter(|_| self.dice.is_none())?)?.line()));

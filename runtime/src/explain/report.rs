@@ -1,5 +1,6 @@
 //! What an explanation holds. It owns its text, and each part prints itself in a writer's words.
 
+use super::Hindrance;
 use crate::{Layer, Score, Time};
 use alloc::{string::String, vec::Vec};
 
@@ -49,6 +50,8 @@ pub struct RuleReport {
     pub place: Option<String>,
     /// Whether it won, or why not.
     pub verdict: Verdict,
+    /// If it won, what keeps it from being spoken all the same.
+    pub hindrance: Option<Hindrance>,
     /// Its score, or if it does not match, what its passing criteria add up to.
     pub score: Score,
     /// The rule states its score, rather than adding it up.

@@ -3,9 +3,10 @@
 use super::{Query, Request};
 use crate::draw::{Dice, Purpose};
 use crate::runtime::Engine;
+use crate::speech::Cause;
 use crate::state::Character;
 use crate::vocabulary::keys;
-use crate::{Error, Fact, Key, Speaker, Time, Value, Word};
+use crate::{Aside, Error, Fact, Key, Speaker, Time, Value, Word};
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use sayso_kernel::format::{Operand, OperandKind};
 use sayso_kernel::matcher::Matcher;
@@ -76,6 +77,9 @@ pub struct Moment<'a> {
     supplied: Few<6>,
     /// What is left of [`SPARE_STEPS`].
     spare_steps: AtomicU32,
+    /// Why the query is made, once it is made in earnest.
+    pub(crate) cause: Option<&'a Cause>,
+    pub(crate) aside: Option<Aside>,
 }
 
 /// How many groups, lines and game-defined tests one query may look at to learn which rules can
@@ -104,14 +108,31 @@ impl<'a> Moment<'a> {
             more_layers,
             supplied,
             spare_steps: AtomicU32::new(SPARE_STEPS),
+            cause: None,
+            aside: None,
         })
     }
 
     /// The query for `request`, if it were the raise numbered `raise`.
     #[inline]
     pub(crate) fn of(engine: &'a Engine, request: &Request<'a>, raise: u64) -> Result<Self, Error> {
+        Ok(Self::of_character(
+            engine,
+            engine.state.speakers.present(request.speaker)?,
+            request,
+            raise,
+        ))
+    }
+
+    /// The same, though the request's speaker, `character`, may be parked.
+    #[inline(always)]
+    pub(crate) fn of_character(
+        engine: &'a Engine,
+        character: &'a Character,
+        request: &Request<'a>,
+        raise: u64,
+    ) -> Self {
         let state = &engine.state;
-        let character = state.speakers.present(request.speaker)?;
         let dice = Dice::new(state.seed, raise, character.id);
         let mut moment = Self {
             engine,
@@ -123,6 +144,8 @@ impl<'a> Moment<'a> {
             more_layers: &[],
             supplied: Few::default(),
             spare_steps: AtomicU32::new(SPARE_STEPS),
+            cause: None,
+            aside: None,
         };
         moment.top.push(keys::CONCEPT, request.concept);
         moment.supplied.push(keys::WHO, request.speaker);
@@ -143,7 +166,7 @@ impl<'a> Moment<'a> {
         if let Some(escalation) = engine.escalate(character, request.concept) {
             escalation.into_iter().for_each(|fact| moment.top.push(fact.key, fact.value));
         }
-        Ok(moment)
+        moment
     }
 
     /// Takes from the query's spare steps, and says whether there were enough.

@@ -285,6 +285,7 @@ impl Engine {
             issuer: 0,
             remembered: task.remembered,
             is_reaction: talk.is_reaction,
+            followup: None,
         };
         if talk.phase == TalkPhase::Interrupted && self.has_more_to_say(work, task, &talk) {
             self.ask_own(work, task, talk.rejoin, Cause { standing, ..Cause::default() })?;

@@ -6,7 +6,9 @@ use crate::mounts::Spot;
 use crate::runtime::{Engine, Work};
 use crate::state::{Asked, Character, Job, Task};
 use crate::vocabulary::keys;
-use crate::{Capacity, Error, Fact, Moment, Outcome, Request, Scratch, Speaker, Value, Word};
+use crate::{
+    Aside, Capacity, Error, Fact, Moment, Outcome, Request, Scratch, Speaker, Value, Word,
+};
 use sayso_kernel::format::{FollowupFlags, Span, Target, TargetKind, WriteFlags};
 
 /// A followup's facts start with `from`, and then this, which differs for each respondent.
@@ -95,12 +97,13 @@ impl Engine {
             issuer: task.ticket,
             remembered: task.remembered,
             is_reaction: false,
+            followup: Some(task.serial),
         };
         match asked {
             Asked::One(respondent) if self.may_address(task.speaker, respondent) => {
                 self.raise(work, &Request::new(respondent, concept).with(&task.facts), &cause)?;
             }
-            Asked::One(_) => {}
+            Asked::One(respondent) => self.trace_aside(task, respondent, &cause, false),
             Asked::Any => self.ask_any(work, task, concept, &cause)?,
             Asked::All { next } => {
                 for next in next..self.state.speakers.order.len() as u32 {
@@ -108,6 +111,8 @@ impl Engine {
                     let respondent = self.state.speakers.order[next as usize];
                     if let Some(request) = self.request_for_listener(task, respondent, concept) {
                         self.raise(work, &request, &cause)?;
+                    } else {
+                        self.trace_aside(task, respondent, &cause, false);
                     }
                 }
             }
@@ -154,6 +159,36 @@ impl Engine {
         Some(Request::new(respondent, concept).with(&task.facts))
     }
 
+    /// Shows a trace the query of one whom a followup does not reach, or who `hears` it but may not
+    /// be the one to answer.
+    fn trace_aside(&self, task: &mut Task, respondent: Speaker, cause: &Cause, hears: bool) {
+        let Some(host) = self.host.as_ref().filter(|_| self.tracing) else { return };
+        let (Job::Followup { concept, asked, .. }, Ok(issuer), Ok(other)) =
+            (task.job, self.state.speakers.get(task.speaker), self.state.speakers.get(respondent))
+        else {
+            return;
+        };
+        if issuer.handle == other.handle {
+            return;
+        }
+        if let Some(fact) =
+            task.facts.get_mut(DISTANCE_AT).filter(|_| asked != Asked::One(respondent))
+        {
+            fact.value = issuer.distance_to(other).map_or(Value::MISSING, Value::number);
+        }
+        let aside = match self.state.scenes.current(task.speaker) {
+            _ if hears => Aside::Candidate,
+            _ if other.parked => Aside::Parked,
+            Some(_) => Aside::OutsideConversation,
+            None if issuer.place != other.place => Aside::Elsewhere,
+            None => Aside::OutOfEarshot,
+        };
+        let request = Request::new(respondent, concept).with(&task.facts);
+        let mut moment = Moment::of_character(self, other, &request, self.state.raises);
+        (moment.cause, moment.aside) = (Some(cause), Some(aside));
+        host.trace_aside(&moment);
+    }
+
     /// Scores every listener, and lets the best speak. The others spend nothing.
     fn ask_any(
         &mut self,
@@ -164,9 +199,12 @@ impl Engine {
     ) -> Result<(), Error> {
         let (raise, mut best, mut unanswered) = (self.state.raises, None, None);
         for &respondent in &self.state.speakers.order {
-            let Some(request) = self.request_for_listener(task, respondent, concept) else {
+            let hears = self.request_for_listener(task, respondent, concept).is_some();
+            self.trace_aside(task, respondent, cause, hears);
+            if !hears {
                 continue;
-            };
+            }
+            let request = Request::new(respondent, concept).with(&task.facts);
             let moment = Moment::of(self, &request, raise)?;
             unanswered.get_or_insert(respondent);
             let Some((rule, score)) = moment.winner(&mut work.scratch) else { continue };

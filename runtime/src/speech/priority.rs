@@ -34,6 +34,8 @@ pub(crate) struct Cause {
     /// How many of the request's last facts the world remembers if it is spoken.
     pub remembered: u32,
     pub is_reaction: bool,
+    /// The serial of the followup that is being asked.
+    pub followup: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -131,7 +131,8 @@ impl Engine {
         find: &dyn Fn(&Moment<'_>, &mut Scratch) -> Option<Spot>,
     ) -> Result<Outcome, Error> {
         self.vocabulary.check_word(request.concept)?;
-        let moment = Moment::of(self, request, raise)?;
+        let mut moment = Moment::of(self, request, raise)?;
+        moment.cause = Some(cause);
         let answer = find(&moment, &mut work.scratch).and_then(|rule| moment.answer(rule));
         let (ruling, standing) = moment.ruling(answer.as_ref(), cause);
         let outcome = moment.outcome(answer.is_some(), ruling);

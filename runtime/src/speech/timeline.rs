@@ -216,7 +216,7 @@ impl Engine {
             work,
             task,
             concept,
-            Cause { standing, issuer: 0, remembered: task.remembered, is_reaction },
+            Cause { standing, remembered: task.remembered, is_reaction, ..Cause::default() },
         )?;
         Ok(false)
     }

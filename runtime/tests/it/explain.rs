@@ -82,3 +82,24 @@ fn the_speakers_own_rules_are_the_nearest_misses() {
     let names: Vec<_> = explanation.misses.iter().map(|rule| rule.name.as_str()).collect();
     assert_eq!(names, ["Own", "Theirs", "Any"]);
 }
+
+#[test]
+fn a_winner_that_is_not_spoken_says_why() {
+    let mut stage = Stage::say_script(
+        "rule Chat {; concept Chat; when busy drop; line chat \"Hello.\" duration 5 respeak 60; };
+        rule Queue {; concept Queue; when busy wait; line queue \"Me next.\"; };
+        rule Mute {; concept Mute; silence; }",
+    );
+    let mut heading = |request: &str, rule: &str| {
+        let (speaker, concept, _) = stage.parse(request);
+        let request = Request::new(speaker, concept);
+        let report = stage.runtime.moment(&request).unwrap().explain_rule(rule)[0].to_string();
+        stage.runtime.raise(&request).unwrap();
+        report.lines().next().unwrap().split_once(" and ").unwrap().1.to_owned()
+    };
+    assert_eq!(heading("a Chat", "Chat"), "wins");
+    assert_eq!(heading("b Chat", "Chat"), "would win, but is dropped, because a is saying Chat");
+    assert_eq!(heading("b Queue", "Queue"), "would win, but has to wait, because a is saying Chat");
+    assert!(heading("a Chat", "Chat").starts_with("would win, but respeak keeps the speaker off"));
+    assert_eq!(heading("b Mute", "Mute"), "wins, but picks no line");
+}

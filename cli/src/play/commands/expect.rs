@@ -53,7 +53,7 @@ fn line(session: &mut Session, words: &mut Words<'_>) -> Result {
             && names.as_ref().is_none_or(|names| is_named(names) || names.split('|').any(is_named))
     };
     let Some(spoken) = next.filter(fits) else {
-        let found = next.map_or("nothing more was said".into(), describe);
+        let found = next.map_or_else(|| nothing_more(session).into(), describe);
         let hint = names.as_deref().map(|names| hint_for(session, names)).unwrap_or_default();
         let who = speaker.as_deref().unwrap_or("someone");
         let what = names.map_or("speak".into(), |names| format!("say {names}"));
@@ -68,6 +68,13 @@ fn line(session: &mut Session, words: &mut Words<'_>) -> Result {
     Ok(())
 }
 
+fn nothing_more(session: &Session) -> &'static str {
+    match session.runtime.is_idle() {
+        true => "nothing more was said",
+        false => "nothing more was said yet: the talk is not over, so put \"wait\" before this",
+    }
+}
+
 fn hint_for(session: &Session, names: &str) -> String {
     let (rules, lines) = (|| session.runtime.rules(), || session.runtime.lines());
     let known = || rules().map(|rule| rule.name()).chain(lines().map(|line| line.name()));
@@ -80,7 +87,7 @@ fn hint_for(session: &Session, names: &str) -> String {
 /// Reads one clause, and says what is wrong if `spoken` does not meet it.
 fn clause(session: &Session, spoken: &Spoken, words: &mut Words<'_>) -> Result<Option<String>> {
     let ending = match spoken.stop {
-        None => "it is still being said",
+        None => "it is still being said; put \"wait\" before this",
         Some(StopReason::Ended) => "it was finished",
         Some(_) => "it was cut off",
     };

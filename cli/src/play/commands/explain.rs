@@ -5,8 +5,8 @@ use crate::explain::{self, Finding, Question};
 use crate::failure::{Failure, Result};
 use crate::logs;
 use crate::play::{Session, transcript::outcome_code, words::Words};
-use sayso::Request;
-use std::collections::{BTreeSet, HashMap};
+use sayso::{Moment, Query, Request};
+use std::collections::{HashMap, HashSet};
 
 #[rustfmt::skip]
 pub const COMMANDS: &[Command] = &[
@@ -33,7 +33,7 @@ fn explain(session: &mut Session, words: &mut Words<'_>) -> Result {
 }
 
 fn why(session: &mut Session, words: &mut Words<'_>) -> Result {
-    let rule = words.word("a rule")?;
+    let rule = words.word("a rule or a line")?;
     answer(session, words, Question::new(Some(rule), 0, &session.databases())?)
 }
 
@@ -53,31 +53,62 @@ fn answer(session: &mut Session, words: &mut Words<'_>, question: Question) -> R
 
 /// Answers `question` for the moment with this `number`, or else the last that it concerns.
 fn look_back(session: &Session, number: Option<usize>, question: Question) -> Result<Finding> {
-    let concepts: Vec<_> = session.game.lock().moments.iter().map(|it| it.concept).collect();
-    let count = concepts.len();
-    let wanted: BTreeSet<usize> = match (number, &question) {
+    let count = session.game.lock().moments.len();
+    let wanted = match (number, &question) {
+        (None, Question::Rule(name)) => return last_chance(session, name),
         _ if count == 0 => return Err(Failure::new("nothing has been asked yet; try \"say\"")),
         (Some(number), _) if !(1..=count).contains(&number) => {
             return Err(Failure::new(format_args!("the moments so far are 1 to {count}")));
         }
-        (Some(number), _) => [number].into(),
-        (None, Question::Rule(_)) => {
-            concepts.into_iter().zip(1..).collect::<HashMap<_, _>>().into_values().collect()
-        }
-        (None, _) => [count].into(),
+        _ => number.unwrap_or(count),
     };
-    let mut findings = Vec::new();
+    let mut findings =
+        replay(session, move |number, moment| (number == wanted).then(|| question.ask(moment)))?;
+    findings.pop().ok_or_else(|| Failure::new("that moment could not be replayed"))
+}
+
+/// How a rule fared when its concept was last raised.
+fn last_chance(session: &Session, name: &str) -> Result<Finding> {
+    // Scoring every rule is slow, so first find where each concept's last raise begins.
+    let (queries, mut starts) =
+        (replay(session, |_, it| Some((it.concept(), it.followup())))?, HashMap::new());
+    for (position, &query @ (concept, followup)) in queries.iter().enumerate() {
+        if followup.is_none() || queries[..position].last() != Some(&query) {
+            starts.insert(concept, position);
+        }
+    }
+    let (question, mut positions, mut unconcerned) =
+        (Question::Rule(name.into()), 0.., HashSet::new());
+    let findings = replay(session, move |_, moment| {
+        let is_last = positions.next()? >= *starts.get(&moment.concept())?;
+        let finding =
+            (is_last && !unconcerned.contains(&moment.concept())).then(|| question.ask(moment))?;
+        unconcerned.extend((!finding.concerns_concept()).then(|| moment.concept()));
+        finding.concerns_concept().then_some(finding)
+    })?;
+    match explain::one_for_each_followup(findings).pop() {
+        Some(finding) => Ok(finding),
+        None => {
+            Ok(Finding::never_raised(name.into(), &session.runtime.bare_moment(&Query::new(&[]))?))
+        }
+    }
+}
+
+/// What `look` makes of each query so far, and of those whom followups passed over.
+fn replay<T: Send + 'static>(
+    session: &Session,
+    mut look: impl FnMut(usize, &Moment<'_>) -> Option<T> + Send + 'static,
+) -> Result<Vec<T>> {
+    let mut seen = Vec::new();
     logs::replay(
         &session.log(),
         session.databases(),
-        move |number, moment, _| wanted.contains(&number).then(|| question.ask(moment)),
+        true,
+        move |number, moment, _| look(number, moment),
         |step| {
-            findings.extend(step.seen);
+            seen.extend(step.seen);
             Ok(())
         },
     )?;
-    let concerned = findings.iter().rposition(Finding::concerns_concept);
-    let finding =
-        concerned.map(|position| findings.swap_remove(position)).or_else(|| findings.pop());
-    finding.ok_or_else(|| Failure::new("that moment could not be replayed"))
+    Ok(seen)
 }

@@ -1,0 +1,93 @@
+//! `why`, and the hints that a first play file needs.
+
+use crate::support::Folder;
+
+const CREW: &str = r#"
+concept Chat { when busy drop }
+rule Ask { concept Chat line ask "Who ate the peaches?" then any Peaches }
+rule Poll { concept Poll line poll "Well?" then all Peaches }
+rule Name { concept Name line name "Bo?" then bo Peaches }
+rule Call { concept Call begin conversation Intercom with ivo
+    line call "Ivo?" then any Peaches }
+rule Deny { concept Peaches line deny "Not me." }
+rule Own { concept Peaches criteria who=bo line own_01 "Me." }
+rule Greedy { concept Peaches criteria hungry=1 full=0 line greedy "Yum." }
+quest Leaks "Leaks" { point Start { succeeds on Ordered } }
+"#;
+const CAST: &str = "speaker nell\nspeaker ivo\nspeaker bo\n";
+
+fn crew() -> Folder {
+    let folder = Folder::new();
+    folder.write("main.say", CREW);
+    folder
+}
+
+#[track_caller]
+fn shows(commands: &str, wanted: &[&str]) {
+    let shown = crew().play(&format!("{CAST}{}", commands.replace(" / ", "\n"))).ok();
+    assert!(wanted.iter().all(|part| shown.contains(part)), "{commands}\n{shown}");
+}
+
+#[test]
+fn a_winner_that_was_dropped_says_so() {
+    shows("say nell Chat / say bo Chat / why Ask", &["is dropped, because nell is saying Ask"]);
+}
+
+#[test]
+fn a_followup_is_explained_for_the_speaker_whom_the_rule_suits() {
+    for (before, reason) in [
+        ("say nell Call", "not in the conversation"),
+        ("place bo galley / say nell Chat", "in another place"),
+        ("place bo galley / say nell Poll", "in another place"),
+        ("place bo galley / say nell Name", "in another place"),
+        ("place nell bridge / say nell Chat", "in another place"),
+        ("earshot nell bo no / say nell Chat", "out of earshot"),
+        ("park bo / say nell Chat", "parked"),
+    ] {
+        let heading = format!("was not asked of bo, who was {reason}");
+        shows(&format!("{before} / wait / why Own"), &[&heading, "but the speaker is not asked"]);
+    }
+    shows("say nell Chat / wait / why Own", &["asked of bo at", "and wins\n"]);
+    shows("say nell Poll / wait / why Deny", &["asked of ivo at", "and wins\n"]);
+    shows("park bo / say nell Chat / wait / why Deny", &["asked of ivo", "Not asked: bo (parked)"]);
+    shows(
+        "speaker al hungry=1 full=0 / say nell Chat / wait / why Own",
+        &["asked of bo", "but another speaker answers"],
+    );
+}
+
+#[test]
+fn a_replay_names_those_who_were_not_asked_and_what_it_compares() {
+    let folder = crew();
+    folder.write("a.play", format!("{CAST}say nell Call\nwait"));
+    folder.run("play main.say a.play --record a.log").ok();
+    let found = folder.run("replay a.log main.say --rule Own --format json").json();
+    let [verdict] = &found[..] else { panic!("{found:?}") };
+    assert_eq!(verdict["hindrance"]["code"], "not-asked");
+    assert_eq!(verdict["not_asked"][0]["speaker"], "bo");
+    folder.write("main.say", CREW.replace("Not me.", "Not I."));
+    assert!(folder.run("replay a.log main.say").ok().contains("Wording is not compared"));
+}
+
+#[test]
+fn why_takes_a_line_and_says_when_the_concept_never_came_up() {
+    let never = "Own has had no chance: its concept was never raised. It needs concept=Peaches.";
+    shows("why own_01", &[never]);
+    shows("say nell Chat / why Own", &[never]);
+}
+
+#[test]
+fn slips_in_a_first_play_file_get_a_hint() {
+    let folder = crew();
+    let play = |commands| folder.play(&format!("{CAST}{commands}"));
+    play("say nell Chat\nexpect nell Ask\nexpect bo Own").fails(1, "put \"wait\" before this");
+    play("say bo Ordered").fails(0, "event Ordered");
+    shows("wait 5 seconds / wait 1 minute / wait 500 ms / say bo Peaches", &["65.5  bo"]);
+    for command in ["check test.play", "build test.play -o a.saydb", "query test.play concept=Chat"]
+    {
+        let run = folder.run(command);
+        let shown = run.out + &run.err;
+        assert!(run.status == 1 && shown.contains("is a play file"), "{shown}");
+        assert!(!shown.contains("unknown-keyword"), "{shown}");
+    }
+}
