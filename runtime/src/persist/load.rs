@@ -4,6 +4,7 @@ use super::Call;
 use super::save::{NAMES, REGION_FACTS, REGION_SAVE, SAVE, SECTION_VERSION, STATE};
 use super::wire::{Blob, Defined, MALFORMED, Reader};
 use crate::cue::{Cues, Heard, Queued};
+use crate::error::reserved;
 use crate::runtime::Engine;
 use crate::speech::{Phase, Speaking};
 use crate::state::{FactTable, Job, Mark, Memory, Origin, Speakers, State, Task};
@@ -126,7 +127,7 @@ impl Saved {
         for clock in &mut clocks {
             *clock = reader.get()?;
         }
-        let mut speakers = crate::error::reserved(reader.speakers.order.len() as u32)?;
+        let mut speakers = reserved(reader.speakers.order.len() as u32)?;
         for _ in 0..reader.speakers.order.len() {
             speakers.push(reader.get()?);
         }
@@ -310,11 +311,13 @@ impl Engine {
         lost: &mut Vec<Lost>,
     ) -> Result<Vec<FactTable>, Error> {
         let mounted = &self.mounts.list;
-        let mut tables = mounted
-            .iter()
-            .map(|_| FactTable::new(self.config.region_facts))
-            .collect::<Result<Vec<_>, _>>()?;
-        let mut unfilled: Vec<usize> = (0..mounted.len()).collect();
+        let mut tables = reserved(mounted.len() as u32)?;
+        let mut unfilled = reserved(mounted.len() as u32)?;
+        for mount in 0..mounted.len() {
+            tables.push(FactTable::new(self.config.region_facts)?);
+            unfilled.push(mount);
+        }
+        lost.try_reserve(saved.len())?;
         for (name, mut facts) in saved {
             match unfilled.iter().position(|&mount| {
                 mounted[mount].matcher.database().name().eq_ignore_ascii_case(&name)

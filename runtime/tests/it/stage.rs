@@ -11,6 +11,7 @@ pub fn seconds(seconds: f64) -> Time {
 }
 
 pub fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let cases = std::env::var("PROPTEST_CASES").map_or(cases, |asked| asked.parse().unwrap());
     proptest::test_runner::Config {
         cases,
         rng_seed: RngSeed::Fixed(7),
