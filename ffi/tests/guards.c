@@ -303,7 +303,8 @@ static void note_line(void *line, const sayso_diagnostic *diagnostic) {
 static void optional_features(stage it) {
     const char mistaken[] = "rule A {\n concept B\n criteria Nope\n line a \"A\"\n}";
     const char mod[] = "rule A {\n concept B\n criteria hits=0\n line a \"A\"\n remember hits+=1\n}";
-    const sayso_fact_weight weight = {"mood", 2000};
+    const char weighed[] = "rule C {\n concept B\n criteria health=1\n line c \"C\"\n}";
+    const sayso_fact_weight weight = {"health", 2000};
     sayso_database *base = NULL;
     sayso_database *database = NULL;
     sayso_compile_options options;
@@ -330,12 +331,17 @@ static void optional_features(stage it) {
         GIVES(SAYSO_ERROR_UTF8, sayso_compile_text("a.say", "\xFF", 1, NULL, &database));
         GIVES(SAYSO_ERROR_COMPILE, sayso_compile_file("absent.say", NULL, &database));
         options.flags = SAYSO_COMPILE_STRIP_TEXT;
-        options.fact_weights = &weight;
-        options.fact_weight_count = 1;
         OK(sayso_compile_text("a.say", mod, strlen(mod), &options, &database));
         OK(sayso_runtime_mount(it.runtime, database, NULL));
         say(it, "B");
         SAME(next_cue(it, SAYSO_CUE_STARTED).text, "");
+        sayso_database_close(database);
+
+        SAYSO_INIT(options);
+        options.fact_weights = &weight;
+        options.fact_weight_count = 1;
+        OK(sayso_compile_text("a.say", weighed, strlen(weighed), &options, &database));
+        GIVES(SAYSO_ERROR_FACT_WEIGHTS, sayso_runtime_mount(it.runtime, database, NULL));
     }
     sayso_database_close(database);
     sayso_database_close(base);
@@ -354,6 +360,12 @@ static void set_hooks(void) {
     GIVES(SAYSO_ERROR_INVALID, sayso_set_hooks(&hooks));
 }
 
+static void run(void (*test)(stage)) {
+    const stage it = set_stage();
+    test(it);
+    OK(sayso_runtime_destroy(it.runtime));
+}
+
 int main(void) {
     void (*const tests[])(stage) = {
         null_pointers,        stale_handles,  short_arrays,      bad_values,
@@ -361,12 +373,13 @@ int main(void) {
         calls_from_callbacks, mounting_leaves_memory_flat,
     };
     set_hooks();
+    // The compiler keeps its hash seeds and the like for the life of the process.
+    run(optional_features);
+    const size_t kept = seen.bytes;
+    CHECK(kept == 0 || (sayso_features() & SAYSO_FEATURE_COMPILER) != 0);
     for (size_t i = 0; i < sizeof tests / sizeof *tests; i++) {
-        const stage it = set_stage();
-        tests[i](it);
-        OK(sayso_runtime_destroy(it.runtime));
+        run(tests[i]);
+        CHECK(seen.bytes == kept);
     }
-    // The compiler's hash tables keep their seeds for the life of the process.
-    CHECK(seen.bytes <= ((sayso_features() & SAYSO_FEATURE_COMPILER) != 0 ? 128U : 0U));
     return 0;
 }
