@@ -3,18 +3,19 @@
 use super::{Mounts, Spot};
 use crate::vocabulary::keys;
 use crate::{Key, Word};
-use alloc::{collections::BTreeSet, vec::Vec};
+use alloc::{vec, vec::Vec};
 use sayso_kernel::format::{NONE, Operand, OperandKind, Span, Target, TargetKind};
 use sayso_kernel::index::{keys_read, rules_answering};
 
 /// The keys read by the tests, write-backs, payloads and followups of the rules in one database
-/// that `concept` does not rule out.
-pub(super) fn keys(mounts: &Mounts, mount: usize, concept: Word) -> BTreeSet<Key> {
+/// that `concept` does not rule out. A key may be listed more than once.
+pub(super) fn keys(mounts: &Mounts, mount: usize, concept: Word) -> Vec<Key> {
     let (tables, matcher) = (mounts.list[mount].tables(), &mounts.list[mount].matcher);
     let mut words = 0..tables.names.words.len() as u32;
     let concept = words.find(|&word| matcher.word(word) == concept).unwrap_or(NONE);
     let tested = keys_read(tables, concept).into_iter().map(|key| matcher.key(key)).collect();
-    let mut reads = Reads { mounts, keys: tested, seen_groups: BTreeSet::new() };
+    let unseen = mounts.list.iter().map(|it| vec![false; it.tables().lines.groups.len()]);
+    let mut reads = Reads { mounts, keys: tested, seen_groups: unseen.collect() };
     for position in rules_answering(tables, concept) {
         reads.rule(Spot { mount: mount as u32, position });
     }
@@ -22,7 +23,7 @@ pub(super) fn keys(mounts: &Mounts, mount: usize, concept: Word) -> BTreeSet<Key
         [(keys::FROM_KNOWN_AS, keys::FROM), (keys::SUBJECT_KNOWN_AS, keys::SUBJECT)]
     {
         if reads.keys.contains(&label) {
-            reads.keys.insert(speaker);
+            reads.keys.push(speaker);
         }
     }
     reads.keys
@@ -30,8 +31,9 @@ pub(super) fn keys(mounts: &Mounts, mount: usize, concept: Word) -> BTreeSet<Key
 
 struct Reads<'a> {
     mounts: &'a Mounts,
-    keys: BTreeSet<Key>,
-    seen_groups: BTreeSet<(u32, u32)>,
+    keys: Vec<Key>,
+    /// By mount and position. Sets would add several KB to a game.
+    seen_groups: Vec<Vec<bool>>,
 }
 
 impl Reads<'_> {
@@ -46,7 +48,8 @@ impl Reads<'_> {
             rule.groups.of(rules.lists).iter().map(|&position| Spot { position, ..spot }).collect();
         while let Some(group) = groups.pop() {
             let Some(group) = self.mounts.bind_group(group) else { continue };
-            if self.seen_groups.insert((group.mount, group.position)) {
+            let seen = &mut self.seen_groups[group.mount as usize][group.position as usize];
+            if !core::mem::replace(seen, true) {
                 for position in self.mounts.group(group).lines.range() {
                     groups.extend(self.line(Spot { position: position as u32, ..group }));
                 }
@@ -86,6 +89,6 @@ impl Reads<'_> {
     }
 
     fn key(&mut self, spot: Spot, position: u32) {
-        self.keys.insert(self.mounts.at(spot).matcher.key(position));
+        self.keys.push(self.mounts.at(spot).matcher.key(position));
     }
 }
