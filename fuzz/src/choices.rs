@@ -70,5 +70,5 @@ pub fn noise(seed: u64, count: usize) -> Vec<u8> {
 
 /// Seeds for a target whose whole input is choices.
 pub fn seeds() -> Vec<Vec<u8>> {
-    (1..=24).map(|seed| noise(seed, 100 * seed as usize)).collect()
+    (1..=24).map(|seed| noise(seed, 50 * seed as usize)).collect()
 }

@@ -58,6 +58,12 @@ pub const QUERIES: Target = Target {
     seeds: programs::query_seeds,
     vocabulary: &[],
 };
+pub const LEVEL: Target = Target {
+    name: "level",
+    body: programs::level,
+    seeds: || samples::of_kind("level"),
+    vocabulary: &[],
+};
 pub const DATABASE: Target =
     Target { name: "database", body: database::run, seeds: database::seeds, vocabulary: &[] };
 pub const SAVE: Target =
@@ -107,6 +113,6 @@ mod tests {
         )*};
     }
 
-    replay!(say: SAY, txt: TXT, sheet: SHEET, play: PLAY, queries: QUERIES);
+    replay!(say: SAY, txt: TXT, sheet: SHEET, play: PLAY, queries: QUERIES, level: LEVEL);
     replay!(database: DATABASE, save: SAVE, log: LOG, c_abi: C_ABI, matching: MATCHING);
 }

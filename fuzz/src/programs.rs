@@ -1,10 +1,12 @@
-//! The files that only the `sayso` program reads: play files and query files.
+//! The files that only the `sayso` program reads: play files, query files and level files.
 
 use crate::samples::{self, GAME, MOD};
-use sayso::{Config, Runtime};
+use sayso::{Config, Runtime, SECOND};
 use sayso_cli::output::Output;
-use sayso_cli::play::{Session, Settings};
+use sayso_cli::play::{Session, Settings, read_level};
 use sayso_compiler::decode;
+use sayso_story::{Director, Report};
+use std::io::Write;
 
 /// A play file stops at its first mistake. This goes on, as the prompt does.
 pub fn play(input: &[u8]) -> bool {
@@ -35,4 +37,19 @@ pub fn queries(input: &[u8]) -> bool {
 
 pub fn query_seeds() -> Vec<Vec<u8>> {
     samples::of_kind("queries")
+}
+
+/// A player walks through whatever level is accepted.
+pub fn level(input: &[u8]) -> bool {
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    file.write_all(input).unwrap();
+    let Ok(level) = read_level(file.path()) else { return false };
+    let Ok(mut director) = Director::new(Default::default(), level, &[0], 0) else { return false };
+    for area in 0..16 {
+        _ = director.report(0, Report::Moved(area));
+        director.advance(40 * SECOND);
+        director.spawns().for_each(drop);
+        assert!(director.progress() <= 100);
+    }
+    true
 }

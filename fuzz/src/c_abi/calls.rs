@@ -10,7 +10,7 @@ type Runtime = *mut sayso_runtime;
 impl Program<'_> {
     pub(super) unsafe fn call(&mut self) -> sayso_status {
         let r = self.or_null(self.runtime);
-        match self.choices.below(16) {
+        match self.choices.below(19) {
             0..4 => self.speech(r),
             4 | 5 => sayso_advance(r, self.choices.time()),
             6 | 7 => self.cues(r),
@@ -21,6 +21,8 @@ impl Program<'_> {
             12 => self.matching(r),
             13 => self.names(r),
             14 => self.rules(r),
+            15 => self.quests(r),
+            16 | 17 => self.director(r),
             _ => self.upkeep(r),
         }
     }

@@ -7,6 +7,7 @@
 
 mod calls;
 mod host;
+mod story;
 
 use crate::choices::Choices;
 use crate::samples::{GAME, MOD};
@@ -14,7 +15,7 @@ use sayso_ffi::*;
 use std::ffi::{CStr, c_char};
 use std::ptr::{null, null_mut};
 
-const NAMES: [&CStr; 12] = [
+const NAMES: [&CStr; 14] = [
     c"a",
     c"b",
     c"subject",
@@ -22,6 +23,8 @@ const NAMES: [&CStr; 12] = [
     c"n",
     c"Greet",
     c"Row",
+    c"Errand",
+    c"Crow",
     c"at",
     c"1.5",
     c"",

@@ -48,8 +48,8 @@ fn old_scripts_can_be_included_as_shown() {
 
 #[test]
 fn the_limits_are_as_stated() {
-    let page = page("language.md");
-    let rows = page.split("## Limits").nth(1).unwrap().lines();
+    let page = page("limits.md");
+    let rows = page.split("| Files inside a workbook").next().unwrap().lines();
     let figure =
         |row: &str| row.split('|').nth(2)?.replace([',', ' ', 'M', 'B'], "").parse::<usize>().ok();
     let limits = [
@@ -69,8 +69,13 @@ fn the_limits_are_as_stated() {
         MAX_PAYLOAD_FACTS,
         MAX_COMPOSITE_DEPTH,
         MAX_COMPOSITE_TESTS,
+        MAX_STEPS,
         MAX_GROUP_DEPTH,
+        (sayso_kernel::format::MAX_WEIGHT / 1000) as usize,
+        (sayso_kernel::format::MAX_TIME / 1_000_000) as usize,
         MAX_DIAGNOSTICS,
+        MAX_CELLS,
+        MAX_FILE_BYTES >> 20,
     ];
     assert_eq!(rows.filter_map(figure).collect::<Vec<_>>(), limits);
 }
