@@ -13,7 +13,7 @@ struct Fickle;
 
 impl Host for Fickle {
     fn test(&self, _: Word, moment: &Moment<'_>) -> Option<bool> {
-        Some((moment.time() / 1000 ^ moment.speaker_id()?).is_multiple_of(2))
+        Some((moment.time() / 1000).wrapping_add(moment.speaker_id()?).is_multiple_of(2))
     }
 
     fn notice(&self, notice: &Notice<'_>) {

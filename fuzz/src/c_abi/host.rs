@@ -51,7 +51,7 @@ unsafe extern "C" fn trace(user: *mut c_void, moment: *const sayso_moment, _: sa
 pub unsafe extern "C" fn filter(user: *mut c_void, rule: sayso_rule) -> bool {
     meddle(user);
     sayso_rule_describe(user.cast(), rule, &mut init());
-    rule % 3 != 0
+    !rule.is_multiple_of(3)
 }
 
 pub unsafe extern "C" fn sink(user: *mut c_void, bytes: *const c_void, length: usize) {
