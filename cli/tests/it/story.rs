@@ -134,3 +134,9 @@ fn mistakes_in_play_files_name_their_cause() {
         folder.write("a.play", commands).run("play dragon.say --file a.play").fails(status, cause);
     }
 }
+
+#[test]
+fn quests_and_the_director_go_on_from_files_of_format_1() {
+    let folder = copy_of(&repository().join("cli/tests/fixtures/format-1"));
+    assert!(folder.run("play --file opens.play").ok().contains("(quest Dragon: succeeded)"));
+}

@@ -6,6 +6,7 @@ mod capacities;
 mod corpus;
 mod explain;
 mod followups;
+mod frozen;
 mod groups;
 mod hearing;
 mod hostile;
