@@ -28,6 +28,16 @@ mod tests {
     }
 
     #[test]
+    fn queries_may_be_padded_or_quoted_but_need_tabs() {
+        let parse = workload::parse_queries;
+        assert_eq!(parse(" a=1 \t\"b=x\"\n# note"), parse("a=1\tb=x\n\n"));
+        assert_eq!(
+            parse("\na=1;b=2").unwrap_err(),
+            "2: the facts in \"a=1;b=2\" need tabs between them"
+        );
+    }
+
+    #[test]
     #[should_panic(expected = "a guesser is wrong on query")]
     fn a_wrong_answer_stops_a_benchmark() {
         generate::game_with(50, 20).verify("a guesser", |_| "0\t".into());

@@ -39,14 +39,24 @@ pub fn entry_file(corpus: &Path, game: &str) -> PathBuf {
 /// One query to a line, as `key=value` with tabs between. An error starts with its line's number.
 pub fn parse_queries(text: &str) -> Result<Vec<NamedFacts>, String> {
     let query = |(number, line): (usize, &str)| {
-        let pairs = line.split('\t').filter(|pair| !pair.trim().is_empty());
+        let cells = line.split('\t').map(unquoted);
+        let pairs = cells.filter(|pair| !pair.is_empty() && !line.starts_with('#'));
         let facts = pairs.filter_map(|pair| match pair.split_once('=') {
+            Some((_, value)) if value.contains('=') => {
+                Some(Err(format!("{number}: the facts in {pair:?} need tabs between them")))
+            }
             Some((key, value)) => Some(Ok((key.to_owned(), value_of(value)?))),
             None => Some(Err(format!("{number}: {pair:?} is not key=value"))),
         });
         facts.collect()
     };
     (1..).zip(text.lines()).map(query).collect()
+}
+
+/// A cell without the blanks and quotes that a spreadsheet may put around it.
+fn unquoted(cell: &str) -> &str {
+    let cell = cell.trim();
+    cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(cell)
 }
 
 pub fn build(model: &Model) -> Database {
