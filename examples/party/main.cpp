@@ -118,10 +118,16 @@ class Game {
     void update() {
         sayso_time now = 0;
         check(sayso_runtime_now(runtime_, &now));
+        // A raise since the last frame may have cut off a line whose sound is just ending.
+        handle_cues();
         while (const sayso_ticket finished = audio_.take_finished(now)) {
             check(sayso_line_end(runtime_, finished));
         }
         check(runtime_.advance(frame));
+        handle_cues();
+    }
+
+    void handle_cues() {
         for (sayso_cue cue; runtime_.poll(cue);) {
             handle(cue);
         }

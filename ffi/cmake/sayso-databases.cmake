@@ -1,12 +1,11 @@
-# sayso_add_database(OUTPUT SOURCE file [BASE database] [DEPENDS file...] [OPTIONS argument...])
+# sayso_add_database(OUTPUT SOURCE file [BASE database] [OPTIONS argument...])
 #
 # Compiles SOURCE into OUTPUT, in the current binary folder. List OUTPUT among a target's sources to
-# have it built. BASE is an earlier OUTPUT, DEPENDS names the files that SOURCE includes, and
-# OPTIONS go to `sayso build`.
+# have it built. BASE is an earlier OUTPUT, and OPTIONS go to `sayso build`.
 function(sayso_add_database output)
-  cmake_parse_arguments(PARSE_ARGV 1 given "" "SOURCE;BASE" "DEPENDS;OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 given "" "SOURCE;BASE" "OPTIONS")
   if(NOT given_SOURCE OR given_UNPARSED_ARGUMENTS)
-    message(FATAL_ERROR "Write sayso_add_database(OUTPUT SOURCE file [BASE database] [DEPENDS ...] [OPTIONS ...])")
+    message(FATAL_ERROR "Write sayso_add_database(OUTPUT SOURCE file [BASE database] [OPTIONS ...])")
   endif()
   if(TARGET sayso::cli)
     set(program sayso::cli)
@@ -24,6 +23,7 @@ function(sayso_add_database output)
   cmake_path(GET output PARENT_PATH folder)
   add_custom_command(OUTPUT "${output}"
     COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}"
-    COMMAND "${program}" build "${given_SOURCE}" -o "${output}" ${given_OPTIONS}
-    DEPENDS "${program}" "${given_SOURCE}" ${given_BASE} ${given_DEPENDS} VERBATIM)
+    COMMAND "${program}" build "${given_SOURCE}" -o "${output}" --depfile "${output}.d" ${given_OPTIONS}
+    DEPENDS "${program}" "${given_SOURCE}" ${given_BASE}
+    DEPFILE "${output}.d" VERBATIM)
 endfunction()

@@ -79,7 +79,8 @@ unsafe impl Growable for sayso_compile_options {}
 
 #[cfg(not(feature = "compiler"))]
 unsafe fn compile(_: &str, _: Option<&str>, _: &sayso_compile_options) -> Outcome<sayso::Database> {
-    Err(Fault::Status(crate::SAYSO_ERROR_UNSUPPORTED))
+    let why = "this build of sayso has no compiler; turn on SAYSO_COMPILER";
+    Err(Fault::Described(crate::SAYSO_ERROR_UNSUPPORTED, why.into()))
 }
 
 unsafe fn utf8<'a>(source: *const c_char, length: usize) -> Outcome<&'a str> {

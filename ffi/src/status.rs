@@ -104,7 +104,6 @@ fn message_of(status: sayso_status) -> &'static CStr {
 pub(crate) enum Fault {
     Status(sayso_status),
     Runtime(Error),
-    #[cfg_attr(not(feature = "std"), allow(dead_code))]
     Described(sayso_status, String),
 }
 

@@ -99,7 +99,7 @@ impl fmt::Display for Error {
             Self::Parked => f.write_str("the speaker is parked"),
             Self::DuplicateSpeaker(id) => write!(f, "another speaker already has the id {id}"),
             Self::StaleMount => f.write_str("the database is not mounted"),
-            Self::StaleTicket => f.write_str("the line is already over"),
+            Self::StaleTicket => f.write_str("the line is already over, or never began"),
             Self::StaleConversation => f.write_str("the conversation has already ended"),
             Self::StaleScratch => {
                 f.write_str("the scratch needs refreshing, or is another runtime's")

@@ -5,7 +5,7 @@ use crate::load::{self, SourceArgs};
 use crate::output::{Output, count, remark};
 use crate::{files, json};
 use serde_json::json;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -26,8 +26,18 @@ pub struct Arguments {
     /// Fails if there is any warning
     #[arg(long)]
     deny_warnings: bool,
+    /// Also lists the files that were read, as a Makefile rule for a build system
+    #[arg(long, value_name = "FILE")]
+    depfile: Option<PathBuf>,
     #[command(flatten)]
     sources: SourceArgs,
+}
+
+/// The whole path, escaped as Make, Ninja and CMake read it.
+fn in_makefile(path: &Path) -> String {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
+    let text = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    text.replace(' ', "\\ ").replace('#', "\\#").replace('$', "$$").replace(['\n', '\r'], "?")
 }
 
 pub fn run(arguments: Arguments, out: &mut Output) -> Result {
@@ -39,7 +49,10 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result {
     options.name = arguments.name.clone();
     (options.strip, options.strip_text) = (arguments.strip, arguments.strip_text);
     let compiled = load::compile(source, &options);
-    files::check_is_not_input(output, compiled.files().iter().chain(&arguments.sources.base))?;
+    let inputs = || compiled.files().iter().chain(&arguments.sources.base);
+    for written in [output].into_iter().chain(&arguments.depfile) {
+        files::check_is_not_input(written, inputs())?;
+    }
 
     let diagnostics = compiled.diagnostics();
     let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
@@ -58,6 +71,11 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result {
         let (errors, warnings) = (count(errors, "error"), count(warnings, "warning"));
         return Err(Failure::at(output, format_args!("not written: {errors} and {warnings}")));
     };
+    if let Some(depfile) = &arguments.depfile {
+        let inputs: Vec<_> = inputs().map(|input| in_makefile(input)).collect();
+        let rule = format!("{}: {}\n", in_makefile(output), inputs.join(" "));
+        files::replace(depfile, rule.as_bytes())?;
+    }
     shown?;
 
     let (rules, bytes) = (database.tables().rules.rules.len(), database.bytes().len());

@@ -17,6 +17,16 @@ fn a_database_answers_as_its_source_does() {
 }
 
 #[test]
+fn a_depfile_lists_every_file_that_was_read() {
+    let folder = Folder::new();
+    folder.write("all.say", "include \"more #1.say\"").write("more #1.say", SCRIPT);
+    folder.run("build all.say -o a.saydb --depfile a.d").ok();
+    let rule = String::from_utf8(folder.read("a.d")).unwrap().replace("\\ ", "_");
+    let names: Vec<_> = rule.split(' ').filter_map(|path| path.rsplit('/').next()).collect();
+    assert_eq!(names, ["a.saydb:", "all.say", "more_\\#1.say\n"]);
+}
+
+#[test]
 fn stripping_leaves_out_places_or_text() {
     let folder = Folder::new();
     folder.run("build main.say -o a.saydb --strip").ok();
