@@ -99,3 +99,13 @@ fn the_reference_has_every_play_command_and_flag() {
         }
     }
 }
+
+#[test]
+fn the_readmes_rules_say_what_it_shows() {
+    let readme = page("../README.md");
+    let block = |language| blocks(&readme).find(|block| block.0 == language).unwrap().1;
+    let folder = Folder::new();
+    folder.write("main.say", block("say"));
+    let commands = "speaker odo\nspeaker marge\nsay odo OnHit carrying=piano\nwait\n";
+    assert_eq!(folder.play(commands).ok(), block("text"));
+}
