@@ -45,12 +45,11 @@ impl Output {
         self.raw(bytes);
     }
 
-    /// An id that has no name is written as 0.
-    fn name(&mut self, kind: usize, id: u32, text: &str) {
+    /// An id that has no name is written as 0. An empty name, which a database may bring, is a name.
+    fn name(&mut self, kind: usize, id: u32, text: Option<&str>) {
+        let Some(text) = text else { return self.number(0) };
         let (numbers, last) = &mut self.numbers[kind];
-        if text.is_empty()
-            || lengthen(numbers, id as usize + 1, || 0).inspect_err(|_| self.failed = true).is_err()
-        {
+        if lengthen(numbers, id as usize + 1, || 0).inspect_err(|_| self.failed = true).is_err() {
             return self.number(0);
         }
         let is_new = numbers[id as usize] == 0;
@@ -133,7 +132,7 @@ impl<'bytes> Reader<'_, 'bytes> {
     ) -> Result<u32, Error> {
         let Some(position) = (self.get::<u32>()? as usize).checked_sub(1) else { return Ok(0) };
         if position == self.defined[kind].len() {
-            let text = Some(self.text()?).filter(|text| !text.is_empty()).ok_or(MALFORMED)?;
+            let text = self.text()?;
             self.defined[kind].try_reserve(1)?;
             self.defined[kind].push(intern(self.vocabulary, text)?);
         }
@@ -319,7 +318,7 @@ impl Wire for Blob<'_> {
 
 impl Wire for Key {
     fn write(&self, writer: &mut Writer<'_>) {
-        writer.out.name(0, self.0, writer.vocabulary.key_name(*self));
+        writer.out.name(0, self.0, writer.vocabulary.names.keys.name(self.0));
     }
 
     fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Error> {
@@ -329,7 +328,7 @@ impl Wire for Key {
 
 impl Wire for Word {
     fn write(&self, writer: &mut Writer<'_>) {
-        writer.out.name(1, self.0, writer.vocabulary.word_name(*self));
+        writer.out.name(1, self.0, writer.vocabulary.names.words.name(self.0));
     }
 
     /// A word that had no name stays one: present, and equal to none that any rule names.
@@ -341,7 +340,7 @@ impl Wire for Word {
 
 impl Wire for Label {
     fn write(&self, writer: &mut Writer<'_>) {
-        writer.out.name(2, self.0, writer.vocabulary.label_text(*self));
+        writer.out.name(2, self.0, Some(writer.vocabulary.label_text(*self)));
     }
 
     fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Error> {
