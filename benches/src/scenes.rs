@@ -36,8 +36,8 @@ pub struct Cast {
 
 impl Cast {
     pub fn new(workload: &Workload) -> Self {
-        let mut config = Config::roomy();
-        config.listeners = 0;
+        let mut config = Config::default();
+        (config.speaker_memory, config.pending, config.cues) = (256, 256, 1024);
         let mut game = game(config, std::slice::from_ref(&workload.database), workload);
         let request = |query| {
             let (name, concept) =

@@ -22,6 +22,7 @@
 
 pub mod cell;
 mod reads;
+mod rows;
 mod search;
 mod validate;
 

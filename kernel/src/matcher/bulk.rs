@@ -4,7 +4,6 @@
 
 use crate::Fact;
 use crate::index::cell::{Cell, INFINITY, SIGN, Stamp, Tagged};
-use crate::simd::{Job, Lanes};
 use core::hint::select_unpredictable;
 use fearless_simd::{i32x8, prelude::*, u32x8};
 
@@ -22,24 +21,10 @@ impl Limits {
         Self([[k, w, n, k, w, n, k, w], [n, k, w, n, k, w, n, k], [w, n, k, w, n, k, w, n]])
     }
 
-    /// Whether `layer` has a batch or more, with every id in its table, and neither NaN nor -0.
-    /// Without lanes it is quicker to check each fact as it is stored, so the answer is no.
+    /// Whether every id in `layer` is in its table, and no number is NaN or -0.
     #[inline(always)]
-    pub fn allow(&self, lanes: Lanes, layer: &[Fact]) -> bool {
-        layer.len() >= BATCH
-            && lanes.level() != crate::Simd::Scalar
-            && lanes.run(Check(self, layer))
-    }
-}
-
-struct Check<'a>(&'a Limits, &'a [Fact]);
-
-impl Job for Check<'_> {
-    type Output = bool;
-
-    #[inline(always)]
-    fn run<S: Simd>(self, simd: S) -> bool {
-        let Self(Limits(limits), layer) = self;
+    pub fn allow<S: Simd>(&self, simd: S, layer: &[Fact]) -> bool {
+        let Self(limits) = self;
         let load = |numbers: &[u32; 8]| u32x8::from_slice(simd, numbers);
         let limits = [load(&limits[0]), load(&limits[1]), load(&limits[2])];
         let mut highest = limits;

@@ -8,7 +8,8 @@ use super::bulk::{self, Limits};
 use super::{Lanes, Matcher, try_collect};
 use crate::index::cell::{Cell, Cells, INFINITY, SIGN, Stamp, Tagged};
 use crate::names::{Names, NoRoom};
-use crate::{Fact, Key, Value, Word};
+use crate::simd::Job;
+use crate::{Fact, Key, Simd, Value, Word};
 use alloc::vec::Vec;
 
 /// One thread's facts for one [`Matcher`]: those that are kept, under those of the query at hand.
@@ -45,10 +46,34 @@ impl Frame {
         self.now = self.now.next().unwrap_or_else(|| self.start_stamps_again());
     }
 
+    /// Says whether it could. Without lanes, it is quicker to check each fact as it is stored.
+    #[inline(never)]
+    fn cover_in_bulk(&mut self, layer: &&[Fact], lanes: Lanes) -> bool {
+        lanes.level() != Simd::Scalar && lanes.run(Cover(self, layer))
+    }
+
     #[cold]
     fn start_stamps_again(&mut self) -> Stamp {
         self.cells.iter_mut().for_each(|cell| cell.given = Tagged(0));
         Stamp::FIRST
+    }
+}
+
+/// Two pointers, so that it is passed in registers.
+struct Cover<'a>(&'a mut Frame, &'a &'a [Fact]);
+
+impl Job for Cover<'_> {
+    type Output = bool;
+
+    #[inline(always)]
+    fn run<S: fearless_simd::Simd>(self, simd: S) -> bool {
+        let Self(Frame { cells, now, places, words, limits }, &layer) = self;
+        let is_allowed = limits.allow(simd, layer);
+        if is_allowed {
+            // SAFETY: the limits are the tables', and `learn_names` adds only places in `cells`.
+            unsafe { bulk::store(layer, places, words, *now, cells) };
+        }
+        is_allowed
     }
 }
 
@@ -99,19 +124,10 @@ impl Matcher {
     /// unknown keys change nothing.
     #[inline(always)]
     pub fn cover(&self, frame: &mut Frame, names: &Names, lanes: Lanes, layer: &[Fact]) {
-        if layer.len() >= bulk::BATCH {
-            self.cover_many(frame, names, lanes, layer);
-        } else if !layer.is_empty() {
-            self.cover_each(frame, names, layer);
+        if layer.is_empty() || layer.len() >= bulk::BATCH && frame.cover_in_bulk(&layer, lanes) {
+            return;
         }
-    }
-
-    fn cover_many(&self, frame: &mut Frame, names: &Names, lanes: Lanes, layer: &[Fact]) {
-        if !frame.limits.allow(lanes, layer) {
-            return self.cover_each(frame, names, layer);
-        }
-        // SAFETY: the limits are those of the tables, and `learn_names` adds only places in `cells`.
-        unsafe { bulk::store(layer, &frame.places, &frame.words, frame.now, &mut frame.cells) };
+        self.cover_each(frame, names, layer);
     }
 
     fn cover_each(&self, frame: &mut Frame, names: &Names, layer: &[Fact]) {

@@ -11,7 +11,6 @@ use crate::format::{Operand, OperandKind};
 use crate::index::cell::{Cell, Cells, Stamp, Tagged};
 use crate::index::{self, Entry, Survivors};
 use crate::names::{Names, NoRoom};
-use crate::simd::Job;
 pub use crate::simd::Lanes;
 use crate::{Database, Key, Score, Value, Word, number};
 use alloc::vec::Vec;
@@ -122,16 +121,36 @@ impl Matcher {
     ///
     /// `visit` returns the floor from then on: the rule's score to accept it as the best so far,
     /// or the old floor to pass it over. The last floor is returned, for the next database.
-    #[inline]
+    #[inline(always)]
     pub fn search(
         &self,
         frame: &Frame,
         lanes: Lanes,
         floor: Score,
-        visit: &mut dyn FnMut(u32, Score) -> Score,
+        visit: impl FnMut(u32, Score) -> Score,
     ) -> Score {
         self.assert_fits(frame);
-        lanes.run(&mut Search { database: &self.database, frame, floor, judged: 0, visit })
+        let mut search = Search { matcher: self, frame, floor, judged: 0, visit };
+        // SAFETY: an open database's index is valid, the frame fits it, and `narrow` never gives 0.
+        unsafe {
+            index::walk(lanes, self.database.index(), frame.cells(), narrow(floor), &mut search);
+        }
+        search.floor
+    }
+
+    /// Scores a rule test by test. `judged` counts the criteria that this search has so scored.
+    #[cold]
+    #[inline(never)]
+    fn judge(&self, frame: &Frame, rule: u32, judged: usize) -> (Option<Score>, usize) {
+        let (tables, words) = (self.database.tables(), self.database.index().words);
+        let judged = judged.saturating_add(tables.rules.rules[rule as usize].criteria.len as usize);
+        // A sound index offers each rule once. This keeps a hostile one from taking longer.
+        if judged > tables.rules.lists.len() {
+            return (None, judged);
+        }
+        let Cells { cells, now } = frame.cells();
+        let fact = |key: u32| cells[key as usize].seen(now, words);
+        (Judge { names: &tables.names, rules: &tables.rules, fact }.rule(rule), judged)
     }
 }
 
@@ -141,55 +160,26 @@ fn narrow(floor: Score) -> u32 {
     floor.thousandths().clamp(1, u32::MAX.into()) as u32
 }
 
-/// Its frame fits its database.
-struct Search<'a> {
-    database: &'a Database,
+struct Search<'a, V> {
+    matcher: &'a Matcher,
     frame: &'a Frame,
     floor: Score,
     /// How many criteria have been scored test by test.
     judged: usize,
-    visit: &'a mut dyn FnMut(u32, Score) -> Score,
+    visit: V,
 }
 
-impl Job for &mut Search<'_> {
-    type Output = Score;
-
-    #[inline(always)]
-    fn run<S: fearless_simd::Simd>(self, simd: S) -> Score {
-        let (index, cells) = (self.database.index(), self.frame.cells());
-        // SAFETY: an open database's index is valid, the frame fits it, and `narrow` never gives 0.
-        unsafe { index::walk(simd, index, cells, narrow(self.floor), self) };
-        self.floor
-    }
-}
-
-impl Search<'_> {
-    #[cold]
-    #[inline(never)]
-    fn judge(&mut self, rule: u32) {
-        let (tables, words) = (self.database.tables(), self.database.index().words);
-        // A sound index offers each rule once. This keeps a hostile one from taking longer.
-        let criteria = tables.rules.rules[rule as usize].criteria.len as usize;
-        self.judged = self.judged.saturating_add(criteria);
-        if self.judged > tables.rules.lists.len() {
-            return;
-        }
-        let Cells { cells, now } = self.frame.cells();
-        let fact = |key: u32| cells[key as usize].seen(now, words);
-        let score = Judge { names: &tables.names, rules: &tables.rules, fact }.rule(rule);
-        if let Some(score) = score.filter(|&score| score >= self.floor) {
-            self.floor = (self.visit)(rule, score);
-        }
-    }
-}
-
-impl Survivors for Search<'_> {
+impl<V: FnMut(u32, Score) -> Score> Survivors for Search<'_, V> {
     #[inline(always)]
     fn visit(&mut self, entry: Entry) -> u32 {
-        if entry.rule & Entry::JUDGED == 0 {
-            self.floor = (self.visit)(entry.rule, Score::from_thousandths(entry.score.into()));
-        } else {
-            self.judge(entry.rule & !Entry::JUDGED);
+        let rule = entry.rule & !Entry::JUDGED;
+        let mut score = Some(Score::from_thousandths(entry.score.into()));
+        if rule != entry.rule {
+            (score, self.judged) = self.matcher.judge(self.frame, rule, self.judged);
+            score = score.filter(|&score| score >= self.floor);
+        }
+        if let Some(score) = score {
+            self.floor = (self.visit)(rule, score);
         }
         narrow(self.floor)
     }

@@ -281,7 +281,7 @@ impl Moment<'_> {
             .list
             .iter()
             .for_each(|mounted| add(mounted.facts.as_slice(), Layer::Region));
-        self.own_layers(add);
+        self.own_layers().each(add);
         let mut seen = alloc::collections::BTreeSet::new();
         let reports = layers.into_iter().rev().flatten();
         reports.map(|(key, report)| FactReport { hidden: !seen.insert(key), ..report }).collect()

@@ -1,10 +1,12 @@
 //! Queries: their layers of facts, and searching the mounted databases with them.
 
+mod layers;
 mod moment;
 mod search;
 
 pub(crate) use moment::Few;
-pub use moment::{Layer, Moment};
+pub use moment::Moment;
+pub use layers::Layer;
 pub(crate) use search::Kept;
 pub use search::{Best, Scratch};
 

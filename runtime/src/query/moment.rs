@@ -1,6 +1,7 @@
 //! One query's layers, gathered but not merged.
 
-use super::{Query, Request};
+use super::layers::OwnLayers;
+use super::{Layer, Query, Request};
 use crate::draw::{Dice, Purpose};
 use crate::runtime::Engine;
 use crate::speech::Cause;
@@ -10,28 +11,6 @@ use crate::{Aside, Error, Fact, Key, Speaker, Time, Value, Word};
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use sayso_kernel::format::{Operand, OperandKind};
 use sayso_kernel::matcher::Matcher;
-
-/// Where a fact in a query comes from. The first of these that has a key wins.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Layer {
-    /// The request or followup.
-    Event,
-    /// The speaker's memory.
-    SpeakerMemory,
-    /// The speaker's facts.
-    SpeakerFacts,
-    /// The runtime, which supplies `who`, `randomnum` and the like.
-    Runtime,
-    /// A mounted database's facts.
-    Region,
-    /// The world's memory.
-    WorldMemory,
-    /// The world's facts.
-    WorldFacts,
-    /// The default that a `memory` statement declares.
-    Default,
-}
 
 /// A list of up to `N` facts, on the stack.
 #[derive(Clone, Copy, Debug)]
@@ -73,7 +52,8 @@ pub struct Moment<'a> {
     /// The concept, then the level and step of an escalation.
     pub(crate) top: Few<3>,
     pub(crate) event: &'a [Fact],
-    more_layers: &'a [&'a [Fact]],
+    /// In a bare match, the game's layers, which take the place of `event`.
+    layers: Option<&'a [&'a [Fact]]>,
     supplied: Few<6>,
     /// What is left of [`SPARE_STEPS`].
     spare_steps: AtomicU32,
@@ -88,12 +68,9 @@ pub struct Moment<'a> {
 const SPARE_STEPS: u32 = 1 << 20;
 
 impl<'a> Moment<'a> {
-    #[inline]
     pub(crate) fn bare(engine: &'a Engine, query: &Query<'a>) -> Result<Self, Error> {
         let character =
             query.speaker.map(|speaker| engine.state.speakers.get(speaker)).transpose()?;
-        let (event, more_layers) =
-            query.layers.split_first().map_or((&[][..], &[][..]), |(first, rest)| (first, rest));
         let (mut top, supplied) = (Few::default(), Few::default());
         if let Some(concept) = query.concept {
             top.push(keys::CONCEPT, concept);
@@ -104,8 +81,8 @@ impl<'a> Moment<'a> {
             concept: query.concept,
             dice: None,
             top,
-            event,
-            more_layers,
+            event: &[],
+            layers: Some(query.layers),
             supplied,
             spare_steps: AtomicU32::new(SPARE_STEPS),
             cause: None,
@@ -141,7 +118,7 @@ impl<'a> Moment<'a> {
             dice: Some(dice),
             top: Few::default(),
             event: request.facts,
-            more_layers: &[],
+            layers: None,
             supplied: Few::default(),
             spare_steps: AtomicU32::new(SPARE_STEPS),
             cause: None,
@@ -197,26 +174,18 @@ impl<'a> Moment<'a> {
         }
     }
 
-    /// Shows `each` the layers that are not shared by all queries, last first.
     #[inline(always)]
-    pub(crate) fn own_layers(&self, mut each: impl FnMut(&[Fact], Layer)) {
-        if let Some(character) = self.character {
-            each(self.supplied.as_slice(), Layer::Runtime);
-            each(character.facts.as_slice(), Layer::SpeakerFacts);
-            each(character.memory.table().as_slice(), Layer::SpeakerMemory);
+    pub(crate) fn own_layers(&self) -> OwnLayers<'_> {
+        OwnLayers {
+            top: self.top.as_slice(),
+            given: self.layers.unwrap_or(core::slice::from_ref(&self.event)),
+            character: self.character,
+            supplied: self.supplied.as_slice(),
         }
-        self.more_layers.iter().rev().for_each(|layer| each(layer, Layer::Event));
-        each(self.event, Layer::Event);
-        each(self.top.as_slice(), Layer::Event);
     }
 
     pub(crate) fn look_up(&self, key: Key) -> Option<(Value, Layer)> {
-        let mut found = None;
-        self.own_layers(|facts, layer| {
-            let fact = facts.iter().rfind(|fact| fact.key == key && !fact.value.is_missing());
-            found = fact.map(|fact| (fact.value, layer)).or(found);
-        });
-        found.or_else(|| self.engine.state.world.look_up(&self.engine.mounts, key))
+        self.own_layers().look_up(self.engine, key)
     }
 
     /// The value of the key at `position` in a database, which may declare a default.

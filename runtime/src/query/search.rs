@@ -1,10 +1,12 @@
 //! Searching all mounted databases as one, and bare matching.
 
-use super::{Moment, Query};
+use super::Query;
+use super::layers::OwnLayers;
 use crate::error::reserved;
 use crate::mounts::{Mounted, Spot};
 use crate::runtime::Engine;
-use crate::{Error, Fact, RuleHandle, Runtime, Score};
+use crate::vocabulary::keys;
+use crate::{Error, Fact, RuleHandle, Runtime, Score, Word};
 use alloc::{sync::Arc, vec::Vec};
 use sayso_kernel::matcher::Frame;
 
@@ -80,26 +82,30 @@ pub struct Best {
     pub count: usize,
 }
 
-impl Moment<'_> {
+impl Engine {
     /// Shows `accept` each live rule that scores at least as much as any that it has accepted.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn search(
         &self,
         scratch: &mut Scratch,
+        layers: OwnLayers<'_>,
+        mut concept: Option<Word>,
         mut accept: impl FnMut(Spot, Score) -> bool,
     ) {
-        let Engine { mounts, vocabulary, state, lanes, .. } = self.engine;
+        let Self { mounts, vocabulary, state, lanes, .. } = self;
         let mut floor = Score::LOWEST_WINNING;
         // Looking for a concept among the facts pays if it can spare handing them to a database.
-        let concept = if mounts.list.len() > 1 { self.concept() } else { self.concept };
+        if mounts.list.len() > 1 && concept.is_none() {
+            concept = layers.look_up(self, keys::CONCEPT).and_then(|(value, _)| value.as_word());
+        }
         for mount in mounts.answering(concept) {
             let (mounted, kept) = (&mounts.list[mount], &mut scratch.frames[mount]);
             if kept.version != state.world.shared.version() {
-                kept.catch_up(self.engine, mounted);
+                kept.catch_up(self, mounted);
             }
             let (matcher, frame) = (&mounted.matcher, &mut kept.frame);
-            self.own_layers(|layer, _| matcher.cover(frame, &vocabulary.names, *lanes, layer));
-            matcher.search(frame, *lanes, floor, &mut |position, score| {
+            layers.each(|layer, _| matcher.cover(frame, &vocabulary.names, *lanes, layer));
+            floor = matcher.search(frame, *lanes, floor, |position, score| {
                 let spot = Spot { mount: mount as u32, position };
                 if mounts.overrider(spot).is_none() && accept(spot, score) {
                     floor = score;
@@ -109,9 +115,22 @@ impl Moment<'_> {
             frame.uncover();
         }
     }
-}
 
-impl Engine {
+    #[inline(always)]
+    fn search_bare(
+        &self,
+        scratch: &mut Scratch,
+        query: &Query<'_>,
+        accept: impl FnMut(Spot, Score) -> bool,
+    ) -> Result<(), Error> {
+        let character = query.speaker.map(|speaker| self.state.speakers.get(speaker)).transpose()?;
+        let concept = query.concept.map(|concept| Fact::new(keys::CONCEPT, concept));
+        let layers =
+            OwnLayers { top: concept.as_slice(), given: query.layers, character, supplied: &[] };
+        self.search(scratch, layers, query.concept, accept);
+        Ok(())
+    }
+
     #[inline]
     fn handle(&self, spot: Spot) -> RuleHandle {
         RuleHandle { edition: self.mounts.at(spot).edition, position: spot.position }
@@ -126,30 +145,30 @@ impl Engine {
         mut accept: impl FnMut(RuleHandle) -> bool,
     ) -> Result<Best, Error> {
         let mut best = Best::default();
-        Moment::bare(self, query)?.search(scratch, |spot, score| {
+        self.search_bare(scratch, query, |spot, score| {
             let handle = self.handle(spot);
             if !accept(handle) {
                 return false;
             }
             if score == best.score {
-                add_tie(&mut best, ties, handle);
+                add_tie(ties, best.count, handle);
+                best.count += 1;
             } else {
                 ties.iter_mut().take(1).for_each(|first| *first = handle);
                 best = Best { score, count: 1 };
             }
             true
-        });
+        })?;
         Ok(best)
     }
 }
 
 /// Kept apart so that the usual store has a fixed address, which later loads need not wait for.
 #[inline(never)]
-fn add_tie(best: &mut Best, ties: &mut [RuleHandle], handle: RuleHandle) {
-    if let Some(place) = ties.get_mut(best.count) {
+fn add_tie(ties: &mut [RuleHandle], position: usize, handle: RuleHandle) {
+    if let Some(place) = ties.get_mut(position) {
         *place = handle;
     }
-    best.count += 1;
 }
 
 /// # Bare matching
@@ -158,6 +177,7 @@ fn add_tie(best: &mut Best, ties: &mut [RuleHandle], handle: RuleHandle) {
 /// chance or on a game-defined test. Rules come in no promised order.
 impl Runtime {
     /// Finds the best score, and writes the rules that have it to the start of `ties`.
+    #[inline]
     pub fn find_best(&mut self, query: &Query<'_>, ties: &mut [RuleHandle]) -> Result<Best, Error> {
         self.engine.find_best(&mut self.work.scratch, query, ties, |_| true)
     }
@@ -180,11 +200,10 @@ impl Runtime {
         query: &Query<'_>,
         mut each: impl FnMut(crate::Rule<'_>, Score),
     ) -> Result<(), Error> {
-        Moment::bare(&self.engine, query)?.search(&mut self.work.scratch, |spot, score| {
+        self.engine.search_bare(&mut self.work.scratch, query, |spot, score| {
             each(crate::Rule::new(&self.engine.mounts, spot), score);
             false
-        });
-        Ok(())
+        })
     }
 
     /// Room for another thread's queries. Allocates.

@@ -40,7 +40,7 @@ impl Moment<'_> {
             return None;
         }
         let mut best = None;
-        self.search(scratch, |spot, score| {
+        self.engine.search(scratch, self.own_layers(), self.concept, |spot, score| {
             let is_accepted = self.obstacle(spot).is_none();
             if is_accepted && best.is_none_or(|best| self.beats((spot, score), best)) {
                 best = Some((spot, score));
