@@ -1,10 +1,11 @@
 //! Asking why of a moment, and showing the answer: for `explain`, `play` and `replay`.
 
-use crate::failure::{Failure, Result, did_you_mean};
+use crate::failure::Result;
 use crate::json;
+use crate::lookup::find_rule;
 use crate::output::{Output, clock, in_words, seconds};
 use sayso::{Aside, CriterionReport, Database, Explanation, Moment, RuleReport, Time, Verdict};
-use sayso_kernel::format::{NONE, Tables};
+use serde_json::{Value, json};
 
 /// How many of the nearest misses are shown, unless the user says.
 pub const MISSES: usize = 5;
@@ -28,8 +29,13 @@ pub enum Finding {
     NeverRaised {
         name: String,
         tests: Vec<String>,
+        /// Those whom followups on that concept name, and who cannot answer.
+        absent: Vec<Unasked>,
     },
 }
+
+/// A speaker whom a followup does not reach, and why.
+pub type Unasked = (String, &'static str);
 
 /// Who was asked what, and when.
 pub struct Asked {
@@ -39,8 +45,7 @@ pub struct Asked {
     speaker_id: u64,
     followup: Option<u64>,
     aside: Option<Aside>,
-    /// Those whom the followup did not reach, and why.
-    unasked: Vec<(String, &'static str)>,
+    unasked: Vec<Unasked>,
 }
 
 impl Asked {
@@ -87,59 +92,6 @@ impl Question {
             },
         }
     }
-}
-
-/// `name`, if one of `databases` has such a rule, or else the rule that has such a line.
-fn find_rule(name: String, databases: &[Database]) -> Result<String> {
-    let tables = || databases.iter().map(Database::tables);
-    let rules = || tables().flat_map(|it| it.rules.rules.iter().map(|rule| it.text.get(rule.name)));
-    if rules().any(|known| known.eq_ignore_ascii_case(&name)) {
-        return Ok(name);
-    }
-    match tables().flat_map(|tables| rules_with_line(tables, &name)).collect::<Vec<_>>()[..] {
-        [] => {
-            let hint = did_you_mean(&name, rules().chain(tables().flat_map(line_names)));
-            Err(Failure::new(format_args!(
-                "no rule called \"{name}\" is mounted, nor any such line{hint}"
-            )))
-        }
-        [rule] => Ok(rule.into()),
-        ref several => Err(Failure::new(format_args!(
-            "several rules have the line \"{name}\"; ask about one, such as {}",
-            several[..several.len().min(5)].join(" or ")
-        ))),
-    }
-}
-
-fn line_names<'a>(tables: &'a Tables<'a>) -> impl Iterator<Item = &'a str> {
-    tables.lines.lines.iter().map(|line| tables.text.get(line.name))
-}
-
-/// The rules that can pick the line `name`, through however many groups.
-fn rules_with_line<'a>(tables: &'a Tables<'a>, name: &str) -> Vec<&'a str> {
-    let (view, mut found) = (&tables.lines, Vec::new());
-    let mut referrers = vec![Vec::new(); view.groups.len()];
-    for (position, group) in view.groups.iter().enumerate() {
-        for line in group.lines.of(view.lines) {
-            match view.details[line.details as usize].group {
-                NONE if tables.text.get(line.name).eq_ignore_ascii_case(name) => {
-                    found.push(position)
-                }
-                NONE => {}
-                inner => referrers[inner as usize].push(position),
-            }
-        }
-    }
-    let mut has_line = vec![false; view.groups.len()];
-    while let Some(group) = found.pop() {
-        has_line[group] = true;
-        found.append(&mut referrers[group]);
-    }
-    let rules = tables.rules.rules.iter();
-    rules
-        .filter(|rule| rule.groups.of(tables.rules.lists).iter().any(|&at| has_line[at as usize]))
-        .map(|rule| tables.text.get(rule.name))
-        .collect()
 }
 
 pub fn tests_key<'a>(criteria: impl Iterator<Item = &'a CriterionReport>, key: &str) -> bool {
@@ -192,10 +144,10 @@ fn is_for_concept(report: &RuleReport) -> bool {
 
 impl Finding {
     /// For a rule whose concept has not come up. `moment` may be any.
-    pub fn never_raised(name: String, moment: &Moment<'_>) -> Self {
+    pub fn never_raised(name: String, moment: &Moment<'_>, absent: Vec<Unasked>) -> Self {
         let criteria = moment.explain_rule(&name).into_iter().flat_map(|report| report.criteria);
         let on_concept = criteria.filter(|it| tests_key([it].into_iter(), "concept"));
-        Self::NeverRaised { tests: on_concept.map(|it| it.test).collect(), name }
+        Self::NeverRaised { tests: on_concept.map(|it| it.test).collect(), name, absent }
     }
 
     fn asked(&self) -> Option<&Asked> {
@@ -221,15 +173,28 @@ impl Finding {
                 out.either(json::explanation(explanation), explanation)
             }
             Self::Rule { name, asked, reports } => show_rule(name, asked.as_ref(), reports, out),
-            Self::NeverRaised { name, tests } => {
-                let needs: String = tests.iter().map(|test| format!(" It needs {test}.")).collect();
-                out.either(
-                    serde_json::json!({"type": "verdict", "rule": name, "verdict": "never-raised"}),
-                    format_args!("{name} has had no chance: its concept was never raised.{needs}"),
-                )
+            Self::NeverRaised { name, tests, absent } => {
+                let reason = "has had no chance: its concept was never raised";
+                let needs = tests.iter().map(|test| format!(" It needs {test}."));
+                let absent_ones = absent.iter().map(|(speaker, why)| {
+                    format!(" A followup would ask it of {speaker}, who is {why}.")
+                });
+                let hints: String = needs.chain(absent_ones).collect();
+                let verdict = json::unscored_rule(name, "never-raised", reason);
+                out.either(placed(verdict, None, absent), format_args!("{name} {reason}.{hints}"))
             }
         }
     }
+}
+
+/// A verdict that stands by itself, with who was asked and who was not.
+fn placed(mut verdict: Value, asked: Option<&Asked>, unasked: &[Unasked]) -> Value {
+    verdict["time"] = asked.map(|asked| seconds(asked.time)).into();
+    verdict["speaker"] = asked.map(|asked| &*asked.speaker).into();
+    verdict["concept"] = asked.map(|asked| &*asked.concept).into();
+    let entry = |(speaker, reason): &Unasked| json!({"speaker": speaker, "reason": reason});
+    verdict["not_asked"] = unasked.iter().map(entry).collect();
+    verdict
 }
 
 fn show_rule(
@@ -239,14 +204,6 @@ fn show_rule(
     out: &mut Output,
 ) -> Result {
     let unasked = asked.map_or(&[][..], |asked| &asked.unasked);
-    let placed = |mut object: serde_json::Value| {
-        object["time"] = asked.map(|asked| seconds(asked.time)).into();
-        object["speaker"] = asked.map(|asked| &*asked.speaker).into();
-        object["concept"] = asked.map(|asked| &*asked.concept).into();
-        let entry = |(speaker, reason): &(String, &str)| serde_json::json!({"speaker": speaker, "reason": reason});
-        object["not_asked"] = unasked.iter().map(entry).collect();
-        object
-    };
     if let Some(asked @ Asked { time, speaker, concept, .. }) = asked.filter(|_| !out.is_json()) {
         let time = in_words(*time);
         out.line(match asked.why_not() {
@@ -262,10 +219,12 @@ fn show_rule(
         out.line("")?;
     }
     if reports.is_empty() {
-        let object = serde_json::json!({"type": "verdict", "rule": name, "verdict": "not-mounted"});
-        return out.either(placed(object), format_args!("{name} is not mounted"));
+        let object = json::unscored_rule(name, "not-mounted", "is not mounted");
+        return out.either(placed(object, asked, unasked), format_args!("{name} is not mounted"));
     }
-    reports.iter().try_for_each(|report| out.either(placed(json::rule(report)), report))
+    reports
+        .iter()
+        .try_for_each(|report| out.either(placed(json::rule(report), asked, unasked), report))
 }
 
 /// One entry in a list of queries, as JSON and as text.
@@ -275,8 +234,8 @@ pub fn moment_entry(
     speaker: &str,
     concept: &str,
     outcome: &str,
-) -> (serde_json::Value, String) {
-    let object = serde_json::json!({
+) -> (Value, String) {
+    let object = json!({
         "type": "moment", "moment": number, "time": seconds(time),
         "speaker": speaker, "concept": concept, "outcome": outcome,
     });

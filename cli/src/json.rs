@@ -1,7 +1,7 @@
 //! The JSON shapes that several commands share. Every object that is printed has a `type`.
 
 use crate::output::seconds;
-use sayso::{CriterionReport, Explanation, FactReport, Layer, RuleReport, Score};
+use sayso::{CriterionReport, Explanation, FactReport, Layer, RuleReport, Score, Time};
 use sayso_compiler::Diagnostic;
 use serde_json::{Value, json};
 
@@ -28,6 +28,27 @@ pub fn diagnostic(diagnostic: &Diagnostic) -> Value {
     })
 }
 
+/// A line that was chosen. Its start and its stop have these fields too.
+pub fn chosen(
+    time: Time,
+    (speaker, speaker_id): (&str, u64),
+    concept: &str,
+    rule: &str,
+    (line, text): (&str, &str),
+) -> Value {
+    json!({
+        "type": "chosen",
+        "time": seconds(time),
+        "speaker": speaker,
+        // Many JSON readers would round a number this large.
+        "speaker_id": speaker_id.to_string(),
+        "concept": concept,
+        "rule": rule,
+        "line": line,
+        "text": text,
+    })
+}
+
 pub fn explanation(explanation: &Explanation) -> Value {
     let rules = |rules: &[RuleReport]| rules.iter().map(rule).collect::<Value>();
     let in_the_way = explanation.in_the_way.as_ref();
@@ -37,10 +58,10 @@ pub fn explanation(explanation: &Explanation) -> Value {
         "speaker": explanation.speaker,
         "concept": explanation.concept,
         "winner": explanation.winner().map(|winner| &winner.name),
-        "line": explanation.line.as_ref().map(|(id, _)| id),
-        "text": explanation.line.as_ref().map(|(_, text)| text),
+        "line": explanation.line.as_ref().map(|line| &line.name),
+        "text": explanation.line.as_ref().map(|line| &line.text),
         "quiet_until": explanation.quiet_until.map(seconds),
-        "in_the_way": in_the_way.map(|(speaker, rule)| json!({"speaker": speaker, "rule": rule})),
+        "in_the_way": in_the_way.map(|it| json!({"speaker": it.speaker, "rule": it.rule})),
         "matches": rules(&explanation.matches),
         "misses": rules(&explanation.misses),
         "facts": explanation.facts.iter().map(fact).collect::<Value>(),
@@ -52,7 +73,7 @@ pub fn rule(rule: &RuleReport) -> Value {
         "type": "verdict",
         "rule": rule.name,
         "database": rule.database,
-        "place": rule.place,
+        "location": rule.location,
         "verdict": rule.verdict.code(),
         "reason": rule.verdict.to_string(),
         "hindrance": rule.hindrance.as_ref().map(|it| json!({"code": it.code(), "reason": it.to_string()})),
@@ -62,11 +83,19 @@ pub fn rule(rule: &RuleReport) -> Value {
     })
 }
 
+/// The shape of [`rule`], for one that was never scored.
+pub fn unscored_rule(name: &str, verdict: &str, reason: &str) -> Value {
+    json!({
+        "type": "verdict", "rule": name, "database": null, "location": null, "verdict": verdict,
+        "reason": reason, "hindrance": null, "score": 0, "score_is_forced": false, "criteria": [],
+    })
+}
+
 fn criterion(criterion: &CriterionReport) -> Value {
     json!({
         "name": criterion.name,
         "test": criterion.test,
-        "place": criterion.place,
+        "location": criterion.location,
         "required": criterion.required,
         "passed": criterion.passed,
         "score": score(criterion.score),

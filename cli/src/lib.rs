@@ -10,6 +10,7 @@ pub mod files;
 pub mod json;
 pub mod load;
 pub mod logs;
+mod lookup;
 pub mod output;
 pub mod play;
 pub mod progress;

@@ -60,9 +60,7 @@ pub fn explain_quest(quest: Quest<'_>, out: &mut Output) -> Result {
     if !out.is_json() {
         return out.lines(quest.explain());
     }
-    let mut object = describe(quest);
-    object["explanation"] = quest.explain().to_string().into();
-    out.json(&object)
+    out.json(&describe(quest))
 }
 
 pub fn describe(quest: Quest<'_>) -> Value {
@@ -75,5 +73,6 @@ pub fn describe(quest: Quest<'_>) -> Value {
     json!({
         "type": "quest", "quest": quest.name(), "title": quest.title(),
         "status": quest.status().name(), "points": points.collect::<Vec<_>>(),
+        "explanation": quest.explain().to_string(),
     })
 }

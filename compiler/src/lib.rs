@@ -10,6 +10,7 @@ pub mod diagnostic;
 #[doc(hidden)]
 pub mod emit;
 pub mod export;
+#[doc(hidden)]
 pub mod limits;
 #[doc(hidden)]
 pub mod model;
@@ -29,6 +30,7 @@ pub mod suggest;
 mod survey;
 mod txt;
 
+#[doc(hidden)]
 pub use decode::decode;
 pub use diagnostic::{Diagnostic, Severity};
 pub use project::{Compiled, Options, Project, compile_file, compile_text, read_file, read_text};

@@ -4,7 +4,7 @@ use crate::database::hand_over;
 use crate::guard::{Outcome, call};
 use crate::pointers::{Growable, Out, array, growable_or_default, text};
 use crate::status::Fault;
-use crate::{SAYSO_ERROR_UTF8, sayso_database, sayso_place, sayso_score, sayso_status};
+use crate::{SAYSO_ERROR_UTF8, sayso_database, sayso_location, sayso_score, sayso_status};
 use core::ffi::{c_char, c_void};
 
 #[cfg(feature = "compiler")]
@@ -25,7 +25,7 @@ pub struct sayso_diagnostic {
     /// Whether it keeps a database from being built.
     pub is_error: bool,
     /// Where it is. Line 0 means the whole file.
-    pub place: sayso_place,
+    pub location: sayso_location,
     /// A stable name for this kind of mistake, such as "unknown-criterion".
     pub code: *const c_char,
     /// What is wrong.

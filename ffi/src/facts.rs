@@ -50,9 +50,9 @@ pub struct sayso_remembered {
     /// The id of the rule that wrote it, or 0 if the game did.
     pub rule_id: u64,
     /// When it was written.
-    pub written: sayso_time,
+    pub written_at: sayso_time,
     /// When it will be forgotten, or `SAYSO_NEVER`.
-    pub expires: sayso_time,
+    pub expires_at: sayso_time,
 }
 
 /// Sets all of `facts`, or none. They last until changed, and a missing value removes its key.
@@ -130,9 +130,9 @@ pub unsafe extern "C" fn sayso_memory_list(
         let list = List::new(memory, capacity, count)?;
         list.fill(runtime.memory(owner.to_owner()?)?.map(|remembered| sayso_remembered {
             fact: cast(remembered.fact),
-            rule_id: remembered.rule.unwrap_or(0),
-            written: remembered.written,
-            expires: remembered.expires.unwrap_or(SAYSO_NEVER),
+            rule_id: remembered.rule_id.unwrap_or(0),
+            written_at: remembered.written_at,
+            expires_at: remembered.expires_at.unwrap_or(SAYSO_NEVER),
         }))
     })
 }

@@ -8,13 +8,18 @@ use crate::guard::Outcome;
 use crate::status::Fault;
 use crate::{SAYSO_ERROR_NULL, SAYSO_ERROR_SHORT_BUFFER, SAYSO_ERROR_UTF8, SAYSO_ERROR_VERSION};
 use alloc::{alloc::Layout, boxed::Box};
+use core::any::type_name;
 use core::ffi::{CStr, c_char, c_void};
 use core::ptr::{self, NonNull};
 
+const ARRAY: &str = "array, whose count is not 0,";
+
+/// `role` says what the pointer is for, or is the path of its type.
 #[inline]
-fn check<T>(pointer: *const T, count: usize) -> Outcome {
+fn check<T>(pointer: *const T, count: usize, role: &'static str) -> Outcome {
     if pointer.is_null() {
-        Err(Fault::Status(SAYSO_ERROR_NULL))
+        // The console flavour has no room for the words.
+        Err(if cfg!(feature = "std") { Fault::Null(role) } else { Fault::Status(SAYSO_ERROR_NULL) })
     } else if !pointer.is_aligned() {
         Err(Fault::invalid("a pointer is misaligned for its type"))
     } else if count > isize::MAX as usize / size_of::<T>() {
@@ -26,7 +31,7 @@ fn check<T>(pointer: *const T, count: usize) -> Outcome {
 
 #[inline]
 pub(crate) unsafe fn required<'a, T>(pointer: *const T) -> Outcome<&'a T> {
-    check(pointer, 1)?;
+    check(pointer, 1, type_name::<T>())?;
     Ok(&*pointer)
 }
 
@@ -35,7 +40,7 @@ pub(crate) unsafe fn array<'a, T>(first: *const T, count: usize) -> Outcome<&'a 
     if count == 0 {
         return Ok(&[]);
     }
-    check(first, count)?;
+    check(first, count, ARRAY)?;
     Ok(core::slice::from_raw_parts(first, count))
 }
 
@@ -44,12 +49,12 @@ pub(crate) unsafe fn array_mut<'a, T>(first: *mut T, count: usize) -> Outcome<&'
     if count == 0 {
         return Ok(&mut []);
     }
-    check(first, count)?;
+    check(first, count, ARRAY)?;
     Ok(core::slice::from_raw_parts_mut(first, count))
 }
 
 pub(crate) unsafe fn text<'a>(text: *const c_char) -> Outcome<&'a str> {
-    check(text, 1)?;
+    check(text, 1, "string")?;
     CStr::from_ptr(text).to_str().map_err(|_| Fault::Status(SAYSO_ERROR_UTF8))
 }
 
@@ -68,7 +73,7 @@ pub(crate) struct Out<T>(*mut T);
 impl<T> Out<T> {
     #[inline]
     pub unsafe fn required(pointer: *mut T) -> Outcome<Self> {
-        check(pointer, 1).map(|()| Self(pointer))
+        check(pointer, 1, "pointer for the result").map(|()| Self(pointer))
     }
 
     #[inline]
@@ -111,7 +116,7 @@ pub(crate) struct List<T> {
 impl<T> List<T> {
     pub unsafe fn new(first: *mut T, capacity: usize, count: *mut usize) -> Outcome<Self> {
         if capacity > 0 {
-            check(first, capacity)?;
+            check(first, capacity, ARRAY)?;
         }
         Ok(Self { first, capacity, count: Out::required(count)?.emptied(), len: 0 })
     }
@@ -153,7 +158,7 @@ pub(crate) unsafe trait Growable: Default {
 
 #[inline]
 unsafe fn stated_size<T: Growable>(pointer: *const T) -> Outcome<usize> {
-    check(pointer, 1)?;
+    check(pointer, 1, type_name::<T>())?;
     let size = pointer.cast::<usize>().read();
     let is_known = (T::FIRST_SIZE..=size_of::<T>()).contains(&size) && size % align_of::<T>() == 0;
     if is_known { Ok(size) } else { Err(Fault::Status(SAYSO_ERROR_VERSION)) }

@@ -8,12 +8,12 @@ use crate::{
     sayso_time,
 };
 use core::ffi::c_char;
-use sayso::{Line, Place, RuleHandle};
+use sayso::{Line, Location, RuleHandle};
 
 /// Where something was written. In a stripped database it is "", 0 and 0.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
-pub struct sayso_place {
+pub struct sayso_location {
     /// The path, from the folder of the database's entry file.
     pub file: *const c_char,
     /// The line, or a spreadsheet's row, from 1.
@@ -22,9 +22,9 @@ pub struct sayso_place {
     pub column: u32,
 }
 
-impl From<Option<Place<'_>>> for sayso_place {
-    fn from(place: Option<Place<'_>>) -> Self {
-        let (file, line, column) = place.map_or(("", 0, 0), |at| (at.file, at.line, at.column));
+impl From<Option<Location<'_>>> for sayso_location {
+    fn from(location: Option<Location<'_>>) -> Self {
+        let (file, line, column) = location.map_or(("", 0, 0), |at| (at.file, at.line, at.column));
         Self { file: in_place(file), line, column }
     }
 }
@@ -42,7 +42,7 @@ pub struct sayso_rule_info {
     /// Its database's name.
     pub database: *const c_char,
     /// Where it was written.
-    pub place: sayso_place,
+    pub location: sayso_location,
 }
 
 // SAFETY: it starts with its size.
@@ -61,7 +61,7 @@ pub struct sayso_line_info {
     /// The words that are spoken.
     pub text: *const c_char,
     /// Where it was written.
-    pub place: sayso_place,
+    pub location: sayso_location,
 }
 
 // SAFETY: it starts with its size.
@@ -82,7 +82,7 @@ pub unsafe extern "C" fn sayso_rule_describe(
             id: rule.id(),
             name: in_place(rule.name()),
             database: in_place(rule.database().name()),
-            place: rule.place().into(),
+            location: rule.location().into(),
         })
     })
 }
@@ -127,7 +127,7 @@ pub unsafe extern "C" fn sayso_line_describe(
             duration: line.duration().unwrap_or(SAYSO_NEVER),
             name: in_place(line.name()),
             text: in_place(line.text()),
-            place: line.place().into(),
+            location: line.location().into(),
         })
     })
 }

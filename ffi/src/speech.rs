@@ -88,8 +88,8 @@ impl From<Choice> for sayso_choice {
         Self {
             is_chosen: 1,
             is_free_to_speak: choice.is_free_to_speak.into(),
-            rule_id: choice.rule,
-            line_id: choice.line,
+            rule_id: choice.rule_id,
+            line_id: choice.line_id,
             score: choice.score.thousandths(),
             raise: choice.raise,
         }

@@ -103,6 +103,8 @@ fn message_of(status: sayso_status) -> &'static CStr {
 /// Why an export does not return `SAYSO_OK`.
 pub(crate) enum Fault {
     Status(sayso_status),
+    /// What the pointer is for, or the path of its type.
+    Null(&'static str),
     Runtime(Error),
     Described(sayso_status, String),
 }
@@ -117,6 +119,7 @@ impl Fault {
     pub fn status(&self) -> sayso_status {
         let error = match self {
             Self::Status(status) | Self::Described(status, _) => return *status,
+            Self::Null(_) => return SAYSO_ERROR_NULL,
             Self::Runtime(error) => error,
         };
         match error {
@@ -159,6 +162,9 @@ impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Status(status) => f.write_str(message_of(*status).to_str().unwrap_or_default()),
+            Self::Null(role) => {
+                write!(f, "the {} is null", role.rsplit(':').next().unwrap_or_default())
+            }
             Self::Runtime(error) => error.fmt(f),
             Self::Described(_, why) => f.write_str(why),
         }

@@ -8,9 +8,12 @@ static void null_pointers(stage it) {
     sayso_best best;
     size_t count = 0;
     GIVES(SAYSO_ERROR_NULL, sayso_advance(NULL, 1));
-    SAME(seen.logged, "sayso_advance: a pointer that is needed is null");
-    SAME(sayso_last_error(), (sayso_features() & SAYSO_FEATURE_STANDARD) != 0 ? seen.logged : "");
+    const bool is_standard = (sayso_features() & SAYSO_FEATURE_STANDARD) != 0;
+    SAME(seen.logged, is_standard ? "sayso_advance: the sayso_runtime is null"
+                                  : "sayso_advance: a pointer that is needed is null");
+    SAME(sayso_last_error(), is_standard ? seen.logged : "");
     GIVES(SAYSO_ERROR_NULL, sayso_runtime_create(NULL, NULL));
+    HOLDS(seen.logged, is_standard ? "the pointer for the result is null" : "is null");
     GIVES(SAYSO_ERROR_NULL, sayso_runtime_mount(runtime, NULL, NULL));
     GIVES(SAYSO_ERROR_NULL, sayso_key_get(runtime, NULL, &request.concept_id));
     GIVES(SAYSO_ERROR_NULL, sayso_raise(runtime, NULL, NULL));

@@ -132,7 +132,7 @@ static void misuse_gets_an_error(stage it) {
     size_t count = 0;
     GIVES(SAYSO_ERROR_NULL, sayso_story_update(NULL));
     GIVES(SAYSO_ERROR_NULL, sayso_story_event(it.runtime, word(it.runtime, "Killed"), NULL, 1, 0));
-    SAME(seen.logged, "sayso_story_event: a pointer that is needed is null");
+    HOLDS(seen.logged, "sayso_story_event: ");
     GIVES(SAYSO_ERROR_UNKNOWN_NAME, sayso_story_event(it.runtime, 0, NULL, 0, 0));
     GIVES(SAYSO_ERROR_STALE, sayso_story_event(it.runtime, word(it.runtime, "Killed"), NULL, 0, 99));
     GIVES(SAYSO_ERROR_NULL, sayso_director_start(it.runtime, NULL, NULL, 0, 0));

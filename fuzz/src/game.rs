@@ -71,10 +71,16 @@ impl Game {
         let runtime = &self.runtime;
         runtime.mount_notices().for_each(|notice| drop(notice.to_string()));
         for rule in runtime.rules() {
-            _ = (rule.name(), rule.place(), runtime.find_rule(rule.id()));
+            _ = (rule.name(), rule.location(), runtime.find_rule(rule.id()));
         }
         for line in runtime.lines() {
-            _ = (line.name(), line.text(), line.duration(), line.place(), line.payload().count());
+            _ = (
+                line.name(),
+                line.text(),
+                line.duration(),
+                line.location(),
+                line.payload().count(),
+            );
             runtime.find_line(line.id());
         }
         self.concepts.iter().take(4).for_each(|&concept| drop(runtime.keys_read_by(concept)));

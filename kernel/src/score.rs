@@ -10,6 +10,7 @@ impl Score {
     /// The score of no match.
     pub const ZERO: Self = Self(0);
     /// The lowest score that can win.
+    #[doc(hidden)]
     pub const LOWEST_WINNING: Self = Self(1);
     /// What a criterion scores unless it has a weight.
     pub const ONE: Self = Self(1000);

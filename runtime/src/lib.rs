@@ -53,11 +53,13 @@ pub use cue::{Cue, CueKind, Listener, Payload, StopReason, Ticket};
 pub use error::{Capacity, Error};
 #[doc(hidden)]
 pub use explain::Aside;
-pub use explain::{CriterionReport, Explanation, FactReport, Hindrance, RuleReport, Verdict};
+pub use explain::{
+    CriterionReport, Explanation, FactReport, Hindrance, LineReport, RuleReport, Talker, Verdict,
+};
 #[cfg(feature = "std")]
 pub use file::map_database;
 pub use host::{Host, Notice};
-pub use mounts::{Line, Mount, Place, Rule, RuleHandle};
+pub use mounts::{Line, Location, Mount, Rule, RuleHandle};
 #[doc(hidden)]
 pub use persist::save_section;
 pub use persist::{Lost, Replay, ReplayStep, SpokenLine};

@@ -38,7 +38,7 @@ mod wire;
 pub use director::{Director, Level, Phase, Report, Role, Side, Spawn};
 pub use error::Error;
 pub use quest::{Change, JournalEntry, Outcome, Point, Quest, Status};
-pub use story::{Event, Gone, Story};
+pub use story::{Event, Lost, Story};
 
 /// The story's sections of a database, for the compiler.
 #[doc(hidden)]

@@ -74,7 +74,7 @@ type Entry = (Value, String);
 fn unheard(kind: &str, items: &[Item]) -> Vec<Entry> {
     let entry = |item: &Item| {
         (
-            json!({"type": format!("unheard-{kind}"), kind: item.name, "place": item.place}),
+            json!({"type": format!("unheard-{kind}"), kind: item.name, "location": item.location}),
             describe(item),
         )
     };
@@ -82,15 +82,16 @@ fn unheard(kind: &str, items: &[Item]) -> Vec<Entry> {
 }
 
 fn describe(item: &Item) -> String {
-    let place = item.place.as_ref().map(|place| format!(" ({place})")).unwrap_or_default();
+    let location =
+        item.location.as_ref().map(|location| format!(" ({location})")).unwrap_or_default();
     let text = if item.text.is_empty() { String::new() } else { format!(" \"{}\"", item.text) };
-    format!("{}{place}{text}", item.name)
+    format!("{}{location}{text}", item.name)
 }
 
 fn overused(line: &Item) -> Entry {
-    let Item { name, place, heard, burst, .. } = line;
+    let Item { name, location, heard, burst, .. } = line;
     (
-        json!({"type": "overused-line", "line": name, "place": place, "heard": heard, "within": burst}),
+        json!({"type": "overused-line", "line": name, "location": location, "heard": heard, "within": burst}),
         format!("{}: {}, {heard} in all", describe(line), count(*burst, "time")),
     )
 }

@@ -235,7 +235,7 @@ fn write(
     files::replace(path, bytes)?;
     let file = path.display().to_string();
     out.either(
-        json!({"type": "exported", "file": file, format!("{noun}s"): number}),
+        json!({"type": "exported", "file": file, "count": number, "unit": noun}),
         format_args!("{file}: {}", count(number, noun)),
     )
 }

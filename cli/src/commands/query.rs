@@ -157,14 +157,14 @@ impl Asker {
                 "type": "answer",
                 "rule": winner.map(|winner| &winner.name),
                 "score": json::score(winner.map_or(Score::ZERO, |winner| winner.score)),
-                "line": line.map(|(id, _)| id),
-                "text": line.map(|(_, text)| text),
+                "line": line.map(|line| &line.name),
+                "text": line.map(|line| &line.text),
             }));
         }
         let Some(winner) = winner else { return out.line("no rule matches") };
         let said = match line {
-            Some((id, text)) if text.is_empty() => id.clone(),
-            Some((id, text)) => format!("{id} \"{text}\""),
+            Some(line) if line.text.is_empty() => line.name.clone(),
+            Some(line) => format!("{} \"{}\"", line.name, line.text),
             None => "silence".into(),
         };
         out.line(format_args!("{} (score {}): {said}", winner.name, winner.score))

@@ -231,7 +231,8 @@ impl Lines {
     fn extend(&mut self, lines: Vec<SpokenLine>, runtime: &Runtime) {
         self.names.extend(lines.iter().map(|line| {
             let text = runtime.find_line(line.line_id).map(|line| line.text());
-            let names = [runtime.word_name(line.speaker), runtime.word_name(line.concept), text];
+            let names =
+                [runtime.word_name(line.speaker_name), runtime.word_name(line.concept), text];
             names.map(|name| name.unwrap_or_default().to_owned())
         }));
         self.spoken.extend(lines);
@@ -239,10 +240,13 @@ impl Lines {
 
     fn json(&self, at: usize) -> Value {
         let (line, [speaker, concept, text]) = (&self.spoken[at], &self.names[at]);
-        json!({
-            "type": "line", "time": seconds(line.time), "speaker": speaker, "concept": concept,
-            "speaker_id": line.speaker_id.to_string(), "rule": line.rule, "line": line.line, "text": text,
-        })
+        crate::json::chosen(
+            line.time,
+            (speaker, line.speaker_id),
+            concept,
+            &line.rule,
+            (&line.line, text),
+        )
     }
 
     fn text(&self, at: usize) -> String {

@@ -16,7 +16,7 @@ const MISSES: usize = 64;
 pub struct Item {
     pub name: String,
     pub text: String,
-    pub place: Option<String>,
+    pub location: Option<String>,
     pub heard: usize,
     /// The most times that it was heard within the window.
     pub burst: usize,
@@ -30,13 +30,13 @@ struct Items {
 }
 
 impl Items {
-    fn add(&mut self, id: u64, name: &str, text: &str, place: Option<sayso::Place<'_>>) {
+    fn add(&mut self, id: u64, name: &str, text: &str, location: Option<sayso::Location<'_>>) {
         self.by_id.entry(id).or_insert_with(|| {
-            let place = place.map(|place| place.to_string());
+            let location = location.map(|location| location.to_string());
             self.list.push(Item {
                 name: name.into(),
                 text: text.into(),
-                place,
+                location,
                 heard: 0,
                 burst: 0,
             });
@@ -110,9 +110,9 @@ impl Coverage {
             return;
         }
         for rule in runtime.rules().filter(|rule| !rule.name().starts_with(GENERATED)) {
-            self.rules.add(rule.id(), rule.name(), "", rule.place());
+            self.rules.add(rule.id(), rule.name(), "", rule.location());
         }
-        runtime.lines().for_each(|it| self.lines.add(it.id(), it.name(), it.text(), it.place()));
+        runtime.lines().for_each(|it| self.lines.add(it.id(), it.name(), it.text(), it.location()));
     }
 
     /// Replays a log against `databases`. `tick` is called for each call in it.

@@ -134,10 +134,11 @@ impl Session {
     fn take_cue(&mut self) -> Option<News> {
         let cue = self.runtime.last_cue()?;
         let (spoken, ticket, kind) = (self.spoken(cue), cue.ticket().to_bits(), cue.kind());
-        let Spoken { time, speaker, rule, line, .. } = &spoken;
+        let Spoken { time, speaker, rule, line, text, .. } = &spoken;
+        let (id, concept) = (cue.speaker_id(), self.word_name(cue.concept()));
         let mut news = News {
             time: *time,
-            json: json!({"type": "chosen", "speaker": speaker, "rule": rule, "line": line}),
+            json: crate::json::chosen(*time, (speaker, id), concept, rule, (line, text)),
             text: None,
         };
         if kind == CueKind::Started {
@@ -183,8 +184,6 @@ impl Session {
         let fields: Vec<_> = fields.collect();
         let listener = |(name, knows_as): &_| json!({"speaker": name, "knows_as": knows_as});
         news.json["type"] = "line".into();
-        news.json["concept"] = self.word_name(cue.concept()).into();
-        news.json["text"] = spoken.text.clone().into();
         news.json["payload"] = fields.iter().cloned().collect();
         news.json["listeners"] = spoken.listeners.iter().map(listener).collect();
 

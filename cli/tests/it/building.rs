@@ -31,7 +31,7 @@ fn stripping_leaves_out_places_or_text() {
     let folder = Folder::new();
     folder.run("build main.say -o a.saydb --strip").ok();
     let verdict = folder.run("explain a.saydb concept=Hit --rule ouch --format json").json();
-    assert!(verdict[0]["place"].is_null() && verdict[0]["verdict"] == "won");
+    assert!(verdict[0]["location"].is_null() && verdict[0]["verdict"] == "won");
     folder.run("build main.say -o a.saydb --strip-text").ok();
     assert_eq!(folder.run("query a.saydb concept=Hit").ok(), "Ouch (score 1): ouch_01\n");
 }

@@ -92,9 +92,9 @@ fn coverage_adds_up_logs_and_play_files() {
         {"type": "coverage", "rules": 4, "rules_heard": 3, "lines": 4, "lines_heard": 3},
         {"type": "silent-concept", "concept": "Comfort", "raised": 3, "silences": 2, "examined": 2,
          "obstacle": "who=bea fails", "obstacle_count": 2},
-        {"type": "overused-line", "line": "ouch_01", "place": "main.say:8:10", "heard": 7, "within": 3},
-        {"type": "unheard-rule", "rule": "Never", "place": "extra.say:1:6"},
-        {"type": "unheard-line", "line": "never_01", "place": "extra.say:1:33"},
+        {"type": "overused-line", "line": "ouch_01", "location": "main.say:8:10", "heard": 7, "within": 3},
+        {"type": "unheard-rule", "rule": "Never", "location": "extra.say:1:6"},
+        {"type": "unheard-line", "line": "never_01", "location": "extra.say:1:33"},
     ]);
     assert_eq!(Value::from(found), expected);
 }

@@ -57,7 +57,7 @@ fn explain_gives_the_failed_test_and_the_value_found() {
     let folder = Folder::new();
     let all = &folder.run("explain main.say concept=Hit health=0.5 --format json").json()[0];
     let failed = &all["misses"][0]["criteria"][1];
-    assert!(all["winner"] == "Ouch" && all["misses"][0]["place"] == "main.say:12:6", "{all}");
+    assert!(all["winner"] == "Ouch" && all["misses"][0]["location"] == "main.say:12:6", "{all}");
     assert!(failed["test"] == "health<0.3" && failed["found"][0]["value"] == "0.5", "{all}");
     let one = folder.run("explain main.say concept=Hit health=0 --rule ouch").ok();
     assert!(one.contains("is outscored by NearlyDown"), "{one}");

@@ -101,8 +101,19 @@ impl Run {
     }
 
     #[track_caller]
+    /// Each object's type and fields must be in the reference, since they are promised to last.
     pub fn json(self) -> Vec<Value> {
-        self.ok().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        let page = crate::manual::page("cli.md");
+        let reference = page.split("\n## JSON\n").nth(1).unwrap();
+        let documented = |line| {
+            let object: Value = serde_json::from_str(line).unwrap();
+            let fields = object.as_object().unwrap().keys().map(String::as_str);
+            for name in fields.chain(object["type"].as_str()) {
+                assert!(reference.contains(&format!("`{name}`")), "{name} of {object}");
+            }
+            object
+        };
+        self.ok().lines().map(documented).collect()
     }
 
     #[track_caller]

@@ -76,7 +76,7 @@ fn an_export_goes_where_it_is_told_and_never_over_a_source() {
         "{printed}"
     );
     let written = folder.run("export call-sheets main.say -o cast --split --format json").json();
-    assert_eq!(written.iter().map(|file| file["lines"].clone()).collect::<Vec<_>>(), [2, 1]);
+    assert_eq!(written.iter().map(|file| file["count"].clone()).collect::<Vec<_>>(), [2, 1]);
     assert_eq!(text(&folder, "cast/bea.csv"), printed.split_once("anyone").unwrap().0);
 
     let sheet = "Id,Text,Concept,Speaker\na,A,Hit,bea";

@@ -73,7 +73,9 @@ fn a_replay_names_those_who_were_not_asked_and_what_it_compares() {
 fn why_takes_a_line_and_says_when_the_concept_never_came_up() {
     let never = "Own has had no chance: its concept was never raised. It needs concept=Peaches.";
     shows("why own_01", &[never]);
-    shows("say nell Chat / why Own", &[never]);
+    shows("say nell Chat / why Own", &[&format!("{never}\n")]);
+    shows("park bo / say nell Name / wait / why Own", &["would ask it of bo, who is parked."]);
+    shows("remove bo / say nell Name / wait / why Own", &["bo, who is not among the speakers."]);
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod show;
 
 #[doc(hidden)]
 pub use excerpt::Landmarks;
+#[doc(hidden)]
 pub use show::printable;
 
 use crate::model::{Language, Model, Place};

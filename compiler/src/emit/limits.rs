@@ -47,6 +47,13 @@ impl Limits {
         self.faults.into_iter().map(error).collect()
     }
 
+    /// The runtime would refuse a line with more, and only when it came to be spoken.
+    pub fn effects(&mut self, count: usize, what: &str, at: Place) {
+        if count > format::MAX_EFFECTS {
+            self.passed(at, format!("a line may have {} {what} at most", format::MAX_EFFECTS));
+        }
+    }
+
     pub fn weight(&mut self, weight: Score, at: Place) -> Wide {
         if !(-MAX_WEIGHT..=MAX_WEIGHT).contains(&weight.thousandths()) {
             let limit = Score::from_thousandths(MAX_WEIGHT);

@@ -45,6 +45,7 @@ impl<'m> Emitter<'m> {
             .with(RuleFlags::ASKS_GAME, rule.criteria.iter().any(is_game_test));
         let criteria: Vec<_> = rule.criteria.iter().map(|&c| self.criterion_positions[c]).collect();
         let groups: Vec<_> = rule.groups.iter().map(|&g| self.group_positions[g]).collect();
+        self.limits.effects(rule.writes.len(), "writes to memory", rule.at);
         let writes: Vec<_> = rule.writes.iter().map(|write| self.write(write)).collect();
         let options = self.rule_options(rule);
         format::Rule {
@@ -119,6 +120,9 @@ impl<'m> Emitter<'m> {
     }
 
     pub(super) fn followups(&mut self, followups: &'m [Followup]) -> Span {
+        if let Some(last) = followups.last() {
+            self.limits.effects(followups.len(), "followups", last.at);
+        }
         let records: Vec<_> = followups.iter().map(|followup| self.followup(followup)).collect();
         self.followups.span(&records)
     }

@@ -30,6 +30,7 @@ impl Diagram {
     }
 
     /// How many boxes and ovals it has.
+    #[doc(hidden)]
     pub fn node_count(&self) -> usize {
         self.nodes.len()
     }

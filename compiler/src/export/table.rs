@@ -28,6 +28,7 @@ impl Table {
     }
 
     /// A name for each table that no other has, and that any file system and workbook will take.
+    #[doc(hidden)]
     pub fn safe_names(tables: &[Self]) -> Vec<String> {
         const RESERVED: [&str; 7] = ["con", "prn", "aux", "nul", "com", "lpt", "history"];
         let mut counts = ahash::AHashMap::new();

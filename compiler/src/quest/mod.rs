@@ -79,8 +79,10 @@ pub fn expand(reader: &mut Reader, options: &Options) {
     if let Some((last, _)) = quests.last() {
         library.fall_back_on(catalogue());
         let bytes = expand_quests(reader, &quests, &library, options).to_bytes();
-        if bytes.len() > MAX_BYTES {
-            reader.stop(last.name.at, format!("the quests take more than {} MB", MAX_BYTES >> 20));
+        if !Book::fits(&bytes) {
+            let message =
+                format!("the quests take more than {} MB, or too much memory", MAX_BYTES >> 20);
+            reader.stop(last.name.at, message);
         }
         reader.model.sections.push(ExtraSection { tag: Book::TAG, version: Book::VERSION, bytes });
     }

@@ -6,7 +6,7 @@ use super::{
 use crate::guard::Outcome;
 use crate::pointers::{array, optional_text, required, text};
 use crate::status::Fault;
-use crate::{SAYSO_ERROR_COMPILE, sayso_place};
+use crate::{SAYSO_ERROR_COMPILE, sayso_location};
 use alloc::{ffi::CString, string::ToString};
 use sayso::{Database, Score};
 use sayso_compiler::{Diagnostic, Options, compile_file, compile_text};
@@ -67,7 +67,7 @@ unsafe fn report(diagnostic: &Diagnostic, given: &sayso_compile_options) {
     let converted = sayso_diagnostic {
         size: size_of::<sayso_diagnostic>(),
         is_error: diagnostic.is_error(),
-        place: sayso_place { file: file.as_ptr(), line: *line, column: *column },
+        location: sayso_location { file: file.as_ptr(), line: *line, column: *column },
         code: code.as_ptr(),
         message: message.as_ptr(),
         help: help.as_ptr(),

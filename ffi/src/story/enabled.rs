@@ -9,7 +9,7 @@ use crate::status::Fault;
 use crate::{SAYSO_ERROR_INVALID, sayso_runtime, sayso_status};
 use alloc::{boxed::Box, string::ToString, vec::Vec};
 use sayso::Runtime;
-use sayso_story::{Error, Gone, JournalEntry, Point, Quest, Status, Story};
+use sayso_story::{Error, JournalEntry, Lost, Point, Quest, Status, Story};
 
 const NO_STORY: Fault = Fault::invalid("there is no story yet: call sayso_story_sync first");
 
@@ -53,7 +53,7 @@ pub(crate) unsafe fn load_with_story(
     runtime: *mut sayso_runtime,
     inner: &mut Runtime,
     save: &[u8],
-) -> Outcome<Option<Vec<Gone>>> {
+) -> Outcome<Option<Vec<Lost>>> {
     if let Some(story) = slot(runtime) {
         return story.load(inner, save).map(Some).map_err(fault);
     }

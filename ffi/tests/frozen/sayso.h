@@ -28,8 +28,8 @@
 // MEMORY
 //   Only calls that open, compile or say "Allocates" allocate. The rest never do, even when they
 //   fail. A refusal gives SAYSO_ERROR_OUT_OF_MEMORY, except in explaining, dumping, recording,
-//   compiling and sayso_concept_keys, and for a small block each in opening and creating. There the
-//   console flavour calls the fatal hook, and the standard flavour aborts.
+//   compiling, the story and sayso_concept_keys, and for a small block each in opening and creating.
+//   There the console flavour calls the fatal hook, and the standard flavour aborts.
 //
 // STRUCTS
 //   One that starts with `size` may grow in later releases. Set it up with SAYSO_INIT, whether sayso
@@ -588,9 +588,9 @@ typedef struct sayso_remembered {
     // The id of the rule that wrote it, or 0 if the game did.
     uint64_t rule_id;
     // When it was written.
-    sayso_time written;
+    sayso_time written_at;
     // When it will be forgotten, or `SAYSO_NEVER`.
-    sayso_time expires;
+    sayso_time expires_at;
 } sayso_remembered;
 
 // Sets all of `facts`, or none. They last until changed, and a missing value removes its key.
@@ -1084,14 +1084,14 @@ sayso_status sayso_moment_word_name(const struct sayso_moment *moment,
 // ==== Looking up rules and lines ====
 
 // Where something was written. In a stripped database it is "", 0 and 0.
-typedef struct sayso_place {
+typedef struct sayso_location {
     // The path, from the folder of the database's entry file.
     const char *file;
     // The line, or a spreadsheet's row, from 1.
     uint32_t line;
     // The column, from 1.
     uint32_t column;
-} sayso_place;
+} sayso_location;
 
 // What a rule is.
 typedef struct sayso_rule_info {
@@ -1104,7 +1104,7 @@ typedef struct sayso_rule_info {
     // Its database's name.
     const char *database;
     // Where it was written.
-    struct sayso_place place;
+    struct sayso_location location;
 } sayso_rule_info;
 
 // What a line is.
@@ -1118,7 +1118,7 @@ typedef struct sayso_line_info {
     // The words that are spoken.
     const char *text;
     // Where it was written.
-    struct sayso_place place;
+    struct sayso_location location;
 } sayso_line_info;
 
 // Gives a rule's id, name and place.
@@ -1251,7 +1251,7 @@ typedef struct sayso_diagnostic {
     // Whether it keeps a database from being built.
     bool is_error;
     // Where it is. Line 0 means the whole file.
-    sayso_place place;
+    sayso_location location;
     // A stable name for this kind of mistake, such as "unknown-criterion".
     const char *code;
     // What is wrong.

@@ -81,7 +81,7 @@ static void facts_and_memory(stage it) {
 
     OK(sayso_memory_set(runtime, ilse, sayso_fact_number(hits, 4), 3 * SAYSO_SECOND));
     OK(sayso_memory_list(runtime, ilse, &memory, 1, &count));
-    CHECK(memory.fact.key == hits && memory.rule_id == 0 && memory.expires == 3 * SAYSO_SECOND);
+    CHECK(memory.fact.key == hits && memory.rule_id == 0 && memory.expires_at == 3 * SAYSO_SECOND);
     say(it, "OnHit");
     OK(sayso_memory_get(runtime, ilse, hits, &value));
     CHECK(sayso_value_number(value, 0) == 5);
@@ -122,7 +122,7 @@ static void cues(stage it) {
     SAYSO_INIT(line);
     OK(sayso_line_describe(runtime, cue.line_id, &line));
     SAME(line.text, "Ow.");
-    SAME(line.place.file, "rules.say");
+    SAME(line.location.file, "rules.say");
     OK(sayso_line_payload(runtime, cue.line_id, fields, 3, &count));
     CHECK(sayso_value_is_missing(fields[2].value));
     OK(sayso_line_list(runtime, NULL, 0, &count));

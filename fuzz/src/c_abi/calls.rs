@@ -199,8 +199,8 @@ impl Program<'_> {
             4 => list(capacity, |a, n, c| sayso_line_payload(r, id, a, n, c)).0,
             _ => list(capacity, |a, n, c| sayso_line_list(r, a, n, c)).0,
         };
-        read_texts(&[rule.name, rule.database, rule.place.file]);
-        read_texts(&[line.name, line.text, line.place.file]);
+        read_texts(&[rule.name, rule.database, rule.location.file]);
+        read_texts(&[line.name, line.text, line.location.file]);
         status
     }
 

@@ -35,6 +35,8 @@ pub const MAX_TEXT_BYTES: usize = 64 << 10;
 pub const MAX_PAYLOAD_FIELDS: usize = 64;
 /// How many of a line's payload fields may take their value from the query.
 pub const MAX_PAYLOAD_FACTS: usize = 8;
+/// How many facts one line may write, and likewise how many followups it may have.
+pub const MAX_EFFECTS: usize = 256;
 /// The largest weight or forced score, either side of zero, in thousandths.
 pub const MAX_WEIGHT: i64 = 1_000_000_000_000;
 /// The longest time that a script may state, in microseconds: about 30 years.

@@ -96,7 +96,7 @@ impl Display for Verdict {
 
 impl RuleReport {
     fn write_heading(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write!(f, "{} ({})", self.name, self.place.as_ref().unwrap_or(&self.database))?;
+        write!(f, "{} ({})", self.name, self.location.as_ref().unwrap_or(&self.database))?;
         match self.verdict {
             Verdict::Failed | Verdict::ScoresNothing | Verdict::SwitchedOff { .. } => {}
             _ if self.score_is_forced => write!(f, " has a fixed score of {} and", self.score)?,
@@ -134,7 +134,7 @@ impl Explanation {
                 "Silence: the speaker keeps off this concept until {}.",
                 Seconds(until)
             )?,
-            (Some(winner), Some((name, text)), _) => {
+            (Some(winner), Some(super::LineReport { name, text }), _) => {
                 writeln!(f, "{winner}  It picks the line {name}: \"{text}\"")?
             }
             (Some(winner), None, _) => writeln!(f, "{winner}  So there is silence.")?,
@@ -147,9 +147,7 @@ impl Explanation {
         }
         // A winner's own heading says what is in its way.
         match self.in_the_way.as_ref().filter(|_| self.winner().is_none()) {
-            Some((speaker, rule)) => {
-                writeln!(f, "  It cannot be said now, because {speaker} is saying {rule}.")
-            }
+            Some(talker) => writeln!(f, "  It cannot be said now, because {talker}."),
             None => Ok(()),
         }
     }

@@ -13,13 +13,13 @@ use core::fmt::{self, Display, Formatter};
 pub enum Hindrance {
     /// Someone is talking, and the request is given up.
     Dropped {
-        /// Who, and which rule. `None` between the lines of an uninterruptible exchange.
-        behind: Option<(String, String)>,
+        /// `None` between the lines of an uninterruptible exchange.
+        behind: Option<Talker>,
     },
     /// Someone is talking, and the query will be made again when its turn comes.
     Waiting {
-        /// Who, and which rule. `None` between the lines of an uninterruptible exchange.
-        behind: Option<(String, String)>,
+        /// `None` between the lines of an uninterruptible exchange.
+        behind: Option<Talker>,
     },
     /// An earlier line's `respeak` keeps the speaker off the concept.
     KeepsQuiet {
@@ -32,6 +32,22 @@ pub enum Hindrance {
     NotAsked,
     /// The followup is to `any`, and another speaker answers it.
     PassedOver,
+}
+
+/// Someone whose line is in the way.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Talker {
+    /// The speaker's name.
+    pub speaker: String,
+    /// The name of the line's rule.
+    pub rule: String,
+}
+
+impl Display for Talker {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{} is saying {}", self.speaker, self.rule)
+    }
 }
 
 impl Hindrance {
@@ -65,7 +81,7 @@ impl Display for Hindrance {
             Self::PassedOver => return f.write_str("another speaker answers"),
         };
         match behind {
-            Some((speaker, rule)) => write!(f, "{fate}, because {speaker} is saying {rule}"),
+            Some(talker) => write!(f, "{fate}, because {talker}"),
             None => write!(f, "{fate}, because an uninterruptible exchange is under way"),
         }
     }
@@ -120,14 +136,10 @@ impl Moment<'_> {
         }
     }
 
-    fn line_in_the_way(
-        &self,
-        voice: &crate::state::Character,
-        cause: &Cause,
-    ) -> Option<(String, String)> {
+    fn line_in_the_way(&self, voice: &crate::state::Character, cause: &Cause) -> Option<Talker> {
         let (lines, mounts) = (self.engine.lines_in_the_way(voice, cause), &self.engine.mounts);
         let line = lines.max_by_key(|line| line.standing.priority)?.take;
         let rule = mounts.resolve_rule(line.rule).map_or("", |spot| Rule::new(mounts, spot).name());
-        Some((self.text_of(line.speaker.into()), rule.into()))
+        Some(Talker { speaker: self.text_of(line.speaker.into()), rule: rule.into() })
     }
 }

@@ -8,8 +8,8 @@ mod display;
 mod hindrance;
 mod report;
 
-pub use hindrance::{Aside, Hindrance};
-pub use report::{CriterionReport, Explanation, FactReport, RuleReport, Verdict};
+pub use hindrance::{Aside, Hindrance, Talker};
+pub use report::{CriterionReport, Explanation, FactReport, LineReport, RuleReport, Verdict};
 
 use crate::mounts::Spot;
 use crate::speech::Obstacle;
@@ -186,7 +186,7 @@ impl<'a> Survey<'a> {
             id: rule.id(),
             name: rule.name().into(),
             database: rule.database().name().into(),
-            place: rule.place().map(|place| place.to_string()),
+            location: rule.location().map(|at| at.to_string()),
             hindrance: (verdict == Verdict::Won)
                 .then(|| self.moment.hindrance(Some(fared.spot)))
                 .flatten(),
@@ -216,8 +216,8 @@ impl<'a> Survey<'a> {
                 .filter(|name| !name.is_empty())
                 .map(String::from),
             test: describe::test(tables, criterion),
-            place: mounted
-                .place(tables.source.criteria, spot.position)
+            location: mounted
+                .location(tables.source.criteria, spot.position)
                 .map(|place| place.to_string()),
             required: criterion.flags.has(TestFlags::REQUIRED),
             passed: score.is_some(),
@@ -255,9 +255,9 @@ impl Moment<'_> {
             value: found.map(|(value, _)| self.text_of(value)),
             layer,
             hidden: false,
-            written_by: remembered.and_then(|it| it.rule).map(rule_name),
-            written_at: remembered.map(|it| it.written),
-            expires_at: remembered.and_then(|it| it.expires),
+            written_by: remembered.and_then(|it| it.rule_id).map(rule_name),
+            written_at: remembered.map(|it| it.written_at),
+            expires_at: remembered.and_then(|it| it.expires_at),
         }
     }
 
@@ -319,7 +319,7 @@ impl Moment<'_> {
             concept: self.concept().map(|concept| self.text_of(concept.into())),
             line: line
                 .map(|spot| Line::new(mounts, spot))
-                .map(|line| (line.name().into(), line.text().into())),
+                .map(|line| LineReport { name: line.name().into(), text: line.text().into() }),
             quiet_until,
             in_the_way,
             matches: survey.reports(matches),

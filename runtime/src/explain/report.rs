@@ -1,6 +1,6 @@
 //! What an explanation holds. It owns its text, and each part prints itself in a writer's words.
 
-use super::Hindrance;
+use super::{Hindrance, Talker};
 use crate::{Layer, Score, Time};
 use alloc::{string::String, vec::Vec};
 
@@ -14,12 +14,12 @@ pub struct Explanation {
     pub speaker: Option<String>,
     /// What about.
     pub concept: Option<String>,
-    /// The name and text of the line that the winner picks.
-    pub line: Option<(String, String)>,
+    /// The line that the winner picks.
+    pub line: Option<LineReport>,
     /// Until when the speaker keeps quiet about this concept, whatever rule wins.
     pub quiet_until: Option<Time>,
-    /// The speaker and rule of a line in progress that this one must wait for or give way to.
-    pub in_the_way: Option<(String, String)>,
+    /// Whom the line must wait for or give way to.
+    pub in_the_way: Option<Talker>,
     /// Every rule that matches, up to 10,000: the winner, if there is one, and then by score.
     pub matches: Vec<RuleReport>,
     /// The rules for this concept that fail the fewest tests: this speaker's, then other
@@ -36,6 +36,16 @@ impl Explanation {
     }
 }
 
+/// A line that a rule picks.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LineReport {
+    /// Its id, as written.
+    pub name: String,
+    /// Its text, which may be empty.
+    pub text: String,
+}
+
 /// How one rule fared.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -47,7 +57,7 @@ pub struct RuleReport {
     /// The name of its database.
     pub database: String,
     /// `file:line:column`, unless the database is stripped.
-    pub place: Option<String>,
+    pub location: Option<String>,
     /// Whether it won, or why not.
     pub verdict: Verdict,
     /// If it won, what keeps it from being spoken all the same.
@@ -146,7 +156,7 @@ pub struct CriterionReport {
     /// What it tests, as `.say` would write it: `health<0.3`.
     pub test: String,
     /// `file:line:column`, unless the database is stripped.
-    pub place: Option<String>,
+    pub location: Option<String>,
     /// Its rule is out if it fails.
     pub required: bool,
     /// Whether it passed.

@@ -4,7 +4,7 @@ mod mounting;
 mod reads;
 mod views;
 
-pub use views::{Line, Place, Rule, RuleHandle};
+pub use views::{Line, Location, Rule, RuleHandle};
 
 use crate::state::{FactTable, IdMap};
 use crate::vocabulary::Label;

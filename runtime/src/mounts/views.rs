@@ -31,7 +31,7 @@ impl RuleHandle {
 /// Where something was written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Place<'a> {
+pub struct Location<'a> {
     /// The path, from the folder of the database's entry file.
     pub file: &'a str,
     /// The line, or a spreadsheet's row, from 1.
@@ -40,18 +40,18 @@ pub struct Place<'a> {
     pub column: u32,
 }
 
-impl fmt::Display for Place<'_> {
+impl fmt::Display for Location<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}:{}", self.file, self.line, self.column)
     }
 }
 
 impl Mounted {
-    pub(crate) fn place(&self, places: &[format::Place], position: u32) -> Option<Place<'_>> {
+    pub(crate) fn location(&self, places: &[format::Place], position: u32) -> Option<Location<'_>> {
         let tables = self.tables();
         let place = places.get(position as usize).filter(|place| place.line != 0)?;
         let file = tables.text.get(tables.source.files[place.file as usize]);
-        Some(Place { file, line: place.line, column: place.column })
+        Some(Location { file, line: place.line, column: place.column })
     }
 }
 
@@ -88,9 +88,9 @@ impl<'a> Rule<'a> {
     }
 
     /// Where it was written, unless the database is stripped.
-    pub fn place(self) -> Option<Place<'a>> {
+    pub fn location(self) -> Option<Location<'a>> {
         let mounted = self.mounts.at(self.spot);
-        mounted.place(mounted.tables().source.rules, self.spot.position)
+        mounted.location(mounted.tables().source.rules, self.spot.position)
     }
 }
 
@@ -134,9 +134,9 @@ impl<'a> Line<'a> {
     }
 
     /// Where it was written, unless the database is stripped.
-    pub fn place(self) -> Option<Place<'a>> {
+    pub fn location(self) -> Option<Location<'a>> {
         let mounted = self.mounts.at(self.spot);
-        mounted.place(mounted.tables().source.lines, self.spot.position)
+        mounted.location(mounted.tables().source.lines, self.spot.position)
     }
 }
 

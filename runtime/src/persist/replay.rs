@@ -21,7 +21,7 @@ pub struct SpokenLine {
     /// The speaker's lasting id.
     pub speaker_id: u64,
     /// The speaker's name.
-    pub speaker: Word,
+    pub speaker_name: Word,
     /// The concept that it answered.
     pub concept: Word,
     /// The rule's identity.
@@ -35,7 +35,7 @@ pub struct SpokenLine {
 }
 
 wire_as!(String, Cow<'static, str>, |text| text.clone().into(), |text| Some(text.into_owned()));
-wire_struct!(SpokenLine { time, speaker_id, speaker, concept, rule_id, rule, line_id, line });
+wire_struct!(SpokenLine { time, speaker_id, speaker_name, concept, rule_id, rule, line_id, line });
 
 impl SpokenLine {
     #[cold]
@@ -44,7 +44,7 @@ impl SpokenLine {
         Self {
             time: engine.state.now,
             speaker_id: take.speaker_id,
-            speaker: take.speaker.name(),
+            speaker_name: take.speaker.name(),
             concept: take.concept,
             rule_id: take.rule.id,
             rule: mounts

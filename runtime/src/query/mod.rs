@@ -4,9 +4,9 @@ mod layers;
 mod moment;
 mod search;
 
+pub use layers::Layer;
 pub(crate) use moment::Few;
 pub use moment::Moment;
-pub use layers::Layer;
 pub(crate) use search::Kept;
 pub use search::{Best, Scratch};
 

@@ -123,7 +123,8 @@ impl Engine {
         query: &Query<'_>,
         accept: impl FnMut(Spot, Score) -> bool,
     ) -> Result<(), Error> {
-        let character = query.speaker.map(|speaker| self.state.speakers.get(speaker)).transpose()?;
+        let character =
+            query.speaker.map(|speaker| self.state.speakers.get(speaker)).transpose()?;
         let concept = query.concept.map(|concept| Fact::new(keys::CONCEPT, concept));
         let layers =
             OwnLayers { top: concept.as_slice(), given: query.layers, character, supplied: &[] };

@@ -19,7 +19,7 @@ use sayso_kernel::format::{
 use sayso_kernel::number::flush;
 
 /// The most that one line may write to memory.
-const WRITES: u32 = 256;
+const WRITES: u32 = format::MAX_EFFECTS as u32;
 /// The most marks that one line may leave, and the most conversations that it may begin.
 const MARKS: u32 = 64;
 

@@ -2,7 +2,7 @@
 
 use super::priority::Ruling;
 use super::{Cause, Pick, Standing};
-use crate::mounts::{Reference, Spot};
+use crate::mounts::Spot;
 use crate::persist::Call;
 use crate::runtime::{Engine, Work};
 use crate::state::{Character, Job};
@@ -28,9 +28,9 @@ pub enum Outcome {
 #[non_exhaustive]
 pub struct Choice {
     /// The identity of the rule that wins.
-    pub rule: u64,
+    pub rule_id: u64,
     /// The identity of the line that it picks.
-    pub line: u64,
+    pub line_id: u64,
     /// The rule's score.
     pub score: Score,
     /// Whether it would be spoken at once, rather than wait or be dropped.
@@ -42,8 +42,8 @@ pub struct Choice {
 impl Choice {
     /// A choice that was taken apart to cross the C boundary.
     #[doc(hidden)]
-    pub fn from_parts(rule: u64, raise: u64) -> Self {
-        Self { rule, line: 0, score: Score::ZERO, is_free_to_speak: true, raise }
+    pub fn from_parts(rule_id: u64, raise: u64) -> Self {
+        Self { rule_id, line_id: 0, score: Score::ZERO, is_free_to_speak: true, raise }
     }
 }
 
@@ -96,8 +96,8 @@ impl Engine {
         Ok(moment.winner(scratch).and_then(|(rule, score)| {
             let answer = moment.answer(rule)?;
             Some(Choice {
-                rule: self.mounts.rule(rule).id.get(),
-                line: self.mounts.line(answer.pick.line()).id.get(),
+                rule_id: self.mounts.rule(rule).id.get(),
+                line_id: self.mounts.line(answer.pick.line()).id.get(),
                 score,
                 is_free_to_speak: matches!(
                     moment.ruling(Some(&answer), &Cause::default()).0,
@@ -225,10 +225,11 @@ impl Runtime {
     /// If the rule has since been spent or unmounted, the outcome is silence; if the line has since
     /// been used, the rule picks another.
     pub fn speak(&mut self, request: &Request<'_>, choice: &Choice) -> Result<Outcome, Error> {
-        let (Request { speaker, concept, facts }, Choice { rule, raise, .. }) = (*request, *choice);
+        let (Request { speaker, concept, facts }, Choice { rule_id: rule, raise, .. }) =
+            (*request, *choice);
         let find = |moment: &Moment<'_>, _: &mut Scratch| {
             let mounts = &moment.engine.mounts;
-            let spot = mounts.resolve_rule(Reference { id: rule, ..Reference::default() })?;
+            let spot = mounts.find_rule(rule)?;
             let is_clear = mounts.overrider(spot).is_none() && moment.quiet_until().is_none();
             (is_clear && moment.obstacle(spot).is_none()).then_some(spot)
         };

@@ -38,21 +38,20 @@ pub struct Remembered {
     /// What is remembered.
     pub fact: Fact,
     /// The identity of the rule that wrote it, unless the game did.
-    pub rule: Option<u64>,
+    pub rule_id: Option<u64>,
     /// When it was written.
-    pub written: Time,
+    pub written_at: Time,
     /// When it will be forgotten, if ever.
-    pub expires: Option<Time>,
+    pub expires_at: Option<Time>,
 }
 
 impl Remembered {
     pub(crate) fn new(fact: Fact, origin: Origin) -> Self {
-        let rule = Some(origin.rule).filter(|&rule| rule != 0);
         Self {
             fact,
-            rule,
-            written: origin.written,
-            expires: Some(origin.expires).filter(|&time| time != NEVER),
+            rule_id: Some(origin.rule).filter(|&rule| rule != 0),
+            written_at: origin.written,
+            expires_at: Some(origin.expires).filter(|&time| time != NEVER),
         }
     }
 }
@@ -280,12 +279,11 @@ impl Runtime {
     }
 
     /// All that is remembered, in order of key.
-    pub fn memory(&self, owner: Owner) -> Result<impl Iterator<Item = Remembered>, Error> {
-        Ok(self
-            .engine
-            .memory(owner)?
-            .0
-            .entries()
-            .map(|(fact, origin)| Remembered::new(fact, origin)))
+    pub fn memory(
+        &self,
+        owner: impl Into<Owner>,
+    ) -> Result<impl Iterator<Item = Remembered>, Error> {
+        let (memory, _) = self.engine.memory(owner.into())?;
+        Ok(memory.entries().map(|(fact, origin)| Remembered::new(fact, origin)))
     }
 }

@@ -84,16 +84,16 @@ fn four_survivors_hold_conversations_with_write_backs_that_expire() {
             .runtime
             .memory(sayso::Owner::World)
             .unwrap()
-            .filter(|it| it.expires.is_some())
+            .filter(|it| it.expires_at.is_some())
             .collect();
         (0..12).for_each(|_| stage.wait(10.0));
-        for written in timed.iter().filter(|it| it.expires <= Some(stage.runtime.now())) {
+        for written in timed.iter().filter(|it| it.expires_at <= Some(stage.runtime.now())) {
             let now = stage
                 .runtime
                 .memory(sayso::Owner::World)
                 .unwrap()
                 .find(|it| it.fact.key == written.fact.key);
-            assert!(now.is_none_or(|it| it.written > written.written));
+            assert!(now.is_none_or(|it| it.written_at > written.written_at));
             expired += 1;
         }
         let said = stage.started();
@@ -155,7 +155,7 @@ fn a_day_of_play_leaves_memory_flat_and_timers_exact() {
                 .unwrap()
                 .find(|it| it.fact.key == tick_key)
                 .unwrap()
-                .expires;
+                .expires_at;
             assert_eq!(expires, Some(start + 7_000_003));
             let mut ticked = None;
             for frame in 1..=60 * SECOND / FRAME {

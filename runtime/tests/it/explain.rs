@@ -53,8 +53,8 @@ fn a_traced_explanation_names_the_line_that_is_then_spoken() {
     struct Foreteller(Arc<Mutex<Vec<(sayso::Ticket, String)>>>);
     impl Host for Foreteller {
         fn trace(&self, moment: &Moment<'_>, outcome: Outcome) {
-            if let (Outcome::Spoken(ticket), Some((line, _))) = (outcome, moment.explain(0).line) {
-                self.0.lock().unwrap().push((ticket, line));
+            if let (Outcome::Spoken(ticket), Some(line)) = (outcome, moment.explain(0).line) {
+                self.0.lock().unwrap().push((ticket, line.name));
             }
         }
     }

@@ -27,7 +27,7 @@ fn a_format_1_log_replays_exactly_on_its_databases() {
     let runtime = replay.runtime();
     let drip = runtime.lines().find(|line| line.name() == "drip").unwrap();
     assert_eq!(
-        (drip.text(), drip.place().unwrap().to_string().as_str()),
+        (drip.text(), drip.location().unwrap().to_string().as_str()),
         ("Drip.", "cave.say:4:7")
     );
     assert_eq!((runtime.rules().count(), runtime.mount_notices().count()), (13, 0));

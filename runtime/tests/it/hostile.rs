@@ -39,7 +39,7 @@ fn a_line_after_many_references_to_large_groups_can_still_be_picked() {
         "response Large\n".repeat(300),
         repeat(300, |n| format!("line l{n} \"\""))
     ));
-    assert_eq!(explain(&mut stage).line.unwrap().0, "wanted");
+    assert_eq!(explain(&mut stage).line.unwrap().name, "wanted");
 }
 
 #[test]

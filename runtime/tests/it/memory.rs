@@ -58,10 +58,10 @@ fn a_write_replaces_the_expiry() {
     stage.raise("a go");
     let listed: Vec<_> = stage.runtime.memory(stage.owner("a")).unwrap().collect();
     assert_eq!(
-        (listed[0].fact.value, listed[0].written, listed[0].expires),
+        (listed[0].fact.value, listed[0].written_at, listed[0].expires_at),
         (1.0.into(), seconds(13.0), Some(seconds(18.0)))
     );
-    assert_eq!(stage.runtime.find_rule(listed[0].rule.unwrap()).unwrap().name(), "R");
+    assert_eq!(stage.runtime.find_rule(listed[0].rule_id.unwrap()).unwrap().name(), "R");
 }
 
 #[test]

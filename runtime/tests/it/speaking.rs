@@ -67,7 +67,7 @@ fn a_preview_changes_nothing_and_tells_the_truth() {
         let before = stage.runtime.save().unwrap();
         let choice = stage.runtime.preview(&Request::new(speaker, concept)).unwrap().unwrap();
         assert_eq!(stage.runtime.save().unwrap(), before);
-        let foretold = stage.runtime.find_line(choice.line).unwrap().name().to_string();
+        let foretold = stage.runtime.find_line(choice.line_id).unwrap().name().to_string();
         assert_eq!(stage.lines("a Go", 1), [foretold]);
     }
 }

@@ -28,7 +28,7 @@ pub(super) struct Ground {
 impl Ground {
     pub fn new(map: Map) -> Result<Self, Error> {
         Ok(Self {
-            walk: Walk::new(&map, Director::PLAYERS)?,
+            walk: Walk::new(&map, Director::MAX_PLAYERS)?,
             left: reserved(map.len())?,
             in_sight: reserved(map.len())?,
             is_in_sight: filled(map.len(), false)?,

@@ -51,7 +51,7 @@ wire_struct!(Candidate: spot, area, kind);
 
 impl Level {
     /// The most areas that a level may have. It may have eight times as many links.
-    pub const AREAS: usize = 1 << 18;
+    pub const MAX_AREAS: usize = 1 << 18;
 
     /// A level with no areas yet, which will lead from the area `start` to the area `exit`.
     pub fn new(start: u32, exit: u32) -> Self {
@@ -104,8 +104,8 @@ pub(crate) struct Map {
 
 impl Map {
     pub fn new(mut level: Level) -> Result<Self, Error> {
-        if level.areas.len() > Level::AREAS
-            || level.links.len().max(level.caches.len()) > 8 * Level::AREAS
+        if level.areas.len() > Level::MAX_AREAS
+            || level.links.len().max(level.caches.len()) > 8 * Level::MAX_AREAS
         {
             return Err(Error::Invalid(
                 "the level has more than 262,144 areas, or 2,097,152 links or caches",

@@ -136,7 +136,7 @@ pub struct Director {
 
 impl Director {
     /// The most players that a team may have.
-    pub const PLAYERS: usize = 64;
+    pub const MAX_PLAYERS: usize = 64;
 
     #[doc(hidden)]
     pub fn new(tuning: Tuning, level: Level, team: &[u64], seed: u64) -> Result<Self, Error> {
@@ -181,7 +181,7 @@ impl Director {
             team.iter().position(|member| member.id == player).ok_or(Error::UnknownPlayer(player));
         match report {
             Report::Joined(_) if found.is_ok() => return Err(Error::DuplicatePlayer(player)),
-            Report::Joined(_) if team.len() == Self::PLAYERS => {
+            Report::Joined(_) if team.len() == Self::MAX_PLAYERS => {
                 return Err(Error::Invalid("a team has 64 players at most"));
             }
             Report::Joined(area) => team.push(Player::new(player, ground.map.position(area)?)),

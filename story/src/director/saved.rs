@@ -41,8 +41,8 @@ impl State {
     fn fits(&self, map: &Map) -> bool {
         let players = self.team.iter().chain(&self.surveyed).map(|player| player.area);
         let mut areas = players.chain(self.clocks.iter().flat_map(|clock| clock.victim));
-        (1..=Director::PLAYERS).contains(&self.team.len())
-            && self.surveyed.len() <= Director::PLAYERS
+        (1..=Director::MAX_PLAYERS).contains(&self.team.len())
+            && self.surveyed.len() <= Director::MAX_PLAYERS
             && self.herds.len().max(self.clocks.len()).max(self.deck.played.len()) <= Tuning::KINDS
             && self.herds.iter().all(|herd| herd.counts.len() == map.len())
             && self.furthest <= map.flow.iter().copied().max().unwrap_or(0)
@@ -123,7 +123,7 @@ impl Director {
     ) -> Result<(Self, Vec<(Role, String)>), Error> {
         let gone = state.retune(&tuning, &map)?;
         for players in [&mut state.team, &mut state.surveyed] {
-            players.try_reserve_exact(Self::PLAYERS - players.len())?;
+            players.try_reserve_exact(Self::MAX_PLAYERS - players.len())?;
         }
         // In one update an area's wanderers are ordered in once and out once, at most.
         let most_orders =

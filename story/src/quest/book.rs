@@ -74,8 +74,8 @@ impl Wire for Text {
         String::from(&**self).put(out);
     }
 
-    fn take(bytes: &mut &[u8]) -> Option<Self> {
-        String::take(bytes).map(|text| Self::from(&*text))
+    fn take(reader: &mut wire::Reader<'_>) -> Option<Self> {
+        String::take(reader).map(|text| Self::from(&*text))
     }
 }
 
@@ -173,6 +173,11 @@ impl Book {
 
     pub fn to_bytes(&self) -> Vec<u8> {
         wire::encode(self)
+    }
+
+    /// Whether what [`Book::to_bytes`] gave is within the limits on size and memory.
+    pub fn fits(bytes: &[u8]) -> bool {
+        bytes.len() <= MAX_BYTES && wire::decode::<Self>(bytes).is_some()
     }
 
     pub fn read(section: Section<'_>) -> Result<Self, OpenError> {

@@ -3,7 +3,7 @@
 use super::book::MAX_TIMES;
 use super::graph::State;
 use super::{Graph, Spot, Status};
-use crate::Gone;
+use crate::Lost;
 use crate::wire::wire_struct;
 use alloc::{collections::BTreeMap, string::String, vec::Vec};
 use sayso_kernel::identity::of_name;
@@ -67,9 +67,9 @@ impl Graph {
         })
     }
 
-    /// Fills in a new graph. Gives back the records of quests that it lacks, and adds to `gone`
+    /// Fills in a new graph. Gives back the records of quests that it lacks, and adds to `lost`
     /// the points that it lacks.
-    pub fn restore(&mut self, records: Vec<Record>, gone: &mut Vec<Gone>) -> Vec<Record> {
+    pub fn restore(&mut self, records: Vec<Record>, lost: &mut Vec<Lost>) -> Vec<Record> {
         // Of two records with one name, which only a forged save has, the later counts.
         let records: BTreeMap<u64, Record> =
             records.into_iter().map(|it| (of_name(&it.name), it)).collect();
@@ -78,7 +78,7 @@ impl Graph {
             let orders = record.points.iter().map(|point| point.state.order);
             self.last_order = orders.fold(self.last_order.max(record.state.order), u64::max);
             match self.find(&record.name) {
-                Some(quest) => self.restore_quest(quest, record, gone),
+                Some(quest) => self.restore_quest(quest, record, lost),
                 None => unmounted.push(record),
             }
         }
@@ -90,7 +90,7 @@ impl Graph {
         unmounted
     }
 
-    fn restore_quest(&mut self, quest: u32, record: Record, gone: &mut Vec<Gone>) {
+    fn restore_quest(&mut self, quest: u32, record: Record, lost: &mut Vec<Lost>) {
         let names = self.live(quest).plan.points.iter().map(|point| of_name(&point.name));
         let positions: BTreeMap<u64, u32> = names.zip(0..).collect();
         *self.state_mut(Spot { quest, point: None }) = record.state;
@@ -101,7 +101,7 @@ impl Graph {
             }
             match positions.get(&of_name(&name)) {
                 Some(&point) => *self.state_mut(Spot { quest, point: Some(point) }) = state,
-                None => gone.push(Gone::Point { quest: record.name.clone(), point: name }),
+                None => lost.push(Lost::Point { quest: record.name.clone(), point: name }),
             }
         }
     }

@@ -39,7 +39,7 @@ impl Team {
     pub fn check(self) -> Result<(), Error> {
         let problem = match self {
             Self { players: 0, .. } => return Err(Error::EmptyTeam),
-            _ if self.players as usize > Director::PLAYERS => "a team has 64 players at most",
+            _ if self.players as usize > Director::MAX_PLAYERS => "a team has 64 players at most",
             _ if !(1..=100).contains(&self.skill) => "the team's skill must be from 1 to 100",
             _ if !(0.01..=1e6).contains(&self.pace) => {
                 "the team's pace must be from 0.01 to 1,000,000"
@@ -94,7 +94,7 @@ pub struct Run {
 /// A street of areas 10 apart, with ids from 0, a raised side room off every third, and spots
 /// for each kind of cache. The two ends are safe.
 pub fn street(length: u32, tuning: &Tuning) -> Level {
-    let exit = length.div_ceil(10).clamp(1, Level::AREAS as u32 / 2);
+    let exit = length.div_ceil(10).clamp(1, Level::MAX_AREAS as u32 / 2);
     let mut level = Level::new(0, exit);
     level.safe_area(0, 0.0).safe_area(exit, 0.0).link(exit - 1, exit, 10.0);
     for area in 1..exit {

@@ -4,7 +4,7 @@ mod announce;
 mod binding;
 mod saves;
 
-pub use saves::Gone;
+pub use saves::Lost;
 
 use crate::quest::{Record, Spot};
 use crate::{Change, Director, Error, JournalEntry, Level, Outcome, Quest, Status};

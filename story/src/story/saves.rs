@@ -9,7 +9,7 @@ use crate::wire::{self, wire_struct};
 use crate::{Director, Error, Role};
 use alloc::{string::String, vec::Vec};
 use core::fmt;
-use sayso::{Lost, OpenError, Runtime, Time};
+use sayso::{OpenError, Runtime, Time};
 use sayso_kernel::container::Section;
 
 const TAG: [u8; 4] = *b"STRY";
@@ -18,9 +18,9 @@ const VERSION: u32 = 1;
 /// Something that a save refers to, and that nothing mounted has.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Gone {
+pub enum Lost {
     /// A rule, a line or a database.
-    Runtime(Lost),
+    Runtime(sayso::Lost),
     /// The quest of this name. Its progress is kept, in case its region is mounted later.
     Quest(String),
     /// A point of a mounted quest. Its progress is dropped.
@@ -34,7 +34,7 @@ pub enum Gone {
     Kind(Role, String),
 }
 
-impl fmt::Display for Gone {
+impl fmt::Display for Lost {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Runtime(lost) => lost.fmt(f),
@@ -69,22 +69,22 @@ impl Story {
     /// Replaces the runtime's state and the story's with a save's, and lists what the save refers
     /// to that is not mounted. After an error neither has changed. A save with no story in it
     /// starts the quests afresh.
-    pub fn load(&mut self, runtime: &mut Runtime, save: &[u8]) -> Result<Vec<Gone>, Error> {
+    pub fn load(&mut self, runtime: &mut Runtime, save: &[u8]) -> Result<Vec<Lost>, Error> {
         let snapshot = match sayso::save_section(save, TAG)? {
             Some(section) => wire::decode(section.up_to(VERSION)?),
             None => Some(Snapshot::default()),
         };
         let snapshot = snapshot.filter(|snapshot| snapshot.quests.iter().all(Record::is_sound));
-        let mut gone = Vec::new();
+        let mut lost = Vec::new();
         let story = Self::restore(
             runtime,
             snapshot.ok_or(OpenError::Damaged { part: "story" })?,
-            &mut gone,
+            &mut lost,
         )?;
-        gone.extend(runtime.load(save)?.into_iter().map(Gone::Runtime));
+        lost.extend(runtime.load(save)?.into_iter().map(Lost::Runtime));
         *self = story;
         self.resume(runtime);
-        Ok(gone)
+        Ok(lost)
     }
 
     /// Whether `save` is sound and has a story in it.
@@ -106,21 +106,21 @@ impl Story {
     pub(super) fn restore(
         runtime: &mut Runtime,
         snapshot: Snapshot,
-        gone: &mut Vec<Gone>,
+        lost: &mut Vec<Lost>,
     ) -> Result<Self, Error> {
         let mut binding = Binding::new(runtime)?;
-        let unmounted = binding.graph.restore(snapshot.quests, gone);
-        for gone in gone.iter() {
-            if let Gone::Point { quest, point } = gone {
+        let unmounted = binding.graph.restore(snapshot.quests, lost);
+        for thing in lost.iter() {
+            if let Lost::Point { quest, point } = thing {
                 let (status, count) = keys_of(runtime, quest, Some(point));
                 binding.obsolete.extend(status.into_iter().chain(count));
             }
         }
-        gone.extend(unmounted.iter().map(|record| Gone::Quest(record.name.clone())));
+        lost.extend(unmounted.iter().map(|record| Lost::Quest(record.name.clone())));
         let director =
             snapshot.director.map(|saved| Director::from_saved(saved, binding.tuning.clone()));
         let (director, kinds) = director.transpose()?.unzip();
-        gone.extend(kinds.into_iter().flatten().map(|(role, kind)| Gone::Kind(role, kind)));
+        lost.extend(kinds.into_iter().flatten().map(|(role, kind)| Lost::Kind(role, kind)));
         Ok(Self { binding, unmounted, director, updated: snapshot.updated, is_unpublished: true })
     }
 }

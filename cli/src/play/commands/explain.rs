@@ -1,10 +1,10 @@
 //! Why something was said, or was not.
 
 use super::Command;
-use crate::explain::{self, Finding, Question};
+use crate::explain::{self, Finding, Question, Unasked};
 use crate::failure::{Failure, Result};
-use crate::logs;
 use crate::play::{Session, transcript::outcome_code, words::Words};
+use crate::{logs, lookup};
 use sayso::{Moment, Query, Request};
 use std::collections::{HashMap, HashSet};
 
@@ -89,9 +89,23 @@ fn last_chance(session: &Session, name: &str) -> Result<Finding> {
     match explain::one_for_each_followup(findings).pop() {
         Some(finding) => Ok(finding),
         None => {
-            Ok(Finding::never_raised(name.into(), &session.runtime.bare_moment(&Query::new(&[]))?))
+            let moment = session.runtime.bare_moment(&Query::new(&[]))?;
+            Ok(Finding::never_raised(name.into(), &moment, absent_speakers(session, name)))
         }
     }
+}
+
+/// A followup to a speaker who is not there is never issued, so no moment shows it.
+fn absent_speakers(session: &Session, rule: &str) -> Vec<Unasked> {
+    let (runtime, databases) = (&session.runtime, session.databases());
+    let absence = |name: &str| {
+        let word = runtime.find_word(name);
+        let mut namesakes =
+            runtime.speakers().iter().filter(|it| Some(it.name()) == word).peekable();
+        let why = if namesakes.peek().is_none() { "not among the speakers" } else { "parked" };
+        namesakes.all(|&it| runtime.is_parked(it) == Ok(true)).then(|| (name.to_owned(), why))
+    };
+    lookup::speakers_asked_for(rule, &databases).into_iter().filter_map(absence).collect()
 }
 
 /// What `look` makes of each query so far, and of those whom followups passed over.

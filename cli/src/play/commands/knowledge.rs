@@ -112,12 +112,13 @@ fn memory(session: &mut Session, words: &mut Words<'_>) -> Result {
 fn memory_entry(session: &Session, owner: Owner, it: Remembered) -> (serde_json::Value, String) {
     let (mut object, text) = entry(session, "memory", owner, it.fact);
     let name = |id| session.runtime.find_rule(id).map_or("a rule that is gone", |rule| rule.name());
-    let rule = it.rule.map(name);
+    let rule = it.rule_id.map(name);
     object["written_by"] = rule.into();
-    object["written_at"] = seconds(it.written).into();
-    object["expires_at"] = it.expires.map(seconds).into();
-    let expires = it.expires.map(|at| format!(", expires at {}", in_words(at))).unwrap_or_default();
-    let (writer, written) = (rule.unwrap_or("the game"), in_words(it.written));
+    object["written_at"] = seconds(it.written_at).into();
+    object["expires_at"] = it.expires_at.map(seconds).into();
+    let expires =
+        it.expires_at.map(|at| format!(", expires at {}", in_words(at))).unwrap_or_default();
+    let (writer, written) = (rule.unwrap_or("the game"), in_words(it.written_at));
     (object, format!("{text} (written by {writer} at {written}{expires})"))
 }
 

@@ -57,7 +57,7 @@ impl Playing {
         words.finish()?;
         self.story.journal().try_for_each(|entry| {
             let object = json!({
-                "type": "journal", "time": seconds(entry.time), "id": entry.name, "text": entry.text,
+                "type": "journal", "time": seconds(entry.time), "entry": entry.name, "text": entry.text,
                 "quest": entry.quest.name(), "point": entry.point.map(Point::name),
                 "succeeded": entry.outcome == Outcome::Success,
             });

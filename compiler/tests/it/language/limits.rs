@@ -44,6 +44,20 @@ fn a_large_criterion_may_be_used_only_so_often() {
 }
 
 #[test]
+fn a_line_with_too_many_effects_is_refused_when_it_is_built() {
+    use sayso_kernel::format::MAX_EFFECTS;
+    for effect in ["remember n+=1", "then self Again"] {
+        let codes = |count| {
+            let effects = lines(count, |_| effect.into());
+            let source = format!("memory n\nrule R {{ concept C line a \"\"\n{effects} }}");
+            let compiled = read("a.say", &source).compile(&Default::default());
+            compiled.diagnostics().iter().map(|it| it.code).collect::<Vec<_>>()
+        };
+        assert_eq!((codes(MAX_EFFECTS), codes(MAX_EFFECTS + 1)), (vec![], vec!["limit"]));
+    }
+}
+
+#[test]
 fn groups_nest_only_so_deep() {
     holds(MAX_GROUP_DEPTH, "a.txt", |n| {
         format!(

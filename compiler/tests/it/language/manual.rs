@@ -67,6 +67,7 @@ fn the_limits_are_as_stated() {
         MAX_TEXT_BYTES,
         MAX_PAYLOAD_FIELDS,
         MAX_PAYLOAD_FACTS,
+        sayso_kernel::format::MAX_EFFECTS,
         MAX_COMPOSITE_DEPTH,
         MAX_COMPOSITE_TESTS,
         MAX_STEPS,
