@@ -300,7 +300,7 @@ static void refused_memory(stage it) {
 static void note_line(void *line, const sayso_diagnostic *diagnostic) {
     CHECK(diagnostic->is_error);
     SAME(diagnostic->code, "unknown-criterion");
-    *(uint32_t *)line = diagnostic->place.line;
+    *(uint32_t *)line = diagnostic->location.line;
 }
 
 static void optional_features(stage it) {
