@@ -9,12 +9,12 @@ use crate::simd::{Job, Lanes};
 use fearless_simd::{i32x4, i32x8, prelude::*};
 
 /// What every block of one search is tested with.
-pub(super) struct Bench<'a> {
+pub(super) struct Tester<'a> {
     pub rows: &'a [Row],
     pub facts: Cells<'a>,
 }
 
-impl Bench<'_> {
+impl Tester<'_> {
     /// A bit for each of the block's entries that fails no test.
     ///
     /// # Safety
@@ -27,14 +27,14 @@ impl Bench<'_> {
 }
 
 /// Two pointers, so that it is passed in registers.
-struct Trial<'a>(&'a Bench<'a>, &'a Block);
+struct Trial<'a>(&'a Tester<'a>, &'a Block);
 
 impl Job for Trial<'_> {
     type Output = u32;
 
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) -> u32 {
-        // SAFETY: only `Bench::passing_entries` makes a trial, and it asks the same.
+        // SAFETY: only `Tester::passing_entries` makes a trial, and it asks the same.
         unsafe { passing_entries(simd, self.1, self.0.rows, self.0.facts) }
     }
 }

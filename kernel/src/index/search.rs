@@ -13,7 +13,7 @@
 #![allow(unsafe_code)]
 
 use super::cell::Cells;
-use super::rows::Bench;
+use super::rows::Tester;
 use super::{Entry, IndexView, NodeKind};
 use crate::simd::Lanes;
 
@@ -36,7 +36,7 @@ pub(crate) unsafe fn walk(
     mut floor: u32,
     survivors: &mut impl Survivors,
 ) {
-    let bench = Bench { rows: index.rows, facts };
+    let tester = Tester { rows: index.rows, facts };
     // SAFETY: validation checks that there is a root, and every link, key and run of entries.
     unsafe {
         let mut node = index.nodes.get_unchecked(index.nodes.len() - 1);
@@ -47,7 +47,7 @@ pub(crate) unsafe fn walk(
                 NodeKind::DIRECT => split.table + split.choose(cell().word_value(facts.now)),
                 NodeKind::BLOCK => {
                     prefetch(index.entries.as_ptr().wrapping_add(block.first_entry as usize));
-                    let mut left = bench.passing_entries(block, lanes);
+                    let mut left = tester.passing_entries(block, lanes);
                     while left != 0 {
                         let at = block.first_entry as usize + left.trailing_zeros() as usize;
                         let entry = *index.entries.get_unchecked(at);

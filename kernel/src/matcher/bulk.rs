@@ -21,9 +21,12 @@ impl Limits {
         Self([[k, w, n, k, w, n, k, w], [n, k, w, n, k, w, n, k], [w, n, k, w, n, k, w, n]])
     }
 
-    /// Whether every id in `layer` is in its table, and no number is NaN or -0.
+    /// Whether `layer` has a batch or more, with every id in its table, and neither NaN nor -0.
     #[inline(always)]
     pub fn allow<S: Simd>(&self, simd: S, layer: &[Fact]) -> bool {
+        if layer.len() < BATCH {
+            return false;
+        }
         let Self(limits) = self;
         let load = |numbers: &[u32; 8]| u32x8::from_slice(simd, numbers);
         let limits = [load(&limits[0]), load(&limits[1]), load(&limits[2])];
