@@ -147,7 +147,7 @@ class Runtime : public detail::Owner<sayso_runtime> {
     }
     sayso_status unmount(sayso_mount mount) noexcept { return sayso_runtime_unmount(*this, mount); }
 
-    // On an error, these three give an id that no call accepts and no rule tests.
+    // On an error, these three give an id that no rule tests, and that no call will store.
     sayso_key key(const char *name) noexcept {
         sayso_key key = UINT32_MAX;
         sayso_key_get(*this, name, &key);
@@ -214,7 +214,9 @@ class Runtime : public detail::Owner<sayso_runtime> {
     }
 
     SAYSO_NODISCARD sayso_status save(Buffer &save) const noexcept { return sayso_save(*this, save.out()); }
-    SAYSO_NODISCARD sayso_status load(Span<char> save, Buffer *lost = nullptr) noexcept {
+    // `save` is any container of bytes, such as a Buffer, a std::string or a std::vector<uint8_t>.
+    template <class Bytes> SAYSO_NODISCARD sayso_status load(const Bytes &save, Buffer *lost = nullptr) noexcept {
+        static_assert(sizeof *save.data() == 1, "a save is bytes");
         return sayso_load(*this, save.data(), save.size(), lost != nullptr ? lost->out() : nullptr);
     }
 };

@@ -59,7 +59,9 @@ class Game {
         }
     }
 
-    void save(const std::string &path) const {
+    void save(const std::string &path) {
+        // A cue left in the save would start its line a second time after the load.
+        handle_cues();
         sayso::Buffer save;
         check(runtime_.save(save));
         engine::write_file(path, save);

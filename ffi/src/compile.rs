@@ -79,8 +79,7 @@ unsafe impl Growable for sayso_compile_options {}
 
 #[cfg(not(feature = "compiler"))]
 unsafe fn compile(_: &str, _: Option<&str>, _: &sayso_compile_options) -> Outcome<sayso::Database> {
-    let why = "this build of sayso has no compiler; turn on SAYSO_COMPILER";
-    Err(Fault::Described(crate::SAYSO_ERROR_UNSUPPORTED, why.into()))
+    Err(Fault::Lacks("compiler; turn on SAYSO_COMPILER"))
 }
 
 unsafe fn utf8<'a>(source: *const c_char, length: usize) -> Outcome<&'a str> {
@@ -88,7 +87,7 @@ unsafe fn utf8<'a>(source: *const c_char, length: usize) -> Outcome<&'a str> {
 }
 
 /// Compiles a script or spreadsheet, and all that it includes, on any thread. `options` may be
-/// null. Needs `SAYSO_FEATURE_COMPILER`.
+/// null. Needs `SAYSO_FEATURE_COMPILER`. The first use keeps about 100 bytes for good.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sayso_compile_file(
     path: *const c_char,

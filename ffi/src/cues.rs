@@ -162,7 +162,8 @@ pub unsafe extern "C" fn sayso_poll(
 }
 
 /// Gives the line that a speaker is saying or about to say, with the time of its start, or
-/// `SAYSO_NONE`. After a load, this tells the game what to play again.
+/// `SAYSO_NONE`. After a load, this tells the game what to play again. A line whose cue was not
+/// polled before the save is polled as well, so poll before saving.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sayso_speaker_current_line(
     runtime: *const sayso_runtime,

@@ -153,7 +153,7 @@ unsafe fn open_file(path: &str, flags: u32) -> Outcome<Database> {
 
 #[cfg(not(feature = "std"))]
 unsafe fn open_file(_: &str, _: u32) -> Outcome<Database> {
-    Err(Fault::Status(crate::SAYSO_ERROR_UNSUPPORTED))
+    Err(Fault::Lacks("files"))
 }
 
 /// Gives up this pointer. Runtimes keep what they have mounted, so it may be closed as soon as it

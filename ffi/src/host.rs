@@ -11,7 +11,7 @@ use crate::{
     sayso_time, sayso_value, sayso_word,
 };
 use core::ffi::{c_char, c_void};
-use sayso::{Error, Host, Key, Moment, Notice, Outcome, Speaker, Word};
+use sayso::{Error, Host, Key, Moment, Notice, Outcome, Pair, Speaker, Word};
 
 /// `SAYSO_YES`, `SAYSO_NO` or `SAYSO_UNANSWERED`. Any other value counts as the last.
 pub type sayso_answer = i32;
@@ -40,6 +40,20 @@ pub struct sayso_moment<'a> {
     pub(crate) may_explain: bool,
 }
 
+/// A speaker, and someone who may hear it. Only sayso makes one, so later releases may add fields.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct sayso_pair {
+    /// Who speaks.
+    pub speaker: sayso_speaker,
+    /// Its lasting id.
+    pub speaker_id: u64,
+    /// Who may hear.
+    pub listener: sayso_speaker,
+    /// Its lasting id.
+    pub listener_id: u64,
+}
+
 /// The game's side of a runtime. Any callback may be null. They run inside the runtime's calls, on
 /// the calling thread: `test` and `notice` on several at once, if several preview or explain.
 #[repr(C)]
@@ -58,14 +72,9 @@ pub struct sayso_host {
             moment: *const sayso_moment,
         ) -> sayso_answer,
     >,
-    /// Says whether `listener` is in earshot. Unanswered leaves it to places and positions.
-    pub in_earshot: Option<
-        unsafe extern "C" fn(
-            user: *mut c_void,
-            speaker: sayso_speaker,
-            listener: sayso_speaker,
-        ) -> sayso_answer,
-    >,
+    /// Says whether the listener is in earshot. Unanswered leaves it to places and positions.
+    pub in_earshot:
+        Option<unsafe extern "C" fn(user: *mut c_void, pair: *const sayso_pair) -> sayso_answer>,
     /// Hears of what went amiss, with a `SAYSO_NOTICE_` constant. If null, the log hook does.
     pub notice: Option<unsafe extern "C" fn(user: *mut c_void, kind: u32, message: *const c_char)>,
     /// While tracing is on, sees each query that is made in earnest, followups included, before its
@@ -101,9 +110,15 @@ impl Host for Callbacks {
         answered(unsafe { self.0.test?(self.0.user, name.0, &moment) })
     }
 
-    fn in_earshot(&self, speaker: Speaker, listener: Speaker) -> Option<bool> {
+    fn in_earshot(&self, pair: &Pair) -> Option<bool> {
+        let pair = sayso_pair {
+            speaker: pair.speaker.to_bits(),
+            speaker_id: pair.speaker_id,
+            listener: pair.listener.to_bits(),
+            listener_id: pair.listener_id,
+        };
         // SAFETY: the game gave this function for this use.
-        answered(unsafe { self.0.in_earshot?(self.0.user, speaker.to_bits(), listener.to_bits()) })
+        answered(unsafe { self.0.in_earshot?(self.0.user, &pair) })
     }
 
     fn notice(&self, notice: &Notice<'_>) {

@@ -32,7 +32,8 @@ pub unsafe extern "C" fn sayso_save(
 }
 
 /// Replaces all state with a save's. Mount the databases first. A save that is damaged, or too big
-/// for the capacities, changes nothing. The bytes need no alignment, and are not kept. Allocates.
+/// for the capacities, changes nothing. Nor does one with a story, in a build without. The bytes
+/// need no alignment, and are not kept. Allocates.
 ///
 /// A speaker who is both here and in the save keeps its handle. `lost`, unless null, gets a line of
 /// text for each rule, line or database that the save refers to and that is not mounted.
@@ -46,8 +47,13 @@ pub unsafe extern "C" fn sayso_load(
     write(runtime, |inner| {
         let (out, save) = (Out::optional(lost)?.emptied(), array(bytes.cast(), length)?);
         #[cfg(feature = "story")]
-        if let Some(gone) = load_with_story(runtime, inner, save)? {
-            return report_lost(&out, gone);
+        if let Some(lost) = load_with_story(runtime, inner, save)? {
+            return report_lost(&out, lost);
+        }
+        // The next save would be without the player's quests.
+        #[cfg(not(feature = "story"))]
+        if sayso::save_section(save, *b"STRY")?.is_some() {
+            return Err(Fault::Lacks("story, and the save has one; turn on SAYSO_STORY"));
         }
         report_lost(&out, inner.load(save)?)
     })
@@ -110,4 +116,23 @@ pub unsafe extern "C" fn sayso_recording_stop(runtime: *mut sayso_runtime) -> sa
         runtime.stop_recording();
         Ok(())
     })
+}
+
+#[cfg(all(test, feature = "std", not(feature = "story")))]
+mod tests {
+    use crate::*;
+    use core::ptr::{null, null_mut};
+
+    #[test]
+    fn a_build_without_the_story_refuses_a_save_that_has_one() {
+        let save = include_bytes!("../../cli/tests/fixtures/format-1/story.saysave");
+        let mut runtime = null_mut();
+        // SAFETY: every pointer is null or valid.
+        unsafe {
+            assert_eq!(sayso_runtime_create(null(), &mut runtime), SAYSO_OK);
+            let status = sayso_load(runtime, save.as_ptr().cast(), save.len(), null_mut());
+            assert_eq!(status, SAYSO_ERROR_UNSUPPORTED);
+            assert_eq!(sayso_runtime_destroy(runtime), SAYSO_OK);
+        }
+    }
 }

@@ -18,7 +18,8 @@ pub struct sayso_request {
     pub speaker: sayso_speaker,
     /// What about.
     pub concept_id: sayso_word,
-    /// The first layer of the query. Of two facts with one key, the later counts.
+    /// The first layer of the query. Of two facts with one key, the later counts. For speed, ids are
+    /// not checked here: one that names nothing is a key or word that no rule tests.
     pub facts: *const sayso_fact,
     /// How many there are.
     pub fact_count: usize,
@@ -167,7 +168,8 @@ pub unsafe extern "C" fn sayso_speak(
 }
 
 /// Lets time pass. Lines start and end, followups are asked and memory expires, each at its own
-/// moment within `elapsed`, so the length of a frame does not change what is said.
+/// moment within `elapsed`, so the length of a frame does not change what is said. A negative number,
+/// cast to unsigned, is refused.
 ///
 /// If the cues fill up it stops short with `SAYSO_ERROR_FULL` and loses nothing: poll, and the next
 /// call catches up. A line that needs another capacity goes unsaid, with the same status.

@@ -105,6 +105,9 @@ pub(crate) enum Fault {
     Status(sayso_status),
     /// What the pointer is for, or the path of its type.
     Null(&'static str),
+    /// What this build leaves out. A build with everything never says so.
+    #[allow(dead_code)]
+    Lacks(&'static str),
     Runtime(Error),
     Described(sayso_status, String),
 }
@@ -119,6 +122,7 @@ impl Fault {
     pub fn status(&self) -> sayso_status {
         let error = match self {
             Self::Status(status) | Self::Described(status, _) => return *status,
+            Self::Lacks(_) => return SAYSO_ERROR_UNSUPPORTED,
             Self::Null(_) => return SAYSO_ERROR_NULL,
             Self::Runtime(error) => error,
         };
@@ -162,6 +166,7 @@ impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Status(status) => f.write_str(message_of(*status).to_str().unwrap_or_default()),
+            Self::Lacks(part) => write!(f, "this build of sayso has no {part}"),
             Self::Null(role) => {
                 write!(f, "the {} is null", role.rsplit(':').next().unwrap_or_default())
             }
@@ -215,8 +220,7 @@ pub extern "C" fn sayso_status_message(status: sayso_status) -> *const c_char {
 
 /// The function and cause of this thread's latest error. The next error overwrites it.
 ///
-/// The console flavour has no thread-local storage and returns "": use the log hook, which gets
-/// the same text.
+/// The console flavour has no thread-local storage and returns "": use the log hook.
 #[unsafe(no_mangle)]
 pub extern "C" fn sayso_last_error() -> *const c_char {
     #[cfg(feature = "std")]

@@ -20,7 +20,7 @@ macro_rules! if_built {
         #[cfg(feature = "story")]
         return $body;
         #[cfg(not(feature = "story"))]
-        $crate::guard::call(|| Err($crate::status::Fault::Status($crate::SAYSO_ERROR_UNSUPPORTED)))
+        $crate::guard::call(|| Err($crate::status::Fault::Lacks("story; turn on SAYSO_STORY")))
     }};
 }
 pub(crate) use if_built;

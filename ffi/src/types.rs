@@ -17,7 +17,8 @@ pub type sayso_word = u32;
 pub type sayso_speaker = u64;
 /// A handle to a mounted database. It lasts through reloads, and is never 0.
 pub type sayso_mount = u32;
-/// Names one speaking of one line, in all its cues. It lasts through saves, and is never 0.
+/// Names one speaking of one line, in all its cues. It is never 0. A line in progress keeps it
+/// through a save, but after a load those given since the save are given again.
 pub type sayso_ticket = u64;
 /// A handle to a conversation. It lasts through saves, and is never 0.
 pub type sayso_conversation = u64;

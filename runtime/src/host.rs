@@ -18,9 +18,9 @@ pub trait Host: Send + Sync {
         None
     }
 
-    /// Whether `listener` is in earshot of `speaker`. `None` leaves it to places and positions.
-    fn in_earshot(&self, speaker: Speaker, listener: Speaker) -> Option<bool> {
-        let _ = (speaker, listener);
+    /// Whether the listener is in earshot of the speaker. `None` leaves it to places and positions.
+    fn in_earshot(&self, pair: &Pair) -> Option<bool> {
+        let _ = pair;
         None
     }
 
@@ -40,6 +40,20 @@ pub trait Host: Send + Sync {
     fn trace_aside(&self, moment: &Moment<'_>) {
         let _ = moment;
     }
+}
+
+/// A speaker, and someone who may hear it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Pair {
+    /// Who speaks.
+    pub speaker: Speaker,
+    /// Its lasting id.
+    pub speaker_id: u64,
+    /// Who may hear.
+    pub listener: Speaker,
+    /// Its lasting id.
+    pub listener_id: u64,
 }
 
 /// Something that went amiss, though no call failed.
@@ -80,7 +94,7 @@ impl fmt::Display for Notice<'_> {
             Self::Lapsed(concept) => write!(f, "\"{concept}\" lapsed before its turn came"),
             Self::StaleCopy { database, definition } => write!(
                 f,
-                "\"{database}\" has an old copy of {definition}; rebuild it against the base to catch up"
+                "\"{database}\" has a copy of {definition} that no other mounted database shares; mount its base first, or rebuild it against that"
             ),
             Self::MissingGroup { database, group } => {
                 write!(
@@ -126,7 +140,12 @@ impl Engine {
         if let Some(answers) = &self.recorded_answers {
             return answers.answer(question());
         }
-        let answer = self.host.as_ref()?.in_earshot(speaker.handle, listener.handle)?;
+        let answer = self.host.as_ref()?.in_earshot(&Pair {
+            speaker: speaker.handle,
+            speaker_id: speaker.id,
+            listener: listener.handle,
+            listener_id: listener.id,
+        })?;
         self.note_answer(question, answer);
         Some(answer)
     }

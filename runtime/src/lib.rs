@@ -58,7 +58,7 @@ pub use explain::{
 };
 #[cfg(feature = "std")]
 pub use file::map_database;
-pub use host::{Host, Notice};
+pub use host::{Host, Notice, Pair};
 pub use mounts::{Line, Location, Mount, Rule, RuleHandle};
 #[doc(hidden)]
 pub use persist::save_section;

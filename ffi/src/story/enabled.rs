@@ -61,9 +61,9 @@ pub(crate) unsafe fn load_with_story(
         return Ok(None);
     }
     let mut story = try_box(Story::unsynced(inner).map_err(fault)?)?;
-    let gone = story.load(inner, save).map_err(fault)?;
+    let lost = story.load(inner, save).map_err(fault)?;
     *slot(runtime) = Some(story);
-    Ok(Some(gone))
+    Ok(Some(lost))
 }
 
 /// Allocates only for an error that comes of a call that allocates.

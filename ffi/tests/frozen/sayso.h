@@ -156,8 +156,7 @@ const char *sayso_status_message(sayso_status status);
 
 // The function and cause of this thread's latest error. The next error overwrites it.
 //
-// The console flavour has no thread-local storage and returns "": use the log hook, which gets
-// the same text.
+// The console flavour has no thread-local storage and returns "": use the log hook.
 const char *sayso_last_error(void);
 
 // ==== The process-wide hooks for allocation, logging and fatal errors ====
@@ -221,7 +220,8 @@ typedef uint64_t sayso_speaker;
 // A handle to a mounted database. It lasts through reloads, and is never 0.
 typedef uint32_t sayso_mount;
 
-// Names one speaking of one line, in all its cues. It lasts through saves, and is never 0.
+// Names one speaking of one line, in all its cues. It is never 0. A line in progress keeps it
+// through a save, but after a load those given since the save are given again.
 typedef uint64_t sayso_ticket;
 
 // A handle to a conversation. It lasts through saves, and is never 0.
@@ -740,7 +740,8 @@ typedef struct sayso_request {
     sayso_speaker speaker;
     // What about.
     sayso_word concept_id;
-    // The first layer of the query. Of two facts with one key, the later counts.
+    // The first layer of the query. Of two facts with one key, the later counts. For speed, ids are
+    // not checked here: one that names nothing is a key or word that no rule tests.
     const sayso_fact *facts;
     // How many there are.
     size_t fact_count;
@@ -797,11 +798,13 @@ sayso_status sayso_speak(sayso_runtime *runtime,
                          struct sayso_outcome *outcome);
 
 // Lets time pass. Lines start and end, followups are asked and memory expires, each at its own
-// moment within `elapsed`, so the length of a frame does not change what is said.
+// moment within `elapsed`, so the length of a frame does not change what is said. A negative number,
+// cast to unsigned, is refused.
 //
 // If the cues fill up it stops short with `SAYSO_ERROR_FULL` and loses nothing: poll, and the next
 // call catches up. A line that needs another capacity goes unsaid, with the same status.
-sayso_status sayso_advance(sayso_runtime *runtime, sayso_time elapsed);
+sayso_status sayso_advance(sayso_runtime *runtime,
+                           sayso_time elapsed);
 
 // Says whether nobody is busy, and nothing is waiting to be said.
 sayso_status sayso_runtime_is_idle(const sayso_runtime *runtime, bool *idle);
@@ -912,7 +915,8 @@ typedef struct sayso_listener {
 sayso_status sayso_poll(sayso_runtime *runtime, struct sayso_cue *cue);
 
 // Gives the line that a speaker is saying or about to say, with the time of its start, or
-// `SAYSO_NONE`. After a load, this tells the game what to play again.
+// `SAYSO_NONE`. After a load, this tells the game what to play again. A line whose cue was not
+// polled before the save is polled as well, so poll before saving.
 sayso_status sayso_speaker_current_line(const sayso_runtime *runtime,
                                         sayso_speaker speaker,
                                         struct sayso_cue *cue);
@@ -1014,6 +1018,18 @@ typedef struct sayso_moment sayso_moment;
 // `SAYSO_YES`, `SAYSO_NO` or `SAYSO_UNANSWERED`. Any other value counts as the last.
 typedef int32_t sayso_answer;
 
+// A speaker, and someone who may hear it. Only sayso makes one, so later releases may add fields.
+typedef struct sayso_pair {
+    // Who speaks.
+    sayso_speaker speaker;
+    // Its lasting id.
+    uint64_t speaker_id;
+    // Who may hear.
+    sayso_speaker listener;
+    // Its lasting id.
+    uint64_t listener_id;
+} sayso_pair;
+
 // The game's side of a runtime. Any callback may be null. They run inside the runtime's calls, on
 // the calling thread: `test` and `notice` on several at once, if several preview or explain.
 typedef struct sayso_host {
@@ -1024,8 +1040,8 @@ typedef struct sayso_host {
     // Answers the game-defined test called `name`, for a rule that passes everything else. If it
     // is unanswered the rule fails, and a notice is given once.
     sayso_answer (*test)(void *user, sayso_word name, const struct sayso_moment *moment);
-    // Says whether `listener` is in earshot. Unanswered leaves it to places and positions.
-    sayso_answer (*in_earshot)(void *user, sayso_speaker speaker, sayso_speaker listener);
+    // Says whether the listener is in earshot. Unanswered leaves it to places and positions.
+    sayso_answer (*in_earshot)(void *user, const struct sayso_pair *pair);
     // Hears of what went amiss, with a `SAYSO_NOTICE_` constant. If null, the log hook does.
     void (*notice)(void *user, uint32_t kind, const char *message);
     // While tracing is on, sees each query that is made in earnest, followups included, before its
@@ -1165,7 +1181,8 @@ typedef void (*sayso_sink_fn)(void *user, const void *bytes, size_t length);
 sayso_status sayso_save(const sayso_runtime *runtime, sayso_buffer *save);
 
 // Replaces all state with a save's. Mount the databases first. A save that is damaged, or too big
-// for the capacities, changes nothing. The bytes need no alignment, and are not kept. Allocates.
+// for the capacities, changes nothing. Nor does one with a story, in a build without. The bytes
+// need no alignment, and are not kept. Allocates.
 //
 // A speaker who is both here and in the save keeps its handle. `lost`, unless null, gets a line of
 // text for each rule, line or database that the save refers to and that is not mounted.
@@ -1289,7 +1306,7 @@ typedef struct sayso_compile_options {
 } sayso_compile_options;
 
 // Compiles a script or spreadsheet, and all that it includes, on any thread. `options` may be
-// null. Needs `SAYSO_FEATURE_COMPILER`.
+// null. Needs `SAYSO_FEATURE_COMPILER`. The first use keeps about 100 bytes for good.
 sayso_status sayso_compile_file(const char *path,
                                 const struct sayso_compile_options *options,
                                 sayso_database **database);

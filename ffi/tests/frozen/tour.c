@@ -245,8 +245,9 @@ static sayso_answer sees_by_day(void *user, sayso_word test, const sayso_moment 
     return sayso_value_number(value, 0) > 0 ? SAYSO_YES : SAYSO_NO;
 }
 
-static sayso_answer deaf(void *user, sayso_speaker speaker, sayso_speaker listener) {
-    CHECK(user != NULL && speaker != listener);
+static sayso_answer deaf(void *user, const sayso_pair *pair) {
+    CHECK(user != NULL && pair->speaker != pair->listener);
+    CHECK(pair->speaker_id != 0 && pair->listener_id != 0 && pair->speaker_id != pair->listener_id);
     return SAYSO_NO;
 }
 

@@ -32,9 +32,9 @@ unsafe extern "C" fn test(user: *mut c_void, name: u32, moment: *const sayso_mom
     ((info.time ^ info.speaker_id) % 4) as i32 - 1
 }
 
-unsafe extern "C" fn in_earshot(user: *mut c_void, speaker: u64, listener: u64) -> i32 {
+unsafe extern "C" fn in_earshot(user: *mut c_void, pair: *const sayso_pair) -> i32 {
     meddle(user);
-    ((speaker ^ listener) % 3) as i32 - 1
+    (((*pair).speaker ^ (*pair).listener) % 3) as i32 - 1
 }
 
 unsafe extern "C" fn notice(user: *mut c_void, _: u32, message: *const c_char) {

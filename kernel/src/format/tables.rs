@@ -3,6 +3,8 @@
 use super::records::*;
 use crate::container::{Container, OpenError};
 use alloc::{string::String, vec::Vec};
+use rkyv::api::high::HighSerializer;
+use rkyv::ser::allocator::{Arena, ArenaHandle};
 use rkyv::{rancor::Failure, util::AlignedVec};
 
 /// Declares a section: `$owned` for writing, `$view` for reading, and the archive between them.
@@ -35,7 +37,7 @@ macro_rules! section {
                 /// `None` if the tables are too large for an archive.
                 pub fn to_bytes(&self) -> Option<rkyv::util::AlignedVec> {
                     let tables = Tables { $($table: bytemuck::cast_slice(&self.$table).to_vec(),)* };
-                    rkyv::to_bytes::<rkyv::rancor::Failure>(&tables).ok()
+                    $crate::format::archive(&tables)
                 }
             }
 
@@ -156,8 +158,15 @@ impl TextTables {
 
     /// `None` if there is too much text for an archive.
     pub fn to_bytes(&self) -> Option<AlignedVec> {
-        rkyv::to_bytes::<Failure>(self).ok()
+        archive(self)
     }
+}
+
+/// `rkyv::to_bytes` would keep its arena for the life of the thread, which an engine sees as a leak.
+pub(crate) fn archive(
+    value: &impl for<'a> rkyv::Serialize<HighSerializer<AlignedVec, ArenaHandle<'a>, Failure>>,
+) -> Option<AlignedVec> {
+    rkyv::api::high::to_bytes_in_with_alloc(value, AlignedVec::new(), Arena::new().acquire()).ok()
 }
 
 #[derive(Clone, Copy)]

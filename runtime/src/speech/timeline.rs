@@ -231,6 +231,10 @@ impl Runtime {
     /// next call (`advance(0)` will do) catches up. If a line needs some other capacity that is used
     /// up, that line goes unsaid, the rest of the update happens, and the error is returned.
     pub fn advance(&mut self, elapsed: Time) -> Result<(), Error> {
+        // A signed difference that went below 0 would take the clock to the end of time.
+        if elapsed.cast_signed() < 0 {
+            return Err(Error::Invalid("the time that has passed is negative"));
+        }
         self.recorded(|| Call::Advance { elapsed }, |engine, work| engine.advance(work, elapsed))
     }
 }

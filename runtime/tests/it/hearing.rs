@@ -106,8 +106,8 @@ fn a_name_that_is_cut_off_is_not_learnt() {
 fn the_game_can_decide_earshot() {
     struct OnlyTo(Speaker);
     impl Host for OnlyTo {
-        fn in_earshot(&self, _: Speaker, listener: Speaker) -> Option<bool> {
-            Some(listener == self.0)
+        fn in_earshot(&self, pair: &sayso::Pair) -> Option<bool> {
+            Some(pair.listener == self.0)
         }
     }
     let mut stage = stage_with_b_away();

@@ -46,7 +46,7 @@ fn a_mod_still_mounts_after_a_patch_and_its_stale_copies_are_reported() {
         ))
         .unwrap();
     let expected = [
-        "\"mod\" has an old copy of criterion Hurt; rebuild it against the base to catch up",
+        "\"mod\" has a copy of criterion Hurt that no other mounted database shares; mount its base first, or rebuild it against that",
         "\"mod\" uses the group \"Groans\", which no mounted database has",
     ];
     assert_eq!(stage.diary.take(), expected);

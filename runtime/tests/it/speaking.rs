@@ -212,3 +212,11 @@ fn the_keys_that_a_concept_reads_are_listed() {
     names.sort_unstable();
     assert_eq!(names, ["aim", "ammo", "concept", "friend", "hp", "item"]);
 }
+
+#[test]
+fn a_negative_frame_is_refused_and_leaves_the_clock() {
+    let mut runtime = sayso::Runtime::new(Default::default()).unwrap();
+    runtime.advance(5).unwrap();
+    assert!(runtime.advance((-16_667i64).cast_unsigned()).is_err());
+    assert_eq!(runtime.now(), 5);
+}
