@@ -154,6 +154,11 @@ impl Finding {
         if let Self::Rule { asked, .. } = self { asked.as_ref() } else { None }
     }
 
+    /// When the query was made, if there was one.
+    pub fn time(&self) -> Option<Time> {
+        self.asked().map(|asked| asked.time)
+    }
+
     /// False if the question was about a rule that is written for other concepts, or not mounted.
     pub fn concerns_concept(&self) -> bool {
         match self {

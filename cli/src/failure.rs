@@ -53,7 +53,12 @@ impl fmt::Display for Failure {
 
 impl From<sayso::Error> for Failure {
     fn from(error: sayso::Error) -> Self {
-        Self::new(error)
+        match &error {
+            sayso::Error::DatabaseNeeded(name) => Self::new(format_args!(
+                "{error}; add it or its script, such as {name}.say, to the command"
+            )),
+            _ => Self::new(error),
+        }
     }
 }
 

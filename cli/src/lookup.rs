@@ -1,8 +1,8 @@
 //! Finding what a writer asks about in the databases' tables.
 
 use crate::failure::{Failure, Result, did_you_mean};
-use sayso::Database;
-use sayso_kernel::format::{NONE, Tables, TargetKind, TestFlags, TestKind};
+use sayso::{Database, Runtime};
+use sayso_kernel::format::{self, NONE, Tables, TargetKind, TestFlags, TestKind};
 use std::collections::BTreeSet;
 
 /// `name`, if one of `databases` has such a rule, or else the rule that has such a line.
@@ -58,21 +58,56 @@ fn rules_with_line<'a>(tables: &'a Tables<'a>, name: &str) -> Vec<&'a str> {
         .collect()
 }
 
+/// A followup, by its names.
+pub struct Followup<'a> {
+    pub concept: &'a str,
+    /// Whom it asks, if it names them.
+    pub speaker: Option<&'a str>,
+}
+
+fn followup<'a>(tables: &Tables<'a>, it: &format::Followup) -> Followup<'a> {
+    let is_named = it.target.kind == TargetKind::NAMED;
+    Followup {
+        concept: tables.word_name(it.concept),
+        speaker: is_named.then(|| tables.word_name(it.target.name)),
+    }
+}
+
+/// Those of the line and the rule that have these identities.
+pub fn followups_of<'a>(runtime: &'a Runtime, rule: u64, line: u64) -> Vec<Followup<'a>> {
+    let tables = || runtime.mounts().map(|(_, database)| database.tables());
+    let of_line = tables().filter_map(|it| {
+        let details = it.lines.lines[it.find_line(line)? as usize].details;
+        Some((it, it.lines.details[details as usize].followups))
+    });
+    let of_rule = tables().filter_map(|it| {
+        let options = it.rules.rules[it.find_rule(rule)? as usize].options;
+        Some((it, it.rules.options[options as usize].followups))
+    });
+    let spans = of_line.last().into_iter().chain(of_rule.last());
+    spans
+        .flat_map(|(it, span)| {
+            span.of(it.rules.followups).iter().map(|record| followup(it, record))
+        })
+        .collect()
+}
+
+/// The concepts that the rule `name` answers, in lower case.
+pub fn concepts(name: &str, databases: &[Database]) -> BTreeSet<String> {
+    let concepts = databases.iter().flat_map(|database| concepts_of(database.tables(), name));
+    concepts.map(str::to_ascii_lowercase).collect()
+}
+
 /// The speakers to whom followups put a concept of the rule `name`.
 pub fn speakers_asked_for<'a>(name: &str, databases: &'a [Database]) -> BTreeSet<&'a str> {
-    let tables = || databases.iter().map(Database::tables);
-    let concepts: BTreeSet<_> = tables()
-        .flat_map(|tables| concepts_of(tables, name))
-        .map(str::to_ascii_lowercase)
-        .collect();
-    let asked = |tables: &'a Tables<'a>| {
-        let followups = tables.rules.followups.iter();
-        followups
-            .filter(|it| it.target.kind == TargetKind::NAMED)
-            .filter(|it| concepts.contains(&tables.word_name(it.concept).to_ascii_lowercase()))
-            .map(|it| tables.word_name(it.target.name))
-    };
-    tables().flat_map(asked).collect()
+    let concepts = concepts(name, databases);
+    let all = databases
+        .iter()
+        .map(Database::tables)
+        .flat_map(|tables| tables.rules.followups.iter().map(|record| followup(tables, record)));
+    all.filter(|it| concepts.contains(&it.concept.to_ascii_lowercase()))
+        .filter_map(|it| it.speaker)
+        .collect()
 }
 
 fn concepts_of<'a>(tables: &'a Tables<'a>, name: &str) -> impl Iterator<Item = &'a str> {

@@ -1,6 +1,6 @@
 //! The game's side of the runtime, answered from what the writer has typed.
 
-use sayso::{Host, Moment, Notice, Outcome, Speaker, Time, Word};
+use sayso::{Host, Moment, Notice, Outcome, Pair, Speaker, Time, Word};
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -42,8 +42,8 @@ impl Host for SharedGame {
         tests.get(&(name, moment.speaker_id())).or(tests.get(&(name, None))).copied()
     }
 
-    fn in_earshot(&self, speaker: Speaker, listener: Speaker) -> Option<bool> {
-        self.lock().earshot.get(&(speaker, listener)).copied()
+    fn in_earshot(&self, pair: &Pair) -> Option<bool> {
+        self.lock().earshot.get(&(pair.speaker, pair.listener)).copied()
     }
 
     fn notice(&self, notice: &Notice<'_>) {

@@ -4,6 +4,7 @@ mod clock;
 mod commands;
 mod complete;
 mod extension;
+mod hindsight;
 mod host;
 mod mounts;
 mod names;

@@ -37,7 +37,10 @@ impl Session {
 
     pub(super) fn no_such_speaker(&self, label: &str) -> Failure {
         let (mut hint, label) = (did_you_mean(label, self.speaker_labels()), excerpt(label));
-        if hint.is_empty() {
+        let word = self.runtime.find_word(&label);
+        if self.runtime.concepts().any(|concept| Some(concept) == word) {
+            hint = "; that is a concept, so put a speaker before it".into();
+        } else if hint.is_empty() {
             hint = format!("; add one with: speaker {label}");
         }
         Failure::new(format_args!("no speaker is called \"{label}\"{hint}"))
@@ -99,6 +102,27 @@ impl Session {
             let name = self.word_name(concept).to_owned();
             self.check_for_slip(|runtime| facts::unknown_concept(runtime, &name));
         }
+    }
+
+    /// Warns if the rules know `key` only with `world.` in front.
+    pub(super) fn check_is_not_world_memory(&mut self, key: Key) {
+        self.check_for_slip(|runtime| {
+            let name = runtime.key_name(key)?;
+            let is_named = |(_, database): (_, &sayso::Database)| {
+                let tables = database.tables();
+                tables
+                    .names
+                    .keys
+                    .iter()
+                    .any(|it| tables.text.get(it.name).eq_ignore_ascii_case(name))
+            };
+            runtime
+                .find_key(&format!("world.{name}"))
+                .filter(|_| !runtime.mounts().any(is_named))?;
+            Some(format!(
+                "no rule tests \"{name}\"; to change world.{name}, write: remember world {name}=..."
+            ))
+        });
     }
 
     pub(super) fn key(&mut self, name: &str) -> Result<Key> {

@@ -14,6 +14,8 @@ pub struct Spoken {
     pub speaker: String,
     pub rule: String,
     pub line: String,
+    pub rule_id: u64,
+    pub line_id: u64,
     pub text: String,
     /// Who heard it, and what each calls the speaker.
     pub listeners: Vec<(String, String)>,
@@ -35,6 +37,10 @@ pub struct Transcript {
 impl Transcript {
     pub fn len(&self) -> usize {
         self.lines.len()
+    }
+
+    pub fn lines(&self) -> &[Spoken] {
+        &self.lines
     }
 
     pub fn next_unchecked(&self) -> Option<&Spoken> {
@@ -143,6 +149,8 @@ impl Session {
         };
         if kind == CueKind::Started {
             self.describe_line(cue, &spoken, &mut news);
+            let remarks = self.unissued_followups(&spoken);
+            self.game.lock().notices.extend(remarks);
             self.transcript.by_ticket.insert(ticket, self.transcript.len());
             self.transcript.lines.push(spoken);
         } else if let CueKind::Stopped(reason) = kind {
@@ -169,6 +177,8 @@ impl Session {
             speaker: self.label_of(cue.speaker_id(), cue.speaker()).into(),
             rule: cue.rule().map_or("", |rule| rule.name()).into(),
             line: cue.line().map_or("", |line| line.name()).into(),
+            rule_id: cue.rule_id(),
+            line_id: cue.line_id(),
             text: cue.text().into(),
             listeners: listeners.collect(),
             stop: None,

@@ -12,6 +12,8 @@ rule Call { concept Call begin conversation Intercom with ivo
 rule Deny { concept Peaches line deny "Not me." }
 rule Own { concept Peaches criteria who=bo line own_01 "Me." }
 rule Greedy { concept Peaches criteria hungry=1 full=0 line greedy "Yum." }
+memory world.tins
+rule Tale { concept Tale beat { line tale_01 "[!] Once." line tale_02 "Twice." } }
 quest Leaks "Leaks" { point Start { succeeds on Ordered } }
 "#;
 const CAST: &str = "speaker nell\nspeaker ivo\nspeaker bo\n";
@@ -79,10 +81,23 @@ fn why_takes_a_line_and_says_when_the_concept_never_came_up() {
 }
 
 #[test]
+fn what_no_query_shows_is_told_too() {
+    shows("remove bo / say nell Name", &["(Peaches will not be asked of bo, who is not among"]);
+    let cancelled = "The line ask, begun at 5 s, was cut off before it could raise Peaches.";
+    shows("wait 5 / say nell Chat / cut nell / wait / why Deny", &["never raised", cancelled]);
+    shows("say bo Peaches / wait 5 / say nell Chat / cut nell / why Own", &["wins", cancelled]);
+    shows("say bo Peaches / why own_01", &["The line own_01 was last heard at 0 s.\n"]);
+    let skipped = "tale_02 has not been heard. This time, its rule said only tale_01 (cut off).";
+    shows("say bo Tale / wait 1.5 / cut bo / wait / why tale_02", &["wins", skipped]);
+}
+
+#[test]
 fn slips_in_a_first_play_file_get_a_hint() {
     let folder = crew();
     let play = |commands| folder.play(&format!("{CAST}{commands}"));
     play("say nell Chat\nexpect nell Ask\nexpect bo Own").fails(1, "put \"wait\" before this");
+    play("say Chat").fails(1, "that is a concept, so put a speaker before it");
+    play("set world tins=2").fails(0, "remember world tins=");
     play("say bo Ordered").fails(0, "event Ordered");
     shows("wait 5 seconds / wait 1 minute / wait 500 ms / say bo Peaches", &["65.5  bo"]);
     for command in ["check test.play", "build test.play -o a.saydb", "query test.play concept=Chat"]

@@ -15,7 +15,7 @@ pub fn check(context: &Context<'_>, findings: &mut Findings<'_>) {
     if !answers_anything && !context.may_lack_parts {
         unanswered(context, findings);
         if context.base.is_none() && context.survey.speaker_key == "who" {
-            misdirected(context.survey, findings);
+            misdirected(context, findings);
         }
     }
 }
@@ -75,7 +75,8 @@ fn unanswered(context: &Context<'_>, findings: &mut Findings<'_>) {
 }
 
 /// A followup is aimed at one speaker, and every rule for its concept is for other speakers.
-fn misdirected(survey: &Survey<'_>, findings: &mut Findings<'_>) {
+fn misdirected(context: &Context<'_>, findings: &mut Findings<'_>) {
+    let survey = context.survey;
     let mut answers = AHashSet::new();
     let mut first_answer = AHashMap::new();
     for (id, (concepts, speakers)) in survey.concepts.iter().zip(&survey.speakers).enumerate() {
@@ -90,20 +91,31 @@ fn misdirected(survey: &Survey<'_>, findings: &mut Findings<'_>) {
         }
     }
     let speakers = survey.all_speakers();
+    let mut names: Vec<_> = speakers.iter().map(|&who| survey.words.name(who)).collect();
+    names.sort_unstable();
+    let suggester = Suggester::new(names);
 
     let mut reported = AHashSet::new();
     for Issued { followup, rule, issuer } in survey.followups() {
-        let asked = match &followup.target {
-            Target::Issuer => issuer,
-            Target::Named(name) => survey.words.find(name).filter(|name| speakers.contains(name)),
-            _ => None,
+        let (asked, who, meant) = match (&followup.target, issuer) {
+            (Target::Issuer, Some(issuer)) => (Some(issuer), survey.words.name(issuer), None),
+            (Target::Named(name), _) => {
+                let known = survey.words.find(name).filter(|name| speakers.contains(name));
+                // A name that no rule is for may be one whose `who` the game sets, unless it is a slip.
+                let is_checked = known.is_none() && context.language(followup.at) != Language::Txt;
+                let meant = is_checked.then(|| suggester.nearest(name)).flatten();
+                if known.is_none() && meant.is_none() {
+                    continue;
+                }
+                (known, &**name, meant)
+            }
+            _ => continue,
         };
-        let concept = survey.words.find(&followup.concept);
-        let Some((asked, concept)) = asked.zip(concept) else { continue };
-        let is_answered = [Some(asked), None].iter().any(|&who| answers.contains(&(concept, who)));
+        let Some(concept) = survey.words.find(&followup.concept) else { continue };
+        let is_answered = [asked, None].iter().any(|&who| answers.contains(&(concept, who)));
         let Some(&answer) = first_answer.get(&concept).filter(|_| !is_answered) else { continue };
-        if reported.insert((concept, asked)) {
-            let (who, concept) = (survey.words.name(asked), quoted(&followup.concept));
+        if reported.insert((concept, fold_word(who))) {
+            let concept = quoted(&followup.concept);
             let name = |rule: RuleId| quoted(&survey.model.rules[rule].name);
             let message = format!(
                 "rule {} asks {who} for {concept}, but no rule for it is {who}'s",
@@ -111,7 +123,7 @@ fn misdirected(survey: &Survey<'_>, findings: &mut Findings<'_>) {
             );
             let help = format!("only others can answer, as in rule {}", name(answer));
             let finding = findings.add("wrong-respondent", followup.at, message);
-            finding.about(format!("{who} {concept}")).rule(rule).help(help);
+            finding.about(format!("{who} {concept}")).rule(rule).help(help).suggest(meant);
         }
     }
 }

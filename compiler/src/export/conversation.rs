@@ -112,11 +112,16 @@ impl<'m> Drawing<'m> {
             label = format!("{label} ({})", self.survey.words.name(speaker));
         }
         let lines = self.lines(rule)?;
-        let mut texts = lines.iter().map(|line| line.text.trim()).filter(|text| !text.is_empty());
-        for text in texts.by_ref().take(MOST_LINES_SHOWN) {
+        let mut texts = lines.iter().filter(|line| !line.text.trim().is_empty());
+        for line in texts.by_ref().take(MOST_LINES_SHOWN) {
+            let text = line.text.trim();
             let cut = text.char_indices().nth(MOST_CHARACTERS_SHOWN).map(|(at, _)| at);
+            label += &match &line.options.by {
+                Some(Target::Named(name) | Target::Fact(name)) => format!("\n{name}: "),
+                _ => "\n".into(),
+            };
             label +=
-                &format!("\n“{}{}”", &text[..cut.unwrap_or(text.len())], cut.map_or("", |_| "…"));
+                &format!("“{}{}”", &text[..cut.unwrap_or(text.len())], cut.map_or("", |_| "…"));
         }
         if let more @ 1.. = texts.count() {
             label += &format!("\nand {more} more");

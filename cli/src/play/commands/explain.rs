@@ -1,11 +1,13 @@
 //! Why something was said, or was not.
 
 use super::Command;
-use crate::explain::{self, Finding, Question, Unasked};
+use crate::explain::{self, Finding, Question};
 use crate::failure::{Failure, Result};
+use crate::logs;
+use crate::output::seconds;
 use crate::play::{Session, transcript::outcome_code, words::Words};
-use crate::{logs, lookup};
 use sayso::{Moment, Query, Request};
+use serde_json::json;
 use std::collections::{HashMap, HashSet};
 
 #[rustfmt::skip]
@@ -33,8 +35,21 @@ fn explain(session: &mut Session, words: &mut Words<'_>) -> Result {
 }
 
 fn why(session: &mut Session, words: &mut Words<'_>) -> Result {
-    let rule = words.word("a rule or a line")?;
-    answer(session, words, Question::new(Some(rule), 0, &session.databases())?)
+    let name = words.word("a rule or a line")?;
+    let rule = crate::lookup::find_rule(name.clone(), &session.databases())?;
+    if !words.is_done() {
+        return answer(session, words, Question::Rule(rule));
+    }
+    let finding = last_chance(session, &rule)?;
+    finding.show(&mut session.out)?;
+    // A spreadsheet's rule may have the name of its first line.
+    let is_line = session.runtime.lines().any(|line| line.name().eq_ignore_ascii_case(&name));
+    let fate = is_line.then(|| session.fate_of_line(&name, &rule, finding.time()));
+    let time = seconds(session.runtime.now());
+    for remark in session.cancelled_followup(&rule, finding.time()).into_iter().chain(fate) {
+        session.out.either(json!({"type": "notice", "time": time, "message": remark}), &remark)?;
+    }
+    Ok(())
 }
 
 fn answer(session: &mut Session, words: &mut Words<'_>, question: Question) -> Result {
@@ -51,13 +66,12 @@ fn answer(session: &mut Session, words: &mut Words<'_>, question: Question) -> R
     finding.show(&mut session.out)
 }
 
-/// Answers `question` for the moment with this `number`, or else the last that it concerns.
+/// Answers `question` for the moment with this `number`, or else the last.
 fn look_back(session: &Session, number: Option<usize>, question: Question) -> Result<Finding> {
     let count = session.game.lock().moments.len();
-    let wanted = match (number, &question) {
-        (None, Question::Rule(name)) => return last_chance(session, name),
+    let wanted = match number {
         _ if count == 0 => return Err(Failure::new("nothing has been asked yet; try \"say\"")),
-        (Some(number), _) if !(1..=count).contains(&number) => {
+        Some(number) if !(1..=count).contains(&number) => {
             return Err(Failure::new(format_args!("the moments so far are 1 to {count}")));
         }
         _ => number.unwrap_or(count),
@@ -90,22 +104,9 @@ fn last_chance(session: &Session, name: &str) -> Result<Finding> {
         Some(finding) => Ok(finding),
         None => {
             let moment = session.runtime.bare_moment(&Query::new(&[]))?;
-            Ok(Finding::never_raised(name.into(), &moment, absent_speakers(session, name)))
+            Ok(Finding::never_raised(name.into(), &moment, session.absent_speakers(name)))
         }
     }
-}
-
-/// A followup to a speaker who is not there is never issued, so no moment shows it.
-fn absent_speakers(session: &Session, rule: &str) -> Vec<Unasked> {
-    let (runtime, databases) = (&session.runtime, session.databases());
-    let absence = |name: &str| {
-        let word = runtime.find_word(name);
-        let mut namesakes =
-            runtime.speakers().iter().filter(|it| Some(it.name()) == word).peekable();
-        let why = if namesakes.peek().is_none() { "not among the speakers" } else { "parked" };
-        namesakes.all(|&it| runtime.is_parked(it) == Ok(true)).then(|| (name.to_owned(), why))
-    };
-    lookup::speakers_asked_for(rule, &databases).into_iter().filter_map(absence).collect()
 }
 
 /// What `look` makes of each query so far, and of those whom followups passed over.

@@ -23,6 +23,9 @@ pub const COMMANDS: &[Command] = &[
 fn set(session: &mut Session, words: &mut Words<'_>) -> Result {
     let owner = session.owner(words)?;
     let facts = [vec![session.fact(words)?], session.facts(words)?].concat();
+    if owner == Owner::World {
+        facts.iter().for_each(|fact| session.check_is_not_world_memory(fact.key));
+    }
     Ok(session.runtime.set_facts(owner, &facts)?)
 }
 

@@ -145,7 +145,10 @@ pub fn conditions(reader: &mut Reader, cells: &Cells<'_>, draft: &mut RuleDraft)
             && !text.contains(['|', ',', '=', '"', '“', '\\'])
             && !text.contains(" or ");
         let text = if is_phrase { format!("\"{text}\"") } else { text.to_owned() };
-        if let Ok(condition) =
+        if text.contains(',') && !text.contains(['"', '“']) {
+            let help = "put | between speakers, or quotes around one name";
+            reader.error(at, "syntax", "a speaker's cell cannot hold a comma").help(help);
+        } else if let Ok(condition) =
             Parser::cell(reader, &text, at, &[], |parser| parser.equality("who", false))
         {
             draft.rule.criteria.push(reader.add_criterion(condition, Usage::default(), at));

@@ -116,6 +116,7 @@ fn followups() {
             "wrong-respondent A",
             "",
         ),
+        (&format!("A: concept C; then nik Reply / {nick}"), "wrong-respondent A", "mean \"nick\""),
         (&format!("A: concept C; then nick Reply / {nick}"), "", ""),
         (&format!("A: concept C; then guard7 Reply / {nick}"), "", ""),
     ]);

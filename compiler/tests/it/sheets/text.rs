@@ -151,6 +151,13 @@ fn the_speaker_may_be_headed_character_or_actor() {
 }
 
 #[test]
+fn speakers_with_a_comma_between_are_told_of_the_bar() {
+    let project = read("a.csv", "Id,Concept,Speaker,Text\na,Meal,\"bo, ivo\",Soup");
+    assert_eq!(marks(&project), "syntax C2");
+    assert!(project.diagnostics()[0].help.as_ref().unwrap().contains("put | between"));
+}
+
+#[test]
 fn a_comma_that_cuts_a_line_short_is_reported() {
     let header = "Id,Concept,Speaker,Text,Notes";
     let marks_of = |header: &str, row| marks(&read("a.csv", format!("{header}\n{row}")));
