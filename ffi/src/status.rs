@@ -101,12 +101,12 @@ fn message_of(status: sayso_status) -> &'static CStr {
 }
 
 /// Why an export does not return `SAYSO_OK`.
+#[allow(dead_code, reason = "which of these can happen depends on the features")]
 pub(crate) enum Fault {
     Status(sayso_status),
     /// What the pointer is for, or the path of its type.
     Null(&'static str),
-    /// What this build leaves out. A build with everything never says so.
-    #[allow(dead_code)]
+    /// What this build leaves out.
     Lacks(&'static str),
     Runtime(Error),
     Described(sayso_status, String),
