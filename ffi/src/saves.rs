@@ -52,7 +52,7 @@ pub unsafe extern "C" fn sayso_load(
         }
         // The next save would be without the player's quests.
         #[cfg(not(feature = "story"))]
-        if sayso::save_section(save, *b"STRY")?.is_some() {
+        if sayso::save_section(save, sayso::STORY_SECTION)?.is_some() {
             return Err(Fault::Lacks("story, and the save has one; turn on SAYSO_STORY"));
         }
         report_lost(&out, inner.load(save)?)

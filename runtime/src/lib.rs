@@ -60,9 +60,9 @@ pub use explain::{
 pub use file::map_database;
 pub use host::{Host, Notice, Pair};
 pub use mounts::{Line, Location, Mount, Rule, RuleHandle};
-#[doc(hidden)]
-pub use persist::save_section;
 pub use persist::{Lost, Replay, ReplayStep, SpokenLine};
+#[doc(hidden)]
+pub use persist::{STORY_SECTION, save_section};
 pub use query::{Best, Layer, Moment, Query, Request, Scratch};
 pub use runtime::Runtime;
 pub use sayso_kernel::{AlignedBytes, Database, Fact, Key, OpenError, Score, Simd, Value, Word};

@@ -60,13 +60,14 @@ impl Session {
     /// How the line `name` of `rule` has fared. A rule can win and say another.
     pub(super) fn fate_of_line(&self, name: &str, rule: &str, raised: Option<Time>) -> String {
         let lines = self.transcript.lines();
-        let fate = match lines.iter().rfind(|line| line.line.eq_ignore_ascii_case(name)) {
-            Some(line) if Some(line.time) >= raised => {
-                return format!("The line {name} was last heard at {}.", in_words(line.time));
-            }
+        let heard = lines.iter().rfind(|line| line.line.eq_ignore_ascii_case(name));
+        let fate = match heard {
             Some(line) => format!("The line {name} was last heard at {}.", in_words(line.time)),
             None => format!("The line {name} has not been heard."),
         };
+        if heard.is_some_and(|line| Some(line.time) >= raised) {
+            return fate;
+        }
         let is_instead = |line: &&Spoken| {
             raised.is_some_and(|raised| line.time >= raised) && line.rule.eq_ignore_ascii_case(rule)
         };

@@ -64,6 +64,9 @@ fn section<'a>(file: &Container<'a>, tag: [u8; 4]) -> Result<&'a [u8], Error> {
     Ok(file.section(tag).ok_or(MALFORMED)?.up_to(SECTION_VERSION)?)
 }
 
+/// The tag of the story's section. A build without the story must know it too.
+pub const STORY_SECTION: [u8; 4] = *b"STRY";
+
 /// A section that [`Runtime::save_with`] put in a save, after checking the whole save's checksum.
 pub fn save_section(save: &[u8], tag: [u8; 4]) -> Result<Option<Section<'_>>, Error> {
     Ok(open(&SAVE, save)?.section(tag))

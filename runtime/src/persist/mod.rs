@@ -9,7 +9,7 @@ mod save;
 mod wire;
 
 pub(crate) use call::Call;
-pub use load::{Lost, save_section};
+pub use load::{Lost, STORY_SECTION, save_section};
 pub(crate) use record::{Question, Recorder};
 pub(crate) use replay::Answers;
 pub use replay::{Replay, ReplayStep, SpokenLine};

@@ -12,7 +12,7 @@ use core::fmt;
 use sayso::{OpenError, Runtime, Time};
 use sayso_kernel::container::Section;
 
-const TAG: [u8; 4] = *b"STRY";
+const TAG: [u8; 4] = sayso::STORY_SECTION;
 const VERSION: u32 = 1;
 
 /// Something that a save refers to, and that nothing mounted has.
