@@ -10,6 +10,7 @@ pub mod diagnostic;
 #[doc(hidden)]
 pub mod emit;
 pub mod export;
+mod files;
 #[doc(hidden)]
 pub mod limits;
 #[doc(hidden)]
@@ -33,4 +34,5 @@ mod txt;
 #[doc(hidden)]
 pub use decode::decode;
 pub use diagnostic::{Diagnostic, Severity};
+pub use files::{Disk, FileSystem, MemoryFiles};
 pub use project::{Compiled, Options, Project, compile_file, compile_text, read_file, read_text};

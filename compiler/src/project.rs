@@ -1,9 +1,11 @@
 //! The way in: sources to a [`Project`], and that to a database.
 
+use crate::files::{Disk, FileSystem};
 use crate::model::Model;
 use crate::{Diagnostic, Severity, source};
 use sayso_kernel::{AlignedBytes, Database, Score};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 /// How to read and compile. Start from `Options::default()` and set what you need.
 #[derive(Clone, Debug, Default)]
@@ -21,6 +23,15 @@ pub struct Options {
     pub strip: bool,
     /// Leaves out the lines' text, for a game that looks it up by id.
     pub strip_text: bool,
+    /// Where sources are read from. By default, the [`Disk`].
+    pub files: Option<Arc<dyn FileSystem>>,
+}
+
+impl Options {
+    /// [`Options::files`], or else the disk.
+    pub fn file_system(&self) -> &dyn FileSystem {
+        self.files.as_deref().unwrap_or(&Disk)
+    }
 }
 
 /// Sources that have been read, with their mistakes.

@@ -1,6 +1,7 @@
 //! Files that lines name and the game's folder lacks.
 
 use super::{Context, Findings, quoted};
+use crate::files::{Disk, FileSystem};
 use crate::model::{FieldValue, Language, Line};
 use ahash::{AHashMap, AHashSet};
 use std::io;
@@ -21,15 +22,12 @@ pub struct Assets {
 impl Assets {
     /// Lists `folder` and all that is under it.
     pub fn list(folder: impl AsRef<Path>) -> io::Result<Self> {
-        let folder = folder.as_ref();
-        folder.read_dir()?;
-        // What cannot be read, such as a broken link, is as good as missing.
-        let entries = walkdir::WalkDir::new(folder).follow_links(true).sort_by_file_name();
-        let files = entries.into_iter().flatten().filter(|entry| entry.file_type().is_file());
-        let relative = |entry: walkdir::DirEntry| {
-            Some(entry.path().strip_prefix(folder).ok()?.to_string_lossy().into_owned())
-        };
-        Ok(Self::from_paths(files.filter_map(relative)))
+        Self::list_in(&Disk, folder)
+    }
+
+    /// [`Assets::list`], in any file system.
+    pub fn list_in(files: &dyn FileSystem, folder: impl AsRef<Path>) -> io::Result<Self> {
+        Ok(Self::from_paths(files.walk(folder.as_ref())?.iter().map(|path| path.to_string_lossy())))
     }
 
     /// For a game that keeps its files in archives, and can list them.

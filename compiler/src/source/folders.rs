@@ -3,12 +3,13 @@
 //! A path is first judged by its spelling alone, so a script cannot learn what exists elsewhere,
 //! and then again with its links resolved.
 
+use crate::files::{FileSystem, without_dots};
 use crate::model::Language;
 use crate::suggest::suggest;
 use ahash::AHashMap;
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 // These keep thousands of bad includes quick to refuse.
 const MOST_MISSES_HELPED: usize = 50;
@@ -54,27 +55,39 @@ fn is_named(path: &Path, name: &str) -> bool {
 }
 
 impl Folders {
-    pub fn new(entry: Option<&Path>, language: Language, include_dirs: &[PathBuf]) -> Self {
+    pub fn new(
+        fs: &dyn FileSystem,
+        entry: Option<&Path>,
+        language: Language,
+        include_dirs: &[PathBuf],
+    ) -> Self {
         let mut folders = Self::default();
         if let Some(shown) = entry.and_then(Path::parent) {
-            folders.entry = folders.allow(shown, "");
+            folders.entry = folders.allow(fs, shown, "");
             // Only Valve's own layout opens the folder above. Were every entry to, one mod could read the next.
             let is_talker = |real: &Path| {
                 is_named(real, "talker") && real.parent().is_some_and(|up| is_named(up, "scripts"))
             };
             if language == Language::Txt && folders.entry.as_deref().is_some_and(is_talker) {
-                let above =
-                    shown.parent().filter(|_| is_named(shown, "talker") && !shown.is_symlink());
-                folders.allow(&above.map_or_else(|| shown.join(".."), Path::to_owned), "../");
+                let real_above = folders.entry.as_deref().and_then(Path::parent);
+                let above = shown.parent().filter(|above| {
+                    fs.canonicalize(&Path::new(".").join(above)).ok().as_deref() == real_above
+                });
+                folders.allow(fs, &above.map_or_else(|| shown.join(".."), Path::to_owned), "../");
             }
         }
         folders.include_dirs =
-            include_dirs.iter().filter_map(|dir| folders.allow(dir, "")).collect();
+            include_dirs.iter().filter_map(|dir| folders.allow(fs, dir, "")).collect();
         folders
     }
 
-    fn allow(&mut self, shown: &Path, stored_prefix: &'static str) -> Option<PathBuf> {
-        let real = Path::new(".").join(shown).canonicalize().ok()?;
+    fn allow(
+        &mut self,
+        fs: &dyn FileSystem,
+        shown: &Path,
+        stored_prefix: &'static str,
+    ) -> Option<PathBuf> {
+        let real = fs.canonicalize(&Path::new(".").join(shown)).ok()?;
         self.roots.push(Root { real: real.clone(), shown: shown.to_owned(), stored_prefix });
         Some(real)
     }
@@ -86,6 +99,7 @@ impl Folders {
     /// Tries `written` from each of `starts`, and then from each include folder.
     pub fn locate<'p>(
         &mut self,
+        fs: &dyn FileSystem,
         written: &str,
         starts: impl Iterator<Item = &'p Path>,
     ) -> Result<Located, Miss> {
@@ -98,7 +112,7 @@ impl Folders {
         for candidate in &candidates {
             let Some((root, rest)) = self.below_a_root(candidate) else { continue };
             tried.push(self.roots[root].shown.join(rest.iter().collect::<PathBuf>()));
-            match self.walk(root, &rest) {
+            match self.walk(fs, root, &rest) {
                 Ok(found) => return found.ok_or(Miss::Outside),
                 Err(nearest) => near = near.or(nearest),
             }
@@ -120,15 +134,20 @@ impl Folders {
     }
 
     /// Follows `names` down from a root. `Ok(None)` if a link leads out of every root.
-    fn walk(&mut self, root: usize, names: &[&OsStr]) -> Result<Option<Located>, Option<String>> {
+    fn walk(
+        &mut self,
+        fs: &dyn FileSystem,
+        root: usize,
+        names: &[&OsStr],
+    ) -> Result<Option<Located>, Option<String>> {
         if names.len() > MOST_NAMES_IN_A_PATH {
             return Err(None);
         }
         let mut real = self.roots[root].real.clone();
         let mut spelled = Vec::new();
         for name in names {
-            let name = self.spelling(&real, &name.to_string_lossy())?;
-            real = real.join(&name).canonicalize().map_err(|_| None)?;
+            let name = self.spelling(fs, &real, &name.to_string_lossy())?;
+            real = fs.canonicalize(&real.join(&name)).map_err(|_| None)?;
             if !self.roots.iter().any(|root| real.starts_with(&root.real)) {
                 return Ok(None);
             }
@@ -144,14 +163,17 @@ impl Folders {
     }
 
     /// How `folder` spells `name`, which matches in any letter case; or else the nearest name in it.
-    fn spelling(&mut self, folder: &Path, name: &str) -> Result<String, Option<String>> {
-        if folder.join(name).symlink_metadata().is_ok() {
+    fn spelling(
+        &mut self,
+        fs: &dyn FileSystem,
+        folder: &Path,
+        name: &str,
+    ) -> Result<String, Option<String>> {
+        if fs.canonicalize(&folder.join(name)).is_ok() {
             return Ok(name.to_owned());
         }
         let listing = self.listings.entry(folder.to_owned()).or_insert_with(|| {
-            let entries = folder.read_dir().into_iter().flatten().flatten();
-            let mut names: Vec<_> =
-                entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+            let mut names = fs.list(folder).unwrap_or_default();
             names.sort();
             names.into_iter().map(|name| (name.to_lowercase(), name)).collect()
         });
@@ -161,16 +183,4 @@ impl Folders {
         };
         listing.get(&name.to_lowercase()).cloned().ok_or_else(nearest)
     }
-}
-
-fn without_dots(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir => _ = plain.pop(),
-            _ => plain.push(component),
-        }
-    }
-    plain
 }

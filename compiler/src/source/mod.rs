@@ -2,18 +2,20 @@
 
 mod folders;
 
+use crate::files::FileSystem;
 use crate::limits::{MAX_FILE_BYTES, MAX_FILES, MAX_INCLUDE_DEPTH, MAX_TOTAL_BYTES};
 use crate::model::{Language, Place, SourceFile};
 use crate::reader::Reader;
 use crate::{Options, Project, decode, say, txt};
 use ahash::AHashSet;
 use folders::{Folders, Located, Miss};
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 /// Which files have been read, and which may be.
 #[derive(Default)]
 pub struct Files {
+    options: Options,
     folders: Folders,
     /// The real paths of those that have been read.
     read: AHashSet<PathBuf>,
@@ -72,8 +74,14 @@ fn other_kind(path: &str, bytes: &[u8]) -> Option<(&'static str, &'static str)> 
 /// A reader that has not read yet, and the entry file without its text.
 fn begin(path: &Path, options: &Options, is_file: bool) -> (Reader, SourceFile) {
     let language = language_of(path).unwrap_or_default();
-    let folders = Folders::new(is_file.then_some(path), language, &options.include_dirs);
-    let mut reader = Reader::new(options, Files { folders, ..Files::default() });
+    let folders = Folders::new(
+        options.file_system(),
+        is_file.then_some(path),
+        language,
+        &options.include_dirs,
+    );
+    let mut reader =
+        Reader::new(options, Files { options: options.clone(), folders, ..Files::default() });
     let text =
         |part: Option<&std::ffi::OsStr>| part.unwrap_or_default().to_string_lossy().into_owned();
     reader.model.name = options.name.clone().unwrap_or_else(|| text(path.file_stem()));
@@ -84,8 +92,8 @@ fn begin(path: &Path, options: &Options, is_file: bool) -> (Reader, SourceFile) 
 pub fn read_file(path: &Path, options: &Options) -> Project {
     let (mut reader, file) = begin(path, options, true);
     reader.files.watched.push(path.to_owned());
-    reader.files.read.extend(path.canonicalize());
-    match read_bytes(path) {
+    reader.files.read.extend(options.file_system().canonicalize(path));
+    match read_bytes(options.file_system(), path) {
         Ok(bytes) => {
             let folder = reader.files.folders.entry_folder();
             reader.read_source(file, &bytes, folder, Place::default());
@@ -109,17 +117,8 @@ pub fn read_text(file_name: &str, text: &str, options: &Options) -> Project {
 }
 
 /// Reads one byte more than is allowed, at most.
-fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
-    // Merely opening a pipe can wait for ever.
-    let metadata = path.metadata()?;
-    if !metadata.is_file() {
-        let what = if metadata.is_dir() { "it is a folder" } else { "it is a device or a pipe" };
-        return Err(io::Error::other(what));
-    }
-    let most = MAX_FILE_BYTES as u64 + 1;
-    let mut bytes = Vec::with_capacity(metadata.len().min(most) as usize);
-    std::fs::File::open(path)?.take(most).read_to_end(&mut bytes)?;
-    Ok(bytes)
+fn read_bytes(fs: &dyn FileSystem, path: &Path) -> io::Result<Vec<u8>> {
+    fs.read(path, MAX_FILE_BYTES as u64 + 1)
 }
 
 impl Reader {
@@ -136,7 +135,7 @@ impl Reader {
         let outermost_txt = files.open.iter().find(|(language, _)| *language == Language::Txt);
         let scripts = outermost_txt.and_then(|(_, folder)| folder.as_deref()?.parent());
         let starts = scripts.filter(|_| includer == Language::Txt).into_iter().chain(beside);
-        match files.folders.locate(written, starts) {
+        match files.folders.locate(files.options.file_system(), written, starts) {
             Ok(found) if files.read.contains(&found.real) => {}
             Ok(_) if files.open.len() > MAX_INCLUDE_DEPTH => {
                 self.stop(at, format!("includes are nested more than {MAX_INCLUDE_DEPTH} deep"));
@@ -167,7 +166,7 @@ impl Reader {
         let language = language_of(&shown).unwrap_or(includer);
         self.files.watched.push(shown);
         self.files.read.insert(real.clone());
-        match read_bytes(&real) {
+        match read_bytes(self.files.options.file_system(), &real) {
             Ok(bytes) => {
                 let file = SourceFile { path, stored_path, language, ..SourceFile::default() };
                 self.read_source(file, &bytes, real.parent().map(Path::to_owned), at);

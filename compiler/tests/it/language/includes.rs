@@ -1,8 +1,9 @@
 //! Finding included files, and keeping out of other folders.
 
 use super::{best, marks, rule_names, shown, sound};
-use sayso_compiler::{Options, Project, read_file, read_text};
+use sayso_compiler::{Disk, MemoryFiles, Options, Project, read_file, read_text};
 use std::fs;
+use std::sync::Arc;
 use tempfile::TempDir;
 
 const SECRET: &str = "rule Secret { concept c required }";
@@ -17,9 +18,48 @@ fn folder(files: &[(&str, &str)]) -> TempDir {
     folder
 }
 
-/// Reads the first of `files`.
+fn reading(files: MemoryFiles) -> Options {
+    let mut options = Options::default();
+    options.files = Some(Arc::new(files));
+    options
+}
+
+/// Reads the first of `files` from disk, and checks that the same files in memory give the same.
+#[track_caller]
 fn project(files: &[(&str, &str)]) -> Project {
-    read_file(folder(files).path().join(files[0].0), &Options::default())
+    let root = folder(files);
+    let (entry, mut memory) = (root.path().join(files[0].0), MemoryFiles::default());
+    files.iter().for_each(|(path, text)| memory.insert(root.path().join(path), text));
+    let on_disk = read_file(&entry, &Options::default());
+    drop(root);
+    let in_memory = read_file(&entry, &reading(memory));
+    assert_eq!(in_memory.diagnostics(), on_disk.diagnostics());
+    assert_eq!(in_memory.files(), on_disk.files());
+    let built = |project: &Project| project.compile(&Options::default());
+    assert_eq!(built(&in_memory).bytes(), built(&on_disk).bytes());
+    on_disk
+}
+
+#[test]
+fn unsaved_buffers_lie_over_the_disk_and_stay_in_the_sandbox() {
+    let rule = |name| format!("rule {name} {{ concept c silence }}");
+    let root =
+        folder(&[("mod/main.say", ""), ("mod/a.say", &rule("A")), ("mod/b.say", &rule("B"))]);
+    let (path, mut buffers) = (|name| root.path().join(name), MemoryFiles::over(Arc::new(Disk)));
+    let entry = "include a.say\ninclude b.say\ninclude NEW/C.say\ninclude \"../secret.txt\"";
+    buffers.insert(path("mod/main.say"), entry);
+    buffers.insert(path("mod/../mod/b.say"), rule("Edited"));
+    buffers.insert(path("mod/new/c.say"), rule("Unsaved"));
+    buffers.insert(path("secret.txt"), SECRET);
+    let project = read_file(path("mod/main.say"), &reading(buffers.clone()));
+    assert_eq!(rule_names(&project.model), ["A", "Edited", "Unsaved"]);
+    assert_eq!(marks(project.diagnostics()), "forbidden-include `\"../secret.txt\"`");
+    let listed = sayso_compiler::FileSystem::walk(&buffers, &path("mod")).unwrap();
+    assert_eq!(listed, ["a.say", "b.say", "main.say", "new/c.say"].map(std::path::Path::new));
+
+    buffers.remove(path("mod/b.say"));
+    let project = read_file(path("mod/main.say"), &reading(buffers));
+    assert_eq!(rule_names(&project.model), ["A", "B", "Unsaved"]);
 }
 
 #[test]
