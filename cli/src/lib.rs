@@ -3,18 +3,7 @@
 #![doc(hidden)]
 
 mod commands;
-pub mod explain;
-pub mod facts;
-pub mod failure;
-pub mod files;
-pub mod json;
-pub mod load;
-pub mod logs;
-mod lookup;
-pub mod output;
-pub mod play;
-pub mod progress;
-mod story;
+pub use sayso_tools::*;
 
 pub use commands::query::answer_queries;
 

@@ -108,12 +108,6 @@ struct Job<K: Kind> {
     sources: SourceArgs,
 }
 
-impl From<ExportError> for Failure {
-    fn from(error: ExportError) -> Self {
-        Self::new(error)
-    }
-}
-
 pub fn run(arguments: Arguments, out: &mut Output) -> Result {
     match arguments.what {
         What::CallSheets { actor, unrecorded, assets, speaker_key, split, job } => {

@@ -67,3 +67,9 @@ pub fn did_you_mean<'a>(unknown: &str, names: impl IntoIterator<Item = &'a str>)
     let near = sayso_compiler::suggest::suggest(unknown, names);
     near.map(|name| format!("; did you mean \"{name}\"?")).unwrap_or_default()
 }
+
+impl From<sayso_compiler::export::ExportError> for Failure {
+    fn from(error: sayso_compiler::export::ExportError) -> Self {
+        Self::new(error)
+    }
+}
