@@ -2,7 +2,7 @@
 
 use crate::database::hand_over;
 use crate::guard::{Outcome, call};
-use crate::pointers::{Growable, Out, array, growable_or_default, text};
+use crate::pointers::{Out, array, growable_or_default, text};
 use crate::status::Fault;
 use crate::{SAYSO_ERROR_UTF8, sayso_database, sayso_location, sayso_score, sayso_status};
 use core::ffi::{c_char, c_void};
@@ -73,9 +73,6 @@ pub struct sayso_compile_options {
     /// Gets the path of each file to watch for changes, even if there are errors.
     pub on_file: Option<unsafe extern "C" fn(user: *mut c_void, path: *const c_char)>,
 }
-
-// SAFETY: it starts with its size.
-unsafe impl Growable for sayso_compile_options {}
 
 #[cfg(not(feature = "compiler"))]
 unsafe fn compile(_: &str, _: Option<&str>, _: &sayso_compile_options) -> Outcome<sayso::Database> {

@@ -1,14 +1,15 @@
 //! Cues, with their payloads and listeners.
 
 use crate::guard::{Outcome, read, write};
-use crate::pointers::{Growable, GrowableOut, List, Out, growable, in_place, text};
+use crate::pointers::{GrowableOut, List, Out, growable, text};
 use crate::status::Fault;
+use crate::strings;
 use crate::{
     SAYSO_NEVER, sayso_runtime, sayso_speaker, sayso_status, sayso_ticket, sayso_time, sayso_value,
     sayso_word,
 };
 use core::ffi::c_char;
-use sayso::{Cue, CueKind, Error, Line, Payload, Rule, Runtime, Speaker, StopReason, Value};
+use sayso::{Cue, CueKind, Error, Line, Payload, Runtime, Speaker, StopReason, Value};
 
 /// The line will start after its predelay, so its audio can be fetched. Other lines skip this.
 pub const SAYSO_CUE_CHOSEN: u32 = 1;
@@ -66,9 +67,6 @@ pub struct sayso_cue {
     pub text: *const c_char,
 }
 
-// SAFETY: it starts with its size.
-unsafe impl Growable for sayso_cue {}
-
 impl From<Cue<'_>> for sayso_cue {
     fn from(cue: Cue<'_>) -> Self {
         let (kind, stop_reason) = match cue.kind() {
@@ -90,9 +88,9 @@ impl From<Cue<'_>> for sayso_cue {
             rule_id: cue.rule_id(),
             line_id: cue.line_id(),
             duration: line.and_then(Line::duration).unwrap_or(SAYSO_NEVER),
-            rule_name: in_place(cue.rule().map_or("", Rule::name)),
-            line_name: in_place(line.map_or("", Line::name)),
-            text: in_place(line.map_or("", Line::text)),
+            rule_name: strings::rule_name(cue.rule()),
+            line_name: strings::line_name(line),
+            text: strings::line_text(line),
         }
     }
 }
@@ -121,13 +119,10 @@ pub struct sayso_field {
 }
 
 impl From<(&str, Payload<'_>)> for sayso_field {
-    fn from((name, payload): (&str, Payload<'_>)) -> Self {
-        let (text, value) = match payload {
-            Payload::Text(text) => (in_place(text), Value::MISSING),
-            Payload::Value(value) => (core::ptr::null(), value),
-            _ => (core::ptr::null(), Value::MISSING),
-        };
-        Self { name: in_place(name), text, value: bytemuck::cast(value) }
+    fn from(field: (&str, Payload<'_>)) -> Self {
+        let value = if let Payload::Value(value) = field.1 { value } else { Value::MISSING };
+        let (name, text) = strings::field(field);
+        Self { name, text, value: bytemuck::cast(value) }
     }
 }
 
@@ -222,7 +217,7 @@ pub unsafe extern "C" fn sayso_cue_listeners(
         list.fill(recall(runtime, cue)?.listeners().map(|listener| sayso_listener {
             speaker: listener.speaker.to_bits(),
             speaker_id: listener.speaker_id,
-            knows_as: in_place(listener.knows_as),
+            knows_as: strings::knows_as(&listener),
         }))
     })
 }

@@ -2,11 +2,13 @@
 
 use crate::guard::{Outcome, call};
 use crate::hooks::check_allocator;
-use crate::pointers::{Growable, GrowableOut, Out, User, array, in_place, required, text, try_box};
+use crate::pointers::{GrowableOut, Out, User, array, required, text, try_box};
 use crate::sayso_status;
 use crate::status::Fault;
+use crate::strings;
 use alloc::boxed::Box;
 use core::ffi::{c_char, c_void};
+use core::ptr::NonNull;
 use sayso::{AlignedBytes, Database, Error};
 
 /// The address of a database's bytes must be a multiple of this. 64 matches a little faster.
@@ -40,14 +42,11 @@ pub struct sayso_database_info {
     pub length: usize,
 }
 
-// SAFETY: it starts with its size.
-unsafe impl Growable for sayso_database_info {}
-
 impl sayso_database_info {
     pub(crate) fn of(database: &Database) -> Self {
         Self {
             size: 0,
-            name: in_place(database.name()),
+            name: strings::database_name(database),
             checksum: database.checksum(),
             bytes: database.bytes().as_ptr().cast(),
             length: database.bytes().len(),
@@ -56,21 +55,28 @@ impl sayso_database_info {
 }
 
 /// The game's bytes, which it keeps until this is dropped.
+///
+/// It holds a pointer because `release` may free them: a reference would have to outlast the drop.
 struct Lent {
-    bytes: &'static [u8],
+    bytes: NonNull<[u8]>,
     release: sayso_release_fn,
     user: User,
 }
 
+// SAFETY: the bytes are only read, and the header lets any thread call `release`.
+unsafe impl Send for Lent {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Lent {}
+
 impl AsRef<[u8]> for Lent {
     fn as_ref(&self) -> &[u8] {
-        self.bytes
+        // SAFETY: the game keeps them unchanged until `release`, which only the drop calls.
+        unsafe { self.bytes.as_ref() }
     }
 }
 
 impl Drop for Lent {
     fn drop(&mut self) {
-        self.bytes = &[];
         if let Some(release) = self.release {
             // SAFETY: the game gave this function for this use.
             unsafe { release(self.user.0) };
@@ -91,7 +97,8 @@ unsafe fn open(bytes: impl AsRef<[u8]> + Send + Sync + 'static, flags: u32) -> O
         return open(copy, flags & !SAYSO_OPEN_COPY);
     }
     let is_trusted = flags & SAYSO_OPEN_TRUSTED != 0;
-    Ok(if is_trusted { Database::open_trusted(bytes) } else { Database::open(bytes) }?)
+    // SAFETY: by that flag the game vouches for the bytes.
+    Ok(if is_trusted { unsafe { Database::open_trusted(bytes) } } else { Database::open(bytes) }?)
 }
 
 /// Validates a .saydb file's bytes and uses them in place. This is the slow part of loading, and
@@ -110,10 +117,10 @@ pub unsafe extern "C" fn sayso_database_open(
     database: *mut *mut sayso_database,
 ) -> sayso_status {
     call(|| {
-        let mut lent = Lent { bytes: &[], release, user: User(user) };
+        let mut lent = Lent { bytes: NonNull::from(&[][..]), release, user: User(user) };
         let out = Out::required(database)?.emptied();
         check_allocator()?;
-        lent.bytes = array(bytes.cast(), length)?;
+        lent.bytes = array(bytes.cast::<u8>(), length)?.into();
         hand_over(open(lent, flags)?, &out)
     })
 }
@@ -146,7 +153,8 @@ unsafe fn open_file(path: &str, flags: u32) -> Outcome<Database> {
         open(std::fs::read(path).map_err(unreadable)?, flags)
     } else {
         let file = std::fs::File::open(path).map_err(unreadable)?;
-        open(memmap2::Mmap::map(&file).map_err(unreadable)?, flags)
+        // SAFETY: the header forbids writing into the file or shortening it.
+        open(unsafe { memmap2::Mmap::map(&file) }.map_err(unreadable)?, flags)
     };
     opened.map_err(|fault| Fault::Described(fault.status(), alloc::format!("{path}: {fault}")))
 }
@@ -161,7 +169,8 @@ unsafe fn open_file(_: &str, _: u32) -> Outcome<Database> {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sayso_database_close(database: *mut sayso_database) {
     if !database.is_null() {
-        drop(Box::from_raw(database));
+        // SAFETY: it came from `hand_over`, and the game gives it up.
+        drop(unsafe { Box::from_raw(database) });
     }
 }
 

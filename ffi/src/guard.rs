@@ -23,7 +23,8 @@ pub(crate) unsafe fn write<F: FnOnce(&mut Runtime) -> Outcome>(
 ) -> sayso_status {
     finish(type_name::<F>(), || {
         let runtime = required(runtime)?;
-        runtime.usage.alone(|| body(&mut *runtime.inner.get()))
+        // SAFETY: `alone` refuses this thread another borrow, and the header forbids the others one.
+        runtime.usage.alone(|| body(unsafe { &mut *runtime.inner.get() }))
     })
 }
 
@@ -36,7 +37,8 @@ pub(crate) unsafe fn read<F: FnOnce(&Runtime) -> Outcome>(
     finish(type_name::<F>(), || {
         let runtime = required(runtime)?;
         runtime.usage.check(Usage::WRITING | Usage::BROKEN)?;
-        body(&*runtime.inner.get())
+        // SAFETY: no call is changing it, and `body` gives the game no chance to make one.
+        body(unsafe { &*runtime.inner.get() })
     })
 }
 
@@ -48,7 +50,8 @@ pub(crate) unsafe fn read_calling_back<F: FnOnce(&Runtime) -> Outcome>(
 ) -> sayso_status {
     finish(type_name::<F>(), || {
         let runtime = required(runtime)?;
-        runtime.usage.shared(|| body(&*runtime.inner.get()))
+        // SAFETY: `shared` refuses calls that change it until `body` returns.
+        runtime.usage.shared(|| body(unsafe { &*runtime.inner.get() }))
     })
 }
 

@@ -1,7 +1,7 @@
 //! The process-wide hooks for allocation, logging and fatal errors.
 
 use crate::guard::call;
-use crate::pointers::{Growable, growable};
+use crate::pointers::growable;
 use crate::sayso_status;
 use crate::status::Fault;
 use core::alloc::{GlobalAlloc, Layout};
@@ -43,9 +43,6 @@ pub struct sayso_hooks {
     /// `SAYSO_ERROR_BUG`. The console flavour needs it, and there it must not return.
     pub fatal: Option<unsafe extern "C" fn(user: *mut c_void, message: *const c_char)>,
 }
-
-// SAFETY: it starts with its size.
-unsafe impl Growable for sayso_hooks {}
 
 /// Written once, before `state` becomes `SET`.
 struct Installed {
@@ -101,7 +98,8 @@ pub unsafe extern "C" fn sayso_set_hooks(hooks: *const sayso_hooks) -> sayso_sta
         INSTALLED.claim(Installed::SETTING).map_err(|_| {
             Fault::invalid("hooks are set once, before anything is opened or created")
         })?;
-        *INSTALLED.hooks.get() = Some(hooks);
+        // SAFETY: this thread won the claim, and none reads them before `SET`.
+        unsafe { *INSTALLED.hooks.get() = Some(hooks) };
         INSTALLED.state.store(Installed::SET, Ordering::Release);
         Ok(())
     })
@@ -122,10 +120,12 @@ unsafe impl GlobalAlloc for HookedAllocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         match INSTALLED.settle() {
             Some(&sayso_hooks { allocate: Some(allocate), user, .. }) => {
-                allocate(user, layout.size(), layout.align()).cast()
+                // SAFETY: the game gave this function for this use.
+                unsafe { allocate(user, layout.size(), layout.align()) }.cast()
             }
             #[cfg(feature = "std")]
-            _ => std::alloc::System.alloc(layout),
+            // SAFETY: the caller owes it the same layout.
+            _ => unsafe { std::alloc::System.alloc(layout) },
             #[cfg(not(feature = "std"))]
             _ => core::ptr::null_mut(),
         }
@@ -133,10 +133,14 @@ unsafe impl GlobalAlloc for HookedAllocator {
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         if let Some(&sayso_hooks { deallocate: Some(deallocate), user, .. }) = INSTALLED.get() {
-            deallocate(user, block.cast(), layout.size(), layout.align());
+            // SAFETY: with hooks set, every block came from `allocate`.
+            unsafe { deallocate(user, block.cast(), layout.size(), layout.align()) };
         } else {
             #[cfg(feature = "std")]
-            std::alloc::System.dealloc(block, layout);
+            // SAFETY: with none, every block came from the system.
+            unsafe {
+                std::alloc::System.dealloc(block, layout)
+            };
         }
     }
 }

@@ -2,16 +2,15 @@
 
 use crate::guard::{call, write};
 use crate::hooks::{Message, log};
-use crate::pointers::{
-    Growable, GrowableOut, Out, growable_or_default, in_place, required, text, try_box,
-};
+use crate::pointers::{GrowableOut, Out, growable_or_default, required, text, try_box};
 use crate::status::Fault;
+use crate::strings;
 use crate::{
     SAYSO_LOG_WARNING, sayso_key, sayso_outcome, sayso_runtime, sayso_speaker, sayso_status,
     sayso_time, sayso_value, sayso_word,
 };
 use core::ffi::{c_char, c_void};
-use sayso::{Error, Host, Key, Moment, Notice, Outcome, Pair, Speaker, Word};
+use sayso::{Host, Key, Moment, Notice, Outcome, Pair, Speaker, Word};
 
 /// `SAYSO_YES`, `SAYSO_NO` or `SAYSO_UNANSWERED`. Any other value counts as the last.
 pub type sayso_answer = i32;
@@ -88,9 +87,6 @@ pub struct sayso_host {
     >,
 }
 
-// SAFETY: it starts with its size.
-unsafe impl Growable for sayso_host {}
-
 #[derive(Default)]
 pub(crate) struct Callbacks(sayso_host);
 
@@ -162,9 +158,6 @@ pub struct sayso_moment_info {
     /// The runtime's clock.
     pub time: sayso_time,
 }
-
-// SAFETY: it starts with its size.
-unsafe impl Growable for sayso_moment_info {}
 
 /// Sets a runtime's callbacks, from a copy of `host`. Null removes them. Allocates.
 #[unsafe(no_mangle)]
@@ -239,7 +232,7 @@ pub unsafe extern "C" fn sayso_moment_word_name(
     name: *mut *const c_char,
 ) -> sayso_status {
     call(|| {
-        let found = required(moment)?.moment.word_name(Word(word));
-        Out::required(name)?.set(in_place(found.ok_or(Error::UnknownName)?))
+        let moment = required(moment)?.moment;
+        Out::required(name)?.set(strings::word_name_during(moment, Word(word))?)
     })
 }

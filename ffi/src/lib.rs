@@ -4,7 +4,8 @@
 //! # Safety
 //! Every export has one contract, which opens the header: each pointer is null or valid for what
 //! its type and count say, and a call that changes a runtime overlaps no other thread's call on it.
-//! Exports touch pointers only through `pointers` and `guard`, whose functions ask exactly that.
+//! The unsafe functions of this crate ask exactly that, so a call of one needs no reason of its
+//! own. Every other unsafe operation stands in a block, with its reason.
 #![no_std]
 #![allow(non_camel_case_types, unsafe_code, unsafe_op_in_unsafe_fn, clippy::missing_safety_doc)]
 
@@ -14,6 +15,8 @@ extern crate std;
 
 mod guard;
 mod pointers;
+mod sizes;
+mod strings;
 
 // Each of these is a section of the header, and uses only the types of those before it.
 mod status;

@@ -1,16 +1,14 @@
 //! Bare matching, and each thread's scratch.
 
 use crate::guard::{Outcome, Usage, call, read, read_calling_back, write};
-use crate::pointers::{
-    Growable, List, Out, array, array_mut, check_room, growable, required, try_box,
-};
+use crate::pointers::{List, Out, array, check_room, growable, required, try_box, uninit_array};
 use crate::status::Fault;
 use crate::types::{fact_array, optional_speaker, optional_word};
 use crate::{
     sayso_fact, sayso_rule, sayso_runtime, sayso_score, sayso_speaker, sayso_status, sayso_word,
 };
 use alloc::boxed::Box;
-use core::{cell::UnsafeCell, ffi::c_void};
+use core::{cell::UnsafeCell, ffi::c_void, mem::MaybeUninit};
 use sayso::{Best, Fact, Query, RuleHandle, Runtime, Scratch};
 
 /// The most layers that a `sayso_query` may have below its facts.
@@ -24,8 +22,9 @@ pub struct sayso_scratch {
 
 impl sayso_scratch {
     #[inline(always)]
-    pub(crate) unsafe fn lend(&self, body: impl FnOnce(&mut Scratch) -> Outcome) -> Outcome {
-        self.usage.alone(|| body(&mut *self.inner.get()))
+    pub(crate) fn lend(&self, body: impl FnOnce(&mut Scratch) -> Outcome) -> Outcome {
+        // SAFETY: `alone` refuses a second borrow, and the header forbids sharing between threads.
+        self.usage.alone(|| body(unsafe { &mut *self.inner.get() }))
     }
 }
 
@@ -60,9 +59,6 @@ pub struct sayso_query {
     /// How many there are, up to `SAYSO_MAX_LAYERS`.
     pub layer_count: usize,
 }
-
-// SAFETY: it starts with its size.
-unsafe impl Growable for sayso_query {}
 
 #[inline(always)]
 pub(crate) unsafe fn with_query(
@@ -121,15 +117,26 @@ pub struct sayso_scored {
 pub type sayso_filter_fn =
     Option<unsafe extern "C" fn(user: *mut c_void, rule: sayso_rule) -> bool>;
 
-/// A `RuleHandle` is laid out as its bits, so `find` writes straight into the caller's array.
+/// A place in the caller's array of rules, which the runtime writes straight into.
+#[repr(transparent)]
+struct Tie(MaybeUninit<sayso_rule>);
+
+impl From<RuleHandle> for Tie {
+    #[inline(always)]
+    fn from(rule: RuleHandle) -> Self {
+        Self(MaybeUninit::new(rule.to_bits()))
+    }
+}
+
 #[inline(always)]
 unsafe fn find_ties(
     query: *const sayso_query,
     (ties, capacity, best): (*mut sayso_rule, usize, *mut sayso_best),
-    find: impl FnOnce(&Query<'_>, &mut [RuleHandle]) -> Result<Best, sayso::Error>,
+    find: impl FnOnce(&Query<'_>, &mut [Tie]) -> Result<Best, sayso::Error>,
 ) -> Outcome {
-    const { assert!(size_of::<RuleHandle>() == size_of::<sayso_rule>()) };
-    let (out, places) = (Out::required(best)?, array_mut(ties.cast(), capacity)?);
+    let (out, places) = (Out::required(best)?, uninit_array(ties, capacity)?);
+    // SAFETY: a `Tie` is laid out as the place that it wraps.
+    let places = unsafe { &mut *(core::ptr::from_mut(places) as *mut [Tie]) };
     with_query(query, |query| {
         let Best { score, count, .. } = find(query, places)?;
         out.set(sayso_best { score: score.thousandths(), count })?;
@@ -149,7 +156,7 @@ pub unsafe extern "C" fn sayso_match(
     best: *mut sayso_best,
 ) -> sayso_status {
     write(runtime, |runtime| {
-        find_ties(query, (ties, capacity, best), |query, ties| runtime.find_best(query, ties))
+        find_ties(query, (ties, capacity, best), |query, ties| runtime.find_best_into(query, ties))
     })
 }
 
@@ -167,10 +174,11 @@ pub unsafe extern "C" fn sayso_match_in(
     best: *mut sayso_best,
 ) -> sayso_status {
     let body = |runtime: &Runtime| {
-        let accept = |rule: RuleHandle| filter.is_none_or(|filter| filter(user, rule.to_bits()));
+        // SAFETY: the game gave this function for this use.
+        let accept = |rule: RuleHandle| filter.is_none_or(|it| unsafe { it(user, rule.to_bits()) });
         required(scratch)?.lend(|scratch| {
             find_ties(query, (ties, capacity, best), |query, ties| {
-                runtime.find_best_in(scratch, query, ties, accept)
+                runtime.find_best_into_in(scratch, query, ties, accept)
             })
         })
     };
@@ -231,7 +239,8 @@ pub unsafe extern "C" fn sayso_scratch_destroy(scratch: *mut sayso_scratch) -> s
     call(|| {
         if !scratch.is_null() {
             required(scratch)?.usage.retire()?;
-            drop(Box::from_raw(scratch));
+            // SAFETY: it came from `sayso_scratch_create`, and `retire` found it unused.
+            drop(unsafe { Box::from_raw(scratch) });
         }
         Ok(())
     })

@@ -1,11 +1,12 @@
 //! Keys and words.
 
 use crate::guard::{read, write};
-use crate::pointers::{List, Out, in_place, text};
+use crate::pointers::{List, Out, text};
 use crate::status::Fault;
+use crate::strings;
 use crate::{sayso_key, sayso_runtime, sayso_status, sayso_value, sayso_word};
 use core::ffi::c_char;
-use sayso::{Error, Key, Word};
+use sayso::{Key, Word};
 
 /// Gives a key's id, whether or not any database knows it yet. Names ignore ASCII case.
 #[unsafe(no_mangle)]
@@ -36,9 +37,7 @@ pub unsafe extern "C" fn sayso_key_name(
     key: sayso_key,
     name: *mut *const c_char,
 ) -> sayso_status {
-    read(runtime, |runtime| {
-        Out::required(name)?.set(in_place(runtime.key_name(Key(key)).ok_or(Error::UnknownName)?))
-    })
+    read(runtime, |runtime| Out::required(name)?.set(strings::key_name(runtime, Key(key))?))
 }
 
 /// Lists every key named so far.
@@ -81,9 +80,7 @@ pub unsafe extern "C" fn sayso_word_name(
     word: sayso_word,
     name: *mut *const c_char,
 ) -> sayso_status {
-    read(runtime, |runtime| {
-        Out::required(name)?.set(in_place(runtime.word_name(Word(word)).ok_or(Error::UnknownName)?))
-    })
+    read(runtime, |runtime| Out::required(name)?.set(strings::word_name(runtime, Word(word))?))
 }
 
 /// Lists every word named so far.

@@ -10,6 +10,7 @@ use crate::{SAYSO_ERROR_NULL, SAYSO_ERROR_SHORT_BUFFER, SAYSO_ERROR_UTF8, SAYSO_
 use alloc::{alloc::Layout, boxed::Box};
 use core::any::type_name;
 use core::ffi::{CStr, c_char, c_void};
+use core::mem::MaybeUninit;
 use core::ptr::{self, NonNull};
 
 const ARRAY: &str = "array, whose count is not 0,";
@@ -32,7 +33,8 @@ fn check<T>(pointer: *const T, count: usize, role: &'static str) -> Outcome {
 #[inline]
 pub(crate) unsafe fn required<'a, T>(pointer: *const T) -> Outcome<&'a T> {
     check(pointer, 1, type_name::<T>())?;
-    Ok(&*pointer)
+    // SAFETY: it is not null or misaligned, and the caller vouches for the rest.
+    Ok(unsafe { &*pointer })
 }
 
 #[inline]
@@ -41,30 +43,32 @@ pub(crate) unsafe fn array<'a, T>(first: *const T, count: usize) -> Outcome<&'a 
         return Ok(&[]);
     }
     check(first, count, ARRAY)?;
-    Ok(core::slice::from_raw_parts(first, count))
+    // SAFETY: it is not null, misaligned or too long, and the caller vouches for the rest.
+    Ok(unsafe { core::slice::from_raw_parts(first, count) })
 }
 
+/// An array for results, which C need not have initialised.
 #[inline]
-pub(crate) unsafe fn array_mut<'a, T>(first: *mut T, count: usize) -> Outcome<&'a mut [T]> {
+pub(crate) unsafe fn uninit_array<'a, T>(
+    first: *mut T,
+    count: usize,
+) -> Outcome<&'a mut [MaybeUninit<T>]> {
     if count == 0 {
         return Ok(&mut []);
     }
     check(first, count, ARRAY)?;
-    Ok(core::slice::from_raw_parts_mut(first, count))
+    // SAFETY: it is not null, misaligned or too long, and the caller vouches for the rest.
+    Ok(unsafe { core::slice::from_raw_parts_mut(first.cast(), count) })
 }
 
 pub(crate) unsafe fn text<'a>(text: *const c_char) -> Outcome<&'a str> {
     check(text, 1, "string")?;
-    CStr::from_ptr(text).to_str().map_err(|_| Fault::Status(SAYSO_ERROR_UTF8))
+    // SAFETY: it is not null, and the caller vouches for its NUL.
+    unsafe { CStr::from_ptr(text) }.to_str().map_err(|_| Fault::Status(SAYSO_ERROR_UTF8))
 }
 
 pub(crate) unsafe fn optional_text<'a>(pointer: *const c_char) -> Outcome<Option<&'a str>> {
     if pointer.is_null() { Ok(None) } else { text(pointer).map(Some) }
-}
-
-/// For the strings of a runtime or database, each of which is followed in memory by a NUL.
-pub(crate) fn in_place(text: &str) -> *const c_char {
-    if text.is_empty() { c"".as_ptr() } else { text.as_ptr().cast() }
 }
 
 /// Where a result goes. It is checked before the work, so that a refused call changes nothing.
@@ -152,14 +156,15 @@ pub(crate) fn check_room<T>(first: *const T, capacity: usize, needed: usize) -> 
 /// # Safety
 /// It is `repr(C)`, its first field is `size: usize`, and its default has valid bytes throughout.
 pub(crate) unsafe trait Growable: Default {
-    /// Its size in the first release. State it when a field is added.
-    const FIRST_SIZE: usize = size_of::<Self>();
+    /// Its size in the release that brought it, which is the least that a caller may state.
+    const FIRST_SIZE: usize;
 }
 
 #[inline]
 unsafe fn stated_size<T: Growable>(pointer: *const T) -> Outcome<usize> {
     check(pointer, 1, type_name::<T>())?;
-    let size = pointer.cast::<usize>().read();
+    // SAFETY: the pointer passed its check, and every release's struct starts with its size.
+    let size = unsafe { pointer.cast::<usize>().read() };
     let is_known = (T::FIRST_SIZE..=size_of::<T>()).contains(&size) && size % align_of::<T>() == 0;
     if is_known { Ok(size) } else { Err(Fault::Status(SAYSO_ERROR_VERSION)) }
 }
@@ -169,7 +174,8 @@ unsafe fn stated_size<T: Growable>(pointer: *const T) -> Outcome<usize> {
 pub(crate) unsafe fn growable<T: Growable>(pointer: *const T) -> Outcome<T> {
     let size = stated_size(pointer)?;
     let mut value = T::default();
-    ptr::copy_nonoverlapping(pointer.cast::<u8>(), (&raw mut value).cast(), size);
+    // SAFETY: the caller's struct has `size` bytes, and `T` has at least as many.
+    unsafe { ptr::copy_nonoverlapping(pointer.cast::<u8>(), (&raw mut value).cast(), size) };
     Ok(value)
 }
 

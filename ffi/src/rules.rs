@@ -1,8 +1,9 @@
 //! Looking up rules and lines.
 
 use crate::guard::read;
-use crate::pointers::{Growable, GrowableOut, List, Out, in_place};
+use crate::pointers::{GrowableOut, List, Out};
 use crate::status::Fault;
+use crate::strings;
 use crate::{
     SAYSO_ERROR_STALE, SAYSO_NEVER, sayso_field, sayso_rule, sayso_runtime, sayso_status,
     sayso_time,
@@ -24,8 +25,8 @@ pub struct sayso_location {
 
 impl From<Option<Location<'_>>> for sayso_location {
     fn from(location: Option<Location<'_>>) -> Self {
-        let (file, line, column) = location.map_or(("", 0, 0), |at| (at.file, at.line, at.column));
-        Self { file: in_place(file), line, column }
+        let (line, column) = location.map_or((0, 0), |at| (at.line, at.column));
+        Self { file: strings::file(location), line, column }
     }
 }
 
@@ -45,9 +46,6 @@ pub struct sayso_rule_info {
     pub location: sayso_location,
 }
 
-// SAFETY: it starts with its size.
-unsafe impl Growable for sayso_rule_info {}
-
 /// What a line is.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
@@ -64,9 +62,6 @@ pub struct sayso_line_info {
     pub location: sayso_location,
 }
 
-// SAFETY: it starts with its size.
-unsafe impl Growable for sayso_line_info {}
-
 /// Gives a rule's id, name and place.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sayso_rule_describe(
@@ -80,8 +75,8 @@ pub unsafe extern "C" fn sayso_rule_describe(
         GrowableOut::new(info)?.set(sayso_rule_info {
             size: 0,
             id: rule.id(),
-            name: in_place(rule.name()),
-            database: in_place(rule.database().name()),
+            name: strings::rule_name(Some(rule)),
+            database: strings::database_name(rule.database()),
             location: rule.location().into(),
         })
     })
@@ -125,8 +120,8 @@ pub unsafe extern "C" fn sayso_line_describe(
         out.set(sayso_line_info {
             size: 0,
             duration: line.duration().unwrap_or(SAYSO_NEVER),
-            name: in_place(line.name()),
-            text: in_place(line.text()),
+            name: strings::line_name(Some(line)),
+            text: strings::line_text(Some(line)),
             location: line.location().into(),
         })
     })

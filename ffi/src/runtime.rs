@@ -3,7 +3,7 @@
 use crate::guard::{Outcome, Usage, call, read, write};
 use crate::hooks::check_allocator;
 use crate::host::Callbacks;
-use crate::pointers::{Growable, GrowableOut, List, Out, growable_or_default, required, try_box};
+use crate::pointers::{GrowableOut, List, Out, growable_or_default, required, try_box};
 use crate::status::Fault;
 use crate::{sayso_database, sayso_database_info, sayso_mount, sayso_status, sayso_time};
 use alloc::boxed::Box;
@@ -91,9 +91,6 @@ pub struct sayso_config {
     pub reserved: u32,
 }
 
-// SAFETY: it starts with its size.
-unsafe impl Growable for sayso_config {}
-
 /// The conversions in both directions, from one list of the fields that both sides share.
 macro_rules! share_fields {
     ($($field:ident)*) => {
@@ -167,8 +164,10 @@ pub unsafe extern "C" fn sayso_runtime_destroy(runtime: *mut sayso_runtime) -> s
         if !runtime.is_null() {
             required(runtime)?.usage.retire()?;
             // Release callbacks run here, while `usage` is still there to refuse their calls.
-            ManuallyDrop::drop(&mut *(*runtime).inner.get());
-            drop(Box::from_raw(runtime));
+            // SAFETY: `retire` found no call under way, and refuses all later ones.
+            unsafe { ManuallyDrop::drop(&mut *(*runtime).inner.get()) };
+            // SAFETY: it came from `sayso_runtime_create`, and the game gives it up.
+            drop(unsafe { Box::from_raw(runtime) });
         }
         Ok(())
     })
@@ -206,7 +205,12 @@ pub unsafe extern "C" fn sayso_runtime_set_simd(
     write(runtime, |runtime| {
         let unknown = Fault::invalid("the level is not a SAYSO_SIMD_ constant");
         let level = *LEVELS.get(level as usize).ok_or(unknown)?;
-        let lanes = if cfg!(feature = "std") { Lanes::new(level) } else { Lanes::assume(level) };
+        let lanes = if cfg!(feature = "std") {
+            Lanes::new(level)
+        } else {
+            // SAFETY: without `std` the game vouches for the CPU, as the header says.
+            unsafe { Lanes::assume(level) }
+        };
         runtime.set_lanes(lanes.ok_or(Error::SimdUnavailable(level))?);
         Ok(())
     })

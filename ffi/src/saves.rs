@@ -104,7 +104,9 @@ pub unsafe extern "C" fn sayso_recording_start(
 ) -> sayso_status {
     write(runtime, |runtime| {
         let (sink, user) = (sink.ok_or(Fault::Status(SAYSO_ERROR_NULL))?, User(user));
-        let append = move |bytes: &[u8]| sink({ user }.0, bytes.as_ptr().cast(), bytes.len());
+        // SAFETY: the game gave this function for this use.
+        let append =
+            move |bytes: &[u8]| unsafe { sink({ user }.0, bytes.as_ptr().cast(), bytes.len()) };
         Ok(runtime.start_recording(try_box(append)?)?)
     })
 }

@@ -1,8 +1,9 @@
 //! Speakers: who they are, where they are, and who hears them.
 
 use crate::guard::{read, read_calling_back, write};
-use crate::pointers::{List, Out, in_place, required, text};
+use crate::pointers::{List, Out, required, text};
 use crate::status::Fault;
+use crate::strings;
 use crate::types::{optional_speaker, optional_word};
 use crate::{sayso_runtime, sayso_speaker, sayso_status, sayso_word};
 use core::ffi::c_char;
@@ -169,6 +170,6 @@ pub unsafe extern "C" fn sayso_speaker_known_as(
 ) -> sayso_status {
     read(runtime, |runtime| {
         let [speaker, listener] = [speaker, listener].map(Speaker::from_bits);
-        Out::required(name)?.set(in_place(runtime.known_as(speaker, listener)?))
+        Out::required(name)?.set(strings::known_as(runtime, speaker, listener)?)
     })
 }

@@ -1,7 +1,7 @@
 //! Raising concepts, letting time pass, and reporting on lines.
 
 use crate::guard::{self, read, read_calling_back, write};
-use crate::pointers::{Out, array, array_mut, required};
+use crate::pointers::{Out, array, required, uninit_array};
 use crate::status::Fault;
 use crate::types::fact_array;
 use crate::{
@@ -136,12 +136,12 @@ pub unsafe extern "C" fn sayso_preview_batch(
     choices: *mut sayso_choice,
 ) -> sayso_status {
     read_calling_back(runtime, |runtime| {
-        let (requests, choices) = (array(requests, count)?, array_mut(choices, count)?);
+        let (requests, choices) = (array(requests, count)?, uninit_array(choices, count)?);
         required(scratch)?.lend(|scratch| {
             for (request, choice) in requests.iter().zip(choices) {
                 let mut chosen = [None];
                 runtime.preview_batch(scratch, &[request.as_request()?], &mut chosen)?;
-                *choice = chosen[0].map(Into::into).unwrap_or_default();
+                choice.write(chosen[0].map(Into::into).unwrap_or_default());
             }
             Ok(())
         })

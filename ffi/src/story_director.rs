@@ -1,7 +1,7 @@
 //! The story: the director. It needs `SAYSO_FEATURE_STORY`.
 #![cfg_attr(not(feature = "story"), allow(unused_imports, unused_variables))]
 
-use crate::pointers::{Growable, GrowableOut, List, Out, array, growable};
+use crate::pointers::{GrowableOut, List, Out, array, growable};
 use crate::status::Fault;
 use crate::story::if_built;
 use crate::{sayso_runtime, sayso_status, sayso_word};
@@ -122,9 +122,6 @@ pub struct sayso_level {
     pub cache_count: usize,
 }
 
-// SAFETY: it starts with its size.
-unsafe impl Growable for sayso_level {}
-
 /// Something that the director asks the game to spawn, or to despawn.
 #[repr(C)]
 #[derive(Debug, Default)]
@@ -160,9 +157,6 @@ pub struct sayso_director_info {
     /// How many players the team has.
     pub players: u32,
 }
-
-// SAFETY: it starts with its size.
-unsafe impl Growable for sayso_director_info {}
 
 /// Starts pacing a level, in place of any before it. `players` is the game's ids for the team, who
 /// begin in the level's start. The level is copied, and is in every save. Allocates, and treats a

@@ -106,8 +106,10 @@ impl sayso_buffer {
 /// Frees a buffer's contents and empties it. Null or empty, it does nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sayso_buffer_free(buffer: *mut sayso_buffer) {
-    let taken = buffer.as_mut().map(core::mem::take);
+    // SAFETY: the header asks that it be null or valid.
+    let taken = unsafe { buffer.as_mut() }.map(core::mem::take);
     if let Some(taken) = taken.filter(|taken| !taken.data.is_null()) {
-        drop(Vec::from_raw_parts(taken.data.cast_mut(), 0, taken.capacity));
+        // SAFETY: `of_bytes` took these from a vector, and taking them emptied the buffer.
+        drop(unsafe { Vec::from_raw_parts(taken.data.cast_mut(), 0, taken.capacity) });
     }
 }

@@ -25,7 +25,8 @@ pub(super) unsafe fn compile(
     compiled.diagnostics().iter().for_each(|diagnostic| report(diagnostic, given));
     if let Some(on_file) = given.on_file {
         for file in compiled.files() {
-            on_file(given.user, c_string(&file.to_string_lossy()).as_ptr());
+            // SAFETY: the game gave this function for this use.
+            unsafe { on_file(given.user, c_string(&file.to_string_lossy()).as_ptr()) };
         }
     }
     compiled.database().ok_or_else(|| {
@@ -73,5 +74,6 @@ unsafe fn report(diagnostic: &Diagnostic, given: &sayso_compile_options) {
         help: help.as_ptr(),
         report: report.as_ptr(),
     };
-    on_diagnostic(given.user, &converted);
+    // SAFETY: the game gave this function for this use.
+    unsafe { on_diagnostic(given.user, &converted) };
 }

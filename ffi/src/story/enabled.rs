@@ -4,8 +4,9 @@ use super::{
     SAYSO_QUEST_FAILED, SAYSO_QUEST_SUCCEEDED, sayso_journal_entry, sayso_point, sayso_quest,
 };
 use crate::guard::{Outcome, read, write};
-use crate::pointers::{in_place, try_box};
+use crate::pointers::try_box;
 use crate::status::Fault;
+use crate::strings::story as strings;
 use crate::{SAYSO_ERROR_INVALID, sayso_runtime, sayso_status};
 use alloc::{boxed::Box, string::ToString, vec::Vec};
 use sayso::Runtime;
@@ -92,9 +93,9 @@ pub(crate) fn described(error: Error) -> Fault {
 
 pub(super) fn describe_quest(quest: Quest<'_>) -> sayso_quest {
     sayso_quest {
-        name: in_place(quest.name()),
-        title: in_place(quest.title()),
-        parent: in_place(quest.parent().map_or("", Quest::name)),
+        name: strings::quest_name(Some(quest)),
+        title: strings::quest_title(quest),
+        parent: strings::quest_name(quest.parent()),
         status: quest.status() as u32,
     }
 }
@@ -105,9 +106,9 @@ pub(super) fn describe_point(
     status: Status,
 ) -> sayso_point {
     sayso_point {
-        quest: in_place(quest.name()),
-        name: in_place(point.map_or("", Point::name)),
-        subquest: in_place(point.and_then(Point::subquest).map_or("", Quest::name)),
+        quest: strings::quest_name(Some(quest)),
+        name: strings::point_name(point),
+        subquest: strings::quest_name(point.and_then(Point::subquest)),
         status: status as u32,
         count: point.map_or(0, Point::count),
         times: point.map_or(0, Point::times),
@@ -119,10 +120,10 @@ pub(super) fn describe_entry(entry: JournalEntry<'_>) -> sayso_journal_entry {
     sayso_journal_entry {
         id: entry.id,
         time: entry.time,
-        name: in_place(entry.name),
-        text: in_place(entry.text),
-        quest: in_place(entry.quest.name()),
-        point: in_place(entry.point.map_or("", Point::name)),
+        name: strings::entry_name(&entry),
+        text: strings::entry_text(&entry),
+        quest: strings::quest_name(Some(entry.quest)),
+        point: strings::point_name(entry.point),
         status: if has_succeeded { SAYSO_QUEST_SUCCEEDED } else { SAYSO_QUEST_FAILED },
     }
 }

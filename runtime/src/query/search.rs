@@ -142,7 +142,7 @@ impl Engine {
         &self,
         scratch: &mut Scratch,
         query: &Query<'_>,
-        ties: &mut [RuleHandle],
+        ties: &mut [impl From<RuleHandle>],
         mut accept: impl FnMut(RuleHandle) -> bool,
     ) -> Result<Best, Error> {
         let mut best = Best::default();
@@ -155,7 +155,7 @@ impl Engine {
                 add_tie(ties, best.count, handle);
                 best.count += 1;
             } else {
-                ties.iter_mut().take(1).for_each(|first| *first = handle);
+                ties.iter_mut().take(1).for_each(|first| *first = handle.into());
                 best = Best { score, count: 1 };
             }
             true
@@ -166,9 +166,9 @@ impl Engine {
 
 /// Kept apart so that the usual store has a fixed address, which later loads need not wait for.
 #[inline(never)]
-fn add_tie(ties: &mut [RuleHandle], position: usize, handle: RuleHandle) {
+fn add_tie(ties: &mut [impl From<RuleHandle>], position: usize, handle: RuleHandle) {
     if let Some(place) = ties.get_mut(position) {
-        *place = handle;
+        *place = handle.into();
     }
 }
 
@@ -189,6 +189,28 @@ impl Runtime {
         scratch: &mut Scratch,
         query: &Query<'_>,
         ties: &mut [RuleHandle],
+        accept: impl FnMut(RuleHandle) -> bool,
+    ) -> Result<Best, Error> {
+        self.find_best_into_in(scratch, query, ties, accept)
+    }
+
+    /// As [`Runtime::find_best`], into places that need not be initialised, as C's are not.
+    #[doc(hidden)]
+    pub fn find_best_into(
+        &mut self,
+        query: &Query<'_>,
+        ties: &mut [impl From<RuleHandle>],
+    ) -> Result<Best, Error> {
+        self.engine.find_best(&mut self.work.scratch, query, ties, |_| true)
+    }
+
+    /// As [`Runtime::find_best_in`], likewise.
+    #[doc(hidden)]
+    pub fn find_best_into_in(
+        &self,
+        scratch: &mut Scratch,
+        query: &Query<'_>,
+        ties: &mut [impl From<RuleHandle>],
         accept: impl FnMut(RuleHandle) -> bool,
     ) -> Result<Best, Error> {
         scratch.check(&self.engine)?;
