@@ -2,8 +2,7 @@
 //!
 //! [`compile_file`] does it all. [`read_file`] stops at the [`Project`], for tools that only look.
 
-#[doc(hidden)]
-pub mod base;
+mod base;
 pub mod check;
 mod decode;
 pub mod diagnostic;
@@ -17,6 +16,7 @@ pub mod limits;
 pub mod model;
 #[doc(hidden)]
 pub mod naive;
+mod options;
 #[doc(hidden)]
 pub mod pack;
 mod project;
@@ -35,4 +35,5 @@ mod txt;
 pub use decode::decode;
 pub use diagnostic::{Diagnostic, Severity};
 pub use files::{Disk, FileSystem, MemoryFiles};
-pub use project::{Compiled, Options, Project, compile_file, compile_text, read_file, read_text};
+pub use options::Options;
+pub use project::{Compiled, Project, compile_file, compile_text, read_file, read_text};

@@ -1,38 +1,11 @@
 //! The way in: sources to a [`Project`], and that to a database.
 
-use crate::files::{Disk, FileSystem};
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::model::Model;
-use crate::{Diagnostic, Severity, source};
-use sayso_kernel::{AlignedBytes, Database, Score};
+use crate::options::Options;
+use crate::source;
+use sayso_kernel::{AlignedBytes, Database};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-
-/// How to read and compile. Start from `Options::default()` and set what you need.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Options {
-    /// The database's name. By default, the entry file's without its ending.
-    pub name: Option<String>,
-    /// A database whose named criteria, groups, memory, enumerations and fact weights may be used.
-    pub base: Option<Database>,
-    /// Keys whose facts weigh other than 1. These take the place of any that the sources give.
-    pub fact_weights: Vec<(String, Score)>,
-    /// Folders that includes may read, besides the entry file's. They are searched in order.
-    pub include_dirs: Vec<PathBuf>,
-    /// Leaves out where things were written.
-    pub strip: bool,
-    /// Leaves out the lines' text, for a game that looks it up by id.
-    pub strip_text: bool,
-    /// Where sources are read from. By default, the [`Disk`].
-    pub files: Option<Arc<dyn FileSystem>>,
-}
-
-impl Options {
-    /// [`Options::files`], or else the disk.
-    pub fn file_system(&self) -> &dyn FileSystem {
-        self.files.as_deref().unwrap_or(&Disk)
-    }
-}
 
 /// Sources that have been read, with their mistakes.
 #[derive(Clone, Debug)]
@@ -46,13 +19,13 @@ pub struct Project {
 
 /// Reads a `.say` or `.txt` script or a spreadsheet, and all that it includes.
 pub fn read_file(path: impl AsRef<Path>, options: &Options) -> Project {
-    source::read_file(path.as_ref(), options)
+    Project::read(path.as_ref(), None, options)
 }
 
 /// Reads sources from memory. The ending of `file_name` gives the language, which is `.say` if it
 /// gives none. Includes can read only from [`Options::include_dirs`].
 pub fn read_text(file_name: &str, text: &str, options: &Options) -> Project {
-    source::read_text(file_name, text, options)
+    Project::read(Path::new(file_name), Some(text), options)
 }
 
 /// [`read_file`], then [`Project::compile`].
@@ -66,6 +39,12 @@ pub fn compile_text(file_name: &str, text: &str, options: &Options) -> Compiled 
 }
 
 impl Project {
+    fn read(path: &Path, text: Option<&str>, options: &Options) -> Self {
+        let (reader, files) = source::read(path, text, options);
+        let (model, diagnostics) = reader.finish();
+        Self { model, diagnostics, files }
+    }
+
     /// Errors and warnings, in order of file and line.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics

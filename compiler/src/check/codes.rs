@@ -1,6 +1,6 @@
 //! Every kind of finding, but for errors, which keep a database from being built.
 
-use crate::Severity::{self, Note, Warning};
+use crate::diagnostic::Severity::{self, Note, Warning};
 
 /// A kind of finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,10 +2,9 @@
 
 use super::codes::Code;
 use super::quoted;
-use crate::diagnostic::printable;
+use crate::diagnostic::{Diagnostic, Severity, printable};
 use crate::model::{Model, Place};
 use crate::survey::{RuleId, Survey};
-use crate::{Diagnostic, Severity};
 use ahash::AHashMap;
 
 /// A diagnostic, with what it takes to silence it.

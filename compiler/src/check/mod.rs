@@ -33,8 +33,9 @@ pub(crate) use findings::Findings;
 pub use report::Report;
 
 use crate::model::{Language, Model, Place, Rule, fold_key, fold_word};
+use crate::options::Options;
+use crate::project::Project;
 use crate::survey::{RuleId, Survey};
-use crate::{Options, Project};
 use ahash::AHashSet;
 use sayso_kernel::format::{NONE, Tables};
 use sayso_story::format::Book;

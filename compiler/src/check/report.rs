@@ -4,7 +4,7 @@ use super::allow::Allowances;
 use super::baseline::Baseline;
 use super::codes::Code;
 use super::findings::Finding;
-use crate::{Diagnostic, Severity};
+use crate::diagnostic::{Diagnostic, Severity};
 
 /// What [`check`](super::check) found.
 #[derive(Clone, Debug)]

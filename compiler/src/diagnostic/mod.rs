@@ -4,8 +4,6 @@ mod excerpt;
 mod show;
 
 #[doc(hidden)]
-pub use excerpt::Landmarks;
-#[doc(hidden)]
 pub use show::printable;
 
 use crate::model::{Language, Model, Place};

@@ -1,7 +1,7 @@
 //! The format's limits, and what a writer is told on passing one.
 
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::model::{Interval, Model, Place, Score, Time};
-use crate::{Diagnostic, Severity};
 use sayso_kernel::format::{
     self, Excess, MAX_NAME_BYTES, MAX_STEPS, MAX_TEXT_BYTES, MAX_TIME, MAX_WEIGHT, Wide,
 };

@@ -9,8 +9,9 @@ mod names;
 mod pool;
 mod rules;
 
+use crate::diagnostic::Diagnostic;
 use crate::model::{Model, Place};
-use crate::{Diagnostic, Options};
+use crate::options::Options;
 use names::Names;
 use pool::Pool;
 use sayso_kernel::container::{self, Section};

@@ -2,10 +2,10 @@
 
 use super::script::{Part, Script, is_relay, is_txt};
 use super::{Effort, ExportError, Table};
-use crate::Project;
 use crate::check::Assets;
 use crate::check::assets::{is_audio, is_path};
 use crate::model::{FieldValue, Line, Model, Test, fold_key, fold_word};
+use crate::project::Project;
 use crate::survey::{LOOK_LIMIT, Survey};
 use ahash::{AHashMap, AHashSet};
 use std::collections::BTreeMap;

@@ -2,8 +2,8 @@
 
 use super::diagram::{Diagram, Shape};
 use super::{Effort, ExportError};
-use crate::Project;
 use crate::model::{Followup, Line, Target, fold_word};
+use crate::project::Project;
 use crate::survey::{NameId, RuleId, Survey};
 use ahash::{AHashMap, AHashSet};
 use std::borrow::Cow;

@@ -1,8 +1,8 @@
 //! A picture of quests' graphs, and their text for translators.
 
 use super::{Diagram, ExportError, Shape};
-use crate::Project;
 use crate::model::Model;
+use crate::project::Project;
 use ahash::AHashMap;
 use sayso_kernel::identity::of_name;
 use sayso_story::Outcome;

@@ -6,12 +6,14 @@
 mod criterion;
 mod response;
 mod rule;
+mod source;
 
 pub use criterion::*;
 pub use response::*;
 pub use rule::*;
 pub use sayso_kernel::Score;
 pub use sayso_kernel::names::{fold_key, fold_word};
+pub use source::*;
 
 /// Microseconds.
 pub type Time = u64;
@@ -40,43 +42,6 @@ pub struct Model {
     pub schema: Vec<SchemaEntry>,
     /// Sections for other crates, stored as they are.
     pub sections: Vec<ExtraSection>,
-}
-
-/// A file that was read, or one sheet of a workbook.
-#[derive(Clone, Debug, Default)]
-pub struct SourceFile {
-    /// As it is shown in messages.
-    pub path: String,
-    /// Relative to the entry file's folder, with `/`, so that builds agree between machines.
-    pub stored_path: String,
-    pub language: Language,
-    /// Decoded, with `\n` line ends. For a sheet, a line for each row and a tab between cells.
-    pub text: String,
-    /// The sheet's name, in a workbook.
-    pub sheet: Option<String>,
-    /// Leave this at its default.
-    pub landmarks: crate::diagnostic::Landmarks,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Language {
-    #[default]
-    Say,
-    Txt,
-    Sheet,
-}
-
-/// Where something was written. The default, line 0, is nowhere: it came from the base.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Place {
-    /// A position in [`Model::files`].
-    pub file: u32,
-    /// The line or row, from 1.
-    pub line: u32,
-    /// The character, or a sheet's column, from 1.
-    pub column: u32,
-    /// In characters.
-    pub length: u32,
 }
 
 /// A `memory` statement.

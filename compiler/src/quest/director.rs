@@ -1,8 +1,8 @@
 //! The `director` statement: whatever it leaves out stays at its default.
 
 use crate::model::{ExtraSection, Place, fold_word};
-use crate::reader::Name;
-use crate::say::parser::{Keywords, Parsed, Parser};
+use crate::reader::{Name, Parsed};
+use crate::say::parser::{Keywords, Parser};
 use ahash::AHashMap;
 use sayso_story::Role;
 use sayso_story::format::{Approach, Caches, FULL, ONE, Span, Tuning, Wanderers, Wave};
@@ -57,8 +57,8 @@ impl Draft {
 }
 
 impl Parser<'_, '_> {
-    pub(super) fn director(&mut self, at: Place) -> Parsed {
-        if let Some(first) = self.reader.story.director.replace(at) {
+    pub(super) fn director(&mut self, at: Place, earlier: Option<Place>) -> Parsed {
+        if let Some(first) = earlier {
             let message =
                 format!("there is already a director, at {}", self.reader.spell_place(first));
             return self

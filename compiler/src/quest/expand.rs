@@ -3,9 +3,9 @@
 use super::draft::{After, EffectsDraft, EncounterDraft, PointDraft, QuestDraft, Slot};
 use super::template::{Kept, Library, Template, Use, replay};
 use crate::model::{Place, Test, fold_word};
-use crate::reader::{Condition, Name, Reader, Usage};
+use crate::reader::{Condition, Name, Parsed, Reader, Usage};
 use crate::say::lexer::Kind;
-use crate::say::parser::{Keywords, Parsed, Parser};
+use crate::say::parser::{Keywords, Parser};
 use crate::suggest::Suggester;
 use ahash::AHashMap;
 use sayso_story::Outcome;

@@ -3,10 +3,10 @@
 use super::draft::{EffectsDraft, PointDraft, QuestDraft};
 use super::order;
 use super::template::Template;
-use crate::Options;
 use crate::model::{
     self, Constant, Followup, Operand, Place, Rule, Target, Test, WriteOp, fold_key, fold_word,
 };
+use crate::options::Options;
 use crate::reader::{Condition, Name, Reader, Usage};
 use crate::suggest::Suggester;
 use ahash::AHashMap;

@@ -11,49 +11,52 @@ mod lower;
 mod order;
 mod template;
 
-use crate::Options;
 use crate::limits::MAX_DIAGNOSTICS;
 use crate::model::{ExtraSection, Model, Place, Test};
-use crate::reader::Reader;
-use crate::say::lexer::Lexer;
-use crate::say::parser::{Parsed, Parser};
+use crate::options::Options;
+use crate::reader::{Parsed, Reader};
+use crate::say::lexer::{Kind, Lexer};
+use crate::say::parser::Parser;
 use sayso_kernel::container::Section;
 use sayso_story::format::{Book, MAX_BYTES, Tuning};
 use template::{Library, Template};
 
 /// The story's statements that have been read so far.
 #[derive(Default)]
-pub struct Sources {
+pub(crate) struct Statements {
     quests: Vec<(Template, String)>,
     library: Library,
     director: Option<Place>,
 }
 
-impl Parser<'_, '_> {
-    /// What follows `quest`, `pattern`, `encounter` or `director`.
-    pub fn story_statement(&mut self, keyword: &'static str, at: Place) -> Parsed {
+impl Statements {
+    /// Reads what follows `quest`, `pattern`, `encounter` or `director`.
+    pub(crate) fn read(
+        &mut self,
+        parser: &mut Parser<'_, '_>,
+        keyword: &'static str,
+        at: Place,
+    ) -> Parsed {
         match keyword {
-            "director" => self.director(at),
+            "director" => return parser.director(at, self.director.replace(at)),
             "quest" => {
-                let name = self.name("the quest's name")?;
-                let title = if self.token.kind == crate::say::lexer::Kind::Text {
-                    self.text("a title")?
+                let name = parser.name("the quest's name")?;
+                let title = if parser.token.kind == Kind::Text {
+                    parser.text("a title")?
                 } else {
                     String::new()
                 };
-                let template = self.template(name, Vec::new())?;
-                self.reader.story.quests.push((template, title));
-                Ok(())
+                self.quests.push((parser.template(name, Vec::new())?, title));
             }
             _ => {
-                let template = self.reusable(keyword)?;
+                let template = parser.reusable(keyword)?;
                 let (name, at) = (template.name.text.clone(), template.name.at);
-                if let Some(first) = self.reader.story.library.add(keyword, template) {
-                    self.reader.repeated(keyword, &name, at, first);
+                if let Some(first) = self.library.add(keyword, template) {
+                    parser.reader.repeated(keyword, &name, at, first);
                 }
-                Ok(())
             }
         }
+        Ok(())
     }
 }
 
@@ -74,8 +77,8 @@ fn catalogue() -> Library {
 }
 
 /// Turns the quests into rules and a section. Names of criteria are still to be bound.
-pub fn expand(reader: &mut Reader, options: &Options) {
-    let Sources { quests, mut library, .. } = std::mem::take(&mut reader.story);
+pub(crate) fn expand(reader: &mut Reader, statements: Statements, options: &Options) {
+    let Statements { quests, mut library, .. } = statements;
     if let Some((last, _)) = quests.last() {
         library.fall_back_on(catalogue());
         let bytes = expand_quests(reader, &quests, &library, options).to_bytes();
@@ -107,7 +110,7 @@ fn expand_quests(
 }
 
 /// A bare match, which is what an event is, takes every test of the game's to pass.
-pub fn refuse_game_tests(reader: &mut Reader) {
+pub(crate) fn refuse_game_tests(reader: &mut Reader) {
     let model = &reader.model;
     let tests = model.rules.iter().filter(|rule| rule.generated).flat_map(|rule| {
         rule.criteria.iter().filter_map(|&id| match &model.criteria[id].test {

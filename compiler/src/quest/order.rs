@@ -1,8 +1,7 @@
 //! Checks a quest's graph, and puts each point after those that enable it.
 
 use super::draft::{QuestDraft, Slot};
-use crate::reader::Reader;
-use crate::say::parser::{Parsed, Reported};
+use crate::reader::{Parsed, Reader, Reported};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 

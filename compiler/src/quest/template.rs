@@ -2,9 +2,9 @@
 
 use crate::limits::MAX_TEXT_BYTES;
 use crate::model::{Place, fold_word};
-use crate::reader::{Name, Reader};
+use crate::reader::{Name, Parsed, Reader};
 use crate::say::lexer::{Kind, Lexer, Token};
-use crate::say::parser::{Parsed, Parser};
+use crate::say::parser::Parser;
 use ahash::AHashMap;
 use std::cell::Cell;
 use std::collections::hash_map::Entry;
@@ -252,7 +252,7 @@ impl Use<'_> {
                 break;
             }
         }
-        if reader.errors() == errors { Ok(filled) } else { Err(crate::say::parser::Reported) }
+        if reader.errors() == errors { Ok(filled) } else { Err(crate::reader::Reported) }
     }
 
     fn bind(&mut self, reader: &mut Reader) -> Parsed {

@@ -2,23 +2,24 @@
 //!
 //! A name may be used before it is defined, so the ids of criteria and groups that a front end is
 //! given are provisional. It may store them in rules, lines and composites, where
-//! [`Reader::finish`] puts them right, but it cannot look at what they stand for.
+//! [`Reader::resolve`] puts them right, but it cannot look at what they stand for.
 
 mod criteria;
 mod declarations;
-mod finish;
 mod groups;
 mod report;
+mod resolve;
 
 pub use criteria::{Condition, Usage};
 pub use declarations::{is_member_name, is_world_key};
-pub use report::Report;
+pub use report::{Parsed, Report, Reported};
 
+use crate::base;
 use crate::limits::{MAX_LINES, MAX_PARTS, MAX_RULES};
 use crate::model::{
     CriterionId, Disabled, GroupId, Language, Model, Place, Rule, fold_key, fold_word,
 };
-use crate::{Options, base, source::Files};
+use crate::options::Options;
 use ahash::{AHashMap, AHashSet};
 use std::rc::Rc;
 
@@ -48,10 +49,8 @@ type Positions = AHashMap<String, usize>;
 #[derive(Default)]
 pub struct Reader {
     pub model: Model,
-    pub files: Files,
     /// The rule being read, which mistakes are laid to.
     pub rule: Option<Rc<str>>,
-    pub story: crate::quest::Sources,
     reports: report::Reports,
     parts: usize,
     lines: usize,
@@ -75,7 +74,7 @@ pub struct Reader {
 }
 
 impl Reader {
-    pub fn new(options: &Options, files: Files) -> Self {
+    pub fn new(options: &Options) -> Self {
         let model = options.base.as_ref().map(base::import).unwrap_or_default();
         let word = |name: &str, position| (fold_word(name).into_owned(), position);
         let key = |name: &str, position| (fold_key(name).into_owned(), position);
@@ -98,7 +97,6 @@ impl Reader {
                 .collect(),
             base_fact_weights: options.base.as_ref().map(|_| model.fact_weights.len()),
             model,
-            files,
             ..Self::default()
         }
     }

@@ -1,10 +1,10 @@
 //! Collects mistakes, up to a limit, and stops the reading when a limit is passed.
 
 use super::{Mention, Reader};
+use crate::diagnostic::{Diagnostic, Severity};
 use crate::limits::MAX_DIAGNOSTICS;
 use crate::model::Place;
 use crate::suggest::{Suggester, suggest};
-use crate::{Diagnostic, Severity};
 
 #[derive(Default)]
 pub(super) struct Reports {
@@ -14,10 +14,21 @@ pub(super) struct Reports {
     stopped: bool,
 }
 
+/// A mistake has been reported, and the rest of the statement should be skipped.
+#[derive(Clone, Copy, Debug)]
+pub struct Reported;
+
+pub type Parsed<T = ()> = Result<T, Reported>;
+
 /// A mistake that has been reported, and to which help may still be added.
 pub struct Report<'r>(Option<&'r mut Diagnostic>);
 
 impl Report<'_> {
+    /// Gives up on the statement.
+    pub fn fail<T>(self) -> Parsed<T> {
+        Err(Reported)
+    }
+
     pub fn help(mut self, help: impl AsRef<str>) -> Self {
         if let Some(diagnostic) = &mut self.0 {
             **diagnostic = diagnostic.clone().with_help(help);

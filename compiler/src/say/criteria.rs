@@ -1,11 +1,11 @@
 //! Criteria: comparisons, names, and `or`, `and` and `not`.
 
 use super::lexer::Kind;
-use super::parser::{AFTER_A_KEY, Keywords, Parsed, Parser};
+use super::parser::{AFTER_A_KEY, Keywords, Parser};
 use super::values::with_plain_minus;
 use crate::limits::MAX_COMPOSITE_DEPTH;
 use crate::model::{CriterionId, Place, Test};
-use crate::reader::{Condition, Name, Usage, is_member_name};
+use crate::reader::{Condition, Name, Parsed, Usage, is_member_name};
 use sayso_kernel::number::whole_decimal;
 use std::ops::Bound::{self, Excluded, Included, Unbounded};
 

@@ -1,24 +1,23 @@
 //! The top-level statements other than rules and groups.
 
 use super::criteria::{CONNECTIVES, presence};
-use super::lexer::Kind;
-use super::parser::{Keywords, Parsed, Parser};
+use super::lexer::{Kind, Token};
+use super::parser::{Keywords, Parser};
 use super::rule::RULE_STATEMENTS;
 use crate::model::{Concept, Escalation, SchemaEntry, SchemaValues, Test};
-use crate::reader::{Condition, Name, Usage, is_world_key};
+use crate::reader::{Condition, Name, Parsed, Usage, is_world_key};
 
 const CONCEPT_STATEMENTS: Keywords =
     &["priority", "when busy", "uninterruptible", "reaction", "hold", "escalates"];
 
-impl Parser<'_, '_> {
-    pub(super) fn include(&mut self) -> Parsed {
+impl<'t> Parser<'t, '_> {
+    /// What follows `include`.
+    pub fn path(&mut self) -> Parsed<Token<'t>> {
         // A path has no escapes, so that it may be written with backslashes.
         if !self.token.is_name() || self.token.text.is_empty() {
             return self.expected("a file's name in quotes").fail();
         }
-        let path = self.advance();
-        self.reader.include(path.text, path.at);
-        Ok(())
+        Ok(self.advance())
     }
 
     pub(super) fn memory(&mut self) -> Parsed {

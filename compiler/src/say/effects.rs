@@ -1,10 +1,10 @@
 //! What speaking does: write-backs, followups and actions.
 
-use super::parser::{Parsed, Parser};
+use super::parser::Parser;
 use crate::model::{
     ActionKind, CarriedFact, Constant, Followup, Language, Operand, Place, Time, Write, WriteOp,
 };
-use crate::reader::{Name, is_world_key};
+use crate::reader::{Name, Parsed, is_world_key};
 
 impl Parser<'_, '_> {
     /// What follows `remember`, `toggle` or `forget`: one or more keys, with commas between.

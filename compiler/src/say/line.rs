@@ -1,9 +1,10 @@
 //! Lines, their options and payloads, and the groups that hold them.
 
 use super::lexer::Kind;
-use super::parser::{Keywords, Parsed, Parser};
+use super::parser::{Keywords, Parser};
 use crate::limits::{MAX_PAYLOAD_FACTS, MAX_PAYLOAD_FIELDS};
 use crate::model::{Field, FieldValue, Group, Line, Place, PointOfNoReturn, Score, Target};
+use crate::reader::Parsed;
 
 const GROUP_STATEMENTS: Keywords =
     &["line", "response", "sequential", "no repeat", "permit repeats"];

@@ -12,9 +12,10 @@ pub mod parser;
 pub mod rule;
 mod values;
 
-use crate::reader::Reader;
+use crate::model::Place;
+use crate::reader::{Parsed, Reader};
 use lexer::{Kind, Lexer, Token};
-use parser::{AFTER_A_KEY, Keywords, Parsed, Parser};
+use parser::{AFTER_A_KEY, Keywords, Parser};
 
 const STATEMENTS: Keywords = &[
     "rule",
@@ -34,7 +35,14 @@ const STATEMENTS: Keywords = &[
     "director",
 ];
 
-pub fn read(reader: &mut Reader, text: &str, file: u32) {
+/// Reads a file. `outer` reads the rest of each statement that belongs to a higher layer:
+/// `include`, and the story's.
+pub fn read(
+    reader: &mut Reader,
+    text: &str,
+    file: u32,
+    mut outer: impl FnMut(&mut Parser<'_, '_>, &'static str, Place) -> Parsed,
+) {
     let mut parser = Parser::new(reader, Lexer::for_file(text, file), STATEMENTS);
     while parser.token.kind != Kind::End {
         if parser.token.kind == Kind::LineEnd {
@@ -42,16 +50,18 @@ pub fn read(reader: &mut Reader, text: &str, file: u32) {
         } else if parser.token.is("}") {
             let at = parser.advance().at;
             parser.reader.error(at, "syntax", "this } closes nothing");
-        } else if statement(&mut parser).is_err() {
+        } else if statement(&mut parser, &mut outer).is_err() {
             parser.recover();
         }
     }
 }
 
-fn statement(parser: &mut Parser<'_, '_>) -> Parsed {
+fn statement(
+    parser: &mut Parser<'_, '_>,
+    outer: &mut impl FnMut(&mut Parser<'_, '_>, &'static str, Place) -> Parsed,
+) -> Parsed {
     let (keyword, at) = parser.keyword("a script")?;
     match keyword {
-        "quest" | "pattern" | "encounter" | "director" => parser.story_statement(keyword, at),
         "rule" => parser.rule(false),
         "replace rule" => parser.rule(true),
         "disable rule" => parser.name("a rule's name").map(|name| parser.reader.disable_rule(name)),
@@ -62,7 +72,7 @@ fn statement(parser: &mut Parser<'_, '_>) -> Parsed {
         "concept" => parser.concept(),
         "fact" => parser.fact(),
         "enumeration" => parser.enumeration(),
-        _ => parser.include(),
+        _ => outer(parser, keyword, at),
     }
 }
 

@@ -2,20 +2,7 @@
 
 use super::lexer::{Kind, Lexer, Token};
 use crate::model::Place;
-use crate::reader::{Reader, Report};
-
-/// A mistake has been reported, and the rest of the statement should be skipped.
-#[derive(Clone, Copy, Debug)]
-pub struct Reported;
-
-pub type Parsed<T = ()> = Result<T, Reported>;
-
-impl Report<'_> {
-    /// Gives up on the statement.
-    pub fn fail<T>(self) -> Parsed<T> {
-        Err(Reported)
-    }
-}
+use crate::reader::{Parsed, Reader, Report, Reported};
 
 /// The statements of one kind of block, in lower case. Each is one word or two.
 pub type Keywords = &'static [&'static str];

@@ -2,11 +2,11 @@
 
 use super::criteria::presence;
 use super::line::set_flag;
-use super::parser::{Keywords, Parsed, Parser};
+use super::parser::{Keywords, Parser};
 use crate::model::{
     Action, Beat, Group, Guard, Line, Place, Policy, Rule, Scope, Score, Time, WhenBusy,
 };
-use crate::reader::{Name, Usage};
+use crate::reader::{Name, Parsed, Usage};
 
 pub const RULE_STATEMENTS: Keywords = &[
     "concept",

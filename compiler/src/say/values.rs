@@ -1,10 +1,10 @@
 //! Names, text, numbers and times.
 
 use super::lexer::Kind;
-use super::parser::{Parsed, Parser};
+use super::parser::Parser;
 use crate::limits::{MAX_NAME_BYTES, MAX_TEXT_BYTES};
 use crate::model::{Constant, Interval, Operand, Place, Score, Target, Time};
-use crate::reader::{Name, is_member_name};
+use crate::reader::{Name, Parsed, is_member_name};
 use sayso_kernel::format::{MAX_TIME, MAX_WEIGHT};
 use sayso_kernel::number::{decimal_prefix, whole_decimal};
 use std::borrow::Cow;

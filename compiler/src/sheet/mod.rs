@@ -10,8 +10,10 @@ mod tidy;
 #[cfg(feature = "workbooks")]
 mod workbook;
 
+pub use memory::declare_memory;
 pub use tidy::FORMULA_STARTS;
 
+use crate::decode::decode;
 use crate::model::{Place, SourceFile};
 use crate::reader::Reader;
 use columns::Columns;
@@ -58,7 +60,7 @@ fn grids(path: &str, bytes: &[u8], budget: &mut Budget) -> Result<Vec<Grid>, Ref
         });
     }
     let is_tsv = path.to_ascii_lowercase().ends_with(".tsv");
-    Ok(vec![delimited::read(&crate::decode(bytes), is_tsv, budget)?])
+    Ok(vec![delimited::read(&decode(bytes), is_tsv, budget)?])
 }
 
 fn read_grids(reader: &mut Reader, file: SourceFile, grids: &[Grid], whole_file: Place) {

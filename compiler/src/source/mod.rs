@@ -2,47 +2,54 @@
 
 mod folders;
 
+use crate::decode::decode;
 use crate::files::FileSystem;
 use crate::limits::{MAX_FILE_BYTES, MAX_FILES, MAX_INCLUDE_DEPTH, MAX_TOTAL_BYTES};
 use crate::model::{Language, Place, SourceFile};
+use crate::options::Options;
 use crate::reader::Reader;
-use crate::{Options, Project, decode, say, txt};
+use crate::{quest, say, sheet, txt};
 use ahash::AHashSet;
 use folders::{Folders, Located, Miss};
-use std::io;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-/// Which files have been read, and which may be.
-#[derive(Default)]
-pub struct Files {
-    options: Options,
-    folders: Folders,
-    /// The real paths of those that have been read.
-    read: AHashSet<PathBuf>,
-    /// Those that were read or missed, as they are shown.
-    watched: Vec<PathBuf>,
-    /// The language and folder of each file being read, outermost first. Text in memory has none.
-    open: Vec<(Language, Option<PathBuf>)>,
-    includes: usize,
-    bytes: usize,
-}
+/// One byte more than is allowed, so that a file that is too large is seen to be.
+const READ_LIMIT: u64 = MAX_FILE_BYTES as u64 + 1;
 
-impl Files {
-    /// Which limit a file of `size` more bytes would pass.
-    fn excess(&self, size: usize, path: &str) -> Option<String> {
-        if size > MAX_FILE_BYTES {
-            return Some(format!("\"{path}\" is larger than {} MB", MAX_FILE_BYTES >> 20));
-        }
-        let most = MAX_TOTAL_BYTES >> 20;
-        (self.bytes + size > MAX_TOTAL_BYTES)
-            .then(|| format!("the sources are larger than {most} MB in all"))
+/// Reads the entry file, or `text` in its place, and all that it includes; then resolves names.
+/// Also gives the paths that were read or missed.
+pub fn read(path: &Path, text: Option<&str>, options: &Options) -> (Reader, Vec<PathBuf>) {
+    let (fs, language) = (options.file_system(), language_of(path).unwrap_or_default());
+    let part = |part: Option<&OsStr>| part.unwrap_or_default().to_string_lossy().into_owned();
+    let mut reader = Reader::new(options);
+    reader.model.name = options.name.clone().unwrap_or_else(|| part(path.file_stem()));
+    let (shown, stored_path) = (path.to_string_lossy().into_owned(), part(path.file_name()));
+    let file = SourceFile { path: shown, stored_path, language, ..SourceFile::default() };
+    let mut loader = Loader {
+        fs,
+        folders: Folders::new(fs, text.is_none().then_some(path), language, &options.include_dirs),
+        story: quest::Statements::default(),
+        read: AHashSet::new(),
+        watched: Vec::new(),
+        stack: Vec::new(),
+        includes: 0,
+        bytes: 0,
+    };
+    match text {
+        Some(text) => loader.parse(&mut reader, file, text.as_bytes(), None, Place::default()),
+        None => loader.read_entry(&mut reader, file, path),
     }
 
-    pub fn into_paths(mut self) -> Vec<PathBuf> {
-        let mut seen = AHashSet::new();
-        self.watched.retain(|path| seen.insert(path.clone()));
-        self.watched
+    quest::expand(&mut reader, loader.story, options);
+    if !reader.has_stopped() {
+        sheet::declare_memory(&mut reader);
+        reader.resolve(options);
+        quest::refuse_game_tests(&mut reader);
     }
+    let mut seen = AHashSet::new();
+    loader.watched.retain(|path| seen.insert(path.clone()));
+    (reader, loader.watched)
 }
 
 fn language_of(path: &Path) -> Option<Language> {
@@ -71,118 +78,98 @@ fn other_kind(path: &str, bytes: &[u8]) -> Option<(&'static str, &'static str)> 
     }
 }
 
-/// A reader that has not read yet, and the entry file without its text.
-fn begin(path: &Path, options: &Options, is_file: bool) -> (Reader, SourceFile) {
-    let language = language_of(path).unwrap_or_default();
-    let folders = Folders::new(
-        options.file_system(),
-        is_file.then_some(path),
-        language,
-        &options.include_dirs,
-    );
-    let mut reader =
-        Reader::new(options, Files { options: options.clone(), folders, ..Files::default() });
-    let text =
-        |part: Option<&std::ffi::OsStr>| part.unwrap_or_default().to_string_lossy().into_owned();
-    reader.model.name = options.name.clone().unwrap_or_else(|| text(path.file_stem()));
-    let (stored_path, path) = (text(path.file_name()), path.to_string_lossy().into_owned());
-    (reader, SourceFile { path, stored_path, language, ..SourceFile::default() })
+/// Follows includes, depth first.
+struct Loader<'f> {
+    fs: &'f dyn FileSystem,
+    folders: Folders,
+    story: quest::Statements,
+    /// The canonical paths of the files that have been read.
+    read: AHashSet<PathBuf>,
+    /// Those that were read or missed, as they are shown.
+    watched: Vec<PathBuf>,
+    /// The language and folder of each file being read, outermost first. Bare text has no folder.
+    stack: Vec<(Language, Option<PathBuf>)>,
+    includes: usize,
+    bytes: usize,
 }
 
-pub fn read_file(path: &Path, options: &Options) -> Project {
-    let (mut reader, file) = begin(path, options, true);
-    reader.files.watched.push(path.to_owned());
-    reader.files.read.extend(options.file_system().canonicalize(path));
-    match read_bytes(options.file_system(), path) {
-        Ok(bytes) => {
-            let folder = reader.files.folders.entry_folder();
-            reader.read_source(file, &bytes, folder, Place::default());
-        }
-        Err(error) => {
-            reader.model.files.push(file);
-            reader.error(
-                Place::default(),
-                "unreadable-file",
-                format!("this file cannot be read: {error}"),
-            );
+impl Loader<'_> {
+    fn read_entry(&mut self, reader: &mut Reader, file: SourceFile, path: &Path) {
+        self.watched.push(path.to_owned());
+        self.read.extend(self.fs.canonicalize(path));
+        let nowhere = Place::default();
+        match self.fs.read(path, READ_LIMIT) {
+            Ok(bytes) => self.parse(reader, file, &bytes, self.folders.entry_folder(), nowhere),
+            Err(error) => {
+                reader.model.files.push(file);
+                let message = format!("this file cannot be read: {error}");
+                reader.error(nowhere, "unreadable-file", message);
+            }
         }
     }
-    reader.finish(options)
-}
 
-pub fn read_text(file_name: &str, text: &str, options: &Options) -> Project {
-    let (mut reader, file) = begin(Path::new(file_name), options, false);
-    reader.read_source(file, text.as_bytes(), None, Place::default());
-    reader.finish(options)
-}
-
-/// Reads one byte more than is allowed, at most.
-fn read_bytes(fs: &dyn FileSystem, path: &Path) -> io::Result<Vec<u8>> {
-    fs.read(path, MAX_FILE_BYTES as u64 + 1)
-}
-
-impl Reader {
     /// Reads the file that an include at `at` names, unless it has been read already.
-    pub fn include(&mut self, written: &str, at: Place) {
-        let includer = self.language(at).unwrap_or_default();
-        let files = &mut self.files;
-        files.includes += 1;
-        if files.includes > MAX_FILES {
-            self.stop(at, format!("there are more than {MAX_FILES} includes"));
+    fn include(&mut self, reader: &mut Reader, written: &str, at: Place) {
+        let includer = reader.language(at).unwrap_or_default();
+        self.includes += 1;
+        if self.includes > MAX_FILES {
+            reader.stop(at, format!("there are more than {MAX_FILES} includes"));
             return;
         }
-        let beside = files.open.last().and_then(|(_, folder)| folder.as_deref());
-        let outermost_txt = files.open.iter().find(|(language, _)| *language == Language::Txt);
+        let beside = self.stack.last().and_then(|(_, folder)| folder.as_deref());
+        let outermost_txt = self.stack.iter().find(|(language, _)| *language == Language::Txt);
         let scripts = outermost_txt.and_then(|(_, folder)| folder.as_deref()?.parent());
         let starts = scripts.filter(|_| includer == Language::Txt).into_iter().chain(beside);
-        match files.folders.locate(files.options.file_system(), written, starts) {
-            Ok(found) if files.read.contains(&found.real) => {}
-            Ok(_) if files.open.len() > MAX_INCLUDE_DEPTH => {
-                self.stop(at, format!("includes are nested more than {MAX_INCLUDE_DEPTH} deep"));
+        match self.folders.locate(self.fs, written, starts) {
+            Ok(found) if self.read.contains(&found.real) => {}
+            Ok(_) if self.stack.len() > MAX_INCLUDE_DEPTH => {
+                reader.stop(at, format!("includes are nested more than {MAX_INCLUDE_DEPTH} deep"));
             }
-            Ok(found) => self.read_included(found, includer, at),
+            Ok(found) => self.read_included(reader, found, includer, at),
             Err(Miss::Absent { tried, near }) => {
-                files.watched.extend(tried);
-                let report =
-                    self.mistake(at, "missing-include", format!("there is no file \"{written}\""));
-                report.suggest(
-                    written.rsplit(['/', '\\']).next().unwrap_or(written),
-                    near.as_deref(),
-                );
+                self.watched.extend(tried);
+                let name = written.rsplit(['/', '\\']).next().unwrap_or(written);
+                let message = format!("there is no file \"{written}\"");
+                reader.mistake(at, "missing-include", message).suggest(name, near.as_deref());
             }
             Err(Miss::Outside) => {
                 let message = format!(
                     "\"{written}\" is outside the folders that may be read, so it is not included"
                 );
-                self.mistake(at, "forbidden-include", message)
+                reader.mistake(at, "forbidden-include", message)
                     .help("move it under the entry file's folder, or give its folder as an include folder");
             }
         }
     }
 
-    fn read_included(&mut self, found: Located, includer: Language, at: Place) {
+    fn read_included(
+        &mut self,
+        reader: &mut Reader,
+        found: Located,
+        includer: Language,
+        at: Place,
+    ) {
         let Located { real, shown, stored_path } = found;
         let path = shown.to_string_lossy().into_owned();
         let language = language_of(&shown).unwrap_or(includer);
-        self.files.watched.push(shown);
-        self.files.read.insert(real.clone());
-        match read_bytes(self.files.options.file_system(), &real) {
+        self.watched.push(shown);
+        self.read.insert(real.clone());
+        match self.fs.read(&real, READ_LIMIT) {
             Ok(bytes) => {
                 let file = SourceFile { path, stored_path, language, ..SourceFile::default() };
-                self.read_source(file, &bytes, real.parent().map(Path::to_owned), at);
+                self.parse(reader, file, &bytes, real.parent().map(Path::to_owned), at);
             }
             Err(error) => {
-                _ = self.mistake(
-                    at,
-                    "unreadable-file",
-                    format!("\"{path}\" cannot be read: {error}"),
-                )
+                let message = format!("\"{path}\" cannot be read: {error}");
+                reader.mistake(at, "unreadable-file", message);
             }
         }
     }
 
-    fn read_source(
+    /// `from` is the include that names the file.
+    fn parse(
         &mut self,
+        reader: &mut Reader,
         file: SourceFile,
         bytes: &[u8],
         folder: Option<PathBuf>,
@@ -190,46 +177,46 @@ impl Reader {
     ) {
         if let Some((kind, help)) = other_kind(&file.path, bytes) {
             let message = format!("\"{}\" is {kind}, not a source", file.path);
-            self.model.files.push(file);
-            self.error(from, "not-a-source", message).help(help);
+            reader.model.files.push(file);
+            reader.error(from, "not-a-source", message).help(help);
             return;
         }
-        if let Some(message) = self.files.excess(bytes.len(), &file.path) {
-            return self.refuse(file, message, from);
-        }
-        self.files.open.push((file.language, folder));
-        match file.language {
-            Language::Say => self.read_script(file, bytes, from, say::read),
-            Language::Txt => self.read_script(file, bytes, from, txt::read),
-            Language::Sheet => {
-                let expanded = crate::sheet::read(self, file, bytes);
-                self.files.bytes += expanded.max(bytes.len());
-            }
-        }
-        self.files.open.pop();
-    }
-
-    /// Stops at a file that is too large.
-    fn refuse(&mut self, file: SourceFile, message: String, from: Place) {
-        self.model.files.push(file);
-        self.stop(from, message);
-    }
-
-    fn read_script(
-        &mut self,
-        file: SourceFile,
-        bytes: &[u8],
-        from: Place,
-        parse: fn(&mut Self, &str, u32),
-    ) {
-        let text = decode(bytes);
+        let is_script = file.language != Language::Sheet && bytes.len() <= MAX_FILE_BYTES;
+        let text = if is_script { decode(bytes) } else { String::new() };
         let size = text.len().max(bytes.len());
-        if let Some(message) = self.files.excess(size, &file.path) {
-            return self.refuse(file, message, from);
+        if let Some(message) = self.excess(size, &file.path) {
+            reader.model.files.push(file);
+            reader.stop(from, message);
+            return;
         }
-        self.files.bytes += size;
-        let position = self.model.files.len() as u32;
-        self.model.files.push(SourceFile { text: text.clone(), ..file });
-        parse(self, &text, position);
+        if file.language == Language::Sheet {
+            self.bytes += sheet::read(reader, file, bytes).max(size);
+            return;
+        }
+        self.bytes += size;
+        let (position, language) = (reader.model.files.len() as u32, file.language);
+        reader.model.files.push(SourceFile { text: text.clone(), ..file });
+        self.stack.push((language, folder));
+        if language == Language::Txt {
+            txt::read(reader, &text, position, |reader, path, at| self.include(reader, path, at));
+        } else {
+            say::read(reader, &text, position, |parser, keyword, at| match keyword {
+                "include" => {
+                    parser.path().map(|path| self.include(parser.reader, path.text, path.at))
+                }
+                _ => self.story.read(parser, keyword, at),
+            });
+        }
+        self.stack.pop();
+    }
+
+    /// Which limit a file of `size` more bytes would pass.
+    fn excess(&self, size: usize, path: &str) -> Option<String> {
+        if size > MAX_FILE_BYTES {
+            return Some(format!("\"{path}\" is larger than {} MB", MAX_FILE_BYTES >> 20));
+        }
+        let most = MAX_TOTAL_BYTES >> 20;
+        (self.bytes + size > MAX_TOTAL_BYTES)
+            .then(|| format!("the sources are larger than {most} MB in all"))
     }
 }

@@ -26,23 +26,29 @@ struct Parser<'t, 'r> {
     lexer: Lexer<'t>,
 }
 
-pub fn read(reader: &mut Reader, text: &str, file: u32) {
+/// Reads a file. `include` is given the path and place of each `#include`.
+pub fn read(
+    reader: &mut Reader,
+    text: &str,
+    file: u32,
+    mut include: impl FnMut(&mut Reader, &str, Place),
+) {
     let mut lexer = Lexer::new(text, file);
     let mut parser = Parser { reader, token: lexer.next(), lexer };
     while parser.token.kind != Kind::End {
-        parser.statement();
+        parser.statement(&mut include);
     }
 }
 
 impl<'t> Parser<'t, '_> {
-    fn statement(&mut self) {
+    fn statement(&mut self, include: &mut impl FnMut(&mut Reader, &str, Place)) {
         let keyword = self.advance();
         let was_read = match keyword.among(STATEMENTS) {
             Some("rule") => self.rule(keyword),
             Some("response") => self.group(keyword),
             Some("enumeration") => self.enumeration(keyword),
             Some("#include") => {
-                self.argument(keyword, &[]).map(|path| self.reader.include(path.text, path.at))
+                self.argument(keyword, &[]).map(|path| include(self.reader, path.text, path.at))
             }
             Some(_) => self.named_criterion(keyword),
             None => {

@@ -2,8 +2,7 @@
 
 use crate::limits::MAX_TEXT_BYTES;
 use crate::model::Place;
-use crate::reader::Reader;
-use crate::say::parser::{Parsed, Reported};
+use crate::reader::{Parsed, Reader, Reported};
 use crate::sheet::columns::{Columns, Role};
 use crate::sheet::grid::{Cell, Flaw, Grid, Row};
 use crate::sheet::tidy;

@@ -3,9 +3,9 @@
 use super::cells::Cells;
 use crate::limits::MAX_NAME_BYTES;
 use crate::model::{Field, FieldValue, Line, Place};
-use crate::reader::{Reader, Usage};
+use crate::reader::{Parsed, Reader, Usage};
 use crate::say::line::LINE_OPTIONS;
-use crate::say::parser::{Keywords, Parsed, Parser};
+use crate::say::parser::{Keywords, Parser};
 use crate::say::rule::{RULE_STATEMENTS, RuleDraft};
 use crate::sheet::columns::Role;
 use crate::sheet::conditions::normal;

@@ -1,41 +1,35 @@
-//! What can be settled only when every file has been read.
+//! Name resolution, and the checks that must wait until every file has been read.
 
 use super::criteria::UNKNOWN;
 use super::{Override, Reader};
-use crate::model::{Criterion, Language, Place, Rule, Score, Test, fold_word};
+use crate::diagnostic::Diagnostic;
+use crate::model::{Criterion, Language, Model, Place, Rule, Score, Test, fold_word};
+use crate::options::Options;
 use crate::suggest::Suggester;
-use crate::{Options, Project};
 use ahash::{AHashMap, AHashSet};
 use sayso_kernel::Database;
 use std::collections::hash_map::Entry;
 use std::mem::take;
 
 impl Reader {
-    pub fn finish(mut self, options: &Options) -> Project {
-        self.rule = None;
-        crate::quest::expand(&mut self, options);
-        if !self.has_stopped() {
-            self.resolve(options);
-        }
+    /// The model, and all that is wrong with it.
+    pub fn finish(mut self) -> (Model, Vec<Diagnostic>) {
         let diagnostics = self.take_diagnostics();
         if self.has_stopped() {
             // What was read is incomplete, and may be too deep for anything else to walk.
-            self.model = crate::model::Model {
-                name: self.model.name,
-                files: self.model.files,
-                ..Default::default()
-            };
+            let Model { name, files, .. } = self.model;
+            return (Model { name, files, ..Model::default() }, diagnostics);
         }
-        Project { model: self.model, diagnostics, files: self.files.into_paths() }
+        (self.model, diagnostics)
     }
 
-    fn resolve(&mut self, options: &Options) {
+    /// Binds every reference, and drops the rules that are overridden or lack a part.
+    pub fn resolve(&mut self, options: &Options) {
         for (key, weight) in &options.fact_weights {
             self.weigh_fact(key, *weight, Place::default());
         }
         self.model.fact_weights.retain(|entry| entry.weight != Score::ONE);
         self.resolve_members();
-        self.declare_sheet_memory();
         self.resolve_memories();
         self.resolve_criteria();
         self.resolve_groups();
@@ -56,7 +50,6 @@ impl Reader {
         });
         self.check_concepts(&rules);
         self.model.rules = rules;
-        crate::quest::refuse_game_tests(self);
         self.check_line_ids();
         self.check_not_empty();
     }

@@ -1,0 +1,33 @@
+//! What the caller chooses about reading and compiling.
+
+use crate::files::{Disk, FileSystem};
+use sayso_kernel::{Database, Score};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+/// How to read and compile. Start from `Options::default()` and set what you need.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// The database's name. By default, the entry file's without its ending.
+    pub name: Option<String>,
+    /// A database whose named criteria, groups, memory, enumerations and fact weights may be used.
+    pub base: Option<Database>,
+    /// Keys whose facts weigh other than 1. These take the place of any that the sources give.
+    pub fact_weights: Vec<(String, Score)>,
+    /// Folders that includes may read, besides the entry file's. They are searched in order.
+    pub include_dirs: Vec<PathBuf>,
+    /// Leaves out where things were written.
+    pub strip: bool,
+    /// Leaves out the lines' text, for a game that looks it up by id.
+    pub strip_text: bool,
+    /// Where sources are read from. By default, the [`Disk`].
+    pub files: Option<Arc<dyn FileSystem>>,
+}
+
+impl Options {
+    /// [`Options::files`], or else the disk.
+    pub fn file_system(&self) -> &dyn FileSystem {
+        self.files.as_deref().unwrap_or(&Disk)
+    }
+}
