@@ -1,12 +1,18 @@
 //! Turns bytes, as any editor saves them, into text.
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use std::borrow::Cow;
 
 /// Decodes a file that a person saved: UTF-8 or UTF-16, with or without a byte order mark, or
 /// else Windows-1252. Every line end becomes `\n`, and NUL becomes U+FFFD.
 pub fn decode(bytes: &[u8]) -> String {
-    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or_else(|| (guess(bytes), 0));
-    normalize(&encoding.decode_without_bom_handling(&bytes[mark..]).0)
+    normalize(&verbatim(bytes))
+}
+
+/// The text with its byte order mark and line ends as they are. Of valid UTF-8, the same bytes.
+pub(crate) fn verbatim(bytes: &[u8]) -> Cow<'_, str> {
+    let encoding = Encoding::for_bom(bytes).map_or_else(|| guess(bytes), |(encoding, _)| encoding);
+    encoding.decode_without_bom_handling(bytes).0
 }
 
 /// What [`decode`] does to text that is already decoded.
@@ -21,6 +27,33 @@ pub(crate) fn normalize(text: &str) -> String {
         normal.push_str(piece);
     }
     if normal.contains('\0') { normal.replace('\0', "\u{fffd}") } else { normal }
+}
+
+/// Maps offsets in normalized text back to the text that [`normalize`] was given. It has a pair of
+/// offsets for each point at which the two shift apart.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct OffsetMap(Vec<(u32, u32)>);
+
+impl OffsetMap {
+    pub fn new(text: &str) -> Self {
+        let mark = text.len() - text.trim_start_matches('\u{feff}').len();
+        let (mut last, mut pairs) = ((0, mark as u32), vec![(0, mark as u32)]);
+        for (at, &byte) in (0..).zip(text.as_bytes()) {
+            let (normal_width, width) = match byte {
+                b'\r' if text[at as usize..].starts_with("\r\n") => (1, 2),
+                0 => (3, 1),
+                _ => continue,
+            };
+            last = (last.0 + (at - last.1) + normal_width, at + width);
+            pairs.push(last);
+        }
+        Self(pairs)
+    }
+
+    pub fn verbatim(&self, offset: u32) -> u32 {
+        let before = self.0[..self.0.partition_point(|pair| pair.0 <= offset)].last();
+        before.map_or(offset, |(normal, verbatim)| verbatim + (offset - normal))
+    }
 }
 
 /// Blanks, digits and line ends give UTF-16 in any script a zero in every other byte, which text

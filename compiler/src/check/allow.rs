@@ -3,7 +3,7 @@
 use super::codes::{CODES, Code};
 use super::findings::Finding;
 use super::{Findings, quoted};
-use crate::model::{Language, Model, Place};
+use crate::model::{Model, Place};
 use crate::suggest::Suggester;
 use ahash::AHashSet;
 
@@ -22,23 +22,20 @@ impl Allowances {
         let mut allowances = Self { everywhere: everywhere.collect(), ..Self::default() };
         let suggester = Suggester::new(CODES.iter().map(|code| code.name));
         for (source, file) in model.files.iter().zip(0..) {
-            // Those in comments that stand alone, waiting for a line to apply to.
-            let mut pending = AHashSet::new();
-            for (text, line) in source.text.lines().zip(1..) {
-                let (statement, comment) = split_comment(text, source.language);
-                let (names, is_everywhere) = directive(comment);
+            for comment in &source.xref.comments {
+                let text = source.xref.spelling(&comment.bytes);
+                let (names, is_everywhere) = directive(text.trim_start_matches('/'));
                 for name in names {
                     match Code::find(name) {
                         Some(code) if is_everywhere => allowances.everywhere.extend([code.name]),
-                        Some(code) => pending.extend([code.name]),
+                        Some(code) => {
+                            allowances.on_lines.extend([(code.name, (file, comment.subject_line))])
+                        }
                         None => {
-                            let at = Place { file, line, column: 1, length: 0 };
+                            let at = Place { file, line: comment.line, column: 1, length: 0 };
                             unknown(name, at, &suggester, findings);
                         }
                     }
-                }
-                if !pending.is_empty() && !statement.trim().is_empty() {
-                    allowances.on_lines.extend(pending.drain().map(|code| (code, (file, line))));
                 }
             }
         }
@@ -58,32 +55,6 @@ fn unknown(name: &str, at: Place, codes: &Suggester<'_>, findings: &mut Findings
         let message = format!("no finding has the code {}, so this allows nothing", quoted(name));
         findings.add("unknown-code", at, message).about(name).suggest(Some(meant));
     }
-}
-
-/// What comes before `//`, and what after. In a sheet, a comment is in a cell and ends with it.
-fn split_comment(text: &str, language: Language) -> (&str, &str) {
-    if !text.contains("//") {
-        return (text, "");
-    }
-    let (mut in_quotes, mut escaped) = (false, false);
-    for (at, c) in text.char_indices() {
-        match c {
-            _ if std::mem::take(&mut escaped) => {}
-            '\\' if language == Language::Say => escaped = in_quotes,
-            '"' if language != Language::Sheet => in_quotes = !in_quotes,
-            '“' | '”' if language == Language::Say => in_quotes = c == '“',
-            '/' if !in_quotes && text[at..].starts_with("//") => {
-                let comment = text[at..].trim_start_matches('/');
-                if language != Language::Sheet {
-                    return (&text[..at], comment);
-                }
-                let comment = comment.split('\t').next().unwrap_or_default();
-                return (text, comment);
-            }
-            _ => {}
-        }
-    }
-    (text, "")
 }
 
 /// The codes that a comment allows, and whether it says `everywhere`. A reason may follow them.

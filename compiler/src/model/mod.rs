@@ -7,6 +7,7 @@ mod criterion;
 mod response;
 mod rule;
 mod source;
+mod xref;
 
 pub use criterion::*;
 pub use response::*;
@@ -14,6 +15,7 @@ pub use rule::*;
 pub use sayso_kernel::Score;
 pub use sayso_kernel::names::{fold_key, fold_word};
 pub use source::*;
+pub use xref::*;
 
 /// Microseconds.
 pub type Time = u64;

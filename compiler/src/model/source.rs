@@ -1,5 +1,6 @@
 //! Source files, and places in them.
 
+use super::CrossReference;
 use std::sync::OnceLock;
 
 /// A file that was read, or one sheet of a workbook.
@@ -14,6 +15,7 @@ pub struct SourceFile {
     pub text: String,
     /// The sheet's name, in a workbook.
     pub sheet: Option<String>,
+    pub xref: CrossReference,
     /// Leave this at its default.
     pub line_index: LineIndex,
 }
@@ -29,7 +31,7 @@ pub enum Language {
 /// Where something was written. The default, line 0, is nowhere: it came from the base.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Place {
-    /// A position in [`Model::files`].
+    /// A position in [`Model::files`](super::Model::files).
     pub file: u32,
     /// The line or row, from 1.
     pub line: u32,

@@ -1,6 +1,7 @@
 //! The `director` statement: whatever it leaves out stays at its default.
 
-use crate::model::{ExtraSection, Place, fold_word};
+use crate::model::Role::Reads;
+use crate::model::{ExtraSection, Place, Symbol, fold_word};
 use crate::reader::{Name, Parsed};
 use crate::say::parser::{Keywords, Parser};
 use ahash::AHashMap;
@@ -170,7 +171,7 @@ impl Parser<'_, '_> {
                 .help("name the kind first, as in: mob Common every 90..180")
                 .fail();
         }
-        self.name("the name of a kind")
+        self.name("the name of a kind", Reads(Symbol::Spawn))
     }
 
     fn wave(&mut self, is_mob: bool) -> Parsed<Wave> {

@@ -1,8 +1,9 @@
 //! The statements inside quests, patterns and encounters.
 
 use super::draft::{After, EffectsDraft, EncounterDraft, PointDraft, QuestDraft, Slot};
-use super::template::{Kept, Library, Template, Use, replay};
-use crate::model::{Place, Test, fold_word};
+use super::template::{Kept, Library, Parameter, Template, Use, replay, symbol};
+use crate::model::Role::{Defines, Reads, Writes};
+use crate::model::{Place, Symbol, Test, fold_word};
 use crate::reader::{Condition, Name, Parsed, Reader, Usage};
 use crate::say::lexer::Kind;
 use crate::say::parser::{Keywords, Parser};
@@ -83,7 +84,8 @@ impl<'l> Expander<'l> {
         quest: &Name,
         read: impl FnOnce(&mut Self, &mut Reader, &[Kept]) -> Parsed,
     ) -> Parsed {
-        let Name { text: name, at } = parser.name(&format!("the {keyword}'s name"))?;
+        let Name { text: name, at } =
+            parser.name(&format!("the {keyword}'s name"), Reads(symbol(keyword)))?;
         let has_arguments = parser.eat("with") || parser.ahead(1).is("=");
         let arguments = if has_arguments { parser.parameters(true)? } else { Vec::new() };
         let reader = &mut *parser.reader;
@@ -166,7 +168,7 @@ impl<'l> Expander<'l> {
         slot: Slot,
         named: &mut Named,
     ) -> Parsed {
-        let name = parser.name("the point's name")?;
+        let name = parser.name("the point's name", Defines(Symbol::Point))?;
         if let Some(first) = named.insert(fold_word(&name.text).into_owned(), name.at) {
             return parser.reader.repeated("point", &name.text, name.at, first).fail();
         }
@@ -192,7 +194,9 @@ impl<'l> Expander<'l> {
                 "fails on" => {
                     self.encounter(parser, &quest, Outcome::Failure, &mut point.encounters)?
                 }
-                "subquest" => point.subquest = Some(parser.name("a quest's name")?),
+                "subquest" => {
+                    point.subquest = Some(parser.name("a quest's name", Reads(Symbol::Quest))?)
+                }
                 "times" => {
                     point.times = Some((parser.whole_number(1..=MAX_TIMES.into())? as u32, at))
                 }
@@ -202,6 +206,44 @@ impl<'l> Expander<'l> {
             }
             Ok(())
         })
+    }
+
+    fn encounter_body(
+        &mut self,
+        reader: &mut Reader,
+        body: &[Kept],
+        quest: &Name,
+        outcome: Outcome,
+        list: &mut Vec<EncounterDraft>,
+    ) -> Parsed {
+        replay(reader, body, |parser| {
+            parser.block("an encounter", &["on"], |parser, _, _| {
+                self.encounter(parser, quest, outcome, list)
+            })
+        })
+    }
+
+    /// Reports the unbound parameters of a template that no quest uses, and records its names.
+    pub fn check_unused(
+        &mut self,
+        reader: &mut Reader,
+        keyword: &'static str,
+        template: &'l Template,
+    ) {
+        let arguments = template.parameters.iter().map(Parameter::with_dummy_value).collect();
+        let quest = &template.name;
+        let Ok(body) = Use { keyword, template, arguments, quest, at: quest.at }.fill(reader)
+        else {
+            return;
+        };
+        self.open.push(template);
+        reader.skim(|reader| {
+            _ = match keyword {
+                "pattern" => self.body(reader, &body, &mut QuestDraft::new(quest.clone())),
+                _ => self.encounter_body(reader, &body, quest, Outcome::Success, &mut Vec::new()),
+            }
+        });
+        self.open.pop();
     }
 
     /// What follows `on`.
@@ -215,11 +257,7 @@ impl<'l> Expander<'l> {
         if parser.eat("encounter") {
             let (at, before) = (parser.token.at, list.len());
             self.invoke(parser, "encounter", quest, |this, reader, body| {
-                replay(reader, body, |parser| {
-                    parser.block("an encounter", &["on"], |parser, _, _| {
-                        this.encounter(parser, quest, outcome, list)
-                    })
-                })
+                this.encounter_body(reader, body, quest, outcome, list)
             })?;
             if list.len() == before && parser.reader.errors() == 0 {
                 let help = "give it a line such as: on Killed victim=dragon";
@@ -238,9 +276,9 @@ impl<'l> Expander<'l> {
                 .help("an encounter is a concept and then criteria: Killed victim=dragon")
                 .fail();
         }
-        let mut concepts = vec![parser.name("the event's concept")?.text];
+        let mut concepts = vec![parser.name("the event's concept", Reads(Symbol::Concept))?.text];
         while parser.eat("|") {
-            concepts.push(parser.name("the event's concept")?.text);
+            concepts.push(parser.name("the event's concept", Reads(Symbol::Concept))?.text);
         }
         if parser.token.is("with") && parser.ahead(2).is("=") {
             let help = format!(
@@ -296,7 +334,7 @@ fn declare_point(
     slot: Slot,
 ) -> Parsed<usize> {
     let group = if parser.eat("as") {
-        Some(parser.name("the name of a pattern's placeholders")?)
+        Some(parser.name("the name of a pattern's placeholders", Reads(Symbol::Point))?)
     } else {
         None
     };
@@ -375,7 +413,7 @@ fn after(parser: &mut Parser<'_, '_>) -> Parsed<After> {
     parser.eat("of");
     let (mut names, mut has_and, mut has_or) = (Vec::new(), false, false);
     loop {
-        names.push(parser.name("a point's name")?);
+        names.push(parser.name("a point's name", Reads(Symbol::Point))?);
         let (comma, and, or) = (parser.eat(","), parser.eat("and"), parser.eat("or"));
         (has_and, has_or) = (has_and || and, has_or || or);
         if !(comma || and || or) && (parser.at_statement_end() || parser.token.is("{")) {
@@ -433,10 +471,12 @@ fn effect(
                     .help(help)
                     .fail();
             }
-            effects.journal =
-                Some((parser.name("the entry's id")?, parser.text("the entry's text")?));
+            effects.journal = Some((
+                parser.name("the entry's id", Defines(Symbol::Line))?,
+                parser.text("the entry's text")?,
+            ));
         }
-        "raise" => effects.concepts.push(parser.name("a concept")?),
+        "raise" => effects.concepts.push(parser.name("a concept", Writes(Symbol::Concept))?),
         _ => effects.writes.extend(parser.writes(keyword)?),
     }
     Ok(())

@@ -12,11 +12,13 @@ mod order;
 mod template;
 
 use crate::limits::MAX_DIAGNOSTICS;
-use crate::model::{ExtraSection, Model, Place, Test};
+use crate::model::Role::Defines;
+use crate::model::{ExtraSection, Model, Place, Symbol, Test};
 use crate::options::Options;
 use crate::reader::{Parsed, Reader};
 use crate::say::lexer::{Kind, Lexer};
 use crate::say::parser::Parser;
+use expand::Expander;
 use sayso_kernel::container::Section;
 use sayso_story::format::{Book, MAX_BYTES, Tuning};
 use template::{Library, Template};
@@ -40,7 +42,7 @@ impl Statements {
         match keyword {
             "director" => return parser.director(at, self.director.replace(at)),
             "quest" => {
-                let name = parser.name("the quest's name")?;
+                let name = parser.name("the quest's name", Defines(Symbol::Quest))?;
                 let title = if parser.token.kind == Kind::Text {
                     parser.text("a title")?
                 } else {
@@ -65,7 +67,7 @@ fn catalogue() -> Library {
     let (mut reader, mut library) = (Reader::default(), Library::default());
     let mut parser = Parser::new(
         &mut reader,
-        Lexer::for_file(include_str!("catalogue.say"), 0),
+        Lexer::for_built_in(include_str!("catalogue.say")),
         &["pattern", "encounter"],
     );
     let read = parser.statements("the catalogue", |parser, keyword, _| {
@@ -79,9 +81,13 @@ fn catalogue() -> Library {
 /// Turns the quests into rules and a section. Names of criteria are still to be bound.
 pub(crate) fn expand(reader: &mut Reader, statements: Statements, options: &Options) {
     let Statements { quests, mut library, .. } = statements;
+    if quests.is_empty() && library.unused().is_empty() {
+        return;
+    }
+    library.fall_back_on(catalogue());
+    let mut expander = Expander::new(&library);
     if let Some((last, _)) = quests.last() {
-        library.fall_back_on(catalogue());
-        let bytes = expand_quests(reader, &quests, &library, options).to_bytes();
+        let bytes = expand_quests(reader, &quests, &mut expander, options).to_bytes();
         if !Book::fits(&bytes) {
             let message =
                 format!("the quests take more than {} MB, or too much memory", MAX_BYTES >> 20);
@@ -89,16 +95,17 @@ pub(crate) fn expand(reader: &mut Reader, statements: Statements, options: &Opti
         }
         reader.model.sections.push(ExtraSection { tag: Book::TAG, version: Book::VERSION, bytes });
     }
-    library.check_unused(reader);
+    for (keyword, template) in library.unused() {
+        expander.check_unused(reader, keyword, template);
+    }
 }
 
 fn expand_quests(
     reader: &mut Reader,
     quests: &[(Template, String)],
-    library: &Library,
+    expander: &mut Expander<'_>,
     options: &Options,
 ) -> Book {
-    let mut expander = expand::Expander::new(library);
     let mut lowering = lower::Lowering::new(reader, quests, options);
     for (template, title) in quests {
         let errors = reader.errors();

@@ -1,8 +1,9 @@
 //! Blocks kept as tokens, and filling in their `$parameters`.
 
 use crate::limits::MAX_TEXT_BYTES;
-use crate::model::{Place, fold_word};
-use crate::reader::{Name, Parsed, Reader};
+use crate::model::Role::{Defines, Reads, Writes};
+use crate::model::{Place, Symbol, fold_word};
+use crate::reader::{Name, Origin, Parsed, Reader};
 use crate::say::lexer::{Kind, Lexer, Token};
 use crate::say::parser::Parser;
 use ahash::AHashMap;
@@ -19,11 +20,12 @@ pub struct Kept {
     text: String,
     at: Place,
     starts_line: bool,
+    origin: Option<Origin>,
 }
 
 impl From<Token<'_>> for Kept {
-    fn from(Token { kind, text, at, starts_line }: Token<'_>) -> Self {
-        Self { kind, text: text.to_owned(), at, starts_line }
+    fn from(Token { kind, text, at, starts_line, origin }: Token<'_>) -> Self {
+        Self { kind, text: text.to_owned(), at, starts_line, origin }
     }
 }
 
@@ -32,6 +34,15 @@ impl From<Token<'_>> for Kept {
 pub struct Parameter {
     pub name: Name,
     pub value: Vec<Kept>,
+}
+
+impl Parameter {
+    /// With a value that parses both as a name and as a number, and is in no file.
+    pub fn with_dummy_value(&self) -> Self {
+        let Name { at, .. } = self.name;
+        let one = Kept { kind: Kind::Word, text: "1".into(), at, starts_line: false, origin: None };
+        Self { name: self.name.clone(), value: vec![one] }
+    }
 }
 
 /// A quest, pattern or encounter that has not been expanded.
@@ -68,20 +79,13 @@ impl Library {
         self.0.get(&(keyword, fold_word(name).into_owned()))
     }
 
-    /// Finds unbound parameters in those that no quest uses.
-    pub fn check_unused(&self, reader: &mut Reader) {
+    /// Those of the sources' that no quest uses, in the order written.
+    pub fn unused(&self) -> Vec<(&'static str, &Template)> {
+        let all = self.0.iter().map(|(&(keyword, _), template)| (keyword, template));
         let mut unused: Vec<_> =
-            self.0.iter().filter(|(_, it)| !it.is_built_in && !it.is_used.get()).collect();
+            all.filter(|(_, it)| !it.is_built_in && !it.is_used.get()).collect();
         unused.sort_unstable_by_key(|(_, template)| template.name.at);
-        for (&(keyword, _), template) in unused {
-            let stand_in = |Parameter { name, .. }: &Parameter| Parameter {
-                name: name.clone(),
-                value: Vec::new(),
-            };
-            let (arguments, quest) =
-                (template.parameters.iter().map(stand_in).collect(), &template.name);
-            _ = Use { keyword, template, arguments, quest, at: quest.at }.fill(reader);
-        }
+        unused
     }
 
     pub fn names(&self, keyword: &str) -> impl Iterator<Item = &str> {
@@ -112,7 +116,7 @@ impl Parser<'_, '_> {
 
     /// What follows `pattern` or `encounter`.
     pub(super) fn reusable(&mut self, keyword: &str) -> Parsed<Template> {
-        let name = self.name(&format!("the {keyword}'s name"))?;
+        let name = self.name(&format!("the {keyword}'s name"), Defines(symbol(keyword)))?;
         let parameters = if self.eat("needs") { self.parameters(false)? } else { Vec::new() };
         self.template(name, parameters)
     }
@@ -121,7 +125,9 @@ impl Parser<'_, '_> {
     pub(super) fn parameters(&mut self, need_values: bool) -> Parsed<Vec<Parameter>> {
         let mut parameters: Vec<Parameter> = Vec::new();
         loop {
-            let name = self.name("a parameter's name")?;
+            let role =
+                if need_values { Writes(Symbol::Parameter) } else { Defines(Symbol::Parameter) };
+            let name = self.name("a parameter's name", role)?;
             if !name.text.chars().all(char::is_alphanumeric)
                 || name.text.eq_ignore_ascii_case("quest")
             {
@@ -185,6 +191,18 @@ impl Parser<'_, '_> {
         }
     }
 
+    fn record_parameters(&mut self, token: Token<'_>) {
+        let mut rest = token.text;
+        while let Some((_, name, after)) = split_at_parameter(rest) {
+            let before = &token.text[..token.text.len() - after.len() - name.len()];
+            if name.starts_with(char::is_alphabetic) {
+                let origin = token.origin.map(|origin| origin.after(before));
+                self.reader.record_name(origin, name, name, Reads(Symbol::Parameter));
+            }
+            rest = after.strip_prefix('$').filter(|_| name.is_empty()).unwrap_or(after);
+        }
+    }
+
     /// Keeps the block that comes next.
     pub(super) fn template(&mut self, name: Name, parameters: Vec<Parameter>) -> Parsed<Template> {
         if !self.at_block() {
@@ -199,6 +217,7 @@ impl Parser<'_, '_> {
             let token = self.advance();
             depth = depth + usize::from(token.is("{")) - usize::from(token.is("}"));
             self.reader.count_parts(1, token.at);
+            self.record_parameters(token);
             body.push(token.into());
             // If a } was left out, expanding it reports that.
             let is_outside =
@@ -214,6 +233,17 @@ impl Parser<'_, '_> {
             }
         }
     }
+}
+
+/// The text before the first `$`, the letters and digits after it, and the rest.
+fn split_at_parameter(text: &str) -> Option<(&str, &str, &str)> {
+    let (before, after) = text.split_once('$')?;
+    let rest = after.trim_start_matches(char::is_alphanumeric);
+    Some((before, &after[..after.len() - rest.len()], rest))
+}
+
+pub fn symbol(keyword: &str) -> Symbol {
+    if keyword == "pattern" { Symbol::Pattern } else { Symbol::Encounter }
 }
 
 fn find<'p>(parameters: &'p [Parameter], name: &str) -> Option<&'p Parameter> {
@@ -242,7 +272,11 @@ impl Use<'_> {
             let whole = token.text.strip_prefix('$').and_then(|name| find(&self.arguments, name));
             match whole.filter(|_| token.kind == Kind::Word) {
                 Some(argument) => filled.extend(argument.value.iter().cloned()),
-                None => filled.push(Kept { text: self.fill_text(reader, token, at), at, ..*token }),
+                None => {
+                    let text = self.fill_text(reader, token, at);
+                    let origin = token.origin.filter(|_| text == token.text);
+                    filled.push(Kept { text, at, origin, ..*token });
+                }
             }
             reader.count_parts(
                 filled[start..].iter().map(|token| 1 + token.text.len() / 32).sum(),
@@ -298,6 +332,7 @@ impl Use<'_> {
             text: text.replace('\\', "\\\\"),
             at,
             starts_line: false,
+            origin: None,
         }];
         self.arguments.push(Parameter { name: Name { text: "quest".into(), at }, value });
         Ok(())
@@ -306,13 +341,11 @@ impl Use<'_> {
     /// A `$` before a letter starts a parameter's name, and `$$` is a `$`.
     fn fill_text(&self, reader: &mut Reader, token: &Kept, at: Place) -> String {
         let (mut text, mut rest) = (String::new(), &*token.text);
-        while let Some((before, after)) =
-            rest.split_once('$').filter(|_| text.len() <= MAX_TEXT_BYTES)
+        while let Some((before, name, after)) =
+            split_at_parameter(rest).filter(|_| text.len() <= MAX_TEXT_BYTES)
         {
             text += before;
-            let name;
-            (name, rest) =
-                after.split_at(after.find(|c: char| !c.is_alphanumeric()).unwrap_or(after.len()));
+            rest = after;
             match find(&self.arguments, name) {
                 Some(argument) => text.extend(argument.value.iter().map(|token| &*token.text)),
                 None if name.starts_with(char::is_alphabetic) => {
@@ -349,7 +382,13 @@ pub fn replay(
 ) -> Parsed {
     let tokens: Vec<_> = kept
         .iter()
-        .map(|it| Token { kind: it.kind, text: &it.text, at: it.at, starts_line: it.starts_line })
+        .map(|it| Token {
+            kind: it.kind,
+            text: &it.text,
+            at: it.at,
+            starts_line: it.starts_line,
+            origin: it.origin,
+        })
         .collect();
     read(&mut Parser::new(reader, Lexer::for_tokens(&tokens), &[]))
 }

@@ -14,6 +14,10 @@ pub fn is_world_key(key: &str) -> bool {
     key.get(..6).is_some_and(|head| head.eq_ignore_ascii_case("world."))
 }
 
+pub fn member_name(enumeration: &str, member: &str) -> String {
+    format!("[{enumeration}::{member}]")
+}
+
 /// Whether a word is spelled like an enumeration's member: `[Mood::calm]`.
 pub fn is_member_name(word: &str) -> bool {
     word.starts_with('[') && word.ends_with(']') && word.contains("::")
@@ -76,8 +80,7 @@ impl Reader {
         }
     }
 
-    pub fn define_member(&mut self, enumeration: &str, member: &str, value: f32, at: Place) {
-        let word = format!("[{enumeration}::{member}]");
+    pub fn define_member(&mut self, word: String, value: f32, at: Place) {
         self.count_parts(8 + word.len() / 8, at);
         let members = &mut self.model.enumerations;
         let position =

@@ -9,10 +9,12 @@ mod declarations;
 mod groups;
 mod report;
 mod resolve;
+mod xref;
 
 pub use criteria::{Condition, Usage};
-pub use declarations::{is_member_name, is_world_key};
+pub use declarations::{is_member_name, is_world_key, member_name};
 pub use report::{Parsed, Report, Reported};
+pub use xref::{Origin, Trivia};
 
 use crate::base;
 use crate::limits::{MAX_LINES, MAX_PARTS, MAX_RULES};
@@ -54,6 +56,8 @@ pub struct Reader {
     reports: report::Reports,
     parts: usize,
     lines: usize,
+    occurrences: usize,
+    skimmed_parts: usize,
 
     criteria: AHashMap<String, CriterionId>,
     criterion_mentions: Vec<criteria::CriterionMention>,

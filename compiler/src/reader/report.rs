@@ -131,7 +131,7 @@ impl Reader {
         if std::mem::replace(&mut self.reports.stopped, true) {
             return Report(None);
         }
-        self.record(Severity::Error, at, "limit", message.as_ref())
+        self.push(Severity::Error, at, "limit", message.as_ref())
     }
 
     /// A limit was passed, so front ends should return as soon as they can.
@@ -158,7 +158,7 @@ impl Reader {
         let count = if is_error { &mut self.reports.errors } else { &mut self.reports.warnings };
         *count += 1;
         if *count <= MAX_DIAGNOSTICS {
-            return self.record(severity, at, code, message);
+            return self.push(severity, at, code, message);
         }
         self.count_parts(1, at);
         if is_error {
@@ -167,7 +167,7 @@ impl Reader {
         Report(None)
     }
 
-    fn record(
+    fn push(
         &mut self,
         severity: Severity,
         at: Place,
@@ -185,7 +185,7 @@ impl Reader {
         let unshown = self.reports.warnings.saturating_sub(MAX_DIAGNOSTICS);
         if unshown > 0 {
             let message = format!("{unshown} more warnings are not shown");
-            self.record(Severity::Warning, Place::default(), "more-warnings", &message);
+            self.push(Severity::Warning, Place::default(), "more-warnings", &message);
         }
         let mut list = std::mem::take(&mut self.reports.list);
         list.sort_by_key(|(at, _)| (at.line == 0, at.file, at.line, at.column));

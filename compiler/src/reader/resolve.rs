@@ -15,6 +15,7 @@ impl Reader {
     /// The model, and all that is wrong with it.
     pub fn finish(mut self) -> (Model, Vec<Diagnostic>) {
         let diagnostics = self.take_diagnostics();
+        self.model.files.iter_mut().for_each(|file| file.xref.finish());
         if self.has_stopped() {
             // What was read is incomplete, and may be too deep for anything else to walk.
             let Model { name, files, .. } = self.model;

@@ -4,7 +4,8 @@ use super::lexer::Kind;
 use super::parser::{AFTER_A_KEY, Keywords, Parser};
 use super::values::with_plain_minus;
 use crate::limits::MAX_COMPOSITE_DEPTH;
-use crate::model::{CriterionId, Place, Test};
+use crate::model::Role::Reads;
+use crate::model::{CriterionId, Place, Symbol, Test};
 use crate::reader::{Condition, Name, Parsed, Usage, is_member_name};
 use sayso_kernel::number::whole_decimal;
 use std::ops::Bound::{self, Excluded, Included, Unbounded};
@@ -161,7 +162,8 @@ impl Parser<'_, '_> {
                 .help("write a criterion's name, or a test such as health<0.3")
                 .fail();
         }
-        let name = self.name("a criterion")?;
+        let symbol = if is_key { Symbol::Key } else { Symbol::Criterion };
+        let name = self.name("a criterion", Reads(symbol))?;
         if let Kind::Bad(_) = self.token.kind {
             return self.expected("a comparison").fail();
         }
@@ -215,7 +217,8 @@ impl Parser<'_, '_> {
             };
             return self.expected("a number").help(help).fail();
         }
-        let name = self.name("a number")?;
+        let name =
+            self.name_if("a number", |text| is_member_name(text).then_some(Reads(Symbol::Member)))?;
         if is_member_name(&name.text) {
             return Ok(Limit { number: 0.0, member: Some(name) });
         }
@@ -232,7 +235,7 @@ impl Parser<'_, '_> {
         let limit = self.limit()?;
         let sign = self.advance().text;
         let first = if sign.ends_with('=') { Included(limit) } else { Excluded(limit) };
-        let key = self.name("a key")?;
+        let key = self.name("a key", Reads(Symbol::Key))?;
         let rises = sign.starts_with('<');
         let second = match self.token.is_any(ORDERINGS) {
             true => self
@@ -339,6 +342,6 @@ impl Parser<'_, '_> {
                 .error(self.token.at, "syntax", format!("the test of \"{key}\" has no value"))
                 .fail();
         }
-        Ok(self.name("a value")?.text)
+        Ok(self.name("a value", Reads(Symbol::value_of(key)))?.text)
     }
 }

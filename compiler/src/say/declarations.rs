@@ -4,8 +4,9 @@ use super::criteria::{CONNECTIVES, presence};
 use super::lexer::{Kind, Token};
 use super::parser::{Keywords, Parser};
 use super::rule::RULE_STATEMENTS;
-use crate::model::{Concept, Escalation, SchemaEntry, SchemaValues, Test};
-use crate::reader::{Condition, Name, Parsed, Usage, is_world_key};
+use crate::model::Role::{Defines, Reads, Writes};
+use crate::model::{Concept, Escalation, SchemaEntry, SchemaValues, Symbol, Test};
+use crate::reader::{Condition, Name, Parsed, Usage, is_world_key, member_name};
 
 const CONCEPT_STATEMENTS: Keywords =
     &["priority", "when busy", "uninterruptible", "reaction", "hold", "escalates"];
@@ -17,14 +18,16 @@ impl<'t> Parser<'t, '_> {
         if !self.token.is_name() || self.token.text.is_empty() {
             return self.expected("a file's name in quotes").fail();
         }
-        Ok(self.advance())
+        let path = self.advance();
+        self.reader.record_name(path.origin, path.text, path.text, Reads(Symbol::File));
+        Ok(path)
     }
 
     pub(super) fn memory(&mut self) -> Parsed {
-        let key = self.name("the memory's key")?;
+        let key = self.name("the memory's key", Defines(Symbol::Key))?;
         let default = match self.at_statement_end() {
             true => Ok(None),
-            false if self.eat("default") => self.constant().map(Some),
+            false if self.eat("default") => self.constant(&key.text).map(Some),
             false => self
                 .expected("\"default\"")
                 .help(format!("write it as: memory {} default 0", key.text))
@@ -37,16 +40,16 @@ impl<'t> Parser<'t, '_> {
     pub(super) fn fact(&mut self) -> Parsed {
         let names_a_key = self.ahead(1).is_name() && !self.ahead(1).is_any(&["number", "one"]);
         if names_a_key && self.eat("weight") {
-            let key = self.name("a key")?;
+            let key = self.name("a key", Reads(Symbol::Key))?;
             let weight = self.weight()?;
             self.reader.weigh_fact(&key.text, weight, key.at);
             return Ok(());
         }
-        let key = self.name("the fact's key")?;
+        let key = self.name("the fact's key", Defines(Symbol::Key))?;
         let values = match self.at_statement_end() {
             true => SchemaValues::Anything,
             false if self.one_of(&["number", "one of"])? == "one of" => {
-                SchemaValues::Words(self.schema_words()?)
+                SchemaValues::Words(self.schema_words(&key.text)?)
             }
             false if self.at_statement_end() => {
                 SchemaValues::Numbers { low: f32::NEG_INFINITY, high: f32::INFINITY }
@@ -58,10 +61,10 @@ impl<'t> Parser<'t, '_> {
     }
 
     /// The rest of the line, or a block of any length.
-    fn schema_words(&mut self) -> Parsed<Vec<String>> {
+    fn schema_words(&mut self, key: &str) -> Parsed<Vec<String>> {
         let mut words = Vec::new();
         let mut word = |parser: &mut Self| {
-            words.push(parser.name("a word")?.text);
+            words.push(parser.name("a word", Defines(Symbol::value_of(key)))?.text);
             let _ = parser.eat(",") || parser.eat("|");
             Ok(())
         };
@@ -77,13 +80,15 @@ impl<'t> Parser<'t, '_> {
     }
 
     pub(super) fn enumeration(&mut self) -> Parsed {
-        let enumeration = self.name("the enumeration's name")?;
+        let enumeration = self.name("the enumeration's name", Defines(Symbol::Enumeration))?;
         self.braces(&[], |parser| {
-            let member = parser.name("a member's name")?;
+            let (token, member) = (parser.token, parser.word("a member's name")?);
+            let word = member_name(&enumeration.text, &member.text);
+            parser.reader.record_name(token.origin, token.text, &word, Defines(Symbol::Member));
             parser.eat("=");
             let value = parser.number()?;
             parser.eat(",");
-            parser.reader.define_member(&enumeration.text, &member.text, value, member.at);
+            parser.reader.define_member(word, value, member.at);
             Ok(())
         })
     }
@@ -102,7 +107,7 @@ impl<'t> Parser<'t, '_> {
         if self.at_number() {
             return self.expected(what).fail();
         }
-        self.name(what)
+        self.name(what, Defines(Symbol::Criterion))
     }
 
     pub(super) fn game_test(&mut self) -> Parsed {
@@ -143,7 +148,7 @@ impl<'t> Parser<'t, '_> {
     }
 
     pub(super) fn concept(&mut self) -> Parsed {
-        let name = self.name("the concept's name")?;
+        let name = self.name("the concept's name", Defines(Symbol::Concept))?;
         let mut concept = Concept { name: name.text, at: name.at, ..Concept::default() };
         self.block("a concept", CONCEPT_STATEMENTS, |parser, keyword, at| match keyword {
             "reaction" => parser.set(&mut concept.reaction, keyword, at, Self::interval),
@@ -156,7 +161,7 @@ impl<'t> Parser<'t, '_> {
     }
 
     fn escalation(&mut self) -> Parsed<Escalation> {
-        let level = self.name("a memory's key")?;
+        let level = self.name("a memory's key", Writes(Symbol::Key))?;
         if is_world_key(&level.text) {
             return self
                 .reader

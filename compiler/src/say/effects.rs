@@ -1,8 +1,10 @@
 //! What speaking does: write-backs, followups and actions.
 
 use super::parser::Parser;
+use crate::model::Role::Writes;
 use crate::model::{
-    ActionKind, CarriedFact, Constant, Followup, Language, Operand, Place, Time, Write, WriteOp,
+    ActionKind, CarriedFact, Constant, Followup, Language, Operand, Place, Symbol, Time, Write,
+    WriteOp,
 };
 use crate::reader::{Name, Parsed, is_world_key};
 
@@ -11,7 +13,7 @@ impl Parser<'_, '_> {
     pub fn writes(&mut self, keyword: &str) -> Parsed<Vec<Write>> {
         let mut writes = Vec::new();
         loop {
-            let key = self.name("a memory's key")?;
+            let key = self.name("a memory's key", Writes(Symbol::Key))?;
             let op = match keyword {
                 "toggle" => WriteOp::Toggle,
                 "forget" => WriteOp::Forget,
@@ -42,7 +44,7 @@ impl Parser<'_, '_> {
 
     fn change(&mut self, key: &str) -> Parsed<WriteOp> {
         if self.eat(":=") {
-            return self.operand().map(WriteOp::Set);
+            return self.operand(key).map(WriteOp::Set);
         }
         if !self.token.is_any(&["+=", "-="]) {
             let key = key.split([':', '+']).next().unwrap_or(key);
@@ -68,7 +70,7 @@ impl Parser<'_, '_> {
                 .help("\"then\" takes who is to speak and a concept, as in: then any Reply")
                 .fail();
         }
-        let concept = self.name("a concept")?.text;
+        let concept = self.name("a concept", Writes(Symbol::Concept))?.text;
         let (mut facts, mut delay) = (Vec::new(), None);
         while self.at_keyword(&["with", "after"]) {
             let keyword = self.advance();
@@ -89,14 +91,14 @@ impl Parser<'_, '_> {
 
     fn carried_facts(&mut self, facts: &mut Vec<CarriedFact>) -> Parsed {
         loop {
-            let key = self.name("a key")?;
+            let key = self.name("a key", Writes(Symbol::Key))?;
             let remembered = is_world_key(&key.text) && self.eat(":=");
             if remembered {
                 self.written(&key);
             } else {
                 self.expect("=")?;
             }
-            facts.push(CarriedFact { key: key.text, value: self.operand()?, remembered });
+            facts.push(CarriedFact { value: self.operand(&key.text)?, key: key.text, remembered });
             if !self.eat(",") {
                 break;
             }
@@ -113,24 +115,30 @@ impl Parser<'_, '_> {
     /// What follows one of a rule's keywords for an action.
     pub(super) fn action(&mut self, keyword: &str) -> Parsed<ActionKind> {
         Ok(match keyword {
-            "open scene" => ActionKind::OpenScene(self.name("the scene's name")?.text),
-            "close scene" => ActionKind::CloseScene(self.name("the scene's name")?.text),
+            "open scene" => {
+                ActionKind::OpenScene(self.name("the scene's name", Writes(Symbol::Scene))?.text)
+            }
+            "close scene" => {
+                ActionKind::CloseScene(self.name("the scene's name", Writes(Symbol::Scene))?.text)
+            }
             "begin conversation" => self.conversation()?,
             "end conversation" if self.at_statement_end() => ActionKind::EndConversation(None),
-            "end conversation" => {
-                ActionKind::EndConversation(Some(self.name("the conversation's name")?.text))
-            }
+            "end conversation" => ActionKind::EndConversation(Some(
+                self.name("the conversation's name", Writes(Symbol::Conversation))?.text,
+            )),
             "introduce" | "learn" => {
                 let whom = self.single_target()?;
                 self.expect("as")?;
-                let label = self.name("what to call them")?.text;
+                let label = self.name("what to call them", Writes(Symbol::Word))?.text;
                 if keyword == "learn" {
                     ActionKind::Learn { whom, label }
                 } else {
                     ActionKind::Introduce { whom, label }
                 }
             }
-            "stimulus" => ActionKind::Stimulus(self.name("a concept")?.text),
+            "stimulus" => {
+                ActionKind::Stimulus(self.name("a concept", Writes(Symbol::Concept))?.text)
+            }
             _ => ActionKind::AbandonTalk,
         })
     }
@@ -139,7 +147,7 @@ impl Parser<'_, '_> {
         if self.token.is("with") {
             return self.expected("the conversation's name").fail();
         }
-        let name = self.name("the conversation's name")?.text;
+        let name = self.name("the conversation's name", Writes(Symbol::Conversation))?.text;
         let mut members = Vec::new();
         let mut goes_on = self.eat("with");
         while goes_on {
@@ -147,7 +155,11 @@ impl Parser<'_, '_> {
             goes_on = self.eat(",") | self.eat("and");
         }
         let scene = if self.eat("in") {
-            Some(self.expect("scene").and_then(|()| self.name("the scene's name"))?.text)
+            Some(
+                self.expect("scene")
+                    .and_then(|()| self.name("the scene's name", Writes(Symbol::Scene)))?
+                    .text,
+            )
         } else {
             None
         };

@@ -1,6 +1,7 @@
 //! Splits `.say` text into words, quoted text and signs.
 
 use crate::model::Place;
+use crate::reader::{Origin, Trivia};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -93,6 +94,8 @@ pub struct Token<'t> {
     pub text: &'t str,
     pub at: Place,
     pub starts_line: bool,
+    /// Where `text` starts, if it is in a file.
+    pub origin: Option<Origin>,
 }
 
 impl Token<'_> {
@@ -115,6 +118,9 @@ pub struct Lexer<'t> {
     rest: &'t str,
     /// Where `rest` starts.
     at: Place,
+    origin: Option<Origin>,
+    /// In a file, what came before the latest token.
+    pub trivia: Trivia<'t>,
     /// A spreadsheet's cell is all one place, and its line ends are blanks.
     is_cell: bool,
     starts_line: bool,
@@ -141,41 +147,55 @@ fn sign_at(text: &str) -> Option<&'static (&'static str, Result<&'static str, &'
 
 impl<'t> Lexer<'t> {
     pub fn for_file(text: &'t str, file: u32) -> Self {
-        Self {
-            rest: text,
-            at: Place { file, line: 1, column: 1, length: 0 },
-            is_cell: false,
-            starts_line: true,
-            tokens: &[],
-        }
+        let at = Place { file, line: 1, column: 1, length: 0 };
+        let origin = Some(Origin::start_of(file));
+        Self { is_cell: false, starts_line: true, ..Self::for_cell(text, at, origin) }
     }
 
-    pub fn for_cell(text: &'t str, at: Place) -> Self {
-        Self { rest: text, at, is_cell: true, starts_line: false, tokens: &[] }
+    /// For a script that is part of sayso, and so in no file.
+    pub fn for_built_in(text: &'t str) -> Self {
+        Self { origin: None, ..Self::for_file(text, 0) }
+    }
+
+    pub fn for_cell(text: &'t str, at: Place, origin: Option<Origin>) -> Self {
+        let trivia = Trivia::default();
+        Self { rest: text, at, origin, trivia, is_cell: true, starts_line: false, tokens: &[] }
     }
 
     /// Gives these tokens again, as when a pattern is used.
     pub fn for_tokens(tokens: &'t [Token<'t>]) -> Self {
-        Self { tokens, ..Self::for_cell("", tokens.last().map(|last| last.at).unwrap_or_default()) }
+        Self {
+            tokens,
+            ..Self::for_cell("", tokens.last().map(|last| last.at).unwrap_or_default(), None)
+        }
     }
 
     pub fn next(&mut self) -> Token<'t> {
         if let Some(&token) = self.tokens.split_off_first() {
             return token;
         }
-        if let Some(at) = self.skip_blanks() {
+        let (before, origin, line) = (self.rest, self.origin, self.at.line);
+        let line_end = self.skip_blanks();
+        if let Some(origin) = origin.filter(|_| !self.is_cell) {
+            self.trivia = Trivia { text: &before[..before.len() - self.rest.len()], origin, line };
+        }
+        if let Some(at) = line_end {
             self.starts_line = true;
-            return Token { kind: Kind::LineEnd, text: "", at, starts_line: false };
+            return Token { kind: Kind::LineEnd, text: "", at, starts_line: false, origin: None };
         }
         let (kind, text, bytes) = self.scan();
+        let opening_quote = self.rest.chars().next().filter(|&c| is_quote(c));
+        let quote = &self.rest[..opening_quote.map_or(0, char::len_utf8)];
+        let origin = self.origin.map(|origin| origin.after(quote));
         let at = self.pass(bytes);
-        Token { kind, text, at, starts_line: std::mem::take(&mut self.starts_line) }
+        Token { kind, text, at, starts_line: std::mem::take(&mut self.starts_line), origin }
     }
 
     /// Moves past `bytes` within a line, and gives their place.
     fn pass(&mut self, bytes: usize) -> Place {
         let (passed, rest) = self.rest.split_at(bytes);
         self.rest = rest;
+        self.origin = self.origin.map(|origin| origin.after(passed));
         if self.is_cell {
             return self.at;
         }
@@ -190,7 +210,7 @@ impl<'t> Lexer<'t> {
         loop {
             match self.rest.chars().next() {
                 Some('\n') if !self.is_cell => {
-                    self.rest = &self.rest[1..];
+                    self.pass(1);
                     (self.at.line, self.at.column, line_ended) = (self.at.line + 1, 1, true);
                 }
                 Some(c) if is_blank(c) => _ = self.pass(c.len_utf8()),

@@ -3,7 +3,8 @@
 use super::lexer::Kind;
 use super::parser::{Keywords, Parser};
 use crate::limits::{MAX_PAYLOAD_FACTS, MAX_PAYLOAD_FIELDS};
-use crate::model::{Field, FieldValue, Group, Line, Place, PointOfNoReturn, Score, Target};
+use crate::model::Role::{Defines, Reads, Writes};
+use crate::model::{Field, FieldValue, Group, Line, Place, PointOfNoReturn, Score, Symbol, Target};
 use crate::reader::Parsed;
 
 const GROUP_STATEMENTS: Keywords =
@@ -43,7 +44,7 @@ pub fn take_mark(text: &mut String) -> Option<PointOfNoReturn> {
 impl Parser<'_, '_> {
     /// What follows a top-level `response`.
     pub(super) fn group(&mut self) -> Parsed {
-        let name = self.name("the group's name")?;
+        let name = self.name("the group's name", Defines(Symbol::Group))?;
         let mut group = Group { name: name.text, at: name.at, ..Group::default() };
         let read = self.block("a group", GROUP_STATEMENTS, |parser, keyword, _| {
             match keyword {
@@ -67,7 +68,7 @@ impl Parser<'_, '_> {
     }
 
     fn reference(&mut self) -> Parsed<Line> {
-        let name = self.name("a group's name")?;
+        let name = self.name("a group's name", Reads(Symbol::Group))?;
         let mut line = Line { name: name.text.clone(), at: name.at, ..Line::default() };
         line.group = Some(self.reader.mention_group(name));
         self.reader.count_line(line.at);
@@ -106,7 +107,7 @@ impl Parser<'_, '_> {
                 .help(help)
                 .fail();
         }
-        let id = self.name("the line's id")?;
+        let id = self.name("the line's id", Defines(Symbol::Line))?;
         let text = self.text("the line's text")?;
         if self.token.is_name() && self.touches_last() {
             let help = "write a quote inside text as \\\", or use curly ones there";
@@ -232,7 +233,7 @@ impl Parser<'_, '_> {
                 .warning(self.token.at, "option-as-field", format!("{name}= makes a payload field for the game, and does not set the line's {name}"))
                 .help(format!("leave out the = to set the option, or write \"{name}\"= if the field is meant"));
         }
-        let name = self.name("a field's name")?;
+        let name = self.name("a field's name", Writes(Symbol::Field))?;
         self.advance();
         let value = self.field_value()?;
         self.add_field(line, Field { name: name.text, value }, name.at)
@@ -247,7 +248,7 @@ impl Parser<'_, '_> {
             return self.text("a value").map(FieldValue::Text);
         }
         if !self.at_number() {
-            return Ok(FieldValue::Text(self.name("a value")?.text));
+            return Ok(FieldValue::Text(self.word("a value")?.text));
         }
         self.reader.check_exact(token.text, token.at);
         let (low, high) = self.number_range()?;

@@ -12,7 +12,8 @@ pub mod parser;
 pub mod rule;
 mod values;
 
-use crate::model::Place;
+use crate::model::Role::Reads;
+use crate::model::{Place, Symbol};
 use crate::reader::{Parsed, Reader};
 use lexer::{Kind, Lexer, Token};
 use parser::{AFTER_A_KEY, Keywords, Parser};
@@ -64,7 +65,9 @@ fn statement(
     match keyword {
         "rule" => parser.rule(false),
         "replace rule" => parser.rule(true),
-        "disable rule" => parser.name("a rule's name").map(|name| parser.reader.disable_rule(name)),
+        "disable rule" => parser
+            .name("a rule's name", Reads(Symbol::Rule))
+            .map(|name| parser.reader.disable_rule(name)),
         "response" => parser.group(),
         "criterion" => parser.criterion(),
         "test" => parser.game_test(),

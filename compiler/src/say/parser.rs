@@ -1,7 +1,7 @@
 //! The cursor over `.say` tokens: keywords, blocks, and getting going again after a mistake.
 
 use super::lexer::{Kind, Lexer, Token};
-use crate::model::Place;
+use crate::model::{Place, Role};
 use crate::reader::{Parsed, Reader, Report, Reported};
 
 /// The statements of one kind of block, in lower case. Each is one word or two.
@@ -24,23 +24,26 @@ pub struct Parser<'t, 'r> {
 impl<'t, 'r> Parser<'t, 'r> {
     pub fn new(reader: &'r mut Reader, mut lexer: Lexer<'t>, keywords: Keywords) -> Self {
         let token = lexer.next();
+        reader.record_trivia(lexer.trivia);
         Self { reader, token, lexer, last: token.at, keywords }
     }
 
     /// Reads all of a spreadsheet's cell with `read`. Any of `keywords` ends a statement in it.
     pub fn cell<T>(
         reader: &'r mut Reader,
-        text: &'t str,
-        at: Place,
+        lexer: Lexer<'t>,
         keywords: Keywords,
         read: impl FnOnce(&mut Self) -> Parsed<T>,
     ) -> Parsed<T> {
-        let mut parser = Self::new(reader, Lexer::for_cell(text, at), keywords);
-        let value = read(&mut parser)?;
-        match parser.token.kind {
+        let mut parser = Self::new(reader, lexer, keywords);
+        let value = read(&mut parser).and_then(|value| match parser.token.kind {
             Kind::End => Ok(value),
             _ => parser.expected("the end of the cell").fail(),
+        });
+        while parser.token.kind != Kind::End {
+            parser.skip();
         }
+        value
     }
 
     /// Takes the next token.
@@ -49,7 +52,11 @@ impl<'t, 'r> Parser<'t, 'r> {
         self.last = token.at;
         self.token = match self.reader.has_stopped() {
             true => Token { kind: Kind::End, ..token },
-            false => self.lexer.next(),
+            false => {
+                let next = self.lexer.next();
+                self.reader.record_trivia(self.lexer.trivia);
+                next
+            }
         };
         token
     }
@@ -60,7 +67,7 @@ impl<'t, 'r> Parser<'t, 'r> {
         (0..distance).fold(self.token, |_, _| lexer.next())
     }
 
-    /// Lets `look` take tokens, and then puts them back.
+    /// Lets `look` take tokens of a template, and then puts them back.
     pub fn look_ahead(&mut self, look: impl FnOnce(&mut Self)) {
         let before = (self.token, self.lexer, self.last);
         look(self);
@@ -242,6 +249,15 @@ impl<'t, 'r> Parser<'t, 'r> {
             && self.keyword_ahead(self.keywords).is_none()
     }
 
+    /// Passes over a token after a mistake.
+    fn skip(&mut self) -> Token<'t> {
+        let token = self.advance();
+        if token.is_name() {
+            self.reader.record_name(token.origin, token.text, token.text, Role::Unparsed);
+        }
+        token
+    }
+
     /// Skips the rest of a statement, and any block that belongs to it.
     pub(super) fn recover(&mut self) {
         let mut depth = 0usize;
@@ -255,7 +271,7 @@ impl<'t, 'r> Parser<'t, 'r> {
             if is_over {
                 return;
             }
-            let token = self.advance();
+            let token = self.skip();
             depth = depth + usize::from(token.is("{")) - usize::from(token.is("}"));
         }
     }

@@ -3,8 +3,9 @@
 use super::criteria::presence;
 use super::line::set_flag;
 use super::parser::{Keywords, Parser};
+use crate::model::Role::{Defines, Reads, Writes};
 use crate::model::{
-    Action, Beat, Group, Guard, Line, Place, Policy, Rule, Scope, Score, Time, WhenBusy,
+    Action, Beat, Group, Guard, Line, Place, Policy, Rule, Scope, Score, Symbol, Time, WhenBusy,
 };
 use crate::reader::{Name, Parsed, Usage};
 
@@ -82,7 +83,7 @@ impl RuleDraft {
 impl Parser<'_, '_> {
     /// What follows `rule` or `replace rule`.
     pub(super) fn rule(&mut self, replaces: bool) -> Parsed {
-        let name = self.name("the rule's name")?;
+        let name = self.name("the rule's name", Defines(Symbol::Rule))?;
         self.reader.rule = Some(name.text.as_str().into());
         let mut draft = RuleDraft::new(name);
         draft.rule.replaces = replaces;
@@ -194,7 +195,7 @@ impl Parser<'_, '_> {
 
     fn responses(&mut self, rule: &mut Rule) -> Parsed {
         loop {
-            let name = self.name("a group's name")?;
+            let name = self.name("a group's name", Reads(Symbol::Group))?;
             rule.groups.push(self.reader.mention_group(name));
             self.eat(",");
             if self.at_keyword(&["weight", "odds"]) || self.at_block() {
@@ -263,9 +264,9 @@ impl Parser<'_, '_> {
         let (mut rejoin, mut lapse, errors) = (None, None, self.reader.errors());
         self.block("a beat", &["line", "rejoin", "lapse"], |parser, keyword, at| match keyword {
             "line" => parser.line().map(|line| lines.push(line)),
-            "rejoin" => {
-                parser.set(&mut rejoin, keyword, at, |parser| Ok(parser.name("a concept")?.text))
-            }
+            "rejoin" => parser.set(&mut rejoin, keyword, at, |parser| {
+                Ok(parser.name("a concept", Writes(Symbol::Concept))?.text)
+            }),
             _ => parser.set(&mut lapse, keyword, at, Self::time),
         })?;
         if lines.is_empty() && self.reader.errors() == errors {

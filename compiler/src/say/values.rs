@@ -3,7 +3,8 @@
 use super::lexer::Kind;
 use super::parser::Parser;
 use crate::limits::{MAX_NAME_BYTES, MAX_TEXT_BYTES};
-use crate::model::{Constant, Interval, Operand, Place, Score, Target, Time};
+use crate::model::Role::{Reads, Writes};
+use crate::model::{Constant, Interval, Operand, Place, Role, Score, Symbol, Target, Time};
 use crate::reader::{Name, Parsed, is_member_name};
 use sayso_kernel::format::{MAX_TIME, MAX_WEIGHT};
 use sayso_kernel::number::{decimal_prefix, whole_decimal};
@@ -30,8 +31,26 @@ fn microseconds_in(unit: &str) -> Option<f64> {
 }
 
 impl Parser<'_, '_> {
-    /// A word, quoted or not. `what` is as in "the rule's name".
-    pub fn name(&mut self, what: &str) -> Parsed<Name> {
+    /// A name, which goes into the cross-reference. `what` is as in "the rule's name".
+    pub fn name(&mut self, what: &str, role: Role) -> Parsed<Name> {
+        self.name_if(what, |_| Some(role))
+    }
+
+    /// A word that is a name only if `role` gives it one.
+    pub(super) fn name_if(
+        &mut self,
+        what: &str,
+        role: impl Fn(&str) -> Option<Role>,
+    ) -> Parsed<Name> {
+        let (token, word) = (self.token, self.word(what)?);
+        if let Some(role) = role(&word.text) {
+            self.reader.record_name(token.origin, token.text, &word.text, role);
+        }
+        Ok(word)
+    }
+
+    /// A word, quoted or not, that names nothing.
+    pub(super) fn word(&mut self, what: &str) -> Parsed<Name> {
         let at = self.token.at;
         let text = match self.token.kind {
             Kind::Word if self.token.text.ends_with(':') => {
@@ -246,9 +265,13 @@ impl Parser<'_, '_> {
         }
     }
 
-    /// A fact's value. Only a whole decimal is a number, quoted or not, as with the game's facts.
-    pub fn constant(&mut self) -> Parsed<Constant> {
-        let name = self.name("a number or a word")?;
+    /// A value for `key`. Only a whole decimal is a number, quoted or not, as with the game's facts.
+    pub fn constant(&mut self, key: &str) -> Parsed<Constant> {
+        let name = self.name_if("a number or a word", |text| match text {
+            _ if is_member_name(text) => Some(Reads(Symbol::Member)),
+            _ if whole_decimal(&with_plain_minus(text)).is_some() => None,
+            _ => Some(Writes(Symbol::value_of(key))),
+        })?;
         let text = with_plain_minus(&name.text);
         if whole_decimal(&text).is_some() {
             return self.finite(&text, name.at).map(Constant::Number);
@@ -265,16 +288,16 @@ impl Parser<'_, '_> {
             return Ok(None);
         }
         self.advance();
-        let key = self.name("a key");
+        let key = self.name("a key", Reads(Symbol::Key));
         self.eat("}");
         Ok(Some(key?.text))
     }
 
-    /// A value, or `{key}` for the value of a fact.
-    pub fn operand(&mut self) -> Parsed<Operand> {
+    /// A value for `key`, or `{other}` for the value of another fact.
+    pub fn operand(&mut self, key: &str) -> Parsed<Operand> {
         match self.fact_reference()? {
             Some(key) => Ok(Operand::Fact(key)),
-            None => self.constant().map(Operand::Constant),
+            None => self.constant(key).map(Operand::Constant),
         }
     }
 
@@ -282,16 +305,16 @@ impl Parser<'_, '_> {
         if let Some(key) = self.fact_reference()? {
             return Ok(Target::Fact(key));
         }
-        let is_bare = self.token.kind == Kind::Word;
-        let name = self.name("a speaker: self, subject, from, last, any, all or a name")?.text;
-        Ok(match name.to_ascii_lowercase().as_str() {
-            _ if !is_bare => Target::Named(name),
+        const WHAT: &str = "a speaker: self, subject, from, last, any, all or a name";
+        if !self.token.is_any(&["self", "subject", "from", "last", "any", "all"]) {
+            return Ok(Target::Named(self.name(WHAT, Reads(Symbol::Speaker))?.text));
+        }
+        Ok(match &*self.word(WHAT)?.text.to_ascii_lowercase() {
             "self" => Target::Issuer,
-            key @ ("subject" | "from") => Target::Fact(key.to_owned()),
             "last" => Target::Last,
             "any" => Target::Any,
             "all" => Target::All,
-            _ => Target::Named(name),
+            key => Target::Fact(key.to_owned()),
         })
     }
 

@@ -7,7 +7,7 @@ use crate::reader::Reader;
 use crate::suggest::suggest;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum Column {
     Id,
     Text,
     Concept,
@@ -20,16 +20,16 @@ pub enum Role {
 }
 
 /// Each role's headings, in lower case and without blanks. The first is its name.
-const HEADINGS: [(Role, &[&str]); 9] = [
-    (Role::Id, &["id", "lineid", "responseid"]),
-    (Role::Text, &["text", "linetext", "dialogue", "dialog"]),
-    (Role::Concept, &["concept", "concepts"]),
-    (Role::Criteria, &["criteria", "criterion", "conditions", "condition"]),
-    (Role::Speaker, &["speaker", "who"]),
-    (Role::Memory, &["memory", "remember"]),
-    (Role::Followup, &["followup", "followups", "then"]),
-    (Role::Options, &["options", "option"]),
-    (Role::Rule, &["rule", "rulename"]),
+const HEADINGS: [(Column, &[&str]); 9] = [
+    (Column::Id, &["id", "lineid", "responseid"]),
+    (Column::Text, &["text", "linetext", "dialogue", "dialog"]),
+    (Column::Concept, &["concept", "concepts"]),
+    (Column::Criteria, &["criteria", "criterion", "conditions", "condition"]),
+    (Column::Speaker, &["speaker", "who"]),
+    (Column::Memory, &["memory", "remember"]),
+    (Column::Followup, &["followup", "followups", "then"]),
+    (Column::Options, &["options", "option"]),
+    (Column::Rule, &["rule", "rulename"]),
 ];
 /// Each of these is the id if no other column is, or else the text.
 const ID_OR_TEXT: [&str; 2] = ["response", "line"];
@@ -45,7 +45,7 @@ fn plain(heading: &str) -> String {
     name.chars().take(64).filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
-fn role_of(plain: &str) -> Option<Role> {
+fn role_of(plain: &str) -> Option<Column> {
     HEADINGS.iter().find(|(_, headings)| headings.contains(&plain)).map(|&(role, _)| role)
 }
 
@@ -75,7 +75,7 @@ impl Columns {
         let first_with = |least| grid.rows.iter().find(|(_, row)| Self::headings_in(row) >= least);
         let names_lines = |(_, row): &(_, &Row)| {
             let mut roles = row.iter().filter_map(|(_, cell)| role_of(&plain(&cell.text)));
-            grid.name.is_none() || roles.any(|role| matches!(role, Role::Text | Role::Criteria))
+            grid.name.is_none() || roles.any(|role| matches!(role, Column::Text | Column::Criteria))
         };
         first_with(3).or_else(|| first_with(2).filter(names_lines)).map(|(&number, _)| number)
     }
@@ -105,13 +105,13 @@ impl Columns {
         undecided.sort_by_key(|(name, _)| name != ID_OR_TEXT[0]);
         for (_, at) in undecided {
             if let Some(slot) =
-                columns.by_role[..=Role::Text as usize].iter_mut().find(|c| c.is_none())
+                columns.by_role[..=Column::Text as usize].iter_mut().find(|c| c.is_none())
             {
                 *slot = Some(at.column);
             }
         }
         let headed = |wanted: &&str| unknown.iter().find(|(name, _)| name == wanted);
-        let speaker = &mut columns.by_role[Role::Speaker as usize];
+        let speaker = &mut columns.by_role[Column::Speaker as usize];
         *speaker = speaker.or(LIKE_SPEAKER.iter().find_map(headed).map(|(_, at)| at.column));
         columns.report_missing(reader, &unknown, Place { column: header.first()?.0, ..at });
         (reader.errors() == errors).then_some(columns)
@@ -131,12 +131,12 @@ impl Columns {
     fn report_missing(&self, reader: &mut Reader, unknown: &[(String, Place)], header: Place) {
         for (role, headings) in HEADINGS.into_iter().filter(|&(role, _)| self.of(role).is_none()) {
             let name = headings[0];
-            let meant = [name].into_iter().chain((role == Role::Speaker).then_some("character"));
+            let meant = [name].into_iter().chain((role == Column::Speaker).then_some("character"));
             let is_near =
                 |heading: &str| heading.len() > 4 && suggest(heading, meant.clone()).is_some();
             let near = unknown.iter().find(|(heading, _)| is_near(heading)).map(|&(_, at)| at);
-            let is_needed = matches!(role, Role::Id | Role::Text | Role::Concept)
-                || role == Role::Criteria && self.of(Role::Speaker).is_none();
+            let is_needed = matches!(role, Column::Id | Column::Text | Column::Concept)
+                || role == Column::Criteria && self.of(Column::Speaker).is_none();
             let message = format!("no column has the heading \"{name}\"");
             let report = match (is_needed, near) {
                 (true, _) => reader.error(near.unwrap_or(header), "missing-column", message),
@@ -150,7 +150,7 @@ impl Columns {
         }
     }
 
-    pub fn of(&self, role: Role) -> Option<u32> {
+    pub fn of(&self, role: Column) -> Option<u32> {
         self.by_role[role as usize]
     }
 

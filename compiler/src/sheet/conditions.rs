@@ -8,7 +8,7 @@ use sayso_kernel::number::whole_decimal;
 const JOINING: [&str; 4] = ["and", "or", "is", "weight"];
 
 fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
-    let mut lexer = Lexer::for_cell(text, Place::default());
+    let mut lexer = Lexer::for_cell(text, Place::default(), None);
     std::iter::repeat_with(move || lexer.next()).take_while(|token| token.kind != Kind::End)
 }
 

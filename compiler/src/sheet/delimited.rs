@@ -5,6 +5,7 @@
 
 use super::columns::Columns;
 use super::grid::{Budget, Cell, Flaw, Grid, Refusal};
+use crate::reader::Origin;
 
 const DELIMITERS: [char; 4] = [',', ';', '\t', '|'];
 /// The header is looked for in this much of the file.
@@ -22,11 +23,12 @@ pub fn read(text: &str, is_tsv: bool, budget: &mut Budget) -> Result<Grid, Refus
     split(text, DELIMITERS.into_iter().max_by_key(fit).unwrap_or(usual), budget)
 }
 
-fn split(mut rest: &str, delimiter: char, budget: &mut Budget) -> Result<Grid, Refusal> {
+fn split(text: &str, delimiter: char, budget: &mut Budget) -> Result<Grid, Refusal> {
     let mut grid = Grid { delimiter: Some(delimiter), ..Grid::default() };
-    let (mut row, mut column) = (1, 1);
+    let (mut rest, mut row, mut column) = (text, 1, 1);
     loop {
-        let (cell, after) = take_cell(rest, delimiter);
+        let (mut cell, after) = take_cell(rest, delimiter);
+        cell.origin.offset += (text.len() - rest.len()) as u32;
         grid.put(row, column, cell, budget)?;
         if after.starts_with(delimiter) {
             column += 1;
@@ -43,11 +45,14 @@ fn split(mut rest: &str, delimiter: char, budget: &mut Budget) -> Result<Grid, R
     }
 }
 
-/// The first cell, and the rest from the delimiter or line end after it.
+/// The first cell, with its origin in `text`, and the rest from the delimiter or line end after it.
 fn take_cell(text: &str, delimiter: char) -> (Cell, &str) {
     let inside = text.trim_start_matches(' ').strip_prefix('"');
-    if let Some(quoted) = inside.and_then(|inside| take_quoted(inside, delimiter)) {
-        return quoted;
+    if let Some(inside) = inside
+        && let Some((cell, rest)) = take_quoted(inside, delimiter)
+    {
+        let offset = (text.len() - inside.len()) as u32;
+        return (Cell { origin: Origin { file: 0, offset, doubles_quotes: true }, ..cell }, rest);
     }
     let (cell, rest) = text.split_at(text.find([delimiter, '\n']).unwrap_or(text.len()));
     // Some programs never quote tab-separated text, and `"Fun" fair` is plain enough in any file.
@@ -58,6 +63,7 @@ fn take_cell(text: &str, delimiter: char) -> (Cell, &str) {
             text: cell.to_owned(),
             flaw: is_open.then_some(Flaw::OpenQuote).or(after_blank),
             is_bare: true,
+            origin: Origin::default(),
         },
         rest,
     )

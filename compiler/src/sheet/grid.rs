@@ -2,6 +2,7 @@
 //! since a sheet may be a million rows of nothing.
 
 use crate::limits::{MAX_CELLS, MAX_FILE_BYTES};
+use crate::reader::Origin;
 use std::collections::BTreeMap;
 
 /// Why a file gives no sheets.
@@ -65,6 +66,8 @@ pub struct Cell {
     pub flaw: Option<Flaw>,
     /// In a text file, it has no quotes around it, so a delimiter may have cut it short.
     pub is_bare: bool,
+    /// Where `text` starts. Its file is filled in by [`Grid::locate`].
+    pub origin: Origin,
 }
 
 impl From<String> for Cell {
@@ -106,13 +109,15 @@ impl Grid {
         budget.spend(cell.text.len())?;
         if !text.is_empty() {
             budget.count_cell()?;
-            let cell = Cell { text: crate::decode::normalize(text), ..cell };
+            let blanks = cell.text.len() - cell.text.trim_start_matches(is_blank).len();
+            let origin = cell.origin.after(&cell.text[..blanks]);
+            let cell = Cell { text: crate::decode::normalize(text), origin, ..cell };
             self.rows.entry(row).or_default().push((column, cell));
         }
         Ok(())
     }
 
-    /// Puts each row in order, and pays for the gaps that [`Grid::text`] fills.
+    /// Puts each row in order, and pays for the gaps that [`Grid::locate`] fills.
     pub fn finish(mut self, budget: &mut Budget) -> Result<Self, Refusal> {
         budget.spend(self.rows.last_key_value().map_or(0, |(&last, _)| last as usize))?;
         for row in self.rows.values_mut() {
@@ -123,15 +128,20 @@ impl Grid {
         Ok(self)
     }
 
-    /// A line for each row and a tab between cells, for showing in messages.
-    pub fn text(&self) -> String {
+    /// Lays the cells out as the text of `file`, a line for each row and a tab between cells, for
+    /// showing in messages. A workbook has no other text, so its cells' origins are in this.
+    pub fn locate(&mut self, file: u32) -> String {
         let (mut text, mut line) = (String::new(), 1);
-        for (&number, row) in &self.rows {
+        for (&number, row) in &mut self.rows {
             text.extend((line..number).map(|_| '\n'));
             line = number;
             let mut at = 1;
             for (column, cell) in row {
                 text.extend((at..*column).map(|_| '\t'));
+                cell.origin.file = file;
+                if self.delimiter.is_none() {
+                    cell.origin.offset = text.len() as u32;
+                }
                 text.push_str(&cell.text.replace(['\t', '\n'], " "));
                 at = *column;
             }

@@ -13,8 +13,8 @@ mod workbook;
 pub use memory::declare_memory;
 pub use tidy::FORMULA_STARTS;
 
-use crate::decode::decode;
-use crate::model::{Place, SourceFile};
+use crate::decode::{decode, verbatim};
+use crate::model::{CrossReference, Place, SourceFile};
 use crate::reader::Reader;
 use columns::Columns;
 use grid::{Budget, Grid, Refusal};
@@ -28,7 +28,7 @@ pub fn read(reader: &mut Reader, file: SourceFile, bytes: &[u8]) -> usize {
     let mut budget = Budget::default();
     let whole_file = Place { file: reader.model.files.len() as u32, ..Place::default() };
     match grids(&file.path, bytes, &mut budget) {
-        Ok(grids) => read_grids(reader, file, &grids, whole_file),
+        Ok(grids) => read_grids(reader, file, grids, bytes, whole_file),
         Err(refusal) => {
             reader.model.files.push(file);
             match refusal {
@@ -63,15 +63,29 @@ fn grids(path: &str, bytes: &[u8], budget: &mut Budget) -> Result<Vec<Grid>, Ref
     Ok(vec![delimited::read(&decode(bytes), is_tsv, budget)?])
 }
 
-fn read_grids(reader: &mut Reader, file: SourceFile, grids: &[Grid], whole_file: Place) {
+fn read_grids(
+    reader: &mut Reader,
+    file: SourceFile,
+    grids: Vec<Grid>,
+    bytes: &[u8],
+    whole_file: Place,
+) {
     let mut is_read = false;
     // A workbook may also hold sheets of notes, which have no such header.
-    for grid in grids {
-        let Some(header) = Columns::find_header(grid) else { continue };
+    for mut grid in grids {
+        let Some(header) = Columns::find_header(&grid) else { continue };
         let position = reader.model.files.len() as u32;
-        let (text, sheet) = (grid.text(), grid.name.clone());
-        reader.model.files.push(SourceFile { text, sheet, ..file.clone() });
-        rows::read(reader, grid, position, header);
+        let (text, sheet) = (grid.locate(position), grid.name.clone());
+        let xref = match grid.delimiter {
+            Some(_) => CrossReference::new(verbatim(bytes)),
+            None => CrossReference::new(&text),
+        };
+        reader.model.files.push(SourceFile { text, sheet, xref, ..file.clone() });
+        for (&line, row) in &grid.rows {
+            row.iter()
+                .for_each(|(_, cell)| reader.record_comment(cell.origin, &cell.text, line, line));
+        }
+        rows::read(reader, &grid, position, header);
         is_read = true;
     }
     if !is_read {

@@ -2,10 +2,10 @@
 
 mod folders;
 
-use crate::decode::decode;
+use crate::decode::{normalize, verbatim};
 use crate::files::FileSystem;
 use crate::limits::{MAX_FILE_BYTES, MAX_FILES, MAX_INCLUDE_DEPTH, MAX_TOTAL_BYTES};
-use crate::model::{Language, Place, SourceFile};
+use crate::model::{CrossReference, Language, Place, SourceFile};
 use crate::options::Options;
 use crate::reader::Reader;
 use crate::{quest, say, sheet, txt};
@@ -182,7 +182,8 @@ impl Loader<'_> {
             return;
         }
         let is_script = file.language != Language::Sheet && bytes.len() <= MAX_FILE_BYTES;
-        let text = if is_script { decode(bytes) } else { String::new() };
+        let verbatim = if is_script { verbatim(bytes) } else { "".into() };
+        let text = normalize(&verbatim);
         let size = text.len().max(bytes.len());
         if let Some(message) = self.excess(size, &file.path) {
             reader.model.files.push(file);
@@ -195,7 +196,8 @@ impl Loader<'_> {
         }
         self.bytes += size;
         let (position, language) = (reader.model.files.len() as u32, file.language);
-        reader.model.files.push(SourceFile { text: text.clone(), ..file });
+        let xref = CrossReference::new(verbatim);
+        reader.model.files.push(SourceFile { text: text.clone(), xref, ..file });
         self.stack.push((language, folder));
         if language == Language::Txt {
             txt::read(reader, &text, position, |reader, path, at| self.include(reader, path, at));

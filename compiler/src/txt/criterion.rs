@@ -2,7 +2,8 @@
 
 use super::lexer::{Kind, Token};
 use super::{Keywords, Parser, STATEMENTS, rule::RULE_STATEMENTS};
-use crate::model::{CriterionId, Test};
+use crate::model::Role::Reads;
+use crate::model::{CriterionId, Role, Symbol, Test};
 use crate::reader::{Condition, Usage};
 
 /// What a definition has said so far.
@@ -19,7 +20,7 @@ struct Draft<'t> {
 
 impl<'t> Parser<'t, '_> {
     pub(super) fn named_criterion(&mut self, keyword: Token<'_>) -> Option<()> {
-        let name = self.defined_name(keyword)?;
+        let name = self.defined_name(keyword, Symbol::Criterion)?;
         let mut draft = Draft::default();
         loop {
             let has_test = draft.tests > 0 || draft.lone_key.is_some();
@@ -102,8 +103,10 @@ impl<'t> Parser<'t, '_> {
             }
             (draft.pair, draft.members, draft.tests) = (None, Some(members), draft.tests + 1);
         } else if self.at_end_or(ends) {
+            self.record(token.text, Role::Unparsed);
             draft.lone_key = Some(token);
         } else {
+            self.record(token.text, Reads(Symbol::Key));
             (draft.pair, draft.members, draft.tests) =
                 (Some((token, self.advance())), None, draft.tests + 1);
         }
@@ -112,6 +115,7 @@ impl<'t> Parser<'t, '_> {
     /// Takes a criterion's name.
     pub(super) fn criterion_by_name(&mut self) -> CriterionId {
         let token = self.advance();
+        self.record(token.text, Reads(Symbol::Criterion));
         self.reader.count_parts(1, token.at);
         self.reader.find_criterion(token.text).unwrap_or_else(|| {
             let name = self.name(token);

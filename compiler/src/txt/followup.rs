@@ -1,9 +1,35 @@
 //! `then TARGET CONCEPT FACTS DELAY`.
 
 use super::{Keywords, Parser, group::OPTIONS, lexer::Token};
-use crate::model::{CarriedFact, Followup, Operand, Place, Target};
+use crate::model::Role::{Reads, Writes};
+use crate::model::{CarriedFact, Constant, Followup, Operand, Place, Symbol, Target};
 
 const FORM: &str = "write: then TARGET CONCEPT key:value DELAY";
+
+/// A followup's facts. The lexer splits them at each colon, so they are joined and split anew.
+struct Joined<'t> {
+    text: String,
+    /// Each token's text, with its offset in `text`.
+    pieces: Vec<(usize, &'t str)>,
+}
+
+impl<'t> Joined<'t> {
+    fn new(tokens: &[Token<'t>]) -> Self {
+        let (mut text, mut pieces) = (String::new(), Vec::new());
+        for token in tokens {
+            pieces.push((text.len(), token.text));
+            text += token.text;
+        }
+        Self { text, pieces }
+    }
+
+    /// The slice of the file that a slice of `text` came from. Empty if it spans two tokens.
+    fn in_file(&self, slice: &str) -> &'t str {
+        let at = slice.as_ptr().addr() - self.text.as_ptr().addr();
+        let piece = self.pieces[..self.pieces.partition_point(|piece| piece.0 <= at)].last();
+        piece.and_then(|(start, text)| text[at - start..].get(..slice.len())).unwrap_or_default()
+    }
+}
 
 impl<'t> Parser<'t, '_> {
     pub(super) fn followup(&mut self, then: Token<'_>, ends: Keywords) -> Option<Followup> {
@@ -20,11 +46,12 @@ impl<'t> Parser<'t, '_> {
         };
         let last = rest.last().unwrap_or(concept).at;
         let at = Place { length: last.column + last.length - then.at.column, ..then.at };
-        let (facts, seconds) = match rest {
+        let (tokens, seconds) = match rest {
             [facts @ .., delay] => (facts, self.precise(delay.text, delay.at)),
             [] => (rest, 0.0),
         };
-        let facts: String = facts.iter().map(|token| token.text).collect();
+        let joined = Joined::new(tokens);
+        let facts = &joined.text;
         if facts.starts_with(':') {
             let message = format!(
                 "this \"then\" lacks a target or a concept, so it asks \"{}\" for the concept \"{}\"",
@@ -48,10 +75,14 @@ impl<'t> Parser<'t, '_> {
                 )
                 .help(FORM);
         }
+        self.record(concept.text, Writes(Symbol::Concept));
         Some(Followup {
             target: self.target(*target),
             concept: self.word(concept.text, concept.at),
-            facts: facts.split(',').filter_map(|entry| self.carried_fact(entry, at)).collect(),
+            facts: facts
+                .split(',')
+                .filter_map(|entry| self.carried_fact(&joined, entry, at))
+                .collect(),
             delay: self.time(seconds.abs(), at),
             from_start: seconds < 0.0,
             at,
@@ -88,11 +119,14 @@ impl<'t> Parser<'t, '_> {
             Some("any") => Target::Any,
             Some("all") => Target::All,
             Some(key) => Target::Fact(key.to_owned()),
-            None => Target::Named(self.word(token.text, token.at)),
+            None => {
+                self.record(token.text, Reads(Symbol::Speaker));
+                Target::Named(self.word(token.text, token.at))
+            }
         }
     }
 
-    fn carried_fact(&mut self, entry: &str, at: Place) -> Option<CarriedFact> {
+    fn carried_fact(&mut self, joined: &Joined<'_>, entry: &str, at: Place) -> Option<CarriedFact> {
         let mut parts = entry.split(':');
         let (written, value) = (parts.next()?, parts.next()?);
         let key = written.strip_prefix('$').unwrap_or(written);
@@ -101,7 +135,12 @@ impl<'t> Parser<'t, '_> {
         }
         self.reader.count_parts(1, at);
         let remembered = key != written;
-        let key = [if remembered { "world" } else { "" }, &self.word(key, at)].concat();
-        Some(CarriedFact { key, value: Operand::Constant(self.constant(value, at)), remembered })
+        let name = [if remembered { "world" } else { "" }, &self.word(key, at)].concat();
+        self.record_as(joined.in_file(key), &name, Writes(Symbol::Key));
+        let constant = self.constant(value, at);
+        if let Constant::Word(_) = constant {
+            self.record(joined.in_file(value), Writes(Symbol::value_of(key)));
+        }
+        Some(CarriedFact { key: name, value: Operand::Constant(constant), remembered })
     }
 }

@@ -3,7 +3,8 @@
 use super::lexer::{Kind, Token};
 use super::{Keywords, Parser, STATEMENTS};
 use crate::limits::MAX_TEXT_BYTES;
-use crate::model::{Field, FieldValue, Group, Interval, Line};
+use crate::model::Role::Reads;
+use crate::model::{Field, FieldValue, Group, Interval, Line, Symbol};
 use sayso_kernel::number::whole_decimal;
 
 const LINE_TYPES: Keywords = &["scene", "speak", "response", "print", "sentence", "entityio"];
@@ -47,7 +48,7 @@ const DEFAULT_DELAY: Interval = Interval { low: 2_800_000, high: 3_200_000 };
 
 impl Parser<'_, '_> {
     pub(super) fn group(&mut self, keyword: Token<'_>) -> Option<()> {
-        let name = self.defined_name(keyword)?;
+        let name = self.defined_name(keyword, Symbol::Group)?;
         let mut group = Group { name: name.text, at: name.at, ..Group::default() };
         let (mut defaults, mut has_begun, mut has_closed) = (Line::default(), false, false);
         while self.token.kind != Kind::End && self.token.among(STATEMENTS).is_none() {
@@ -102,6 +103,7 @@ impl Parser<'_, '_> {
             ..Line::default()
         };
         if line_type == "response" {
+            self.record(value.text, Reads(Symbol::Group));
             let name = self.name(value);
             line.group = Some(self.reader.mention_group(name));
         } else {
@@ -120,8 +122,8 @@ impl Parser<'_, '_> {
         }
         if line_type == "print" {
             (line.text, line.options.duration) = (value.text.to_owned(), Some(0));
-        } else if line.group.is_none() && self.token.comment.len() <= MAX_TEXT_BYTES {
-            line.text = self.token.comment.trim_start_matches('/').trim().to_owned();
+        } else if line.group.is_none() && self.token.comment().len() <= MAX_TEXT_BYTES {
+            line.text = self.token.comment().trim_start_matches('/').trim().to_owned();
         }
         Some(line)
     }
@@ -160,7 +162,7 @@ impl Parser<'_, '_> {
             };
         }
         while !self.at_end_or(&[]) {
-            self.advance();
+            self.skip();
         }
     }
 

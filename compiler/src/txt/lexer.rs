@@ -19,11 +19,17 @@ pub struct Token<'t> {
     pub at: Place,
     /// True of the end of the file too.
     pub starts_line: bool,
-    /// The comment straight after the token before.
-    pub comment: &'t str,
+    /// The blanks and comments since the token before.
+    pub trivia: &'t str,
 }
 
-impl Token<'_> {
+impl<'t> Token<'t> {
+    /// The comment on the line of the token before, if there is one.
+    pub fn comment(&self) -> &'t str {
+        let line = self.trivia.split('\n').next().unwrap_or_default();
+        line.trim_start_matches(|c| c <= ' ')
+    }
+
     /// Whether it is this keyword, quoted or not.
     pub fn is(&self, keyword: &str) -> bool {
         self.text.eq_ignore_ascii_case(keyword)
@@ -62,7 +68,7 @@ impl<'t> Lexer<'t> {
 
     pub fn next(&mut self) -> Token<'t> {
         let line = self.at.line;
-        let comment = self.skip_blanks();
+        let trivia = self.skip_blanks();
         let (kind, text, bytes) = self.scan();
         let (passed, rest) = self.rest.split_at(bytes);
         let length = if passed.is_ascii() { bytes } else { passed.chars().count() } as u32;
@@ -70,13 +76,12 @@ impl<'t> Lexer<'t> {
         self.rest = rest;
         self.at.column += length;
         let starts_line = std::mem::take(&mut self.is_fresh) || at.line > line || kind == Kind::End;
-        Token { kind, text, at, starts_line, comment }
+        Token { kind, text, at, starts_line, trivia }
     }
 
-    /// Skips blanks and comments, and gives the comment on the line where it started.
+    /// Skips blanks and comments, and gives them.
     fn skip_blanks(&mut self) -> &'t str {
-        let (text, first_line) = (self.rest, self.at.line);
-        let (mut offset, mut comment) = (0, "");
+        let (text, mut offset) = (self.rest, 0);
         loop {
             match text.as_bytes()[offset..] {
                 [b'\n', ..] => {
@@ -84,18 +89,13 @@ impl<'t> Lexer<'t> {
                 }
                 [..=b' ', ..] => (offset, self.at.column) = (offset + 1, self.at.column + 1),
                 [b'/', b'/', ..] => {
-                    let end =
-                        text[offset..].find('\n').map_or(text.len(), |length| offset + length);
-                    if self.at.line == first_line {
-                        comment = &text[offset..end];
-                    }
-                    offset = end;
+                    offset += text[offset..].find('\n').unwrap_or(text.len() - offset)
                 }
                 _ => break,
             }
         }
         self.rest = &text[offset..];
-        comment
+        &text[..offset]
     }
 
     /// The next token's kind and text, and how many bytes it takes up.

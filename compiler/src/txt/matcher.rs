@@ -1,7 +1,8 @@
 //! Compiles a matcher, such as `!=dog` or `>0,<=.5`, to a test.
 
 use super::{Parser, lexer::Token};
-use crate::model::{Place, Test};
+use crate::model::Role::Reads;
+use crate::model::{Place, Symbol, Test};
 use crate::reader::is_member_name;
 use sayso_kernel::number::{reading, whole_decimal};
 use std::ops::{Bound, RangeBounds};
@@ -23,7 +24,8 @@ impl Parser<'_, '_> {
                 }
             };
             let operand = clause.replace(FLAGS, "");
-            let number = self.member(&operand, at).unwrap_or_else(|| self.number(&operand, at));
+            let number =
+                self.member(clause, &operand, at).unwrap_or_else(|| self.number(&operand, at));
             *bound = if clause.contains('=') {
                 Bound::Included(number)
             } else {
@@ -52,7 +54,7 @@ impl Parser<'_, '_> {
 
     fn equality(&mut self, key: String, clause: &str, at: Place) -> Test {
         let (operand, negated) = (clause.replace(FLAGS, ""), clause.contains('!'));
-        let number = match self.member(&operand, at) {
+        let number = match self.member(clause, &operand, at) {
             Some(value) => value,
             None if operand.is_empty() => 0.0,
             None if whole_decimal(&operand).is_some() || reading(&operand) != 0.0 => {
@@ -64,6 +66,10 @@ impl Parser<'_, '_> {
                     self.mapbase(at, "the bit mask &", "this is tested as a word");
                 } else if operand.contains('*') {
                     self.mapbase(at, "the wildcard *", "it matches only a * itself");
+                }
+                if !is_member_name(&operand) {
+                    let role = Reads(Symbol::value_of(&key));
+                    self.record_as(clause.trim_matches(FLAGS), &operand, role);
                 }
                 return Test::Word {
                     key,
@@ -77,11 +83,12 @@ impl Parser<'_, '_> {
         Test::Number { key, low: only, high: only, negated, if_missing, reads_words: true }
     }
 
-    /// The value of the enumeration's member that `operand` names.
-    fn member(&mut self, operand: &str, at: Place) -> Option<f32> {
+    /// The value of the enumeration's member that `operand` names: `clause` without its signs.
+    fn member(&mut self, clause: &str, operand: &str, at: Place) -> Option<f32> {
         if !is_member_name(operand) {
             return None;
         }
+        self.record_as(clause.trim_matches(FLAGS), operand, Reads(Symbol::Member));
         let value = self.reader.find_member(operand);
         if value.is_none() {
             self.reader.warning(

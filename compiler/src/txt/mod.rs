@@ -10,8 +10,9 @@ mod numbers;
 mod rule;
 
 use crate::limits::{MAX_NAME_BYTES, MAX_TEXT_BYTES};
-use crate::model::Place;
-use crate::reader::{Name, Reader, Report};
+use crate::model::Role::{Defines, Reads};
+use crate::model::{Place, Role, Symbol};
+use crate::reader::{Name, Origin, Reader, Report, Trivia, member_name};
 use lexer::{Kind, Lexer, Token};
 
 type Keywords = &'static [&'static str];
@@ -24,6 +25,8 @@ struct Parser<'t, 'r> {
     /// The next token.
     token: Token<'t>,
     lexer: Lexer<'t>,
+    /// The whole file, which every token's text is a slice of.
+    text: &'t str,
 }
 
 /// Reads a file. `include` is given the path and place of each `#include`.
@@ -34,7 +37,8 @@ pub fn read(
     mut include: impl FnMut(&mut Reader, &str, Place),
 ) {
     let mut lexer = Lexer::new(text, file);
-    let mut parser = Parser { reader, token: lexer.next(), lexer };
+    let mut parser = Parser { reader, token: lexer.next(), lexer, text };
+    parser.record_trivia(1);
     while parser.token.kind != Kind::End {
         parser.statement(&mut include);
     }
@@ -47,9 +51,10 @@ impl<'t> Parser<'t, '_> {
             Some("rule") => self.rule(keyword),
             Some("response") => self.group(keyword),
             Some("enumeration") => self.enumeration(keyword),
-            Some("#include") => {
-                self.argument(keyword, &[]).map(|path| include(self.reader, path.text, path.at))
-            }
+            Some("#include") => self.argument(keyword, &[]).map(|path| {
+                self.record(path.text, Reads(Symbol::File));
+                include(self.reader, path.text, path.at)
+            }),
             Some(_) => self.named_criterion(keyword),
             None => {
                 let message = format!(
@@ -66,7 +71,15 @@ impl<'t> Parser<'t, '_> {
             && self.token.kind != Kind::End
             && !(self.token.starts_line && self.token.among(STATEMENTS).is_some())
         {
-            self.advance();
+            self.skip();
+        }
+    }
+
+    /// Passes over a token after a mistake.
+    fn skip(&mut self) {
+        let token = self.advance();
+        if token.text.contains(char::is_alphanumeric) {
+            self.record(token.text, Role::Unparsed);
         }
     }
 
@@ -77,11 +90,34 @@ impl<'t> Parser<'t, '_> {
             self.reader.stop(token.at, format!("text may be {MAX_TEXT_BYTES} bytes long at most"));
         }
         self.check_quotes(token);
-        self.token = match self.reader.has_stopped() {
-            true => Token { kind: Kind::End, text: "", starts_line: true, ..token },
-            false => self.lexer.next(),
-        };
+        if self.reader.has_stopped() {
+            self.token = Token { kind: Kind::End, text: "", starts_line: true, ..token };
+        } else {
+            self.token = self.lexer.next();
+            self.record_trivia(token.at.line);
+        }
         token
+    }
+
+    /// Where a slice of the file starts.
+    fn origin(&self, slice: &str) -> Origin {
+        let offset = slice.as_ptr().addr().wrapping_sub(self.text.as_ptr().addr());
+        debug_assert!(slice.is_empty() || offset < self.text.len(), "{slice} is not in the file");
+        Origin { offset: offset as u32, ..Origin::start_of(self.token.at.file) }
+    }
+
+    fn record_trivia(&mut self, line: u32) {
+        let text = self.token.trivia;
+        self.reader.record_trivia(Trivia { text, origin: self.origin(text), line });
+    }
+
+    /// Records a slice of the file as a name.
+    fn record(&mut self, slice: &str, role: Role) {
+        self.record_as(slice, slice, role);
+    }
+
+    fn record_as(&mut self, slice: &str, name: &str, role: Role) {
+        self.reader.record_name(Some(self.origin(slice)), slice, name, role);
     }
 
     fn check_quotes(&mut self, token: Token<'_>) {
@@ -161,7 +197,7 @@ impl<'t> Parser<'t, '_> {
     }
 
     /// The name that `keyword` defines.
-    fn defined_name(&mut self, keyword: Token<'_>) -> Option<Name> {
+    fn defined_name(&mut self, keyword: Token<'_>, symbol: Symbol) -> Option<Name> {
         let is_missing = self.token.starts_line && self.token.is_bare(STATEMENTS);
         if is_missing || self.token.is_brace() || self.token.kind == Kind::End {
             self.reader.warning(
@@ -172,6 +208,7 @@ impl<'t> Parser<'t, '_> {
             return None;
         }
         let token = self.advance();
+        self.record(token.text, Defines(symbol));
         Some(self.name(token))
     }
 
@@ -208,7 +245,7 @@ impl<'t> Parser<'t, '_> {
     }
 
     fn enumeration(&mut self, keyword: Token<'_>) -> Option<()> {
-        let name = self.defined_name(keyword)?;
+        let name = self.defined_name(keyword, Symbol::Enumeration)?;
         let opening = self.open_block("enumeration", &name)?;
         let mut member = None;
         while !self.close_block(opening) {
@@ -216,8 +253,10 @@ impl<'t> Parser<'t, '_> {
             match member.take() {
                 None => member = Some(token),
                 Some(member) => {
-                    let (member, value) = (self.name(member), self.number(token.text, token.at));
-                    self.reader.define_member(&name.text, &member.text, value, member.at);
+                    let word = member_name(&name.text, &self.name(member).text);
+                    self.record_as(member.text, &word, Defines(Symbol::Member));
+                    let value = self.number(token.text, token.at);
+                    self.reader.define_member(word, value, member.at);
                 }
             }
         }

@@ -1,7 +1,8 @@
 //! Rules and their write-backs.
 
 use super::{Keywords, Parser, lexer::Token};
-use crate::model::{Constant, Operand, Place, Rule, Scope, Score, Write, WriteOp};
+use crate::model::Role::{Reads, Writes};
+use crate::model::{Constant, Operand, Place, Rule, Scope, Score, Symbol, Write, WriteOp};
 
 pub(super) const RULE_STATEMENTS: Keywords = &[
     "criteria",
@@ -13,22 +14,32 @@ pub(super) const RULE_STATEMENTS: Keywords = &[
     "forceweight",
 ];
 
-impl Parser<'_, '_> {
+/// A rule's write-backs, which `applycontexttoworld` may yet send to the world.
+#[derive(Default)]
+struct WriteBacks<'t> {
+    /// Each with its key as it is written.
+    list: Vec<(Write, &'t str)>,
+    to_world: bool,
+}
+
+impl<'t> Parser<'t, '_> {
     pub(super) fn rule(&mut self, keyword: Token<'_>) -> Option<()> {
-        let name = self.defined_name(keyword)?;
+        let name = self.defined_name(keyword, Symbol::Rule)?;
         self.reader.rule = Some(name.text.as_str().into());
         let opening = self.open_block("rule", &name);
         if let Some(opening) = opening {
             let mut rule = Rule { name: name.text, at: name.at, ..Rule::default() };
-            let mut to_world = false;
+            let mut writes = WriteBacks::default();
             while !self.close_block(opening) {
-                self.rule_statement(&mut rule, &mut to_world);
+                self.rule_statement(&mut rule, &mut writes);
             }
-            for write in &mut rule.writes {
-                write.to_world |= to_world;
+            for (mut write, key) in writes.list {
+                write.to_world |= writes.to_world;
                 if write.to_world {
                     write.key.insert_str(0, "world");
                 }
+                self.record_as(key, &write.key, Writes(Symbol::Key));
+                rule.writes.push(write);
             }
             self.reader.add_rule(rule);
         }
@@ -36,7 +47,7 @@ impl Parser<'_, '_> {
         opening.map(drop)
     }
 
-    fn rule_statement(&mut self, rule: &mut Rule, to_world: &mut bool) {
+    fn rule_statement(&mut self, rule: &mut Rule, writes: &mut WriteBacks<'t>) {
         if let Some(flag) = self.token.among(&["applycontexttosquad", "applycontexttoenemy"]) {
             let at = self.advance().at;
             return self.mapbase(
@@ -51,11 +62,12 @@ impl Parser<'_, '_> {
         let token = self.advance();
         match keyword {
             "matchonce" => rule.once = Some(Scope::Everyone),
-            "applycontexttoworld" => *to_world = true,
+            "applycontexttoworld" => writes.to_world = true,
             _ if self.at_end_or(RULE_STATEMENTS) => _ = self.incomplete(token),
             "applycontext" => {
                 let text = self.advance();
-                rule.writes
+                writes
+                    .list
                     .extend(text.text.split(',').filter_map(|entry| self.write(entry, text.at)));
             }
             "forceweight" => rule.forced_score = self.forced_score().or(rule.forced_score),
@@ -75,6 +87,7 @@ impl Parser<'_, '_> {
 
     fn group_by_name(&mut self) -> usize {
         let token = self.advance();
+        self.record(token.text, Reads(Symbol::Group));
         self.reader.count_parts(1, token.at);
         self.reader.find_group(token.text).unwrap_or_else(|| {
             let name = self.name(token);
@@ -96,7 +109,7 @@ impl Parser<'_, '_> {
     }
 
     /// One `KEY:VALUE[:SECONDS]`. The key does not have its `world` yet.
-    fn write(&mut self, entry: &str, at: Place) -> Option<Write> {
+    fn write(&mut self, entry: &'t str, at: Place) -> Option<(Write, &'t str)> {
         self.reader.count_parts(2, at);
         let mut parts = entry.split(':');
         let written = parts.next().unwrap_or_default();
@@ -109,6 +122,9 @@ impl Parser<'_, '_> {
             return None;
         };
         let mut op = self.change(value, at);
+        if let WriteOp::Set(Operand::Constant(Constant::Word(_))) = op {
+            self.record(value, Writes(Symbol::value_of(key)));
+        }
         let seconds =
             parts.next().filter(|text| !text.is_empty()).map_or(0.0, |text| self.precise(text, at));
         if parts.next().is_some() {
@@ -127,7 +143,8 @@ impl Parser<'_, '_> {
         }
         let expiry = (seconds > 0.0).then(|| self.time(seconds, at).max(1));
         let whole = matches!(op, WriteOp::Add(_) | WriteOp::Subtract(_) | WriteOp::Toggle);
-        Some(Write { key: self.word(key, at), to_world: key != written, op, whole, expiry, at })
+        let to_world = key != written;
+        Some((Write { key: self.word(key, at), to_world, op, whole, expiry, at }, key))
     }
 
     fn change(&mut self, value: &str, at: Place) -> WriteOp {

@@ -1,19 +1,20 @@
 //! One row's cells, as they were typed.
 
 use crate::limits::MAX_TEXT_BYTES;
-use crate::model::Place;
-use crate::reader::{Parsed, Reader, Reported};
-use crate::sheet::columns::{Columns, Role};
+use crate::model::{Place, Role};
+use crate::reader::{Origin, Parsed, Reader, Reported};
+use crate::sheet::columns::{Column, Columns};
 use crate::sheet::grid::{Cell, Flaw, Grid, Row};
 use crate::sheet::tidy;
 
 /// The roles whose cells may hold numbers.
-const WITH_NUMBERS: [Role; 4] = [Role::Criteria, Role::Memory, Role::Followup, Role::Options];
+const WITH_NUMBERS: [Column; 4] =
+    [Column::Criteria, Column::Memory, Column::Followup, Column::Options];
 
 pub struct Cells<'c> {
     columns: &'c Columns,
     /// Those that are read and are not blank, by column.
-    texts: Vec<(u32, String)>,
+    texts: Vec<(u32, String, Option<Origin>)>,
     row: Place,
 }
 
@@ -47,7 +48,9 @@ impl<'c> Cells<'c> {
         let mut texts = Vec::new();
         for (column, cell) in row.iter().filter(|&&(column, _)| columns.is_read(column)) {
             let mut text = as_typed(reader, cell, place(*column))?;
-            let has = |role: Role| columns.of(role) == Some(*column);
+            // A cell that had to be mended does not spell its names.
+            let origin = cell.text.strip_suffix(&text).map(|guard| cell.origin.after(guard));
+            let has = |role: Column| columns.of(role) == Some(*column);
             let is_field = columns.fields.iter().any(|(at, _)| at == column);
             if WITH_NUMBERS.into_iter().any(has) || is_field && !text.contains(char::is_alphabetic)
             {
@@ -55,22 +58,32 @@ impl<'c> Cells<'c> {
             }
             // A dash is how people show that a cell is blank on purpose.
             let is_blank = matches!(&*text, "-" | "–" | "—") || text.starts_with("//");
-            texts.extend((has(Role::Text) || !is_blank).then_some((*column, text)));
+            texts.extend((has(Column::Text) || !is_blank).then_some((*column, text, origin)));
         }
         Ok(Self { columns, texts, row: at })
     }
 
     fn in_column(&self, column: u32) -> Option<(&str, Place)> {
-        let (_, text) = self.texts.iter().find(|&&(at, _)| at == column)?;
+        let (_, text, _) = self.texts.iter().find(|cell| cell.0 == column)?;
         Some((text, Place { column, ..self.row }))
     }
 
-    pub fn get(&self, role: Role) -> Option<(&str, Place)> {
+    pub fn get(&self, role: Column) -> Option<(&str, Place)> {
         self.in_column(self.columns.of(role)?)
     }
 
+    pub fn origin(&self, role: Column) -> Option<Origin> {
+        self.texts.iter().find(|cell| Some(cell.0) == self.columns.of(role))?.2
+    }
+
+    /// Records the whole of a cell as a name.
+    pub fn record(&self, reader: &mut Reader, column: Column, role: Role) {
+        let text = self.get(column).map_or("", |(text, _)| text);
+        reader.record_name(self.origin(column), text, text, role);
+    }
+
     /// Where the cell is, blank or not.
-    pub fn place(&self, role: Role) -> Place {
+    pub fn place(&self, role: Column) -> Place {
         Place { column: self.columns.of(role).unwrap_or(1), ..self.row }
     }
 

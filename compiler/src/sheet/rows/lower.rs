@@ -2,12 +2,14 @@
 
 use super::cells::Cells;
 use crate::limits::MAX_NAME_BYTES;
-use crate::model::{Field, FieldValue, Line, Place};
-use crate::reader::{Parsed, Reader, Usage};
+use crate::model::Role::Reads;
+use crate::model::{Field, FieldValue, Line, Place, Symbol};
+use crate::reader::{Name, Parsed, Reader, Usage};
+use crate::say::lexer::Lexer;
 use crate::say::line::LINE_OPTIONS;
 use crate::say::parser::{Keywords, Parser};
 use crate::say::rule::{RULE_STATEMENTS, RuleDraft};
-use crate::sheet::columns::Role;
+use crate::sheet::columns::Column;
 use crate::sheet::conditions::normal;
 use sayso_kernel::number::whole_decimal;
 
@@ -21,22 +23,23 @@ const NOT_RULE_OPTIONS: Keywords = &[
 
 /// The line, but for its options. Fails if the row lacks something that every line needs.
 pub fn line(reader: &mut Reader, cells: &Cells<'_>) -> Parsed<Line> {
-    let id = cells.get(Role::Id).map_or("", |(id, _)| id);
-    let (text, at) = (cells.get(Role::Text).map_or("", |(text, _)| text), cells.place(Role::Id));
+    let id = cells.get(Column::Id).map_or("", |(id, _)| id);
+    let (text, at) =
+        (cells.get(Column::Text).map_or("", |(text, _)| text), cells.place(Column::Id));
     if id.is_empty() {
         let help = "give it a name that never changes, such as nick_ouch_01";
         return reader.error(at, "missing-id", "this line has no id").help(help).fail();
     }
-    for (name, at) in [Role::Id, Role::Rule].into_iter().filter_map(|role| cells.get(role)) {
+    for (name, at) in [Column::Id, Column::Rule].into_iter().filter_map(|role| cells.get(role)) {
         if name.len() > MAX_NAME_BYTES || name.contains(char::is_control) {
             let message = format!("a name is one line of {MAX_NAME_BYTES} bytes at most");
             return reader.error(at, "odd-character", message).fail();
         }
     }
-    if cells.get(Role::Concept).is_none() {
+    if cells.get(Column::Concept).is_none() {
         return reader
             .error(
-                cells.place(Role::Concept),
+                cells.place(Column::Concept),
                 "no-concept",
                 format!("the line \"{id}\" has no concept"),
             )
@@ -51,12 +54,27 @@ pub fn line(reader: &mut Reader, cells: &Cells<'_>) -> Parsed<Line> {
         reader.count_parts(2 + name.len() / 32, at);
         line.payload.push(Field { name: name.to_owned(), value: field_value(text) });
     }
-    // The column's heading stands for the first `then`.
-    read_cell(reader, cells, Role::Followup, &["then"], |parser, at| {
+    followups(reader, cells, &mut line);
+    Ok(line)
+}
+
+/// The column's heading stands for the first `then`.
+fn followups(reader: &mut Reader, cells: &Cells<'_>, line: &mut Line) {
+    read_cell(reader, cells, Column::Followup, &["then"], |parser, at| {
         parser.eat("then");
         parser.followup(at).map(|followup| line.followups.push(followup))
     });
-    Ok(line)
+}
+
+/// Records the names in a row that is broken, or whose rule was read from an earlier row.
+pub fn skim(reader: &mut Reader, cells: &Cells<'_>) {
+    reader.skim(|reader| {
+        let name = Name { text: String::new(), at: cells.place(Column::Id) };
+        let (mut line, mut draft) = (Line::default(), RuleDraft::new(name));
+        followups(reader, cells, &mut line);
+        options(reader, cells, &mut line, &mut draft);
+        conditions(reader, cells, &mut draft);
+    });
 }
 
 fn field_value(text: &str) -> FieldValue {
@@ -70,13 +88,14 @@ fn field_value(text: &str) -> FieldValue {
 fn read_cell(
     reader: &mut Reader,
     cells: &Cells<'_>,
-    role: Role,
+    role: Column,
     keywords: Keywords,
     mut item: impl FnMut(&mut Parser<'_, '_>, Place) -> Parsed,
 ) {
     let Some((text, at)) = cells.get(role) else { return };
     // A failure has been reported, and keeps the database from being built.
-    let _ = Parser::cell(reader, text, at, keywords, |parser| {
+    let lexer = Lexer::for_cell(text, at, cells.origin(role));
+    let _ = Parser::cell(reader, lexer, keywords, |parser| {
         while !parser.at_line_end() {
             item(parser, at)?;
             parser.eat(",");
@@ -93,7 +112,7 @@ pub fn options(
     draft: &mut RuleDraft,
 ) -> Vec<String> {
     let mut has_rule_options = false;
-    read_cell(reader, cells, Role::Options, &ALL_OPTIONS, |parser, _| {
+    read_cell(reader, cells, Column::Options, &ALL_OPTIONS, |parser, _| {
         if !parser.at_keyword(RULE_STATEMENTS) || parser.at_keyword(NOT_RULE_OPTIONS) {
             return parser.line_option(line);
         }
@@ -136,29 +155,36 @@ static ALL_OPTIONS: [&str; RULE_STATEMENTS.len() + LINE_OPTIONS.len()] = {
 /// Reads what all of a rule's rows share, from the first of them.
 pub fn conditions(reader: &mut Reader, cells: &Cells<'_>, draft: &mut RuleDraft) {
     let errors = reader.errors();
-    read_cell(reader, cells, Role::Concept, &[], |parser, at| {
+    read_cell(reader, cells, Column::Concept, &[], |parser, at| {
         parser.rule_statement(draft, "concept", at)
     });
-    if let Some((text, at)) = cells.get(Role::Speaker).filter(|(text, _)| !is_anyone(text)) {
+    if let Some((text, at)) = cells.get(Column::Speaker).filter(|(text, _)| !is_anyone(text)) {
         // A name with blanks in it needs no quotes in a cell of its own.
         let is_phrase = text.contains(' ')
             && !text.contains(['|', ',', '=', '"', '“', '\\'])
             && !text.contains(" or ");
-        let text = if is_phrase { format!("\"{text}\"") } else { text.to_owned() };
+        let (text, origin) = if is_phrase {
+            cells.record(reader, Column::Speaker, Reads(Symbol::Speaker));
+            (format!("\"{text}\""), None)
+        } else {
+            (text.to_owned(), cells.origin(Column::Speaker))
+        };
         if text.contains(',') && !text.contains(['"', '“']) {
             let help = "put | between speakers, or quotes around one name";
             reader.error(at, "syntax", "a speaker's cell cannot hold a comma").help(help);
         } else if let Ok(condition) =
-            Parser::cell(reader, &text, at, &[], |parser| parser.equality("who", false))
+            Parser::cell(reader, Lexer::for_cell(&text, at, origin), &[], |parser| {
+                parser.equality("who", false)
+            })
         {
             draft.rule.criteria.push(reader.add_criterion(condition, Usage::default(), at));
         }
     }
-    read_cell(reader, cells, Role::Criteria, &["optional"], |parser, at| {
+    read_cell(reader, cells, Column::Criteria, &["optional"], |parser, at| {
         let is_optional = parser.at_keyword(&["optional"]) && parser.eat("optional");
         parser.rule_statement(draft, if is_optional { "optional" } else { "criteria" }, at)
     });
-    read_cell(reader, cells, Role::Memory, MEMORY, |parser, at| {
+    read_cell(reader, cells, Column::Memory, MEMORY, |parser, at| {
         let keyword =
             if parser.at_keyword(MEMORY) { parser.keyword("a row")?.0 } else { "remember" };
         parser.rule_statement(draft, keyword, at)
@@ -172,7 +198,7 @@ pub fn is_anyone(speaker: &str) -> bool {
 
 pub fn finish(reader: &mut Reader, draft: RuleDraft) {
     reader.rule = Some(draft.rule.name.as_str().into());
-    let _ = Parser::cell(reader, "", draft.rule.at, &[], |parser| {
+    let _ = Parser::cell(reader, Lexer::for_cell("", draft.rule.at, None), &[], |parser| {
         parser.finish_rule(draft);
         Ok(())
     });

@@ -3,10 +3,11 @@
 mod cells;
 mod lower;
 
-use super::columns::{Columns, Role};
+use super::columns::{Column, Columns};
 use super::conditions;
 use super::grid::{Flaw, Grid, Row};
-use crate::model::{Group, Place, fold_word};
+use crate::model::Role::Defines;
+use crate::model::{Group, Place, Symbol, fold_word};
 use crate::reader::{Name, Reader};
 use crate::say::rule::RuleDraft;
 use ahash::AHashMap;
@@ -42,7 +43,7 @@ pub fn read(reader: &mut Reader, grid: &Grid, file: u32, header: u32) {
             && let Ok(cells) =
                 Cells::read(reader, grid, row, columns, grid.widths.get(&heading).copied(), at)
         {
-            check_text_is_whole(reader, grid, heading, cells.place(Role::Text));
+            check_text_is_whole(reader, grid, heading, cells.place(Column::Text));
             rules.add(reader, &cells);
         }
     }
@@ -82,7 +83,7 @@ fn holds_a_line(reader: &mut Reader, row: &Row, columns: &Columns, at: Place) ->
     });
     match (read.next(), read.next()) {
         _ if is_comment => false,
-        (Some(&(column, _)), None) if columns.of(Role::Text) != Some(column) || column == 1 => {
+        (Some(&(column, _)), None) if columns.of(Column::Text) != Some(column) || column == 1 => {
             reader
                 .warning(
                     Place { column, ..at },
@@ -98,8 +99,10 @@ fn holds_a_line(reader: &mut Reader, row: &Row, columns: &Columns, at: Place) ->
 
 impl Rules {
     fn add(&mut self, reader: &mut Reader, cells: &Cells<'_>) {
-        let Ok(mut line) = lower::line(reader, cells) else { return };
-        let named = cells.get(Role::Rule).map(|(text, at)| Name { text: text.to_owned(), at });
+        cells.record(reader, Column::Id, Defines(Symbol::Line));
+        cells.record(reader, Column::Rule, Defines(Symbol::Rule));
+        let Ok(mut line) = lower::line(reader, cells) else { return lower::skim(reader, cells) };
+        let named = cells.get(Column::Rule).map(|(text, at)| Name { text: text.to_owned(), at });
         let key = named.as_ref().map(|name| fold_word(&name.text).into_owned());
         let name = named.unwrap_or_else(|| Name { text: line.name.clone(), at: line.at });
         reader.rule = Some(name.text.as_str().into());
@@ -118,8 +121,12 @@ impl Rules {
                 lines.no_repeat |= no_repeat;
                 lines.permit_repeats |= permit_repeats;
                 lines.lines.push(line);
+                lower::skim(reader, cells);
             }
             None => {
+                if cells.get(Column::Rule).is_none() {
+                    cells.record(reader, Column::Id, Defines(Symbol::Rule));
+                }
                 lower::conditions(reader, cells, &mut draft);
                 draft.lines.lines.push(line);
                 self.drafts.push(draft);
@@ -131,13 +138,13 @@ impl Rules {
 
 fn situation(cells: &Cells<'_>, mut options: Vec<String>) -> Situation {
     let text = |role| cells.get(role).map_or("", |(text, _)| text);
-    let mut criteria = conditions::each_criterion(text(Role::Criteria));
-    for (role, key) in [(Role::Concept, "concept"), (Role::Speaker, "who")] {
+    let mut criteria = conditions::each_criterion(text(Column::Criteria));
+    for (role, key) in [(Column::Concept, "concept"), (Column::Speaker, "who")] {
         let cell =
-            cells.get(role).filter(|(text, _)| role == Role::Concept || !lower::is_anyone(text));
+            cells.get(role).filter(|(text, _)| role == Column::Concept || !lower::is_anyone(text));
         criteria.extend(cell.map(|(text, _)| conditions::normal(&format!("{key}={text}"))));
     }
     criteria.sort_unstable();
     options.sort_unstable();
-    Situation { criteria, memory: conditions::normal(text(Role::Memory)), options }
+    Situation { criteria, memory: conditions::normal(text(Column::Memory)), options }
 }

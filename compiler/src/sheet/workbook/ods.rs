@@ -92,11 +92,11 @@ fn cell(xml: &mut Xml<'_>, tag: &BytesStart<'_>) -> Result<Cell, Refusal> {
         return Ok(Cell {
             text: formula.unwrap_or(shown),
             flaw: Some(Flaw::FailedFormula),
-            is_bare: false,
+            ..Cell::default()
         });
     }
     Ok(match attribute(tag, "office:value-type").as_deref() {
-        Some("date" | "time") => Cell { text: shown, flaw: Some(Flaw::Date), is_bare: false },
+        Some("date" | "time") => Cell { text: shown, flaw: Some(Flaw::Date), ..Cell::default() },
         _ => shown.into(),
     })
 }

@@ -72,7 +72,7 @@ fn sheet(workbook: &mut Xlsx<Metered>, name: String, budget: &mut Budget) -> Res
 }
 
 fn cell(value: DataRef<'_>, formula: Option<XlsxFormulaMetadata>) -> Cell {
-    let flawed = |text, flaw| Cell { text, flaw: Some(flaw), is_bare: false };
+    let flawed = |text, flaw| Cell { text, flaw: Some(flaw), ..Cell::default() };
     let formula = match formula {
         Some(XlsxFormulaMetadata::Normal { formula }) => Some(format!("={formula}")),
         _ => None,

@@ -36,6 +36,22 @@ fn a_comment_on_a_rule_covers_its_lines_but_quoted_text_is_no_comment() {
 }
 
 #[test]
+fn a_comment_is_whatever_the_language_takes_for_one() {
+    let left = |file_name, source: &str| brief(&report(file_name, source));
+    for name in ["„x“", "“x\"", "\"x”", "“a “b” c”", "\"a “b\""] {
+        let source = format!("rule {name} {{ // allow never-matches\n{DEAD}");
+        assert_eq!(left("a.say", &source), "", "{name}");
+    }
+    let quoted = format!("rule “a “b” // allow never-matches ” {{ {DEAD}");
+    assert!(left("a.say", &quoted).starts_with("never-matches"));
+    let txt = "rule A\"B { concept c required } // allow stray-quote, stray-character";
+    assert_eq!(left("a.txt", txt), "");
+    let sheet =
+        "Link,Notes,Id,Text,Concept,Criteria\nhttp://x,// allow never-matches,a,A,C,x=1 x=2";
+    assert_eq!(left("a.csv", sheet), "");
+}
+
+#[test]
 fn a_comment_in_any_cell_silences_its_row() {
     let sheet =
         "Notes,Id,Text,Concept,Criteria\n// allow never-matches,a,A,C,x=1 x=2\n,b,B,C,y=1 y=2";

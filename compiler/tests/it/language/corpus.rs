@@ -22,6 +22,7 @@ fn shipped_scripts_give_their_rules_and_their_known_mistakes() {
             &Options::default(),
         );
         assert_eq!((project.model.rules.len(), project.has_errors()), (rules, false), "{game}");
+        super::xref::assert_complete(&project.model);
         for &(code, count) in mistakes {
             assert_eq!(
                 project.diagnostics().iter().filter(|d| d.code == code).count(),

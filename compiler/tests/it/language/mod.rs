@@ -11,6 +11,7 @@ mod say;
 mod say_mistakes;
 mod txt;
 mod txt_mistakes;
+mod xref;
 
 use sayso_compiler::model::{Line, Model};
 use sayso_compiler::naive::{Naive, value_of};

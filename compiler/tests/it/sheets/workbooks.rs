@@ -70,6 +70,16 @@ fn merged_cells_hold_for_each_row_and_numbers_are_text() {
 }
 
 #[test]
+fn a_workbooks_names_and_comments_are_found_in_its_text() {
+    let row = ["a", "é\t“", "C", " x=\"y z\"\nHurt // why"];
+    let project = read("a.xlsx", xlsx(|sheet| _ = sheet.write_row(2, 1, row).unwrap()));
+    let xref = &project.model.files[0].xref;
+    let names: Vec<_> = xref.occurrences.iter().map(|it| xref.spelling(&it.bytes)).collect();
+    assert_eq!(names, ["a", "a", "C", "x", "y z", "Hurt"]);
+    assert_eq!((xref.spelling(&xref.comments[0].bytes), xref.comments[0].line), ("// why", 3));
+}
+
+#[test]
 fn mistakes_name_the_sheet_and_cell() {
     let project = read(
         "a.xlsx",

@@ -1,0 +1,88 @@
+//! Records names and comments in each file's cross-reference.
+
+use super::Reader;
+use crate::limits::MAX_PARTS;
+use crate::model::{Comment, Occurrence, Role};
+use std::mem::swap;
+
+/// Where some text starts, as an offset in its file's normalized text.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Origin {
+    pub file: u32,
+    pub offset: u32,
+    /// It is in a quoted CSV cell, where the file has `""` for each `"`.
+    pub doubles_quotes: bool,
+}
+
+impl Origin {
+    pub fn start_of(file: u32) -> Self {
+        Self { file, ..Self::default() }
+    }
+
+    /// Where `text`, which starts here, ends.
+    pub fn after(self, text: &str) -> Self {
+        let doubled = if self.doubles_quotes { text.matches('"').count() } else { 0 };
+        Self { offset: self.offset + (text.len() + doubled) as u32, ..self }
+    }
+}
+
+/// The blanks and comments between two tokens of a script.
+#[derive(Clone, Copy, Default)]
+pub struct Trivia<'t> {
+    pub text: &'t str,
+    pub origin: Origin,
+    /// The line that it starts on.
+    pub line: u32,
+}
+
+impl Reader {
+    /// Records that `spelling`, which starts at `origin`, stands for `name`. Text with no origin is
+    /// in no file: it is built in, or was put together from parameters.
+    pub fn record_name(&mut self, origin: Option<Origin>, spelling: &str, name: &str, role: Role) {
+        let Some(origin) = origin.filter(|_| !spelling.is_empty()) else { return };
+        let Some(file) = self.model.files.get_mut(origin.file as usize) else { return };
+        // Skipped words count against no limit, so the index has one of its own.
+        if self.occurrences < MAX_PARTS {
+            self.occurrences += 1;
+            let bytes = file.xref.range(origin.offset, origin.after(spelling).offset);
+            let implied_name = (file.xref.spelling(&bytes) != name).then(|| name.into());
+            file.xref.occurrences.push(Occurrence { role, bytes, implied_name });
+        }
+    }
+
+    /// Records the comment in a line's trivia or in a cell, if `text` has one.
+    pub fn record_comment(&mut self, origin: Origin, text: &str, line: u32, subject_line: u32) {
+        if let Some(at) = text.find("//")
+            && let Some(file) = self.model.files.get_mut(origin.file as usize)
+        {
+            let bytes =
+                file.xref.range(origin.after(&text[..at]).offset, origin.after(text).offset);
+            file.xref.comments.push(Comment { bytes, line, subject_line });
+        }
+    }
+
+    pub fn record_trivia(&mut self, Trivia { text, mut origin, line: first }: Trivia<'_>) {
+        if !text.contains('/') {
+            return;
+        }
+        let (follows_token, last) = (origin.offset > 0, first + text.matches('\n').count() as u32);
+        for (text, line) in text.split('\n').zip(first..) {
+            let subject_line = if line == first && follows_token { line } else { last };
+            self.record_comment(origin, text, line, subject_line);
+            origin = origin.after(text).after("\n");
+        }
+    }
+
+    /// Runs `parse` for the names that it records, and throws away its rules and its mistakes.
+    /// All such runs share one allowance of parts.
+    pub fn skim(&mut self, parse: impl FnOnce(&mut Self)) {
+        let mut scratch =
+            Self { parts: self.skimmed_parts, occurrences: self.occurrences, ..Self::default() };
+        if scratch.parts <= MAX_PARTS {
+            swap(&mut self.model.files, &mut scratch.model.files);
+            parse(&mut scratch);
+            swap(&mut self.model.files, &mut scratch.model.files);
+            (self.skimmed_parts, self.occurrences) = (scratch.parts, scratch.occurrences);
+        }
+    }
+}
