@@ -1,6 +1,7 @@
 //! What a game decides once: the seed, how lines end, and how much room there is.
 
-use crate::{Error, SECOND, Time};
+use crate::clock::{SECOND, Time};
+use crate::error::Error;
 
 /// How the runtime learns that a line is over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

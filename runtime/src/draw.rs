@@ -1,7 +1,7 @@
 //! Chance. A draw depends on the seed, the count of concepts raised, the speaker, the thing drawn
 //! for and the purpose, and on no earlier draw: so previews tell the truth and order cannot matter.
 
-use crate::Time;
+use crate::clock::Time;
 use sayso_kernel::format::Interval;
 use sayso_kernel::identity::{combine, mix};
 

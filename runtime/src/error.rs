@@ -1,6 +1,7 @@
 //! Why a call was refused.
 
-use alloc::{collections::TryReserveError, string::String, vec::Vec};
+use alloc::collections::TryReserveError;
+use alloc::string::String;
 use core::fmt;
 use sayso_kernel::{OpenError, Simd};
 
@@ -138,27 +139,4 @@ impl From<TryReserveError> for Error {
     fn from(_: TryReserveError) -> Self {
         Self::OutOfMemory
     }
-}
-
-/// An empty list with room for `capacity` items.
-pub(crate) fn reserved<T>(capacity: u32) -> Result<Vec<T>, Error> {
-    let mut list = Vec::new();
-    list.try_reserve_exact(capacity as usize)?;
-    Ok(list)
-}
-
-/// Lengthens `list` to at least `len`.
-pub(crate) fn lengthen<T>(
-    list: &mut Vec<T>,
-    len: usize,
-    filler: impl FnMut() -> T,
-) -> Result<(), Error> {
-    list.try_reserve_exact(len.saturating_sub(list.len()))?;
-    list.resize_with(len.max(list.len()), filler);
-    Ok(())
-}
-
-#[inline]
-pub(crate) fn has_room<T>(list: &Vec<T>, more: usize) -> bool {
-    list.capacity() - list.len() >= more
 }

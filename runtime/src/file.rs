@@ -1,7 +1,7 @@
 //! Opening a database from a mapped file.
 #![allow(unsafe_code)]
 
-use crate::Database;
+use sayso_kernel::Database;
 use std::{fs::File, io, path::Path};
 
 /// Maps the file at `path` and opens it in place. A refused file gives an error of kind

@@ -30,51 +30,61 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+mod agenda;
+mod choose;
+mod clock;
 mod config;
-mod cue;
+mod conversations;
+mod cues;
 mod draw;
 mod error;
 mod explain;
+mod facts;
 #[cfg(feature = "std")]
 mod file;
-mod host;
+mod marks;
 mod mounts;
+mod names;
+mod notice;
 mod persist;
-mod query;
+mod plan;
+mod playback;
+mod precedence;
+mod priority;
+mod replay;
+mod request;
 mod runtime;
-mod scenes;
+mod search;
 mod sort;
+mod speakers;
 mod speech;
 mod state;
-mod vocabulary;
+mod storage;
+mod transcript;
 
+pub use clock::{SECOND, Time};
 pub use config::{Config, LineEnds};
-pub use cue::{Cue, CueKind, Listener, Payload, StopReason, Ticket};
+pub use conversations::Conversation;
+pub use cues::{Cue, CueKind, Listener, StopReason, Ticket};
 pub use error::{Capacity, Error};
-#[doc(hidden)]
-pub use explain::Aside;
 pub use explain::{
     CriterionReport, Explanation, FactReport, Hindrance, LineReport, RuleReport, Talker, Verdict,
 };
+pub use facts::{Layer, Remembered};
 #[cfg(feature = "std")]
 pub use file::map_database;
-pub use host::{Host, Notice, Pair};
-pub use mounts::{Line, Location, Mount, Rule, RuleHandle};
-pub use persist::{Lost, Replay, ReplayStep, SpokenLine};
+pub use mounts::{Line, Location, Mount, Payload, Rule, RuleHandle};
+pub use notice::Notice;
+pub use persist::Lost;
 #[doc(hidden)]
 pub use persist::{STORY_SECTION, save_section};
-pub use query::{Best, Layer, Moment, Query, Request, Scratch};
+pub use replay::{Replay, ReplayStep};
+pub use request::{Choice, Outcome, Owner, Query, Request};
 pub use runtime::Runtime;
 pub use sayso_kernel::{AlignedBytes, Database, Fact, Key, OpenError, Score, Simd, Value, Word};
-pub use scenes::Conversation;
-pub use speech::{Choice, Outcome};
-pub use state::{Owner, Remembered, Speaker};
-
-/// A time, or a length of time, in microseconds of the game's clock.
-pub type Time = u64;
-
-/// One second, as a [`Time`].
-pub const SECOND: Time = 1_000_000;
-
-/// Later than anything happens.
-const NEVER: Time = Time::MAX;
+pub use search::{Best, Scratch};
+pub use speakers::Speaker;
+#[doc(hidden)]
+pub use state::Aside;
+pub use state::{Host, Moment, Pair};
+pub use transcript::SpokenLine;

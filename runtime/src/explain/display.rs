@@ -1,8 +1,10 @@
 //! Explanations as text, for the command line and for a console in the game.
 
 use super::{CriterionReport, Explanation, FactReport, Hindrance, RuleReport, Verdict};
-use crate::{Layer, SECOND, Score, Time};
+use crate::clock::{SECOND, Time};
+use crate::facts::Layer;
 use core::fmt::{self, Display, Formatter};
+use sayso_kernel::Score;
 
 /// How many of the other matches are spelled out.
 const MATCHES_SHOWN: usize = 10;

@@ -1,11 +1,18 @@
 //! What keeps a rule that wins from being heard.
 
 use super::display::Seconds;
+use super::text_of;
+use crate::clock::Time;
+use crate::cues::Utterance;
 use crate::mounts::Spot;
-use crate::speech::Cause;
-use crate::{Moment, Outcome, Rule, Time};
+use crate::precedence::Cause;
+use crate::priority::Decision;
+use crate::speakers::SpeakerRecord;
+use crate::state::{Aside, Context, State};
+use crate::{choose, priority};
 use alloc::string::String;
-use core::fmt::{self, Display, Formatter};
+use core::fmt;
+use core::fmt::{Display, Formatter};
 
 /// Why the rule that wins is not spoken, or not yet.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -87,59 +94,36 @@ impl Display for Hindrance {
     }
 }
 
-/// How a speaker stands to a followup that may pass it over.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Aside {
-    /// It hears a followup to `any`, which only one will answer.
-    Candidate,
-    /// It is parked.
-    Parked,
-    /// It is not in the issuer's conversation.
-    OutsideConversation,
-    /// It is in another place.
-    Elsewhere,
-    /// It is too far off, or the game says that it cannot hear.
-    OutOfEarshot,
+/// What keeps `winner` from being spoken, or with none, the request from being settled now.
+pub(super) fn hindrance(context: &Context<'_>, winner: Option<Spot>) -> Option<Hindrance> {
+    if context.is_bare() {
+        return None;
+    }
+    if context.aside.is_some_and(|aside| aside != Aside::Candidate) {
+        return Some(Hindrance::NotAsked);
+    }
+    let (cause, quiet_until) =
+        (context.cause.copied().unwrap_or_default(), choose::quiet_until(context));
+    let answer =
+        winner.filter(|_| quiet_until.is_none()).and_then(|rule| choose::answer(context, rule));
+    let behind = || blocker(context.state, priority::speaker_of(context, answer.as_ref())?, &cause);
+    match priority::decide(context, answer.as_ref(), &cause).0 {
+        _ if context.aside.is_some() && answer.is_some() => Some(Hindrance::PassedOver),
+        Decision::Wait(_) => Some(Hindrance::Waiting { behind: behind() }),
+        _ if answer.is_none() => {
+            Some(quiet_until.map_or(Hindrance::NoLine, |until| Hindrance::KeepsQuiet { until }))
+        }
+        Decision::Drop => Some(Hindrance::Dropped { behind: behind() }),
+        Decision::Speak | Decision::Interrupt => None,
+    }
 }
 
-impl Moment<'_> {
-    /// Set if this is not a query made in earnest, but one shown to `Host::trace_aside`.
-    #[doc(hidden)]
-    pub fn aside(&self) -> Option<Aside> {
-        self.aside
-    }
-
-    /// A number that the traced moments of one followup share.
-    #[doc(hidden)]
-    pub fn followup(&self) -> Option<u64> {
-        self.cause?.followup
-    }
-
-    /// What keeps `winner` from being spoken, or with none, the request from being settled now.
-    pub(super) fn hindrance(&self, winner: Option<Spot>) -> Option<Hindrance> {
-        self.dice?;
-        if self.aside.is_some_and(|aside| aside != Aside::Candidate) {
-            return Some(Hindrance::NotAsked);
-        }
-        let (cause, quiet_until) = (self.cause.copied().unwrap_or_default(), self.quiet_until());
-        let answer = winner.filter(|_| quiet_until.is_none()).and_then(|rule| self.answer(rule));
-        let behind =
-            || self.line_in_the_way(answer.as_ref().map(|it| it.voice).or(self.character)?, &cause);
-        match self.outcome(answer.is_some(), self.ruling(answer.as_ref(), &cause).0) {
-            _ if self.aside.is_some() && answer.is_some() => Some(Hindrance::PassedOver),
-            Outcome::Spoken(_) => None,
-            Outcome::Waiting => Some(Hindrance::Waiting { behind: behind() }),
-            Outcome::Dropped => Some(Hindrance::Dropped { behind: behind() }),
-            Outcome::Silence => {
-                Some(quiet_until.map_or(Hindrance::NoLine, |until| Hindrance::KeepsQuiet { until }))
-            }
-        }
-    }
-
-    fn line_in_the_way(&self, voice: &crate::state::Character, cause: &Cause) -> Option<Talker> {
-        let (lines, mounts) = (self.engine.lines_in_the_way(voice, cause), &self.engine.mounts);
-        let line = lines.max_by_key(|line| line.standing.priority)?.take;
-        let rule = mounts.resolve_rule(line.rule).map_or("", |spot| Rule::new(mounts, spot).name());
-        Some(Talker { speaker: self.text_of(line.speaker.into()), rule: rule.into() })
-    }
+fn blocker(state: &State, speaker: &SpeakerRecord, cause: &Cause) -> Option<Talker> {
+    let line =
+        priority::blocking_lines(state, speaker, cause).max_by_key(|it| it.precedence.priority)?;
+    let Utterance { speaker, rule, .. } = line.utterance;
+    Some(Talker {
+        speaker: text_of(&state.names, speaker.into()),
+        rule: state.mounts.rule_name(rule).into(),
+    })
 }

@@ -8,19 +8,23 @@ mod display;
 mod hindrance;
 mod report;
 
-pub use hindrance::{Aside, Hindrance, Talker};
+pub use hindrance::{Hindrance, Talker};
 pub use report::{CriterionReport, Explanation, FactReport, LineReport, RuleReport, Verdict};
 
-use crate::mounts::Spot;
-use crate::speech::Obstacle;
-use crate::state::Origin;
-use crate::vocabulary::keys;
-use crate::{Error, Fact, Key, Layer, Line, Moment, Query, Request, Rule, Runtime, Score, Value};
-use alloc::string::{String, ToString};
+use crate::choose;
+use crate::choose::Rejection;
+use crate::facts::{Layer, Origin, Remembered, Scope};
+use crate::mounts::{Line, Rule, Spot};
+use crate::names::{Names, keys};
+use crate::state::{Context, Moment, State};
+use alloc::string::String;
+use alloc::string::ToString;
 use alloc::vec::Vec;
 use core::cmp::Reverse;
+use hindrance::hindrance;
 use sayso_kernel::criteria::{FineScore, Judge, Seen, round};
 use sayso_kernel::format::{TestFlags, TestKind};
+use sayso_kernel::{Fact, Key, Score, Value};
 
 /// The most rules in one list of reports.
 const MAX_REPORTS: usize = 10_000;
@@ -29,7 +33,7 @@ const MAX_CRITERIA_BYTES: usize = 16 << 20;
 
 /// How one rule fared, before it is put into words.
 #[derive(Clone, Copy)]
-struct Fared {
+struct Scored {
     spot: Spot,
     /// Its score, if it matches.
     score: Option<Score>,
@@ -40,34 +44,34 @@ struct Fared {
     /// It passes a test on the concept, and is not merely a rule for any.
     names_concept: bool,
     is_for_speaker: bool,
-    obstacle: Option<Obstacle>,
+    rejection: Option<Rejection>,
 }
 
 /// Every criterion and rule, scored against one moment.
 struct Survey<'a> {
-    moment: &'a Moment<'a>,
+    context: &'a Context<'a>,
     /// For each database, what each criterion scores.
     criteria: Vec<Vec<Option<FineScore>>>,
     /// For each database, the key of each criterion that tests only one.
     subjects: Vec<Vec<Option<Key>>>,
-    rules: Vec<Fared>,
+    rules: Vec<Scored>,
     winner: Option<(Spot, Score)>,
 }
 
 impl<'a> Survey<'a> {
-    fn new(moment: &'a Moment<'a>) -> Self {
-        let engine = moment.engine;
-        moment.restore_spare_steps();
+    fn new(context: &'a Context<'a>) -> Self {
+        let state = context.state;
+        context.reset_budget();
         let mut survey = Self {
-            moment,
+            context,
             criteria: Vec::new(),
             subjects: Vec::new(),
             rules: Vec::new(),
             winner: None,
         };
-        for (mount, mounted) in (0..).zip(&engine.mounts.list) {
-            let (tables, matcher) = (mounted.tables(), &mounted.matcher);
-            let see = |key| matcher.see(&engine.vocabulary.names, moment.fact_in(matcher, key));
+        for (mount, mounted) in (0..).zip(state.mounts.list()) {
+            let (tables, matcher) = (mounted.tables(), mounted.matcher());
+            let see = |key| matcher.see(state.names.tables(), context.fact_in(matcher, key));
             let facts: Vec<Seen> = (0..tables.names.keys.len() as u32).map(see).collect();
             let judge = Judge {
                 names: &tables.names,
@@ -91,7 +95,7 @@ impl<'a> Survey<'a> {
     }
 
     fn add(&mut self, spot: Spot, score_of: impl Fn(u32) -> Option<Score>) {
-        let (moment, mounts) = (self.moment, &self.moment.engine.mounts);
+        let (context, mounts) = (self.context, &self.context.state.mounts);
         let rules = &mounts.at(spot).tables().rules;
         let (mut sum, mut failures) = (0, 0);
         let (mut is_for_concept, mut names_concept, mut is_for_speaker) = (true, false, true);
@@ -113,13 +117,15 @@ impl<'a> Survey<'a> {
         }
         let score = if failures == 0 { score_of(spot.position) } else { None };
         let live_score = score.filter(|_| mounts.overrider(spot).is_none());
-        let obstacle = live_score.and(moment.dice).and_then(|_| moment.obstacle(spot));
-        if let Some(score) = live_score.filter(|_| obstacle.is_none())
-            && self.winner.is_none_or(|best| moment.beats((spot, score), best))
+        let rejection = live_score
+            .filter(|_| !context.is_bare())
+            .and_then(|_| choose::rejection(context, spot));
+        if let Some(score) = live_score.filter(|_| rejection.is_none())
+            && self.winner.is_none_or(|best| choose::outranks(context, (spot, score), best))
         {
             self.winner = Some((spot, score));
         }
-        self.rules.push(Fared {
+        self.rules.push(Scored {
             spot,
             score,
             sum: round(sum),
@@ -127,33 +133,33 @@ impl<'a> Survey<'a> {
             is_for_concept,
             names_concept,
             is_for_speaker,
-            obstacle,
+            rejection,
         });
     }
 
-    fn verdict(&self, fared: &Fared) -> Verdict {
-        let engine = self.moment.engine;
-        let word = |word| engine.vocabulary.word_name(word).to_string();
-        if let Some(by) = engine.mounts.overrider(fared.spot) {
+    fn verdict(&self, scored: &Scored) -> Verdict {
+        let state = self.context.state;
+        let word = |word| state.names.word_name(word).to_string();
+        if let Some(by) = state.mounts.overrider(scored.spot) {
             return Verdict::SwitchedOff {
-                by: engine.mounts.list[by as usize].matcher.database().name().into(),
+                by: state.mounts.list()[by as usize].database().name().into(),
             };
         }
-        match (fared.score, fared.obstacle, self.winner) {
-            (None, ..) if fared.failures > 0 => Verdict::Failed,
-            (_, Some(Obstacle::Spent), _) => Verdict::Spent,
-            (_, Some(Obstacle::CoolingUntil(until)), _) => Verdict::CoolingDown { until },
-            (_, Some(Obstacle::Exhausted), _) => Verdict::OutOfLines,
-            (_, Some(Obstacle::Chance), _) => Verdict::LostToChance,
-            (_, Some(Obstacle::FailedTest(name)), _) => {
+        match (scored.score, scored.rejection, self.winner) {
+            (None, ..) if scored.failures > 0 => Verdict::Failed,
+            (_, Some(Rejection::Spent), _) => Verdict::Spent,
+            (_, Some(Rejection::CoolingUntil(until)), _) => Verdict::CoolingDown { until },
+            (_, Some(Rejection::Exhausted), _) => Verdict::OutOfLines,
+            (_, Some(Rejection::Chance), _) => Verdict::LostToChance,
+            (_, Some(Rejection::FailedTest(name)), _) => {
                 Verdict::FailedGameTest { test: word(name) }
             }
-            (_, Some(Obstacle::UnknownTest(name)), _) => {
+            (_, Some(Rejection::UnknownTest(name)), _) => {
                 Verdict::UnknownGameTest { test: word(name) }
             }
-            (Some(_), _, Some((winner, _))) if winner == fared.spot => Verdict::Won,
+            (Some(_), _, Some((winner, _))) if winner == scored.spot => Verdict::Won,
             (Some(score), _, Some((winner, best))) => {
-                let by = Rule::new(&engine.mounts, winner).name().into();
+                let by = Rule::new(&state.mounts, winner).name().into();
                 if score == best {
                     Verdict::Tied { by }
                 } else {
@@ -164,52 +170,52 @@ impl<'a> Survey<'a> {
         }
     }
 
-    fn reports<'f>(&self, rules: impl IntoIterator<Item = &'f Fared>) -> Vec<RuleReport> {
+    fn reports<'f>(&self, rules: impl IntoIterator<Item = &'f Scored>) -> Vec<RuleReport> {
         let mut bytes_left = MAX_CRITERIA_BYTES;
         rules.into_iter().take(MAX_REPORTS).map(|it| self.report(it, &mut bytes_left)).collect()
     }
 
-    fn report(&self, fared: &Fared, bytes_left: &mut usize) -> RuleReport {
-        let mounts = &self.moment.engine.mounts;
+    fn report(&self, scored: &Scored, bytes_left: &mut usize) -> RuleReport {
+        let mounts = &self.context.state.mounts;
         let (rule, lists) =
-            (Rule::new(mounts, fared.spot), mounts.at(fared.spot).tables().rules.lists);
-        let criteria = mounts.rule(fared.spot).criteria.of(lists).iter();
+            (Rule::new(mounts, scored.spot), mounts.at(scored.spot).tables().rules.lists);
+        let criteria = mounts.rule(scored.spot).criteria.of(lists).iter();
         let report_criterion = |&position: &u32| {
-            let spot = (*bytes_left > 0).then_some(Spot { position, ..fared.spot })?;
-            let report = self.report_criterion(spot, fared);
+            let spot = (*bytes_left > 0).then_some(Spot { position, ..scored.spot })?;
+            let report = self.report_criterion(spot, scored);
             let bytes = report.test.len() + 256 * (1 + report.found.len());
             *bytes_left = bytes_left.saturating_sub(bytes);
             Some(report)
         };
-        let verdict = self.verdict(fared);
+        let verdict = self.verdict(scored);
         RuleReport {
             id: rule.id(),
             name: rule.name().into(),
             database: rule.database().name().into(),
             location: rule.location().map(|at| at.to_string()),
             hindrance: (verdict == Verdict::Won)
-                .then(|| self.moment.hindrance(Some(fared.spot)))
+                .then(|| hindrance(self.context, Some(scored.spot)))
                 .flatten(),
             verdict,
-            score: fared.score.unwrap_or(fared.sum),
-            score_is_forced: fared.score.is_some()
-                && mounts.rule_options(fared.spot).forced_score.signed() > 0,
+            score: scored.score.unwrap_or(scored.sum),
+            score_is_forced: scored.score.is_some()
+                && mounts.rule_options(scored.spot).forced_score.signed() > 0,
             criteria: criteria.map_while(report_criterion).collect(),
         }
     }
 
-    fn report_criterion(&self, spot: Spot, fared: &Fared) -> CriterionReport {
-        let mounted = self.moment.engine.mounts.at(spot);
+    fn report_criterion(&self, spot: Spot, scored: &Scored) -> CriterionReport {
+        let mounted = self.context.state.mounts.at(spot);
         let (tables, criterion) =
             (mounted.tables(), &mounted.tables().rules.criteria[spot.position as usize]);
-        let refused = matches!(fared.obstacle, Some(Obstacle::FailedTest(name) | Obstacle::UnknownTest(name))
-            if criterion.kind == TestKind::GAME && name == mounted.matcher.word(criterion.key));
+        let refused = matches!(scored.rejection, Some(Rejection::FailedTest(name) | Rejection::UnknownTest(name))
+            if criterion.kind == TestKind::GAME && name == mounted.matcher().word(criterion.key));
         let score = self.criteria[spot.mount as usize][spot.position as usize].filter(|_| !refused);
         let found = describe::keys_tested(&tables.rules, criterion).into_iter().map(|key| {
-            let default = Some((mounted.matcher.default_of(key), Layer::Default))
+            let default = Some((mounted.matcher().default_of(key), Layer::Default))
                 .filter(|(value, _)| !value.is_missing());
-            let key = mounted.matcher.key(key);
-            self.moment.report_fact(key, self.moment.look_up(key).or(default))
+            let key = mounted.matcher().key(key);
+            report_fact(self.context, key, self.context.look_up(key).or(default))
         });
         CriterionReport {
             name: Some(tables.text.get(criterion.name))
@@ -227,61 +233,51 @@ impl<'a> Survey<'a> {
     }
 }
 
+fn text_of(names: &Names, value: Value) -> String {
+    match value.as_word() {
+        Some(word) => names.word_name(word).into(),
+        None => value.as_number().map(describe::number).unwrap_or_default(),
+    }
+}
+
+fn report_fact(context: &Context<'_>, key: Key, found: Option<(Value, Layer)>) -> FactReport {
+    let (state, layer) = (context.state, found.map(|(_, layer)| layer));
+    let origin: Option<Origin> = match layer {
+        Some(Layer::SpeakerMemory) => state.facts.origin(context.own_scope(), key),
+        Some(Layer::WorldMemory) => state.facts.origin(Scope::World, key),
+        _ => None,
+    };
+    let remembered = origin.map(|origin| Remembered::new(Fact::new(key, Value::MISSING), origin));
+    let rule_name = |id| match state.mounts.find_rule(id) {
+        Some(spot) => Rule::new(&state.mounts, spot).name().into(),
+        None => alloc::format!("{id:016x}"),
+    };
+    FactReport {
+        key: state.names.key_name(key).into(),
+        value: found.map(|(value, _)| text_of(&state.names, value)),
+        layer,
+        hidden: false,
+        written_by: remembered.and_then(|it| it.rule_id).map(rule_name),
+        written_at: remembered.map(|it| it.written_at),
+        expires_at: remembered.and_then(|it| it.expires_at),
+    }
+}
+
 impl Moment<'_> {
-    fn text_of(&self, value: Value) -> String {
-        match value.as_word() {
-            Some(word) => self.engine.vocabulary.word_name(word).into(),
-            None => value.as_number().map(describe::number).unwrap_or_default(),
-        }
-    }
-
-    fn report_fact(&self, key: Key, found: Option<(Value, Layer)>) -> FactReport {
-        let (engine, layer) = (self.engine, found.map(|(_, layer)| layer));
-        let origin: Option<Origin> = match layer {
-            Some(Layer::SpeakerMemory) => {
-                self.character.and_then(|character| character.memory.origin(key))
-            }
-            Some(Layer::WorldMemory) => engine.state.world.memory.origin(key),
-            _ => None,
-        };
-        let remembered =
-            origin.map(|origin| crate::Remembered::new(Fact::new(key, Value::MISSING), origin));
-        let rule_name = |id| match engine.mounts.find_rule(id) {
-            Some(spot) => Rule::new(&engine.mounts, spot).name().into(),
-            None => alloc::format!("{id:016x}"),
-        };
-        FactReport {
-            key: engine.vocabulary.key_name(key).into(),
-            value: found.map(|(value, _)| self.text_of(value)),
-            layer,
-            hidden: false,
-            written_by: remembered.and_then(|it| it.rule_id).map(rule_name),
-            written_at: remembered.map(|it| it.written_at),
-            expires_at: remembered.and_then(|it| it.expires_at),
-        }
-    }
-
     /// Every fact of every layer, first layer first, and within a layer by name. Allocates.
     pub fn facts(&self) -> Vec<FactReport> {
-        let (world, mut layers) = (&self.engine.state.world, Vec::new());
-        let mut add = |facts: &[Fact], layer| {
+        let (context, mut layers) = (self.context(), Vec::new());
+        let add = |facts: &[Fact], layer| {
             let mut reports: Vec<_> = facts
                 .iter()
                 .rev()
                 .filter(|fact| !fact.value.is_missing())
-                .map(|fact| (fact.key, self.report_fact(fact.key, Some((fact.value, layer)))))
+                .map(|fact| (fact.key, report_fact(context, fact.key, Some((fact.value, layer)))))
                 .collect();
             crate::sort::stable_by_key(&mut reports, |(_, report)| report.key.to_ascii_lowercase());
             layers.push(reports);
         };
-        add(world.facts.as_slice(), Layer::WorldFacts);
-        add(world.memory.table().as_slice(), Layer::WorldMemory);
-        self.engine
-            .mounts
-            .list
-            .iter()
-            .for_each(|mounted| add(mounted.facts.as_slice(), Layer::Region));
-        self.own_layers().each(add);
+        context.state.facts.each_layer(context.layers(), add);
         let mut seen = alloc::collections::BTreeSet::new();
         let reports = layers.into_iter().rev().flatten();
         reports.map(|(key, report)| FactReport { hidden: !seen.insert(key), ..report }).collect()
@@ -289,34 +285,36 @@ impl Moment<'_> {
 
     /// The winner, the other matches, up to `misses` of the nearest misses, and the facts. Allocates.
     pub fn explain(&self, misses: usize) -> Explanation {
-        let (survey, mounts) = (Survey::new(self), &self.engine.mounts);
+        let context = self.context();
+        let (survey, State { mounts, names, .. }) = (Survey::new(context), context.state);
         let winner = survey.winner.map(|(spot, _)| spot);
-        let (mut matches, mut missed): (Vec<&Fared>, Vec<&Fared>) = survey
+        let (mut matches, mut missed): (Vec<&Scored>, Vec<&Scored>) = survey
             .rules
             .iter()
-            .filter(|fared| fared.is_for_concept)
-            .partition(|fared| fared.score.is_some());
-        crate::sort::stable_by_key(&mut matches, |fared| {
-            (Some(fared.spot) != winner, Reverse(fared.score))
+            .filter(|scored| scored.is_for_concept)
+            .partition(|scored| scored.score.is_some());
+        crate::sort::stable_by_key(&mut matches, |scored| {
+            (Some(scored.spot) != winner, Reverse(scored.score))
         });
-        missed.retain(|fared| mounts.overrider(fared.spot).is_none());
-        crate::sort::stable_by_key(&mut missed, |fared| {
-            (!fared.names_concept, !fared.is_for_speaker, fared.failures, Reverse(fared.sum))
+        missed.retain(|scored| mounts.overrider(scored.spot).is_none());
+        crate::sort::stable_by_key(&mut missed, |scored| {
+            (!scored.names_concept, !scored.is_for_speaker, scored.failures, Reverse(scored.sum))
         });
 
-        let quiet_until = self.dice.and_then(|_| self.quiet_until());
-        let answer = winner.filter(|_| quiet_until.is_none()).and_then(|rule| self.answer(rule));
-        let in_the_way = match self.hindrance(winner) {
+        let quiet_until = choose::quiet_until(context).filter(|_| !context.is_bare());
+        let answer =
+            winner.filter(|_| quiet_until.is_none()).and_then(|rule| choose::answer(context, rule));
+        let in_the_way = match hindrance(context, winner) {
             Some(Hindrance::Waiting { behind } | Hindrance::Dropped { behind }) => behind,
             _ => None,
         };
         let line = answer
             .map(|answer| answer.pick.line())
-            .or_else(|| Some(self.pick(winner.filter(|_| self.dice.is_none())?)?.line()));
+            .or_else(|| Some(choose::pick(context, winner.filter(|_| context.is_bare())?)?.line()));
         Explanation {
             time: self.time(),
-            speaker: self.speaker().map(|speaker| self.text_of(speaker.into())),
-            concept: self.concept().map(|concept| self.text_of(concept.into())),
+            speaker: self.speaker().map(|speaker| text_of(names, speaker.into())),
+            concept: self.concept().map(|concept| text_of(names, concept.into())),
             line: line
                 .map(|spot| Line::new(mounts, spot))
                 .map(|line| LineReport { name: line.name().into(), text: line.text().into() }),
@@ -328,26 +326,13 @@ impl Moment<'_> {
         }
     }
 
-    /// How each rule called `name` fared. There are none if no such rule is mounted. Allocates.
+    /// How each rule called `name` scored. There are none if no such rule is mounted. Allocates.
     pub fn explain_rule(&self, name: &str) -> Vec<RuleReport> {
-        let (survey, mounts) = (Survey::new(self), &self.engine.mounts);
+        let (survey, mounts) = (Survey::new(self.context()), &self.context().state.mounts);
         let named = survey
             .rules
             .iter()
-            .filter(|fared| Rule::new(mounts, fared.spot).name().eq_ignore_ascii_case(name));
+            .filter(|scored| Rule::new(mounts, scored.spot).name().eq_ignore_ascii_case(name));
         survey.reports(named)
-    }
-}
-
-/// # Explaining
-impl Runtime {
-    /// The query that raising `request` next would make, to [explain](Moment::explain) or to read.
-    pub fn moment<'a>(&'a self, request: &Request<'a>) -> Result<Moment<'a>, Error> {
-        Moment::of(&self.engine, request, self.engine.state.raises)
-    }
-
-    /// The same for a bare match.
-    pub fn bare_moment<'a>(&'a self, query: &Query<'a>) -> Result<Moment<'a>, Error> {
-        Moment::bare(&self.engine, query)
     }
 }

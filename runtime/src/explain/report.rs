@@ -1,8 +1,10 @@
 //! What an explanation holds. It owns its text, and each part prints itself in a writer's words.
 
 use super::{Hindrance, Talker};
-use crate::{Layer, Score, Time};
+use crate::clock::Time;
+use crate::facts::Layer;
 use alloc::{string::String, vec::Vec};
+use sayso_kernel::Score;
 
 /// Why a query got the answer that it did.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,18 +1,19 @@
 //! The databases that are mounted, and what lets them be searched as one.
 
 mod mounting;
-mod reads;
 mod views;
 
-pub use views::{Line, Location, Rule, RuleHandle};
+pub(crate) use views::payload_of;
+pub use views::{Line, Location, Payload, Rule, RuleHandle};
 
-use crate::state::{FactTable, IdMap};
-use crate::vocabulary::Label;
-use crate::{Error, Key, Value, Word};
+use crate::error::Error;
+use crate::names::Label;
+use crate::storage::IdMap;
 use alloc::vec::Vec;
-use core::sync::atomic::AtomicBool;
+use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use sayso_kernel::format::{self, GroupFlags, RuleFlags, Tables};
 use sayso_kernel::matcher::Matcher;
+use sayso_kernel::{Database, Word};
 
 /// A handle to a mounted database. It lasts through reloads, and goes stale at unmount.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -31,23 +32,40 @@ impl Mount {
 }
 
 pub(crate) struct Mounted {
-    pub handle: Mount,
+    handle: Mount,
     /// Changes at each reload, since positions in the old database then mean nothing.
-    pub edition: u32,
-    pub matcher: Matcher,
-    pub facts: FactTable,
+    generation: u32,
+    matcher: Matcher,
+
     /// The label of each action in the database, where it has one.
-    pub labels: Vec<Option<Label>>,
+    labels: Vec<Option<Label>>,
 }
 
 impl Mounted {
+    pub fn handle(&self) -> Mount {
+        self.handle
+    }
+
+    #[inline]
+    pub fn matcher(&self) -> &Matcher {
+        &self.matcher
+    }
+
+    pub fn database(&self) -> &Database {
+        self.matcher.database()
+    }
+
     #[inline]
     pub fn tables(&self) -> &Tables<'_> {
         self.matcher.database().tables()
     }
+
+    pub fn action_label(&self, action: usize) -> Option<Label> {
+        self.labels[action]
+    }
 }
 
-/// A record in a mounted database. It is good until the next mount, unmount or reload.
+/// The position of a record in a mounted database. It is good until the next mount, unmount or reload.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Spot {
     /// A position in [`Mounts::list`].
@@ -59,16 +77,16 @@ pub(crate) struct Spot {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Reference {
     pub id: u64,
-    pub edition: u32,
+    pub generation: u32,
     pub position: u32,
 }
 
 #[derive(Default)]
 pub(crate) struct Mounts {
     /// In the order they were mounted.
-    pub list: Vec<Mounted>,
-    /// The last number given to a mount or edition, or to an unmount.
-    pub edition: u32,
+    list: Vec<Mounted>,
+    /// The last number given to a mount or generation, or to an unmount.
+    generation: u32,
     /// For each word, a bit for each database that answers it as a concept. See [`Mounts::bit`].
     answering: Vec<u64>,
     /// The databases that may answer any concept.
@@ -77,12 +95,39 @@ pub(crate) struct Mounts {
     overridden: IdMap<u64, u32>,
     concepts: IdMap<Word, Spot>,
     /// Some rule tests what a listener calls a speaker.
-    pub reads_labels: bool,
+    reads_labels: bool,
     /// For each word, whether it has been reported as a test that the game lacks.
-    pub reported_tests: Vec<AtomicBool>,
+    reported_tests: Vec<AtomicBool>,
 }
 
 impl Mounts {
+    /// In the order they were mounted.
+    #[inline]
+    pub fn list(&self) -> &[Mounted] {
+        &self.list
+    }
+
+    /// Changes at each mount, unmount and reload.
+    #[inline]
+    pub fn generation(&self) -> u32 {
+        self.generation
+    }
+
+    #[inline]
+    pub fn reads_labels(&self) -> bool {
+        self.reads_labels
+    }
+
+    /// Notes that the game lacks this test, and returns whether that is news.
+    pub fn report_unknown_test(&self, name: Word) -> bool {
+        !self.reported_tests[name.0 as usize].swap(true, Relaxed)
+    }
+
+    /// Every concept that some rule is written for.
+    pub fn answered_concepts(&self) -> impl Iterator<Item = Word> {
+        (0..).zip(&self.answering).filter(|(_, bits)| **bits != 0).map(|(word, _)| Word(word))
+    }
+
     /// The last bit stands for every database from there on.
     #[inline]
     fn bit(position: usize) -> u64 {
@@ -126,8 +171,32 @@ impl Mounts {
     }
 
     #[inline]
+    pub fn is_beat(&self, rule: Spot) -> bool {
+        self.rule(rule).flags.has(RuleFlags::BEAT)
+    }
+
+    #[inline]
+    pub fn groups_of(&self, rule: Spot) -> impl ExactSizeIterator<Item = Spot> {
+        let positions = self.rule(rule).groups.of(self.at(rule).tables().rules.lists);
+        positions.iter().map(move |&position| Spot { position, ..rule })
+    }
+
+    /// The lines of a beat, in order. Other rules have none.
+    pub fn beat_lines(&self, rule: Spot) -> impl Iterator<Item = Spot> + use<> {
+        let group = self.groups_of(rule).next().filter(|_| self.is_beat(rule));
+        let lines = group.map_or(0..0, |group| self.group(group).lines.range());
+        lines.map(move |position| Spot { position: position as u32, ..rule })
+    }
+
+    #[inline]
     pub fn group(&self, spot: Spot) -> &format::Group {
         &self.at(spot).tables().lines.groups[spot.position as usize]
+    }
+
+    #[inline]
+    pub fn lines_of(&self, group: Spot) -> impl Iterator<Item = Spot> + Clone + use<> {
+        let lines = self.group(group).lines.range();
+        lines.map(move |position| Spot { position: position as u32, ..group })
     }
 
     #[inline]
@@ -165,10 +234,6 @@ impl Mounts {
         (last != spot.mount || !rule.flags.has(RuleFlags::REPLACES)).then_some(last)
     }
 
-    pub fn region_fact(&self, key: Key) -> Option<Value> {
-        self.list.iter().rev().find_map(|mounted| mounted.facts.get(key))
-    }
-
     /// Looks in each database, latest first.
     fn find(&self, find: impl Fn(&Tables<'_>) -> Option<u32>) -> impl Iterator<Item = Spot> {
         let latest_first = self.list.iter().enumerate().rev();
@@ -197,22 +262,22 @@ impl Mounts {
 
     #[inline]
     pub fn refer(&self, spot: Spot, id: format::Wide) -> Reference {
-        Reference { id: id.get(), edition: self.at(spot).edition, position: spot.position }
+        Reference { id: id.get(), generation: self.at(spot).generation, position: spot.position }
     }
 
     #[inline]
-    pub fn hinted(&self, edition: u32, position: u32) -> Option<Spot> {
-        let mount = self.list.iter().position(|mounted| mounted.edition == edition)?;
+    fn hinted(&self, generation: u32, position: u32) -> Option<Spot> {
+        let mount = self.list.iter().position(|mounted| mounted.generation == generation)?;
         Some(Spot { mount: mount as u32, position })
     }
 
     #[inline]
     pub fn resolve_rule(&self, rule: Reference) -> Option<Spot> {
-        self.hinted(rule.edition, rule.position).or_else(|| self.find_rule(rule.id))
+        self.hinted(rule.generation, rule.position).or_else(|| self.find_rule(rule.id))
     }
 
     #[inline]
     pub fn resolve_line(&self, line: Reference) -> Option<Spot> {
-        self.hinted(line.edition, line.position).or_else(|| self.find_line(line.id))
+        self.hinted(line.generation, line.position).or_else(|| self.find_line(line.id))
     }
 }

@@ -1,30 +1,31 @@
 //! Reading rules and lines. Every string here is followed in memory by a NUL.
 
-use super::{Mounted, Mounts, Spot};
-use crate::cue::{Payload, payload_of};
-use crate::draw::Dice;
-use crate::{Database, Runtime, Time};
+use super::{Mounted, Mounts, Reference, Spot};
+use crate::clock::Time;
+use crate::draw::{Dice, Purpose};
 use core::fmt;
-use sayso_kernel::format::{self, LineFlags, NONE};
+use sayso_kernel::format::{self, LineFlags, NONE, OperandKind};
+use sayso_kernel::identity;
+use sayso_kernel::{Database, Fact, Value};
 
 /// A rule that a match found. It goes stale when its database is unmounted or reloaded; to keep or
 /// send a rule, use [`Rule::id`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[repr(C)]
 pub struct RuleHandle {
-    pub(crate) edition: u32,
-    pub(crate) position: u32,
+    generation: u32,
+    position: u32,
 }
 
 impl RuleHandle {
     /// The handle as a number.
     pub fn to_bits(self) -> u64 {
-        u64::from(self.position) << 32 | u64::from(self.edition)
+        u64::from(self.position) << 32 | u64::from(self.generation)
     }
 
     /// The handle that gave `bits`.
     pub fn from_bits(bits: u64) -> Self {
-        Self { edition: bits as u32, position: (bits >> 32) as u32 }
+        Self { generation: bits as u32, position: (bits >> 32) as u32 }
     }
 }
 
@@ -74,7 +75,7 @@ impl<'a> Rule<'a> {
 
     /// Its handle, as a match gives it.
     pub fn handle(self) -> RuleHandle {
-        RuleHandle { edition: self.mounts.at(self.spot).edition, position: self.spot.position }
+        self.mounts.rule_handle(self.spot)
     }
 
     /// Its name, as written.
@@ -140,53 +141,83 @@ impl<'a> Line<'a> {
     }
 }
 
+/// The value of one field of a payload.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Payload<'a> {
+    /// Text, as written. A NUL follows it in memory.
+    Text(&'a str),
+    /// A number, or the value of a fact when the line was chosen.
+    Value(Value),
+}
+
+pub(crate) fn payload_of<'a>(
+    mounts: &'a Mounts,
+    line: Spot,
+    facts: &'a [Fact],
+    dice: Dice,
+) -> impl Iterator<Item = (&'a str, Payload<'a>)> + Clone {
+    let (matcher, tables) = (&mounts.at(line).matcher, mounts.at(line).tables());
+    mounts.line_details(line).fields.of(tables.lines.fields).iter().map(move |field| {
+        let (name, operand) = (tables.text.get(field.name), field.value);
+        let value = match operand.kind {
+            OperandKind::TEXT => return (name, Payload::Text(tables.text.get(operand.a))),
+            OperandKind::LINE_NAME => {
+                return (name, Payload::Text(tables.text.get(mounts.line(line).name)));
+            }
+            OperandKind::FACT => {
+                let fact = facts.iter().find(|fact| fact.key == matcher.key(operand.a));
+                fact.map_or(Value::MISSING, |fact| fact.value)
+            }
+            OperandKind::BETWEEN => {
+                const STEPS: u64 = 1 << 24;
+                let along = dice.below(Purpose::Payload, identity::of_name(name), STEPS + 1) as f32
+                    / STEPS as f32;
+                let (low, high) = (f32::from_bits(operand.a), f32::from_bits(operand.b));
+                Value::number(low + (high - low) * along)
+            }
+            _ => matcher.constant(&operand),
+        };
+        (name, Payload::Value(value))
+    })
+}
+
 impl Mounts {
+    #[inline]
+    pub fn rule_handle(&self, spot: Spot) -> RuleHandle {
+        RuleHandle { generation: self.at(spot).generation, position: spot.position }
+    }
+
+    pub fn rule_by_handle(&self, handle: RuleHandle) -> Option<Rule<'_>> {
+        let spot = self.hinted(handle.generation, handle.position)?;
+        let count = self.at(spot).tables().rules.rules.len();
+        ((spot.position as usize) < count).then(|| Rule::new(self, spot))
+    }
+
+    /// Empty if the rule is not mounted.
+    pub fn rule_name(&self, rule: Reference) -> &str {
+        self.resolve_rule(rule).map_or("", |spot| Rule::new(self, spot).name())
+    }
+
+    /// Empty if the line is not mounted.
+    pub fn line_name(&self, line: Reference) -> &str {
+        self.resolve_line(line).map_or("", |spot| Line::new(self, spot).name())
+    }
+
+    pub fn live_rules(&self) -> impl Iterator<Item = Rule<'_>> {
+        let all = self.spots(|tables| tables.rules.rules.len());
+        all.filter(|&spot| self.overrider(spot).is_none()).map(|spot| Rule::new(self, spot))
+    }
+
+    pub fn spoken_lines(&self) -> impl Iterator<Item = Line<'_>> {
+        let all = self.spots(|tables| tables.lines.lines.len());
+        all.filter(|&spot| self.line_details(spot).group == NONE).map(|spot| Line::new(self, spot))
+    }
+
     /// Every position of a table, in every database.
-    pub(crate) fn spots(
-        &self,
-        count: fn(&format::Tables<'_>) -> usize,
-    ) -> impl Iterator<Item = Spot> {
+    fn spots(&self, count: fn(&format::Tables<'_>) -> usize) -> impl Iterator<Item = Spot> {
         (0..).zip(&self.list).flat_map(move |(mount, mounted)| {
             (0..count(mounted.tables()) as u32).map(move |position| Spot { mount, position })
         })
-    }
-}
-
-/// # Rules and lines
-impl Runtime {
-    /// The rule that a match found, unless the handle is stale.
-    pub fn rule(&self, handle: RuleHandle) -> Option<Rule<'_>> {
-        let mounts = &self.engine.mounts;
-        let spot = mounts.hinted(handle.edition, handle.position)?;
-        ((spot.position as usize) < mounts.at(spot).tables().rules.rules.len())
-            .then(|| Rule::new(mounts, spot))
-    }
-
-    /// The rule with this identity.
-    pub fn find_rule(&self, id: u64) -> Option<Rule<'_>> {
-        Some(Rule::new(&self.engine.mounts, self.engine.mounts.find_rule(id)?))
-    }
-
-    /// The line with this identity, so that a server can choose lines and its clients play them.
-    pub fn find_line(&self, id: u64) -> Option<Line<'_>> {
-        Some(Line::new(&self.engine.mounts, self.engine.mounts.find_line(id)?))
-    }
-
-    /// Every rule that is not replaced or switched off.
-    pub fn rules(&self) -> impl Iterator<Item = Rule<'_>> {
-        let mounts = &self.engine.mounts;
-        let live = mounts
-            .spots(|tables| tables.rules.rules.len())
-            .filter(|&spot| mounts.overrider(spot).is_none());
-        live.map(|spot| Rule::new(mounts, spot))
-    }
-
-    /// Every line, other than those that only refer to another group.
-    pub fn lines(&self) -> impl Iterator<Item = Line<'_>> {
-        let mounts = &self.engine.mounts;
-        let spoken = mounts
-            .spots(|tables| tables.lines.lines.len())
-            .filter(|&spot| mounts.line_details(spot).group == NONE);
-        spoken.map(|spot| Line::new(mounts, spot))
     }
 }

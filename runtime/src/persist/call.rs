@@ -1,9 +1,14 @@
 //! The calls that a log holds: every one that can change what is said.
 
 use super::wire::{Blob, wire_enum};
-use crate::vocabulary::Label;
-use crate::{Fact, Mount, Owner, Speaker, StopReason, Time, Word};
+use crate::clock::Time;
+use crate::cues::StopReason;
+use crate::mounts::Mount;
+use crate::names::Label;
+use crate::request::Owner;
+use crate::speakers::Speaker;
 use alloc::borrow::Cow;
+use sayso_kernel::{Fact, Word};
 
 /// Calls on a line name its speaker, not its ticket, so that they still apply under edited rules.
 pub(crate) enum Call<'a> {

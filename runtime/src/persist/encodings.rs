@@ -1,28 +1,38 @@
 //! The order of fields and the numbers of variants in saves and logs. A release's are for good.
 
 use super::wire::{Reader, Wire, Writer, wire_as, wire_enum, wire_struct};
-use crate::cue::{Heard, Queued, Take};
+use crate::agenda::{ActiveBeat, BeatPhase, DeferredAction, Job, Respondents, Task};
+use crate::config::{Config, LineEnds};
+use crate::conversations::{Conversation, ConversationRecord};
+use crate::cues::{CueKind, QueuedCue, QueuedListener, StopReason, Utterance};
 use crate::draw::Dice;
-use crate::mounts::Reference;
-use crate::query::Few;
-use crate::scenes::{Deed, Talk, TalkPhase};
-use crate::speech::{Guard, Phase, Point, Speaking, Standing};
-use crate::state::{Asked, Job, Mark, Origin, Task};
-use crate::{Config, Conversation, CueKind, Fact, LineEnds, Mount, Owner, StopReason};
+use crate::error::Error;
+use crate::facts::{InlineFacts, Origin};
+use crate::marks::Mark;
+use crate::mounts::{Mount, Reference};
+use crate::playback::{ActiveLine, Phase, Point};
+use crate::precedence::{Guard, Precedence};
+use crate::request::Owner;
+use crate::speakers::Status;
+use crate::transcript::SpokenLine;
+use alloc::borrow::Cow;
+use alloc::string::String;
 use alloc::vec::Vec;
+use sayso_kernel::Fact;
 use sayso_kernel::format::MAX_PAYLOAD_FACTS;
 
 wire_as!(Dice, u64, |dice| dice.0, |bits| Some(Dice(bits)));
-wire_as!(Conversation, u64, |handle| handle.0, |bits| Some(Conversation(bits)));
+wire_as!(Conversation, u64, |handle| handle.to_bits(), |bits| Some(Conversation::from_bits(bits)));
+wire_as!(String, Cow<'static, str>, |text| text.clone().into(), |text| Some(text.into_owned()));
 wire_as!(Mount, u32, |mount| mount.to_bits(), |bits| Some(Mount::from_bits(bits)));
 wire_as!([u64; 2], (u64, u64), |&pair| pair.into(), |pair| Some(pair.into()));
 
-impl Wire for Few<MAX_PAYLOAD_FACTS> {
+impl Wire for InlineFacts<MAX_PAYLOAD_FACTS> {
     fn write(&self, writer: &mut Writer<'_>) {
         writer.list::<Fact>(self.as_slice().iter());
     }
 
-    fn read(reader: &mut Reader<'_, '_>) -> Result<Self, crate::Error> {
+    fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Error> {
         let mut few = Self::default();
         reader.get::<Vec<Fact>>()?.iter().for_each(|fact| few.push(fact.key, fact.value));
         Ok(few)
@@ -32,24 +42,37 @@ impl Wire for Few<MAX_PAYLOAD_FACTS> {
 wire_struct!(Fact { key, value });
 wire_struct!(Origin { rule, written, expires });
 wire_struct!(Reference { id }, ..Reference::default());
-wire_struct!(Standing { priority, guard, depth, since });
-wire_struct!(Take { ticket, speaker, speaker_id, concept, rule, line, outer, facts, dice });
-wire_struct!(Queued { kind, time, listeners, take });
-wire_struct!(Heard { speaker, speaker_id, label });
-wire_struct!(Speaking {
-    take,
+wire_struct!(Precedence { priority, guard, depth, since });
+wire_struct!(Utterance { ticket, speaker, speaker_id, concept, rule, line, outer, facts, dice });
+wire_struct!(QueuedCue { kind, time, listeners, utterance });
+wire_struct!(QueuedListener { speaker, speaker_id, label });
+wire_struct!(ActiveLine {
+    utterance,
     phase,
     starts,
     length,
     is_timed,
     quiet,
     point,
-    standing,
+    precedence,
     is_reaction,
     in_beat
 });
-wire_struct!(Talk { phase, concept, rule, line, passed, standing, is_reaction, rejoin, lapse });
+wire_struct!(ActiveBeat {
+    phase,
+    concept,
+    rule,
+    line,
+    passed,
+    precedence,
+    is_reaction,
+    rejoin,
+    lapse
+});
 wire_struct!(Task { serial, speaker, ticket, after_end, due, job, facts, remembered });
+wire_struct!(Status { parked, last_line, position, place, label });
+wire_struct!(ConversationRecord { handle, name, scene, members });
+wire_struct!(SpokenLine { time, speaker_id, speaker_name, concept, rule_id, rule, line_id, line });
 wire_struct!(Config {
     seed,
     line_ends,
@@ -77,8 +100,8 @@ wire_enum!(Owner { 0 => World, 1 => Speaker(speaker), 2 => Region(mount), });
 wire_enum!(Guard { 0 => Wait(limit), 1 => Ignore, });
 wire_enum!(Phase { 0 => Chosen, 1 => Started, 2 => QuietUntil(time), });
 wire_enum!(Point { 0 => Elsewhere, 1 => After(time), 2 => Mark(thousandths), 3 => End, });
-wire_enum!(TalkPhase { 0 => Playing, 1 => Interrupted, 2 => Rejoining, });
-wire_enum!(Asked { 0 => One(speaker), 1 => Any, 2 => All { next }, });
+wire_enum!(BeatPhase { 0 => Playing, 1 => Interrupted, 2 => Rejoining, });
+wire_enum!(Respondents { 0 => One(speaker), 1 => Any, 2 => All { next }, });
 wire_enum!(CueKind { 0 => Chosen, 1 => Started, 2 => Stopped(reason), });
 wire_enum!(StopReason {
     0 => Ended,
@@ -97,16 +120,16 @@ wire_enum!(Mark {
     5 => Quiet { concept, speaker },
     6 => Knows { whom, speaker },
 });
-wire_enum!(Deed {
+wire_enum!(DeferredAction {
     0 => CloseScene { scene, key },
     1 => EndConversation { name },
     2 => Introduce { whom, label },
     3 => Stimulate { concept },
 });
 wire_enum!(Job {
-    0 => Followup { asked, concept, standing },
-    1 => Waiting { concept, standing, is_reaction },
+    0 => Followup { asked, concept, precedence },
+    1 => Waiting { concept, precedence, is_reaction },
     2 => Stimulus { concept, held_from },
-    3 => Deed(deed),
-    4 => Talk(talk),
+    3 => Action(action),
+    4 => Beat(beat),
 });

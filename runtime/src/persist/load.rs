@@ -1,18 +1,26 @@
-//! Reading saves. A whole new state is built and checked before the running one is touched.
+//! Reading saves. New parts are built and checked before the running ones are touched.
 
-use super::Call;
 use super::save::{NAMES, REGION_FACTS, REGION_SAVE, SAVE, SECTION_VERSION, STATE};
-use super::wire::{Blob, Defined, MALFORMED, Reader};
-use crate::cue::{Cues, Heard, Queued};
-use crate::error::reserved;
-use crate::runtime::Engine;
-use crate::speech::{Phase, Speaking};
-use crate::state::{FactTable, Job, Mark, Memory, Origin, Speakers, State, Task};
-use crate::vocabulary::{Label, Vocabulary};
-use crate::{Capacity, Conversation, Error, Fact, Mount, NEVER, Owner, Runtime, Speaker, Word};
-use alloc::{borrow::Cow, string::String, vec::Vec};
+use super::wire::{Defined, MALFORMED, Reader, Wire};
+use crate::agenda::{Agenda, Job, Task};
+use crate::clock::{Clock, Counters, Time};
+use crate::config::Config;
+use crate::conversations::{ConversationRecord, Conversations};
+use crate::cues::{Cues, QueuedCue, QueuedListener};
+use crate::error::{Capacity, Error};
+use crate::facts::{Facts, Origin, Scope};
+use crate::marks::{Mark, Marks};
+use crate::names::{Label, Names};
+use crate::playback::{ActiveLine, Phase, Playback};
+use crate::speakers::{Speakers, Status};
+use crate::state::State;
+use crate::storage::reserved;
+use alloc::borrow::Cow;
+use alloc::string::String;
+use alloc::vec::Vec;
 use core::fmt;
 use sayso_kernel::container::{Container, Kind, Section};
+use sayso_kernel::{Fact, Word};
 
 /// Something that a save refers to, and that nothing mounted has.
 ///
@@ -67,7 +75,7 @@ fn section<'a>(file: &Container<'a>, tag: [u8; 4]) -> Result<&'a [u8], Error> {
 /// The tag of the story's section. A build without the story must know it too.
 pub const STORY_SECTION: [u8; 4] = *b"STRY";
 
-/// A section that [`Runtime::save_with`] put in a save, after checking the whole save's checksum.
+/// A section that [`Runtime::save_with`](crate::Runtime::save_with) put in a save, after checking the whole save's checksum.
 pub fn save_section(save: &[u8], tag: [u8; 4]) -> Result<Option<Section<'_>>, Error> {
     Ok(open(&SAVE, save)?.section(tag))
 }
@@ -78,51 +86,23 @@ fn require(is_sound: bool) -> Result<(), Error> {
 
 type Text = Cow<'static, str>;
 type Named = Vec<(u64, Text)>;
-type Entries = Vec<(Fact, Origin)>;
-
-struct SavedSpeaker {
-    parked: bool,
-    last_line: u64,
-    position: Option<[f32; 3]>,
-    place: Option<Word>,
-    label: Option<Label>,
-    facts: Vec<Fact>,
-    memory: Entries,
-}
-
-super::wire::wire_struct!(SavedSpeaker {
-    parked,
-    last_line,
-    position,
-    place,
-    label,
-    facts,
-    memory
-});
+/// The facts and the memory of a speaker or the world.
+type SavedScope = (Vec<Fact>, Vec<(Fact, Origin)>);
 
 /// All that follows the roster in a save.
 struct Saved {
     clocks: [u64; 6],
-    speakers: Vec<SavedSpeaker>,
-    lines: Vec<Speaking>,
-    world: (Vec<Fact>, Entries),
+    speakers: Vec<(Status, SavedScope)>,
+    lines: Vec<ActiveLine>,
+    world: SavedScope,
     regions: Vec<(Text, Vec<Fact>)>,
     marks: Vec<(Mark, u64)>,
     labels: Vec<(Mark, Label)>,
     used: Vec<(u64, u32)>,
     tasks: Vec<Task>,
-    conversations: Vec<SavedConversation>,
-    cues: (Vec<Queued>, Vec<Heard>),
+    conversations: Vec<ConversationRecord>,
+    cues: (Vec<QueuedCue>, Vec<QueuedListener>),
 }
-
-struct SavedConversation {
-    handle: Conversation,
-    name: Word,
-    scene: Option<Word>,
-    members: Vec<Speaker>,
-}
-
-super::wire::wire_struct!(SavedConversation { handle, name, scene, members });
 
 impl Saved {
     fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Error> {
@@ -130,8 +110,8 @@ impl Saved {
         for clock in &mut clocks {
             *clock = reader.get()?;
         }
-        let mut speakers = reserved(reader.speakers.order.len() as u32)?;
-        for _ in 0..reader.speakers.order.len() {
+        let mut speakers = reserved(reader.speakers.handles().len() as u32)?;
+        for _ in 0..reader.speakers.handles().len() {
             speakers.push(reader.get()?);
         }
         Ok(Self {
@@ -150,242 +130,189 @@ impl Saved {
     }
 }
 
-/// Fills an empty table. Ids differ from run to run, so the facts are put in order first.
-fn fill_facts(
-    table: &mut FactTable,
-    facts: &mut [Fact],
-    vocabulary: &Vocabulary,
-    capacity: Capacity,
-) -> Result<(), Error> {
+/// Replaces all that a save holds, or nothing.
+pub(crate) fn load(state: &mut State, save: &[u8]) -> Result<Vec<Lost>, Error> {
+    let (file, mut lost) = (open(&SAVE, save)?, Vec::new());
+    let read = read_state(state, section(&file, STATE)?);
+    // Even a load that fails may have added names.
+    state.facts.fit(&state.names)?;
+    let (mut speakers, mut saved) = read?;
+
+    let [now, target, seed, raises, serial, effort] = saved.clocks;
+    let clock = Clock::restored([now, target, effort]).ok_or(MALFORMED)?;
+    let mut facts = Facts::new(&state.config, &state.names)?;
+    for (position, (status, scope)) in saved.speakers.iter_mut().enumerate() {
+        let handle = speakers.handles()[position];
+        require(status.position.iter().flatten().all(|coordinate| coordinate.is_finite()))?;
+        *speakers.status_mut(handle)? = *status;
+        fill_scope(&mut facts, Scope::Speaker(speakers.get(handle)?.slot), scope, &state.names)?;
+    }
+    let playback = playback(&saved, &speakers, &state.config)?;
+    fill_scope(&mut facts, Scope::World, &mut saved.world, &state.names)?;
+    let (marks, agenda) = (marks(&saved, now, &state.config)?, agenda(&saved, &speakers, state)?);
+    let conversations = conversations(&saved, &state.config)?;
+    let cues = cues(&saved, &state.config)?;
+    fill_regions(&mut facts, saved.regions, state, &mut lost)?;
+    list_lost(state, section(&file, NAMES)?, &mut lost)?;
+
+    facts.succeed(&state.facts);
+    (state.clock, state.counters) = (clock, Counters::new([seed, raises, serial]));
+    (state.speakers, state.facts, state.marks, state.agenda) = (speakers, facts, marks, agenda);
+    (state.conversations, state.cues, state.playback) = (conversations, cues, playback);
+    Ok(lost)
+}
+
+/// The facts in a region's save, in order of key, if they fit.
+pub(crate) fn read_region(state: &mut State, save: &[u8]) -> Result<Vec<Fact>, Error> {
+    let mut facts: Vec<Fact> = read(state, section(&open(&REGION_SAVE, save)?, REGION_FACTS)?)?;
+    check_and_sort(&mut facts, &state.names)?;
+    Capacity::RegionFacts.check(facts.len() <= state.config.region_facts as usize)?;
+    Ok(facts)
+}
+
+fn read<T: Wire>(state: &mut State, bytes: &[u8]) -> Result<T, Error> {
+    let State { names, speakers, facts, .. } = state;
+    let read = Reader { bytes, defined: &mut Defined::default(), names, speakers }.get();
+    facts.fit(names).and(read)
+}
+
+/// The roster comes first, as all that follows names its speakers.
+fn read_state(state: &mut State, bytes: &[u8]) -> Result<(Speakers, Saved), Error> {
+    let (names, defined) = (&mut state.names, &mut Defined::default());
+    let mut reader = Reader { bytes, defined, names, speakers: &state.speakers };
+    let (roster, bytes) = (reader.get::<Vec<(u64, Word)>>()?, reader.bytes);
+    require(roster.iter().all(|&(_, name)| names.check_word(name).is_ok()))?;
+    let mut speakers = Speakers::new(&state.config)?;
+    speakers.succeed(&state.speakers, &roster)?;
+    let saved = Saved::read(&mut Reader { bytes, defined, names, speakers: &speakers })?;
+    Ok((speakers, saved))
+}
+
+/// Ids differ from run to run, and a table fills fastest in order of key.
+fn check_and_sort(facts: &mut [Fact], names: &Names) -> Result<(), Error> {
     crate::sort::by(facts, |a, b| a.key.cmp(&b.key));
-    facts.iter().try_for_each(|&fact| {
-        require(vocabulary.check_fact(&fact).is_ok())?;
-        capacity.check(table.has_room_for([fact].into_iter()))?;
-        table.set(fact);
-        Ok(())
+    require(facts.iter().all(|fact| names.check_fact(fact).is_ok()))
+}
+
+fn fill_facts(
+    facts: &mut Facts,
+    scope: Scope,
+    saved: &mut [Fact],
+    names: &Names,
+) -> Result<(), Error> {
+    check_and_sort(saved, names)?;
+    saved.chunks(1).try_for_each(|fact| facts.set(scope, fact))
+}
+
+fn fill_scope(
+    facts: &mut Facts,
+    scope: Scope,
+    (saved, memories): &mut SavedScope,
+    names: &Names,
+) -> Result<(), Error> {
+    fill_facts(facts, scope, saved, names)?;
+    crate::sort::by(memories, |a, b| a.0.key.cmp(&b.0.key));
+    memories.iter().try_for_each(|&(fact, origin)| {
+        require(names.check_fact(&fact).is_ok())?;
+        facts.remember(scope, fact, origin)
     })
 }
 
-fn fill_memory(
-    memory: &mut Memory,
-    entries: &mut Entries,
-    vocabulary: &Vocabulary,
-    capacity: Capacity,
+/// Gives each mounted database its facts. Those with one name are matched in order.
+fn fill_regions(
+    facts: &mut Facts,
+    saved: Vec<(Text, Vec<Fact>)>,
+    state: &State,
+    lost: &mut Vec<Lost>,
 ) -> Result<(), Error> {
-    crate::sort::by(entries, |a, b| a.0.key.cmp(&b.0.key));
-    entries.iter().try_for_each(|&(fact, origin)| {
-        require(vocabulary.check_fact(&fact).is_ok())?;
-        capacity.check(memory.table().has_room_for([fact].into_iter()))?;
-        memory.write(fact, origin);
-        Ok(())
-    })
-}
-
-fn fill_speakers(
-    speakers: &mut Speakers,
-    saved: &mut Saved,
-    vocabulary: &Vocabulary,
-) -> Result<(), Error> {
-    for (position, from) in saved.speakers.iter_mut().enumerate() {
-        let handle = speakers.order[position];
-        let to = speakers.get_mut(handle)?;
-        require(from.position.iter().flatten().all(|coordinate| coordinate.is_finite()))?;
-        (to.parked, to.last_line) = (from.parked, from.last_line);
-        (to.position, to.place, to.label) = (from.position, from.place, from.label);
-        fill_facts(&mut to.facts, &mut from.facts, vocabulary, Capacity::SpeakerFacts)?;
-        fill_memory(&mut to.memory, &mut from.memory, vocabulary, Capacity::SpeakerMemory)?;
-        if to.memory.next_expiry() != NEVER {
-            speakers.expiring.push(handle);
+    let mut unfilled = reserved(state.mounts.list().len() as u32)?;
+    for (position, mounted) in (0..).zip(state.mounts.list()) {
+        facts.add_region()?;
+        unfilled.push((Scope::Region(position), mounted.database().name()));
+    }
+    lost.try_reserve(saved.len())?;
+    for (name, mut saved) in saved {
+        match unfilled.iter().position(|(_, other)| other.eq_ignore_ascii_case(&name)) {
+            Some(at) => fill_facts(facts, unfilled.remove(at).0, &mut saved, &state.names)?,
+            None => lost.push(Lost::Database(name.into_owned())),
         }
     }
+    Ok(())
+}
+
+fn playback(saved: &Saved, speakers: &Speakers, config: &Config) -> Result<Playback, Error> {
+    let mut playback = Playback::new(config)?;
     for line in &saved.lines {
-        let character = speakers.get_mut(line.take.speaker).map_err(|_| MALFORMED)?;
-        require(character.speaking.replace(*line).is_none() && !character.parked)?;
-        speakers.busy.push(line.take.speaker);
+        let slot = speakers.present(line.utterance.speaker).map_err(|_| MALFORMED)?.slot;
+        require(playback.get(slot).is_none())?;
+        playback.add(slot, line);
     }
-    Ok(())
-}
-
-fn fill_marks(state: &mut State, saved: &Saved) -> Result<(), Error> {
-    require(!saved.marks.iter().any(|(mark, _)| matches!(mark, Mark::Knows { .. })))?;
-    let labels = saved.labels.iter().map(|&(mark, label)| (mark, label.0.into()));
-    for (mark, value) in saved
-        .marks
-        .iter()
-        .copied()
-        .chain(labels)
-        .filter(|&(mark, value)| mark.holds(value, state.now))
-    {
-        state.marks.set(mark, value, state.now)?;
-    }
-    state.marks.check_room_for_lines(saved.used.len())?;
-    state.marks.used.extend(saved.used.iter().copied());
-    Ok(())
-}
-
-fn fill_agenda(state: &mut State, saved: &Saved, vocabulary: &Vocabulary) -> Result<(), Error> {
-    // The agenda can run one over, when a beat's line has issued a followup.
-    state.agenda.check_room(saved.tasks.len().saturating_sub(1), 0)?;
     for task in &saved.tasks {
-        state.agenda.check_room(0, task.facts.len())?;
-        let remembered = task.facts.iter().rev().take(task.remembered as usize);
-        require(remembered.into_iter().all(|fact| vocabulary.check_fact(fact).is_ok()))?;
-        require(matches!(task.job, Job::Deed(_)) || state.speakers.present(task.speaker).is_ok())?;
-        let facts = state.agenda.hold(&task.facts);
-        state.agenda.tasks.push(Task { facts, ..*task });
+        if let Job::Followup { precedence, .. } | Job::Waiting { precedence, .. } = &task.job {
+            playback.note_guard(precedence);
+        }
     }
-    for SavedConversation { handle, name, scene, members } in &saved.conversations {
-        state.scenes.check_room(1, members.len())?;
-        state.scenes.add(*handle, *name, *scene, members);
-    }
-    Ok(())
+    Ok(playback)
 }
 
-fn fill_cues(cues: &mut Cues, saved: &Saved, speakers: usize) -> Result<(), Error> {
+fn marks(saved: &Saved, now: Time, config: &Config) -> Result<Marks, Error> {
+    require(!saved.marks.iter().any(|(mark, _)| matches!(mark, Mark::Knows { .. })))?;
+    let mut marks = Marks::new(config)?;
+    let labels = saved.labels.iter().map(|&(mark, label)| (mark, label.0.into()));
+    for (mark, value) in saved.marks.iter().copied().chain(labels) {
+        if mark.holds(value, now) {
+            marks.set(mark, value, now)?;
+        }
+    }
+    marks.check_room_for_lines(saved.used.len())?;
+    saved.used.iter().for_each(|&(line, turn)| marks.use_line(line, turn));
+    Ok(marks)
+}
+
+fn agenda(saved: &Saved, speakers: &Speakers, state: &State) -> Result<Agenda, Error> {
+    let mut agenda = Agenda::new(&state.config)?;
+    // The agenda can run one over, when a beat's line has issued a followup.
+    agenda.check_room(saved.tasks.len().saturating_sub(1), 0)?;
+    for task in &saved.tasks {
+        agenda.check_room(0, task.facts.len())?;
+        let mut remembered = task.facts.iter().rev().take(task.remembered as usize);
+        require(remembered.all(|fact| state.names.check_fact(fact).is_ok()))?;
+        require(matches!(task.job, Job::Action(_)) || speakers.present(task.speaker).is_ok())?;
+        agenda.add(task, &task.facts);
+    }
+    Ok(agenda)
+}
+
+fn conversations(saved: &Saved, config: &Config) -> Result<Conversations, Error> {
+    let mut conversations = Conversations::new(config)?;
+    for ConversationRecord { handle, name, scene, members } in &saved.conversations {
+        conversations.check_room(1, members.len())?;
+        conversations.add(*handle, *name, *scene, members);
+    }
+    Ok(conversations)
+}
+
+fn cues(saved: &Saved, config: &Config) -> Result<Cues, Error> {
     let (queue, listeners) = &saved.cues;
+    require(
+        queue.iter().map(|cue| u64::from(cue.listeners)).sum::<u64>() == listeners.len() as u64,
+    )?;
     let owed = saved.lines.iter().map(|line| match line.phase {
         Phase::Chosen => 2,
         Phase::Started => 1,
         Phase::QuietUntil(_) => 0,
     });
-    Capacity::Cues.check(queue.len() + owed.sum::<usize>() <= cues.capacity)?;
-    require(
-        queue.iter().map(|cue| u64::from(cue.listeners)).sum::<u64>() == listeners.len() as u64,
-    )?;
-    if cues.listener_capacity == 0 {
-        cues.queue.extend(queue.iter().map(|&cue| Queued { listeners: 0, ..cue }));
-    } else {
-        let fits = listeners.len() <= cues.listener_capacity
-            && queue.iter().all(|cue| cue.listeners as usize <= speakers);
-        Capacity::Listeners.check(fits)?;
-        cues.queue.extend(queue);
-        cues.listeners.extend(listeners);
-    }
+    let mut cues = Cues::new(config)?;
+    cues.restore(queue, listeners, owed.sum()).map(|()| cues)
+}
+
+/// Lists the rules and lines in the section of names that are not mounted.
+fn list_lost(state: &mut State, bytes: &[u8], lost: &mut Vec<Lost>) -> Result<(), Error> {
+    let (rules, lines): (Named, Named) = read(state, bytes)?;
+    lost.try_reserve(rules.len() + lines.len())?;
+    let rules = rules.into_iter().filter(|(id, _)| state.mounts.find_rule(*id).is_none());
+    let lines = lines.into_iter().filter(|(id, _)| state.mounts.find_line(*id).is_none());
+    lost.extend(rules.map(|(id, name)| Lost::Rule { id, name: name.into_owned() }));
+    lost.extend(lines.map(|(id, name)| Lost::Line { id, name: name.into_owned() }));
     Ok(())
-}
-
-impl Engine {
-    fn read_state(&mut self, bytes: &[u8]) -> Result<(State, Saved), Error> {
-        let (mut state, defined) =
-            (State::new(&self.config, &self.vocabulary)?, &mut Defined::default());
-        let vocabulary = &mut self.vocabulary;
-        let mut reader = Reader { bytes, defined, vocabulary, speakers: &self.state.speakers };
-        let (roster, bytes) = (reader.get::<Vec<(u64, Word)>>()?, reader.bytes);
-        require(roster.iter().all(|&(_, name)| vocabulary.check_word(name).is_ok()))?;
-        state.speakers.succeed(&self.state.speakers, &roster)?;
-        let mut saved =
-            Saved::read(&mut Reader { bytes, defined, vocabulary, speakers: &state.speakers })?;
-
-        let instant_effort;
-        [state.now, state.target, state.seed, state.raises, state.serial, instant_effort] =
-            saved.clocks;
-        require(state.now <= state.target && state.target < NEVER)?;
-        state.instant_effort = instant_effort as u32;
-        (state.next_due, state.next_expiry, state.guards_in_use) = (state.now, state.now, true);
-        state.world.fit(vocabulary)?;
-        fill_speakers(&mut state.speakers, &mut saved, vocabulary)?;
-        fill_facts(&mut state.world.facts, &mut saved.world.0, vocabulary, Capacity::WorldFacts)?;
-        fill_memory(
-            &mut state.world.memory,
-            &mut saved.world.1,
-            vocabulary,
-            Capacity::WorldMemory,
-        )?;
-        fill_marks(&mut state, &saved)?;
-        fill_agenda(&mut state, &saved, vocabulary)?;
-        fill_cues(&mut state.cues, &saved, self.config.speakers as usize)?;
-        let followups = saved.tasks.iter().filter_map(|task| match task.job {
-            Job::Followup { standing, .. } | Job::Waiting { standing, .. } => Some(standing),
-            _ => None,
-        });
-        state.guards_in_use = saved
-            .lines
-            .iter()
-            .map(|line| line.standing)
-            .chain(followups)
-            .any(|it| it.guard.is_some());
-        Ok((state, saved))
-    }
-
-    /// A fact table for each mounted database. Those with one name are matched in order.
-    fn read_regions(
-        &self,
-        saved: Vec<(Text, Vec<Fact>)>,
-        lost: &mut Vec<Lost>,
-    ) -> Result<Vec<FactTable>, Error> {
-        let mounted = &self.mounts.list;
-        let mut tables = reserved(mounted.len() as u32)?;
-        let mut unfilled = reserved(mounted.len() as u32)?;
-        for mount in 0..mounted.len() {
-            tables.push(FactTable::new(self.config.region_facts)?);
-            unfilled.push(mount);
-        }
-        lost.try_reserve(saved.len())?;
-        for (name, mut facts) in saved {
-            match unfilled.iter().position(|&mount| {
-                mounted[mount].matcher.database().name().eq_ignore_ascii_case(&name)
-            }) {
-                Some(at) => fill_facts(
-                    &mut tables[unfilled.remove(at)],
-                    &mut facts,
-                    &self.vocabulary,
-                    Capacity::RegionFacts,
-                )?,
-                None => lost.push(Lost::Database(name.into_owned())),
-            }
-        }
-        Ok(tables)
-    }
-
-    fn reader<'a>(&'a mut self, bytes: &'a [u8], defined: &'a mut Defined) -> Reader<'a, 'a> {
-        Reader { bytes, defined, vocabulary: &mut self.vocabulary, speakers: &self.state.speakers }
-    }
-
-    fn load(&mut self, save: &[u8]) -> Result<Vec<Lost>, Error> {
-        let (file, mut lost) = (open(&SAVE, save)?, Vec::new());
-        let read = self.read_state(section(&file, STATE)?);
-        // Even a load that fails may have added names.
-        self.state.world.fit(&self.vocabulary)?;
-        let (mut state, saved) = read?;
-        let regions = self.read_regions(saved.regions, &mut lost)?;
-        let (rules, lines): (Named, Named) =
-            self.reader(section(&file, NAMES)?, &mut Defined::default()).get()?;
-        lost.try_reserve(rules.len() + lines.len())?;
-        let rules = rules.into_iter().filter(|(id, _)| self.mounts.find_rule(*id).is_none());
-        let lines = lines.into_iter().filter(|(id, _)| self.mounts.find_line(*id).is_none());
-        lost.extend(rules.map(|(id, name)| Lost::Rule { id, name: name.into_owned() }));
-        lost.extend(lines.map(|(id, name)| Lost::Line { id, name: name.into_owned() }));
-
-        for (mounted, facts) in self.mounts.list.iter_mut().zip(regions) {
-            mounted.facts = facts;
-        }
-        state.world.succeed(&self.state.world, &self.mounts);
-        self.state = state;
-        Ok(lost)
-    }
-}
-
-impl Runtime {
-    /// Replaces all state with a save's, and lists what the save refers to that is not mounted.
-    /// Mount the databases first. A save that is damaged, or too big for the capacities, changes nothing.
-    ///
-    /// A speaker who is both here and in the save keeps its handle; [`Runtime::find_speaker`] gives
-    /// the others. [`Runtime::current_line`] says who is in mid-line.
-    pub fn load(&mut self, save: &[u8]) -> Result<Vec<Lost>, Error> {
-        let lost = self.engine.load(save)?;
-        Ok(self.recorded(|| Call::Load { save: Blob(save.into()) }, |_, _| lost))
-    }
-
-    /// Replaces a region's facts with those from [`Runtime::save_region`].
-    pub fn load_region(&mut self, mount: Mount, save: &[u8]) -> Result<(), Error> {
-        let (engine, bytes) =
-            (&mut self.engine, section(&open(&REGION_SAVE, save)?, REGION_FACTS)?);
-        engine.mounts.position(mount)?;
-        let facts = engine.reader(bytes, &mut Defined::default()).get::<Vec<Fact>>();
-        engine.state.world.fit(&engine.vocabulary)?;
-        let mut table = FactTable::new(engine.config.region_facts)?;
-        fill_facts(&mut table, &mut facts?, &engine.vocabulary, Capacity::RegionFacts)?;
-        self.clear_facts(Owner::Region(mount))?;
-        self.set_facts(Owner::Region(mount), table.as_slice())
-    }
 }

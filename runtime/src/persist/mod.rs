@@ -3,13 +3,13 @@
 mod call;
 mod encodings;
 mod load;
-mod record;
-mod replay;
+pub(crate) mod record;
 mod save;
-mod wire;
+pub(crate) mod wire;
 
 pub(crate) use call::Call;
 pub use load::{Lost, STORY_SECTION, save_section};
-pub(crate) use record::{Question, Recorder};
-pub(crate) use replay::Answers;
-pub use replay::{Replay, ReplayStep, SpokenLine};
+pub(crate) use load::{load, read_region};
+pub(crate) use record::{Recorder, Sink};
+pub(crate) use save::{save, save_region};
+pub(crate) use wire::Blob;

@@ -4,17 +4,21 @@
 //! number that counts the distinct ones so far, followed by its text the first time. A speaker is
 //! its name and its lasting id.
 
-use crate::error::lengthen;
-use crate::state::Speakers;
-use crate::vocabulary::{Label, Vocabulary};
-use crate::{Error, Key, OpenError, Speaker, Value, Word};
-use alloc::{borrow::Cow, string::String, vec::Vec};
+use crate::config::Config;
+use crate::error::Error;
+use crate::names::{Label, Names};
+use crate::speakers::{Speaker, Speakers};
+use crate::storage::lengthen;
+use alloc::borrow::Cow;
+use alloc::string::String;
+use alloc::vec::Vec;
+use sayso_kernel::{Key, OpenError, Value, Word};
 
-pub(super) const MALFORMED: Error = Error::Open(OpenError::Damaged { part: "contents" });
+pub(crate) const MALFORMED: Error = Error::Open(OpenError::Damaged { part: "contents" });
 
 /// The bytes written so far, and the names that they have defined.
 #[derive(Default)]
-pub(super) struct Output {
+pub(crate) struct Output {
     pub bytes: Vec<u8>,
     /// Memory ran out, so the bytes are incomplete.
     pub failed: bool,
@@ -65,9 +69,9 @@ impl Output {
     }
 }
 
-pub(super) struct Writer<'a> {
+pub(crate) struct Writer<'a> {
     pub out: &'a mut Output,
-    pub vocabulary: &'a Vocabulary,
+    pub names: &'a Names,
     pub speakers: &'a Speakers,
 }
 
@@ -97,18 +101,18 @@ pub(super) fn take_number(bytes: &mut &[u8]) -> Option<u64> {
     )
 }
 
-pub(super) fn take_counted<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
+pub(crate) fn take_counted<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
     let len = usize::try_from(take_number(bytes)?).ok()?;
     bytes.split_off(..len)
 }
 
 /// For keys, words and labels: the id of each that the file has defined.
-pub(super) type Defined = [Vec<u32>; 3];
+pub(crate) type Defined = [Vec<u32>; 3];
 
-pub(super) struct Reader<'a, 'bytes> {
+pub(crate) struct Reader<'a, 'bytes> {
     pub bytes: &'bytes [u8],
     pub defined: &'a mut Defined,
-    pub vocabulary: &'a mut Vocabulary,
+    pub names: &'a mut Names,
     pub speakers: &'a Speakers,
 }
 
@@ -128,19 +132,19 @@ impl<'bytes> Reader<'_, 'bytes> {
     fn name(
         &mut self,
         kind: usize,
-        intern: fn(&mut Vocabulary, &str) -> Result<u32, Error>,
+        intern: fn(&mut Names, &str) -> Result<u32, Error>,
     ) -> Result<u32, Error> {
         let Some(position) = (self.get::<u32>()? as usize).checked_sub(1) else { return Ok(0) };
         if position == self.defined[kind].len() {
             let text = self.text()?;
             self.defined[kind].try_reserve(1)?;
-            self.defined[kind].push(intern(self.vocabulary, text)?);
+            self.defined[kind].push(intern(self.names, text)?);
         }
         self.defined[kind].get(position).copied().ok_or(MALFORMED)
     }
 }
 
-pub(super) trait Wire: Sized {
+pub(crate) trait Wire: Sized {
     fn write(&self, writer: &mut Writer<'_>);
     fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Error>;
 }
@@ -153,7 +157,7 @@ macro_rules! wire_struct {
                 $(writer.put(&self.$field);)*
             }
 
-            fn read(reader: &mut $crate::persist::wire::Reader<'_, '_>) -> Result<Self, $crate::Error> {
+            fn read(reader: &mut $crate::persist::wire::Reader<'_, '_>) -> Result<Self, $crate::error::Error> {
                 Ok(Self { $($field: reader.get()?,)* $(..$rest)? })
             }
         }
@@ -174,7 +178,7 @@ macro_rules! wire_enum {
                 )*}
             }
 
-            fn read(reader: &mut $crate::persist::wire::Reader<'_, '_>) -> Result<Self, $crate::Error> {
+            fn read(reader: &mut $crate::persist::wire::Reader<'_, '_>) -> Result<Self, $crate::error::Error> {
                 match reader.get::<u64>()? {
                     $($tag => {
                         $($(let $field = reader.get()?;)*)?
@@ -199,7 +203,7 @@ macro_rules! wire_as {
 
             fn read(
                 reader: &mut $crate::persist::wire::Reader<'_, '_>,
-            ) -> Result<Self, $crate::Error> {
+            ) -> Result<Self, $crate::error::Error> {
                 let from: fn($form) -> Option<Self> = $from;
                 from(reader.get()?).ok_or($crate::persist::wire::MALFORMED)
             }
@@ -267,7 +271,7 @@ impl<T: Wire> Wire for Vec<T> {
 
     fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Error> {
         let count = reader.get::<u32>()?;
-        if count > crate::Config::LIMIT {
+        if count > Config::LIMIT {
             return Err(MALFORMED);
         }
         // The list grows only as items are really read, whatever count the file claims.
@@ -318,40 +322,40 @@ impl Wire for Blob<'_> {
 
 impl Wire for Key {
     fn write(&self, writer: &mut Writer<'_>) {
-        writer.out.name(0, self.0, writer.vocabulary.names.keys.name(self.0));
+        writer.out.name(0, self.0, writer.names.key_text(*self));
     }
 
     fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Error> {
-        reader.name(0, |vocabulary, text| Ok(vocabulary.key_growing(text)?.0)).map(Self)
+        reader.name(0, |names, text| Ok(names.key_growing(text)?.0)).map(Self)
     }
 }
 
 impl Wire for Word {
     fn write(&self, writer: &mut Writer<'_>) {
-        writer.out.name(1, self.0, writer.vocabulary.names.words.name(self.0));
+        writer.out.name(1, self.0, writer.names.word_text(*self));
     }
 
     /// A word that had no name stays one: present, and equal to none that any rule names.
     fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Error> {
-        let id = reader.name(1, |vocabulary, text| Ok(vocabulary.word_growing(text)?.0))?;
+        let id = reader.name(1, |names, text| Ok(names.word_growing(text)?.0))?;
         Ok(Self(if id == 0 { u32::MAX } else { id }))
     }
 }
 
 impl Wire for Label {
     fn write(&self, writer: &mut Writer<'_>) {
-        writer.out.name(2, self.0, Some(writer.vocabulary.label_text(*self)));
+        writer.out.name(2, self.0, Some(writer.names.label_text(*self)));
     }
 
     fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Error> {
-        let id = reader.name(2, |vocabulary, text| Ok(vocabulary.label_growing(text)?.0))?;
+        let id = reader.name(2, |names, text| Ok(names.label_growing(text)?.0))?;
         if id == 0 { Err(MALFORMED) } else { Ok(Self(id)) }
     }
 }
 
 impl Wire for Speaker {
     fn write(&self, writer: &mut Writer<'_>) {
-        writer.put(&(self.name(), writer.speakers.get(*self).ok().map(|character| character.id)));
+        writer.put(&(self.name(), writer.speakers.get(*self).ok().map(|record| record.id)));
     }
 
     fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Error> {

@@ -1,23 +1,34 @@
-//! From a request to a line that is spoken, and on to its end.
+//! Speaking: the procedures that change several parts at once.
 //!
-//! `choose` and `deck` find the rule and the line, and `priority` decides whether it may be said
-//! now. None of those changes anything. `plan` then lists all that saying it will change and checks
-//! that there is room, so that `commit` cannot fail half way.
+//! `raise` takes a request to a line, and `lines` takes that to its end. `timeline` lets time pass,
+//! and hands what falls due to `followup`, `beat` and `actions`, which may raise again.
 
-mod choose;
-mod commit;
-mod deck;
+pub(crate) mod actions;
+mod beat;
 mod followup;
-mod lines;
-mod plan;
-mod priority;
-mod request;
+pub(crate) mod lines;
+mod raise;
 mod timeline;
 
-pub(crate) use choose::Obstacle;
-pub(crate) use deck::Pick;
-pub(crate) use lines::{Phase, Point, Speaking};
-pub(crate) use plan::{Opening, Plan, PlannedTask, add};
-pub(crate) use priority::{Cause, Guard, Standing};
-pub use request::{Choice, Outcome};
-pub(crate) use timeline::Setback;
+pub(crate) use raise::{RuleSource, preview};
+
+use crate::config::Config;
+use crate::error::Error;
+use crate::plan::Plan;
+use crate::search::Scratch;
+use crate::state::State;
+
+/// The state, and two buffers that hold nothing from one call to the next. They lie beside it so
+/// that a query can borrow all three.
+pub(crate) struct Engine {
+    pub state: State,
+    pub scratch: Scratch,
+    plan: Plan,
+}
+
+impl Engine {
+    pub fn new(config: Config) -> Result<Self, Error> {
+        let state = State::new(config)?;
+        Ok(Self { scratch: state.search().new_scratch()?, plan: Plan::new(&state.config)?, state })
+    }
+}

@@ -1,85 +1,122 @@
-//! Everything that changes as a game is played, which is what a save holds.
+//! The parts side by side, and what is read across several of them: who hears, a query's facts, and
+//! the game's answers. These share a module because a callback sees the state that called it.
 
-mod access;
-mod agenda;
-mod marks;
-mod speakers;
-mod tables;
-mod world;
+mod context;
+mod hearing;
+mod host;
+mod moment;
 
-pub use access::{Owner, Remembered};
-pub(crate) use agenda::*;
-pub(crate) use marks::*;
-pub use speakers::Speaker;
-pub(crate) use speakers::{Character, Speakers};
-pub(crate) use tables::*;
-pub(crate) use world::World;
+pub(crate) use context::Context;
+pub use hearing::Aside;
+pub(crate) use host::Callbacks;
+pub use host::{Host, Pair};
+pub use moment::Moment;
 
-use crate::cue::Cues;
-use crate::scenes::Scenes;
-use crate::vocabulary::Vocabulary;
-use crate::{Config, Error, NEVER, Time};
+use crate::agenda::{Agenda, Task};
+use crate::clock::{Clock, Counters};
+use crate::config::Config;
+use crate::conversations::{Conversation, Conversations};
+use crate::cues::Cues;
+use crate::error::Error;
+use crate::facts::Facts;
+use crate::marks::Marks;
+use crate::mounts::Mounts;
+use crate::names::Names;
+use crate::playback::Playback;
+use crate::search::{Search, Searcher};
+use crate::speakers::{Speaker, Speakers};
+use sayso_kernel::matcher::Lanes;
+use sayso_kernel::{Fact, Simd, Word};
 
+/// All that a query can read. Each part keeps its own fields private.
 pub(crate) struct State {
-    pub now: Time,
-    /// What the game's clock says. `now` lags only while cues need polling.
-    pub target: Time,
-    pub seed: u64,
-    /// How many concepts have been raised. With the seed, it is the random generator.
-    pub raises: u64,
-    /// The last number given to a line, task or conversation.
-    pub serial: u64,
+    pub config: Config,
+    pub names: Names,
+    pub mounts: Mounts,
+    pub searcher: Searcher,
+    pub callbacks: Callbacks,
+    // A save holds the rest.
+    pub clock: Clock,
+    pub counters: Counters,
     pub speakers: Speakers,
-    pub world: World,
+    pub facts: Facts,
     pub marks: Marks,
-    pub agenda: Agenda,
-    pub scenes: Scenes,
+    pub conversations: Conversations,
     pub cues: Cues,
-    /// Nothing falls due before this, so an idle update looks at nothing else.
-    pub next_due: Time,
-    /// No memory expires before this.
-    pub next_expiry: Time,
-    /// An uninterruptible line has been spoken, so requests must look for one.
-    pub guards_in_use: bool,
-    /// How much the runtime has asked of its own accord since time last passed.
-    pub instant_effort: u32,
+    pub playback: Playback,
+    pub agenda: Agenda,
 }
 
 impl State {
-    pub fn new(config: &Config, vocabulary: &Vocabulary) -> Result<Self, Error> {
+    pub fn new(config: Config) -> Result<Self, Error> {
+        config.validate()?;
+        let names = Names::new(config.names)?;
+        let lanes = Lanes::new(Simd::best()).ok_or(Error::SimdUnavailable(Simd::best()))?;
         Ok(Self {
-            now: 0,
-            target: 0,
-            seed: config.seed,
-            raises: 0,
-            serial: 0,
-            speakers: Speakers::new(config)?,
-            world: World::new(config, vocabulary)?,
-            marks: Marks::new(config)?,
-            agenda: Agenda::new(config)?,
-            scenes: Scenes::new(config)?,
-            cues: Cues::new(config)?,
-            next_due: NEVER,
-            next_expiry: NEVER,
-            guards_in_use: false,
-            instant_effort: 0,
+            mounts: Mounts::default(),
+            searcher: Searcher::new(lanes),
+            callbacks: Callbacks::default(),
+            clock: Clock::START,
+            counters: Counters::new([config.seed, 0, 0]),
+            speakers: Speakers::new(&config)?,
+            facts: Facts::new(&config, &names)?,
+            marks: Marks::new(&config)?,
+            conversations: Conversations::new(&config)?,
+            cues: Cues::new(&config)?,
+            playback: Playback::new(&config)?,
+            agenda: Agenda::new(&config)?,
+            names,
+            config,
         })
     }
 
-    #[inline]
-    pub fn next_serial(&mut self) -> u64 {
-        self.serial = self.serial.wrapping_add(1);
-        self.serial
+    #[inline(always)]
+    pub fn search(&self) -> Search<'_> {
+        Search {
+            searcher: &self.searcher,
+            names: &self.names,
+            mounts: &self.mounts,
+            facts: &self.facts,
+        }
     }
 
-    /// The time so long from now.
+    /// Adds `task`, with the next serial and a copy of `facts`. The caller has checked for room.
     #[inline]
-    pub fn after(&self, delay: Time) -> Time {
-        self.now.saturating_add(delay)
+    pub fn schedule(&mut self, task: Task, facts: &[Fact]) {
+        self.clock.wake_at(task.due);
+        self.agenda.add(&Task { serial: self.counters.take_serial(), ..task }, facts);
     }
 
+    /// The caller has checked that there is room.
+    pub fn begin_conversation(
+        &mut self,
+        name: Word,
+        scene: Option<Word>,
+        members: &[Speaker],
+    ) -> Conversation {
+        let handle = Conversation::from_bits(self.counters.take_serial());
+        self.conversations.add(handle, name, scene, members);
+        handle
+    }
+
+    /// Gives up the interrupted beats that the speaker began or can hear.
+    pub fn abandon_beats(&mut self, speaker: Speaker) {
+        loop {
+            let Ok(speaker) = self.speakers.get(speaker) else { return };
+            let near = self
+                .agenda
+                .interrupted_beats()
+                .find(|(_, task)| self.is_near(task.speaker, speaker));
+            let Some((position, _)) = near else { return };
+            let task = self.agenda.take(position);
+            self.agenda.recycle(task);
+        }
+    }
+
+    /// Checks that the cues and listeners of one more line would fit.
     #[inline]
-    pub fn wake_at(&mut self, time: Time) {
-        self.next_due = self.next_due.min(time);
+    pub fn check_room_for_line(&self) -> Result<(), Error> {
+        self.cues.check_room_for_line(self.playback.busy().len())?;
+        self.cues.check_room_for_listeners(self.speakers.handles().len())
     }
 }

@@ -1,0 +1,124 @@
+//! The kinds of thing that can be pending.
+
+use crate::clock::Time;
+use crate::mounts::Reference;
+use crate::names::Label;
+use crate::precedence::Precedence;
+use crate::speakers::Speaker;
+use alloc::vec::Vec;
+use sayso_kernel::{Fact, Key, Word};
+
+pub(crate) struct Task {
+    /// Orders tasks that fall due together.
+    pub serial: u64,
+    pub speaker: Speaker,
+    /// The line that issued it, which cancels it if cut off. 0 if none did.
+    pub ticket: u64,
+    /// While that line's end is unknown: how long after it the task falls due.
+    pub after_end: Option<Time>,
+    pub due: Time,
+    pub job: Job,
+    pub facts: Vec<Fact>,
+    /// How many of the last `facts` the world remembers if the respondent speaks.
+    pub remembered: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Job {
+    /// The task's speaker asks someone to answer.
+    Followup {
+        asked: Respondents,
+        concept: Word,
+        precedence: Precedence,
+    },
+    /// The task's speaker will be asked when it is quiet. It gives up when the task falls due.
+    Waiting {
+        concept: Word,
+        precedence: Precedence,
+        is_reaction: bool,
+    },
+    /// The task's speaker will react. Until `held_from` it has not noticed; from then until the
+    /// task falls due, it waits for a safe moment.
+    Stimulus {
+        concept: Word,
+        held_from: Time,
+    },
+    Action(DeferredAction),
+    /// A beat. It falls due when it lapses.
+    Beat(ActiveBeat),
+}
+
+/// Who a followup asks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Respondents {
+    One(Speaker),
+    Any,
+    /// Those before `next`, in the order they were added, have been asked.
+    All {
+        next: u32,
+    },
+}
+
+/// An action that waits for a line's start or end.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum DeferredAction {
+    CloseScene { scene: Word, key: Key },
+    EndConversation { name: Option<Word> },
+    Introduce { whom: Speaker, label: Label },
+    Stimulate { concept: Word },
+}
+
+impl DeferredAction {
+    /// A goodbye that is cut off still ends the call, but a name that is cut off is not learnt.
+    pub fn survives_a_cut(self) -> bool {
+        matches!(self, Self::CloseScene { .. } | Self::EndConversation { .. })
+    }
+}
+
+/// A beat under way. Its task has the speaker who began it, the request's facts, and the ticket of
+/// the line in progress.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ActiveBeat {
+    pub phase: BeatPhase,
+    pub concept: Word,
+    pub rule: Reference,
+    /// Which of the beat's lines is in progress, from 0.
+    pub line: u32,
+    pub passed: bool,
+    pub precedence: Precedence,
+    pub is_reaction: bool,
+    pub rejoin: Word,
+    pub lapse: Time,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum BeatPhase {
+    Playing,
+    Interrupted,
+    /// The line that bridges back has been asked for.
+    Rejoining,
+}
+
+impl Task {
+    /// A task that no line issued. The agenda gives it its facts.
+    #[inline]
+    pub fn new(speaker: Speaker, due: Time, job: Job) -> Self {
+        Self {
+            serial: 0,
+            speaker,
+            ticket: 0,
+            after_end: None,
+            due,
+            job,
+            facts: Vec::new(),
+            remembered: 0,
+        }
+    }
+
+    /// If this is a beat, it waits to resume until it lapses.
+    pub fn interrupt_beat(&mut self, now: Time) {
+        if let Job::Beat(beat) = &mut self.job {
+            (beat.phase, self.due) = (BeatPhase::Interrupted, now.saturating_add(beat.lapse));
+        }
+    }
+}

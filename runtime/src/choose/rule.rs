@@ -1,0 +1,118 @@
+//! Which rule answers.
+
+use super::line::is_exhausted;
+use crate::clock::Time;
+use crate::draw::Purpose;
+use crate::marks::Mark;
+use crate::mounts::Spot;
+use crate::search::Scratch;
+use crate::state::{Context, State};
+use sayso_kernel::format::{RuleFlags, TestFlags, TestKind};
+use sayso_kernel::{Score, Word};
+
+/// Why a rule that matches steps aside.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Rejection {
+    Spent,
+    CoolingUntil(Time),
+    Exhausted,
+    Chance,
+    FailedTest(Word),
+    UnknownTest(Word),
+}
+
+/// The best rule that is not rejected.
+#[inline]
+pub(crate) fn best_rule(context: &Context<'_>, scratch: &mut Scratch) -> Option<(Spot, Score)> {
+    if quiet_until(context).is_some() {
+        return None;
+    }
+    let mut best = None;
+    context.state.search().run(scratch, context.layers(), context.concept, |spot, score| {
+        let is_accepted = rejection(context, spot).is_none();
+        if is_accepted && best.is_none_or(|best| outranks(context, (spot, score), best)) {
+            best = Some((spot, score));
+        }
+        is_accepted
+    });
+    best
+}
+
+/// The rule with this identity, which matched in a preview, unless it has been rejected since.
+pub(crate) fn still_answers(context: &Context<'_>, id: u64) -> Option<Spot> {
+    let mounts = &context.state.mounts;
+    mounts.find_rule(id).filter(|&spot| {
+        mounts.overrider(spot).is_none()
+            && quiet_until(context).is_none()
+            && rejection(context, spot).is_none()
+    })
+}
+
+/// When the speaker may speak of the concept again, if it may not now.
+#[inline]
+pub(crate) fn quiet_until(context: &Context<'_>) -> Option<Time> {
+    let mark = Mark::Quiet { concept: context.concept?, speaker: context.speaker_id() };
+    context.state.marks.held_until(mark, context.state.clock.now())
+}
+
+/// A tie goes to the higher random draw, and between rules of one identity to the later database.
+#[inline]
+pub(crate) fn outranks(
+    context: &Context<'_>,
+    (spot, score): (Spot, Score),
+    (other, other_score): (Spot, Score),
+) -> bool {
+    let draw = |spot: Spot| {
+        (context.dice.bits(Purpose::Tie, context.state.mounts.rule(spot).id.get()), spot.mount)
+    };
+    score > other_score || score == other_score && draw(spot) > draw(other)
+}
+
+/// The game's tests come last, since they cost the most.
+#[inline]
+pub(crate) fn rejection(context: &Context<'_>, spot: Spot) -> Option<Rejection> {
+    let State { mounts, marks, clock, .. } = context.state;
+    let (record, options) = (mounts.rule(spot), mounts.rule_options(spot));
+    let (rule, speaker) = (record.id.get(), context.speaker_id());
+    let holds = |flag, mark| record.flags.has(flag) && marks.get(mark).is_some();
+
+    if holds(RuleFlags::ONCE, Mark::Spent { rule })
+        || holds(RuleFlags::ONCE_EACH, Mark::SpentFor { rule, speaker })
+    {
+        return Some(Rejection::Spent);
+    }
+    if options.cooldown.get() > 0
+        && let Some(until) =
+            marks.held_until(Mark::cooldown(record.flags, rule, speaker), clock.now())
+    {
+        return Some(Rejection::CoolingUntil(until));
+    }
+    if options.miss_chance > 0
+        && context.dice.below(Purpose::Chance, rule, 1_000_000) < options.miss_chance.into()
+    {
+        return Some(Rejection::Chance);
+    }
+    if is_exhausted(context, spot) {
+        return Some(Rejection::Exhausted);
+    }
+    match record.flags.has(RuleFlags::ASKS_GAME) {
+        true if context.spend(record.criteria.len) => ask_game(context, spot),
+        true => Some(Rejection::Exhausted),
+        false => None,
+    }
+}
+
+fn ask_game(context: &Context<'_>, spot: Spot) -> Option<Rejection> {
+    let mounted = context.state.mounts.at(spot);
+    let rules = &mounted.tables().rules;
+    let criteria = context.state.mounts.rule(spot).criteria.of(rules.lists).iter();
+    let tests = criteria.map(|&position| &rules.criteria[position as usize]);
+    tests.filter(|test| test.kind == TestKind::GAME).find_map(|test| {
+        let name = mounted.matcher().word(test.key);
+        match context.state.callbacks.test(name, context) {
+            None => Some(Rejection::UnknownTest(name)),
+            Some(answer) => (answer == test.flags.has(TestFlags::NEGATED))
+                .then_some(Rejection::FailedTest(name)),
+        }
+    })
+}

@@ -1,0 +1,206 @@
+//! The queue of cues, by which the game learns what to play and what to stop.
+
+mod view;
+
+pub use view::{Cue, Listener};
+
+use crate::clock::Time;
+use crate::config::Config;
+use crate::draw::Dice;
+use crate::error::{Capacity, Error};
+use crate::facts::InlineFacts;
+use crate::mounts::{Mounts, Reference};
+use crate::names::{Label, Names};
+use crate::speakers::Speaker;
+use crate::storage::reserved;
+use alloc::collections::VecDeque;
+use alloc::vec::Vec;
+use sayso_kernel::Word;
+use sayso_kernel::format::MAX_PAYLOAD_FACTS;
+
+/// Names one speaking of one line, in all its cues. It stays good through a save and load.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Ticket(u64);
+
+impl Ticket {
+    /// The ticket as a number, which is never 0.
+    pub fn to_bits(self) -> u64 {
+        self.0
+    }
+
+    /// The ticket that gave `bits`.
+    pub fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+}
+
+/// What has happened to a line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CueKind {
+    /// It will start after its predelay, so its audio can be fetched. Other lines skip this.
+    Chosen,
+    /// Play it.
+    Started,
+    /// It is over. Every line gets exactly one of these, even if it never started.
+    Stopped(StopReason),
+}
+
+/// Why a line is over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StopReason {
+    /// It reached its end.
+    Ended,
+    /// Someone nearby cut it off.
+    Interrupted,
+    /// Its speaker began another.
+    Replaced,
+    /// Its speaker was removed or parked.
+    SpeakerGone,
+    /// The game cut it off.
+    CutByGame,
+    /// The game could not play it.
+    AudioFailed,
+}
+
+/// How many of the lines that led to a line can lend it their payloads.
+pub(crate) const OUTER_LINES: usize = 2;
+
+/// One speaking of a line. It borrows nothing from a database.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Utterance {
+    pub ticket: u64,
+    pub speaker: Speaker,
+    pub speaker_id: u64,
+    pub concept: Word,
+    pub rule: Reference,
+    pub line: Reference,
+    /// The identities of the nearest lines with payloads that referred to this one's group, or 0.
+    pub outer: [u64; OUTER_LINES],
+    /// What the payload takes from the query.
+    pub facts: InlineFacts<MAX_PAYLOAD_FACTS>,
+    pub dice: Dice,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct QueuedCue {
+    pub kind: CueKind,
+    pub time: Time,
+    /// How many in [`Cues::listeners`] are this cue's.
+    pub listeners: u32,
+    pub utterance: Utterance,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct QueuedListener {
+    pub speaker: Speaker,
+    pub speaker_id: u64,
+    pub label: Option<Label>,
+}
+
+pub(crate) struct Cues {
+    queue: VecDeque<QueuedCue>,
+    listeners: VecDeque<QueuedListener>,
+    polled: Option<QueuedCue>,
+    polled_listeners: Vec<QueuedListener>,
+    capacity: usize,
+    /// 0 if cues list no listeners.
+    listener_capacity: usize,
+}
+
+impl Cues {
+    pub fn new(config: &Config) -> Result<Self, Error> {
+        let for_one_cue = if config.listeners == 0 { 0 } else { config.speakers };
+        let listener_capacity = config.listeners.max(for_one_cue);
+        Ok(Self {
+            queue: reserved(config.cues)?.into(),
+            listeners: reserved(listener_capacity)?.into(),
+            polled: None,
+            polled_listeners: reserved(for_one_cue)?,
+            capacity: config.cues as usize,
+            listener_capacity: listener_capacity as usize,
+        })
+    }
+
+    /// Fills an empty queue from a save, whose lines in progress have `owed` cues still to give.
+    pub fn restore(
+        &mut self,
+        queue: &[QueuedCue],
+        listeners: &[QueuedListener],
+        owed: usize,
+    ) -> Result<(), Error> {
+        Capacity::Cues.check(queue.len() + owed <= self.capacity)?;
+        if !self.lists_listeners() {
+            self.queue.extend(queue.iter().map(|&cue| QueuedCue { listeners: 0, ..cue }));
+            return Ok(());
+        }
+        let fits = |cue: &QueuedCue| cue.listeners as usize <= self.polled_listeners.capacity();
+        Capacity::Listeners
+            .check(listeners.len() <= self.listener_capacity && queue.iter().all(fits))?;
+        self.queue.extend(queue);
+        self.listeners.extend(listeners);
+        Ok(())
+    }
+
+    /// The cues not yet polled, and all their listeners.
+    pub fn queued(&self) -> (&VecDeque<QueuedCue>, &VecDeque<QueuedListener>) {
+        (&self.queue, &self.listeners)
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.queue.is_empty()
+    }
+
+    #[inline]
+    pub fn lists_listeners(&self) -> bool {
+        self.listener_capacity > 0
+    }
+
+    /// A line gives three cues at most, and each in progress has two at most still to give. Holding
+    /// room for those means that stopping a line never fails.
+    #[inline]
+    pub fn check_room_for_line(&self, lines_in_progress: usize) -> Result<(), Error> {
+        Capacity::Cues.check(self.queue.len() + 2 * lines_in_progress + 3 <= self.capacity)
+    }
+
+    #[inline]
+    pub fn check_room_for_listeners(&self, speakers: usize) -> Result<(), Error> {
+        let room = self.listener_capacity == 0
+            || self.listeners.len() + speakers <= self.listener_capacity;
+        Capacity::Listeners.check(room)
+    }
+
+    /// Whether `error` is a lack of room that polling would cure.
+    pub fn polling_cures(&self, error: &Error) -> bool {
+        matches!(error, Error::Full(Capacity::Cues | Capacity::Listeners)) && !self.is_empty()
+    }
+
+    /// Adds a listener for the cue that is pushed next. The caller has checked that there is room.
+    pub fn push_listener(&mut self, listener: QueuedListener) {
+        self.listeners.push_back(listener);
+    }
+
+    /// The caller has checked that there is room.
+    #[inline]
+    pub fn push(&mut self, kind: CueKind, time: Time, utterance: &Utterance, listeners: u32) {
+        self.queue.push_back(QueuedCue { kind, time, listeners, utterance: *utterance });
+    }
+
+    /// Takes the oldest cue off the queue, and keeps it for [`Cues::polled`].
+    pub fn pop(&mut self) {
+        self.polled = self.queue.pop_front();
+        self.polled_listeners.clear();
+        if let Some(count) =
+            self.polled.as_ref().map(|cue| cue.listeners as usize).filter(|&count| count > 0)
+        {
+            self.polled_listeners.extend(self.listeners.drain(..count));
+        }
+    }
+
+    pub fn polled<'a>(&'a self, names: &'a Names, mounts: &'a Mounts) -> Option<Cue<'a>> {
+        let QueuedCue { kind, time, utterance, .. } = self.polled.as_ref()?;
+        Some(Cue::new(names, mounts, *kind, *time, utterance, &self.polled_listeners))
+    }
+}

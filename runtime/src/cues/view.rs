@@ -1,0 +1,132 @@
+//! A cue as the game reads it.
+
+use super::{CueKind, QueuedListener, Ticket, Utterance};
+use crate::clock::Time;
+use crate::mounts::{Line, Mounts, Payload, Rule, payload_of};
+use crate::names::Names;
+use crate::speakers::Speaker;
+use sayso_kernel::Word;
+
+/// Someone who hears a line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Listener<'a> {
+    /// Who hears it.
+    pub speaker: Speaker,
+    /// Their lasting id.
+    pub speaker_id: u64,
+    /// What they call the one who speaks it, for subtitles. A NUL follows it in memory.
+    pub knows_as: &'a str,
+}
+
+/// News of a line, from [`Runtime::poll`](crate::Runtime::poll).
+#[derive(Clone, Copy)]
+pub struct Cue<'a> {
+    names: &'a Names,
+    mounts: &'a Mounts,
+    kind: CueKind,
+    time: Time,
+    utterance: &'a Utterance,
+    listeners: &'a [QueuedListener],
+}
+
+impl<'a> Cue<'a> {
+    pub(crate) fn new(
+        names: &'a Names,
+        mounts: &'a Mounts,
+        kind: CueKind,
+        time: Time,
+        utterance: &'a Utterance,
+        listeners: &'a [QueuedListener],
+    ) -> Self {
+        Self { names, mounts, kind, time, utterance, listeners }
+    }
+
+    /// What has happened.
+    pub fn kind(self) -> CueKind {
+        self.kind
+    }
+
+    /// When it happened.
+    pub fn time(self) -> Time {
+        self.time
+    }
+
+    /// What to give [`Runtime::end_line`](crate::Runtime::end_line) and the like.
+    pub fn ticket(self) -> Ticket {
+        Ticket(self.utterance.ticket)
+    }
+
+    /// Who speaks. The handle is stale if the speaker has been removed.
+    pub fn speaker(self) -> Speaker {
+        self.utterance.speaker
+    }
+
+    /// The speaker's lasting id.
+    pub fn speaker_id(self) -> u64 {
+        self.utterance.speaker_id
+    }
+
+    /// The concept that the line answers.
+    pub fn concept(self) -> Word {
+        self.utterance.concept
+    }
+
+    /// The identity of the rule that won.
+    pub fn rule_id(self) -> u64 {
+        self.utterance.rule.id
+    }
+
+    /// The identity of the line.
+    pub fn line_id(self) -> u64 {
+        self.utterance.line.id
+    }
+
+    /// The rule, while it is mounted.
+    pub fn rule(self) -> Option<Rule<'a>> {
+        Some(Rule::new(self.mounts, self.mounts.resolve_rule(self.utterance.rule)?))
+    }
+
+    /// The line, while it is mounted.
+    pub fn line(self) -> Option<Line<'a>> {
+        Some(Line::new(self.mounts, self.mounts.resolve_line(self.utterance.line)?))
+    }
+
+    /// The line's text, or nothing if it is no longer mounted.
+    pub fn text(self) -> &'a str {
+        self.line().map_or("", Line::text)
+    }
+
+    /// The line's payload, then any other fields of the lines that referred to its group.
+    pub fn payload(self) -> impl Iterator<Item = (&'a str, Payload<'a>)> {
+        let (mounts, utterance) = (self.mounts, self.utterance);
+        let [near, far] =
+            utterance.outer.map(|id| if id == 0 { None } else { mounts.find_line(id) });
+        let lines = [mounts.resolve_line(utterance.line), near, far];
+        let fields =
+            move |line| payload_of(mounts, line, utterance.facts.as_slice(), utterance.dice);
+        (0..lines.len()).flat_map(move |depth| {
+            let inner = lines.into_iter().take(depth).flatten().flat_map(fields);
+            let own = lines[depth].into_iter().flat_map(fields);
+            own.filter(move |(name, _)| {
+                !inner.clone().any(|(other, _)| other.eq_ignore_ascii_case(name))
+            })
+        })
+    }
+
+    /// One field of the payload.
+    pub fn field(self, name: &str) -> Option<Payload<'a>> {
+        self.payload().find(|(other, _)| other.eq_ignore_ascii_case(name)).map(|(_, value)| value)
+    }
+
+    /// Who heard the line start. Only [`CueKind::Started`] has any, and only if
+    /// [`Config::listeners`](crate::Config::listeners) gives them room.
+    pub fn listeners(self) -> impl ExactSizeIterator<Item = Listener<'a>> {
+        let (names, name) = (self.names, self.utterance.speaker.name());
+        self.listeners.iter().map(move |heard| Listener {
+            speaker: heard.speaker,
+            speaker_id: heard.speaker_id,
+            knows_as: heard.label.map_or(names.word_name(name), |label| names.label_text(label)),
+        })
+    }
+}

@@ -1,0 +1,182 @@
+//! Lists all that speaking will change while the query still stands as it was asked, then checks
+//! that there is room for it all, and only then makes the changes. So nothing fails half way.
+
+mod actions;
+mod line;
+mod writes;
+
+use crate::agenda::{Job, Task};
+use crate::choose::Answer;
+use crate::clock::{NEVER, Time};
+use crate::config::Config;
+use crate::error::{Capacity, Error};
+use crate::facts::{Origin, Scope};
+use crate::marks::Mark;
+use crate::playback::ActiveLine;
+use crate::precedence::{Cause, Precedence};
+use crate::speakers::Speaker;
+use crate::state::{Context, State};
+use crate::storage::{push_within, reserved};
+use alloc::vec::Vec;
+use core::ops::Range;
+use sayso_kernel::{Fact, Word, format};
+
+/// The most that one line may write to memory.
+const WRITES: u32 = format::MAX_EFFECTS as u32;
+
+/// The most marks that one line may leave, and the most conversations that it may begin.
+const MARKS: u32 = 64;
+
+struct PlannedWrite {
+    scope: Scope,
+    fact: Fact,
+    origin: Origin,
+}
+
+struct PlannedTask {
+    speaker: Speaker,
+    job: Job,
+    delay: Time,
+    from_start: bool,
+    /// In [`Plan::facts`].
+    facts: Range<usize>,
+    remembered: u32,
+}
+
+/// A conversation to begin.
+struct PlannedConversation {
+    name: Word,
+    scene: Option<Word>,
+    /// In [`Plan::members`].
+    members: Range<usize>,
+}
+
+pub(crate) struct Plan {
+    writes: Vec<PlannedWrite>,
+    marks: Vec<(Mark, u64)>,
+    tasks: Vec<PlannedTask>,
+    facts: Vec<Fact>,
+    conversations: Vec<PlannedConversation>,
+    members: Vec<Speaker>,
+    /// Whose interrupted beats are given up.
+    abandoner: Option<Speaker>,
+}
+
+impl Plan {
+    pub fn new(config: &Config) -> Result<Self, Error> {
+        Ok(Self {
+            writes: reserved(WRITES)?,
+            marks: reserved(MARKS)?,
+            tasks: reserved(config.pending.min(WRITES))?,
+            facts: reserved(2 * config.pending_facts + WRITES)?,
+            conversations: reserved(config.conversations.min(MARKS))?,
+            members: reserved(2 * config.members)?,
+            abandoner: None,
+        })
+    }
+
+    #[inline]
+    pub fn clear(&mut self) {
+        self.writes.clear();
+        self.marks.clear();
+        self.tasks.clear();
+        self.facts.clear();
+        self.conversations.clear();
+        self.members.clear();
+        self.abandoner = None;
+    }
+
+    /// Plans the speaking of a query's answer, and returns its line.
+    #[inline(always)]
+    pub fn add_answer(
+        &mut self,
+        context: &Context<'_>,
+        answer: &Answer,
+        precedence: Precedence,
+        cause: &Cause,
+    ) -> Result<ActiveLine, Error> {
+        let mut line = self.add_line(context, answer, precedence)?;
+        line.is_reaction = cause.is_reaction;
+        self.add_opening_actions(context, answer.rule)?;
+        if context.state.mounts.is_beat(answer.rule) {
+            self.add_beat(context, answer.rule, &mut line, cause.remembered)?;
+        } else {
+            self.add_rule_effects(context, answer.rule, cause.remembered)?;
+            self.add_closing(context, answer.rule, precedence)?;
+        }
+        Ok(line)
+    }
+
+    /// Each planned task's speaker, job and facts.
+    pub fn tasks(&self) -> impl Iterator<Item = (Speaker, &Job, &[Fact])> {
+        self.tasks.iter().map(|task| (task.speaker, &task.job, &self.facts[task.facts.clone()]))
+    }
+
+    /// Checks that there is room for all of it. This may clear out cooldowns that are over.
+    #[inline]
+    pub fn check(&self, state: &mut State) -> Result<(), Error> {
+        let own = self.writes.iter().map(|write| write.scope).find(|&scope| scope != Scope::World);
+        for scope in [Scope::World].into_iter().chain(own) {
+            let writes = self.writes.iter().filter(|write| write.scope == scope);
+            state.facts.check_room_to_write(scope, writes.map(|write| write.fact))?;
+        }
+        if let Some(most_facts) = self.tasks.iter().map(|task| task.facts.len()).max() {
+            state.agenda.check_room(self.tasks.len(), most_facts)?;
+        }
+        for planned in &self.conversations {
+            state.conversations.check_room(self.conversations.len(), planned.members.len())?;
+        }
+        state.marks.make_room(&self.marks, state.clock.now())
+    }
+
+    /// Makes the changes, for the line with this ticket. Tasks count from the start or the end of a
+    /// line that `starts` then, or with none from now.
+    #[inline]
+    pub fn apply(&self, state: &mut State, ticket: u64, starts: Option<Time>) {
+        for write in &self.writes {
+            state.facts.write(write.scope, write.fact, write.origin);
+        }
+        for &(mark, value) in &self.marks {
+            state.marks.insert(mark, value);
+        }
+        if let Some(speaker) = self.abandoner {
+            state.abandon_beats(speaker);
+        }
+        for PlannedConversation { name, scene, members } in &self.conversations {
+            state.begin_conversation(*name, *scene, &self.members[members.clone()]);
+        }
+        for planned in &self.tasks {
+            let (due, after_end) = match starts {
+                _ if matches!(planned.job, Job::Beat(_)) => (NEVER, None),
+                Some(starts) if planned.from_start => (starts.saturating_add(planned.delay), None),
+                Some(_) => (NEVER, Some(planned.delay)),
+                None => (state.clock.after(planned.delay), None),
+            };
+            let task = Task {
+                ticket,
+                after_end,
+                remembered: planned.remembered,
+                ..Task::new(planned.speaker, due, planned.job)
+            };
+            state.schedule(task, &self.facts[planned.facts.clone()]);
+        }
+    }
+
+    #[inline]
+    fn mark(&mut self, mark: Mark, value: u64) -> Result<(), Error> {
+        push_within(&mut self.marks, (mark, value), Capacity::Marks)
+    }
+
+    /// Copies facts for a task to carry, and returns where they are.
+    fn carry(&mut self, facts: impl Iterator<Item = Fact>) -> Result<Range<usize>, Error> {
+        let start = self.facts.len();
+        for fact in facts {
+            push_within(&mut self.facts, fact, Capacity::PendingFacts)?;
+        }
+        Ok(start..self.facts.len())
+    }
+
+    fn task(&mut self, task: PlannedTask) -> Result<(), Error> {
+        push_within(&mut self.tasks, task, Capacity::Pending)
+    }
+}

@@ -1,0 +1,93 @@
+//! Planning what a rule spends, and what it writes to memory.
+
+use super::{Plan, PlannedWrite};
+use crate::error::Error;
+use crate::facts::{Origin, Scope};
+use crate::marks::Mark;
+use crate::mounts::Spot;
+use crate::state::{Context, State};
+use crate::storage::has_room;
+use sayso_kernel::format::{self, RuleFlags, WriteFlags, WriteOp};
+use sayso_kernel::matcher::Matcher;
+use sayso_kernel::number::flush;
+use sayso_kernel::{Fact, Value};
+
+impl Plan {
+    /// `remembered` is how many of the event's last facts the world remembers.
+    #[inline]
+    pub fn add_rule_effects(
+        &mut self,
+        context: &Context<'_>,
+        spot: Spot,
+        remembered: u32,
+    ) -> Result<(), Error> {
+        let State { mounts, clock, .. } = context.state;
+        let (record, cooldown) = (mounts.rule(spot), mounts.rule_options(spot).cooldown.get());
+        let (rule, speaker, mounted) = (record.id.get(), context.speaker_id(), mounts.at(spot));
+        if record.flags.has(RuleFlags::ONCE) {
+            self.mark(Mark::Spent { rule }, 0)?;
+        }
+        if record.flags.has(RuleFlags::ONCE_EACH) {
+            self.mark(Mark::SpentFor { rule, speaker }, 0)?;
+        }
+        if cooldown > 0 {
+            self.mark(Mark::cooldown(record.flags, rule, speaker), clock.after(cooldown))?;
+        }
+        let for_good = Origin::new(rule, clock.now(), None);
+        for &fact in context.escalation() {
+            self.write(context.own_scope(), fact, for_good)?;
+        }
+        for &fact in &context.event[context.event.len().saturating_sub(remembered as usize)..] {
+            self.write(Scope::World, fact, for_good)?;
+        }
+        for write in record.writes.of(mounted.tables().rules.writes) {
+            let scope =
+                if write.flags.has(WriteFlags::WORLD) { Scope::World } else { context.own_scope() };
+            let fact = self.written_fact(context, mounted.matcher(), write, scope);
+            let lasts = Some(write.expiry.get()).filter(|&lasts| lasts > 0);
+            self.write(scope, fact, Origin::new(rule, clock.now(), lasts))?;
+        }
+        Ok(())
+    }
+
+    /// What `write` leaves in memory, after the writes that are already planned.
+    #[inline]
+    fn written_fact(
+        &self,
+        context: &Context<'_>,
+        matcher: &Matcher,
+        write: &format::Write,
+        scope: Scope,
+    ) -> Fact {
+        let (key, operand) = (matcher.key(write.key), context.evaluate(matcher, &write.value));
+        match write.op {
+            WriteOp::SET => return Fact::new(key, operand),
+            WriteOp::FORGET => return Fact::new(key, Value::MISSING),
+            _ => {}
+        }
+        let planned = self.writes.iter().rfind(|it| it.scope == scope && it.fact.key == key);
+        let old =
+            planned.map(|it| it.fact.value).or_else(|| context.state.facts.recall(scope, key));
+        let old =
+            old.filter(|old| !old.is_missing()).unwrap_or_else(|| matcher.default_of(write.key));
+        let number = |value: Value| {
+            let number = flush(value.as_number().unwrap_or(0.0));
+            if write.flags.has(WriteFlags::WHOLE) { libm::truncf(number) } else { number }
+        };
+        let new = match write.op {
+            WriteOp::ADD => number(old) + number(operand),
+            WriteOp::SUBTRACT => number(old) - number(operand),
+            _ => f32::from(number(old) == 0.0),
+        };
+        Fact::new(key, flush(new))
+    }
+
+    #[inline]
+    pub(super) fn write(&mut self, scope: Scope, fact: Fact, origin: Origin) -> Result<(), Error> {
+        if !has_room(&self.writes, 1) {
+            return Err(Error::Invalid("one line may write 256 facts at most"));
+        }
+        self.writes.push(PlannedWrite { scope, fact, origin });
+        Ok(())
+    }
+}

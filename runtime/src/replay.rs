@@ -1,0 +1,245 @@
+//! Replaying a log, against the rules that it was recorded with or against edited ones.
+
+use crate::config::Config;
+use crate::cues::Ticket;
+use crate::error::Error;
+use crate::mounts::Mount;
+use crate::persist::Call;
+use crate::persist::record::{MAGIC, VERSION, check_of};
+use crate::persist::wire::{Defined, MALFORMED, Reader, take_counted};
+use crate::request::{Choice, Owner, Request};
+use crate::runtime::Runtime;
+use crate::speakers::Speaker;
+use crate::state::{Host, State};
+use crate::transcript::{SpokenLine, Transcript};
+use alloc::boxed::Box;
+use alloc::string::String;
+use alloc::vec::Vec;
+use sayso_kernel::container::check_version;
+use sayso_kernel::{Database, OpenError};
+
+/// What one logged call said when it was recorded, and what it says now.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ReplayStep {
+    /// The lines in the log.
+    pub recorded: Vec<SpokenLine>,
+    /// The lines of the replay. With the rules unchanged, they are the same.
+    pub replayed: Vec<SpokenLine>,
+}
+
+/// Plays a log from [`Runtime::start_recording`] again, one call at a time.
+pub struct Replay<'a> {
+    runtime: Runtime,
+    rest: &'a [u8],
+    defined: Defined,
+    databases: Vec<Database>,
+    /// The log's handle for each mounted database, and the replay's.
+    mounts: Vec<(Mount, Mount)>,
+    edited: Vec<String>,
+}
+
+/// Takes one record from the front of `log`. `None` if the log ends there or within it.
+fn take_record<'a>(log: &mut &'a [u8]) -> Result<Option<&'a [u8]>, Error> {
+    let mut rest = *log;
+    let Some((record, check)) = take_counted(&mut rest).zip(rest.split_off(..2)) else {
+        return Ok(None);
+    };
+    if check == check_of(record) {
+        *log = rest;
+        Ok(Some(record))
+    } else if rest.iter().all(|&byte| byte == 0) {
+        // A crash can leave the last record half written, or zeros where it should be.
+        Ok(None)
+    } else {
+        Err(OpenError::Damaged { part: "record" }.into())
+    }
+}
+
+impl<'a> Replay<'a> {
+    /// Opens a log. Each database that it mounts is taken from `databases`: the same build if it is
+    /// there, or else one of the same name, or else the only one.
+    pub fn open(log: &'a [u8], databases: Vec<Database>) -> Result<Self, Error> {
+        if !log.iter().zip(MAGIC).all(|(&found, expected)| found == expected) {
+            return Err(OpenError::WrongKind { expected: "log" }.into());
+        }
+        let truncated =
+            OpenError::Truncated { expected: log.len() as u64 + 1, found: log.len() as u64 };
+        let (version, mut rest) =
+            log.get(MAGIC.len()..).and_then(<[u8]>::split_first_chunk).ok_or(truncated)?;
+        check_version(u32::from_le_bytes(*version), VERSION)?;
+        let bytes = take_record(&mut rest)?.ok_or(truncated)?;
+
+        // A config holds no names, so any runtime can read one.
+        let (mut defined, mut blank) = (Defined::default(), Runtime::new(Config::default())?);
+        let State { names, speakers, .. } = blank.state_mut();
+        let config: Config = Reader { bytes, defined: &mut defined, names, speakers }.get()?;
+        config.validate().map_err(|_| MALFORMED)?;
+        let mut runtime = Runtime::new(config)?;
+        runtime.state_mut().callbacks.set_transcript(Some(Transcript::default()));
+
+        Ok(Self { runtime, rest, defined, databases, mounts: Vec::new(), edited: Vec::new() })
+    }
+
+    /// Turns tracing on, so that `host` sees each query and can [explain](crate::Moment::explain) it.
+    /// Tests and earshot are answered from the log, not by `host`.
+    pub fn trace(&mut self, host: Box<dyn Host>) {
+        self.runtime.set_host(host);
+        self.runtime.set_tracing(true);
+    }
+
+    /// The runtime, as the calls so far have left it.
+    pub fn runtime(&self) -> &Runtime {
+        &self.runtime
+    }
+
+    /// The names of the databases mounted so far that are not the builds that were recorded.
+    pub fn edited(&self) -> &[String] {
+        &self.edited
+    }
+
+    /// Once [`Replay::step`] has given `None`: whether the log ended in the middle of a call.
+    pub fn was_cut_short(&self) -> bool {
+        !self.rest.is_empty()
+    }
+
+    /// Makes the next call, or gives `None` at the end of the log.
+    pub fn step(&mut self) -> Result<Option<ReplayStep>, Error> {
+        let Some(bytes) = take_record(&mut self.rest)? else { return Ok(None) };
+        let State { names, speakers, facts, callbacks, .. } = self.runtime.state_mut();
+        let mut reader = Reader { bytes, defined: &mut self.defined, names, speakers };
+        let call = reader.get()?;
+        let (answers, recorded): (Vec<u64>, _) =
+            if reader.bytes.is_empty() { Default::default() } else { reader.get()? };
+        facts.fit(names)?;
+        callbacks.replay_answers(&answers);
+        self.perform(call)?;
+        let replayed = self.runtime.state_mut().callbacks.transcript().map(Transcript::take_spoken);
+        Ok(Some(ReplayStep { recorded, replayed: replayed.unwrap_or_default() }))
+    }
+
+    fn database(&mut self, name: &str, checksum: u64) -> Result<Database, Error> {
+        if let Some(same) = self.databases.iter().find(|database| database.checksum() == checksum) {
+            return Ok(same.clone());
+        }
+        let named =
+            self.databases.iter().find(|database| database.name().eq_ignore_ascii_case(name));
+        let only = self.databases.first().filter(|only| {
+            self.databases.len() == 1
+                && self.runtime.mounts().all(|(_, mounted)| mounted.checksum() != only.checksum())
+        });
+        let database = named.or(only).ok_or_else(|| Error::DatabaseNeeded(name.into()))?;
+        if !self.edited.iter().any(|edited| edited == name) {
+            self.edited.push(name.into());
+        }
+        Ok(database.clone())
+    }
+
+    fn mount(&self, logged: Mount) -> Mount {
+        self.mounts
+            .iter()
+            .find(|(known, _)| *known == logged)
+            .map_or(Mount::from_bits(0), |&(_, mount)| mount)
+    }
+
+    fn owner(&self, logged: Owner) -> Owner {
+        if let Owner::Region(mount) = logged { Owner::Region(self.mount(mount)) } else { logged }
+    }
+
+    fn ticket(&self, speaker: Speaker) -> Ticket {
+        self.runtime
+            .current_line(speaker)
+            .ok()
+            .flatten()
+            .map_or(Ticket::from_bits(0), |cue| cue.ticket())
+    }
+
+    /// Fails only for what the rest of the log cannot do without. Other calls may have failed when
+    /// they were recorded too.
+    fn perform(&mut self, call: Call<'_>) -> Result<(), Error> {
+        match call {
+            Call::Mount { mount, name, checksum } => {
+                let database = self.database(&name, checksum)?;
+                self.mounts.push((mount, self.runtime.mount(database)?));
+            }
+            Call::Reload { mount, name, checksum } => {
+                let database = self.database(&name, checksum)?;
+                self.runtime.reload(self.mount(mount), database)?;
+            }
+            Call::Unmount { mount } => {
+                _ = self.runtime.unmount(self.mount(mount));
+                self.mounts.retain(|&(logged, _)| logged != mount);
+            }
+            Call::Load { save } => _ = self.runtime.load(&save.0)?,
+            call => _ = self.attempt(call),
+        }
+        Ok(())
+    }
+
+    fn attempt(&mut self, call: Call<'_>) -> Result<(), Error> {
+        match call {
+            Call::Advance { elapsed } => self.runtime.advance(elapsed),
+            Call::Poll {} => {
+                self.runtime.poll();
+                // Edited rules may give more cues than the game polled for.
+                while !self.edited.is_empty() && self.runtime.poll().is_some() {}
+                Ok(())
+            }
+            Call::Raise { speaker, concept, facts } => {
+                self.runtime.raise(&Request::new(speaker, concept).with(&facts)).map(drop)
+            }
+            Call::Speak { speaker, concept, facts, rule, raise } => {
+                let request = Request::new(speaker, concept).with(&facts);
+                if self.edited.is_empty() {
+                    self.runtime.speak(&request, &Choice::from_parts(rule, raise)).map(drop)
+                } else {
+                    self.runtime.raise_as(&request, raise).map(drop)
+                }
+            }
+            Call::SetFacts { owner, facts } => self.runtime.set_facts(self.owner(owner), &facts),
+            Call::ClearFacts { owner } => self.runtime.clear_facts(self.owner(owner)),
+            Call::Remember { owner, fact, lasts } => {
+                self.runtime.remember(self.owner(owner), fact, lasts)
+            }
+            Call::AddSpeaker { id, name } => self.runtime.add_speaker(id, name).map(drop),
+            Call::RemoveSpeaker { speaker } => self.runtime.remove_speaker(speaker),
+            Call::SetParked { speaker, parked } => self.runtime.set_parked(speaker, parked),
+            Call::SetPosition { speaker, position } => self.runtime.set_position(speaker, position),
+            Call::SetPlace { speaker, place } => self.runtime.set_place(speaker, place),
+            Call::SetKnownAs { whom, listener, label } => {
+                let name = String::from(self.runtime.state().names.label_text(label));
+                self.runtime.set_known_as(whom, listener, &name)
+            }
+            Call::EndLine { speaker } => self.runtime.end_line(self.ticket(speaker)),
+            Call::SetDuration { speaker, duration } => {
+                self.runtime.set_duration(self.ticket(speaker), duration)
+            }
+            Call::StopLine { speaker, reason } => {
+                self.runtime.stop_line(self.ticket(speaker), reason)
+            }
+            Call::PointOfNoReturn { speaker } => {
+                self.runtime.report_point_of_no_return(self.ticket(speaker))
+            }
+            Call::AbandonTalk { speaker } => self.runtime.abandon_talk(speaker),
+            Call::BeginConversation { name, members, scene } => {
+                self.runtime.begin_conversation(name, &members, scene).map(drop)
+            }
+            Call::EndConversation { name, member, later } => {
+                let all = self.runtime.state().conversations.all().iter().rev();
+                let mut alike =
+                    all.filter(|it| it.name == name && it.members.first().copied() == member);
+                self.runtime.end_conversation(
+                    alike.nth(later as usize).ok_or(Error::StaleConversation)?.handle,
+                )
+            }
+            Call::CloseScene { scene } => self.runtime.close_scene(scene),
+            Call::Stimulate { concept, facts, perceivers } => {
+                self.runtime.stimulate(concept, &facts, &perceivers)
+            }
+            Call::SafeMoment { speaker } => self.runtime.report_safe_moment(speaker),
+            Call::Mount { .. } | Call::Reload { .. } | Call::Unmount { .. } | Call::Load { .. } => {
+                self.perform(call)
+            }
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! Facts and memory.
+
+use super::Runtime;
+use crate::clock::Time;
+use crate::error::Error;
+use crate::facts::{Origin, Remembered, Scope};
+use crate::persist::Call;
+use crate::request::Owner;
+use crate::speech::Engine;
+use crate::state::State;
+use sayso_kernel::{Fact, Key, Value};
+
+#[inline]
+pub(super) fn scope(state: &State, owner: Owner) -> Result<Scope, Error> {
+    Ok(match owner {
+        Owner::World => Scope::World,
+        Owner::Speaker(speaker) => Scope::Speaker(state.speakers.get(speaker)?.slot),
+        Owner::Region(mount) => Scope::Region(state.mounts.position(mount)? as u32),
+    })
+}
+
+fn memory_scope(state: &State, owner: Owner) -> Result<Scope, Error> {
+    match owner {
+        Owner::Region(_) => Err(Error::Invalid("a region has facts, but no memory")),
+        _ => scope(state, owner),
+    }
+}
+
+fn set_facts(state: &mut State, owner: Owner, facts: &[Fact]) -> Result<(), Error> {
+    facts.iter().try_for_each(|fact| state.names.check_fact(fact))?;
+    state.facts.set(scope(state, owner)?, facts)
+}
+
+fn remember(state: &mut State, owner: Owner, fact: Fact, lasts: Option<Time>) -> Result<(), Error> {
+    state.names.check_fact(&fact)?;
+    let fact = if lasts == Some(0) { Fact::new(fact.key, Value::MISSING) } else { fact };
+    state.facts.remember(
+        memory_scope(state, owner)?,
+        fact,
+        Origin::new(0, state.clock.now(), lasts),
+    )
+}
+
+/// # Facts and memory
+///
+/// Facts are the game's to set, and stay until it changes them. Memory is what rules write, though
+/// the game may too.
+impl Runtime {
+    /// Sets all of `facts`, or none. A missing value removes its key.
+    pub fn set_facts(&mut self, owner: impl Into<Owner>, facts: &[Fact]) -> Result<(), Error> {
+        let owner = owner.into();
+        self.recorded(
+            || Call::SetFacts { owner, facts: facts.into() },
+            |engine| set_facts(&mut engine.state, owner, facts),
+        )
+    }
+
+    /// Removes all of an owner's facts.
+    pub fn clear_facts(&mut self, owner: impl Into<Owner>) -> Result<(), Error> {
+        let owner = owner.into();
+        self.recorded(
+            || Call::ClearFacts { owner },
+            |Engine { state, .. }| scope(state, owner).map(|scope| state.facts.clear(scope)),
+        )
+    }
+
+    /// An owner's facts, in order of key.
+    pub fn facts(&self, owner: impl Into<Owner>) -> Result<&[Fact], Error> {
+        Ok(self.state().facts.facts(scope(self.state(), owner.into())?))
+    }
+
+    /// Writes to memory, for so long or for good. A missing value forgets the key.
+    pub fn remember(
+        &mut self,
+        owner: impl Into<Owner>,
+        fact: Fact,
+        lasts: Option<Time>,
+    ) -> Result<(), Error> {
+        let owner = owner.into();
+        self.recorded(
+            || Call::Remember { owner, fact, lasts },
+            |engine| remember(&mut engine.state, owner, fact, lasts),
+        )
+    }
+
+    /// What is remembered under `key`: missing if it is unwritten or expired, whatever its default.
+    pub fn recall(&self, owner: impl Into<Owner>, key: Key) -> Result<Value, Error> {
+        let scope = memory_scope(self.state(), owner.into())?;
+        Ok(self.state().facts.recall(scope, key).unwrap_or(Value::MISSING))
+    }
+
+    /// All that is remembered, in order of key.
+    pub fn memory(
+        &self,
+        owner: impl Into<Owner>,
+    ) -> Result<impl Iterator<Item = Remembered>, Error> {
+        let memories = self.state().facts.memories(memory_scope(self.state(), owner.into())?);
+        Ok(memories.map(|(fact, origin)| Remembered::new(fact, origin)))
+    }
+}

@@ -1,0 +1,74 @@
+//! Keys and words.
+
+use super::Runtime;
+use crate::error::Error;
+use crate::names::check_name;
+use crate::state::State;
+use sayso_kernel::{Key, Value, Word};
+
+/// # Names
+///
+/// Look a name up once and keep its id: it stays valid through every mount, unmount, reload and
+/// load. ASCII letter case does not matter, and no database need know the name. A string that
+/// comes back is followed in memory by a NUL.
+impl Runtime {
+    /// The id of a key. `world.bell` and `worldbell` are the same key.
+    pub fn key(&mut self, name: &str) -> Result<Key, Error> {
+        self.state_mut().names.key(check_name(name)?)
+    }
+
+    /// The id of a word, such as a concept or a speaker's name.
+    pub fn word(&mut self, name: &str) -> Result<Word, Error> {
+        self.state_mut().names.word(check_name(name)?)
+    }
+
+    /// As [`Runtime::key`], for a name that a database brings: it may allocate, and takes no spare room.
+    #[doc(hidden)]
+    pub fn key_growing(&mut self, name: &str) -> Result<Key, Error> {
+        let State { names, facts, .. } = self.state_mut();
+        let key = names.key_growing(check_name(name)?)?;
+        facts.fit(names).map(|()| key)
+    }
+
+    /// As [`Runtime::key_growing`], for a word.
+    #[doc(hidden)]
+    pub fn word_growing(&mut self, name: &str) -> Result<Word, Error> {
+        self.state_mut().names.word_growing(check_name(name)?)
+    }
+
+    /// The value that `text` stands for: missing if it is empty, a number if all of it is a
+    /// decimal, and otherwise a word.
+    pub fn value(&mut self, text: &str) -> Result<Value, Error> {
+        self.state_mut().names.value(text)
+    }
+
+    /// The id of a key that has been named before, by the game or a database.
+    pub fn find_key(&self, name: &str) -> Option<Key> {
+        self.state().names.find_key(name)
+    }
+
+    /// The id of a word that has been named before, by the game or a database.
+    pub fn find_word(&self, name: &str) -> Option<Word> {
+        self.state().names.find_word(name)
+    }
+
+    /// A key's name, as it was first spelled.
+    pub fn key_name(&self, key: Key) -> Option<&str> {
+        self.state().names.key_text(key)
+    }
+
+    /// A word, as it was first spelled.
+    pub fn word_name(&self, word: Word) -> Option<&str> {
+        self.state().names.word_text(word)
+    }
+
+    /// Every key named so far.
+    pub fn keys(&self) -> impl Iterator<Item = Key> + use<> {
+        (1..self.state().names.keys_end() as u32).map(Key)
+    }
+
+    /// Every word named so far.
+    pub fn words(&self) -> impl Iterator<Item = Word> + use<> {
+        (1..self.state().names.words_end() as u32).map(Word)
+    }
+}

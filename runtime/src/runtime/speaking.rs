@@ -1,0 +1,200 @@
+//! Raising concepts, letting time pass, and the lines and cues that come of it.
+
+use super::Runtime;
+use crate::clock::Time;
+use crate::cues::{Cue, StopReason, Ticket};
+use crate::error::Error;
+use crate::persist::Call;
+use crate::playback::{ActiveLine, Phase};
+use crate::precedence::Cause;
+use crate::request::{Choice, Outcome, Request};
+use crate::search::Scratch;
+use crate::speakers::Speaker;
+use crate::speech::{self, lines};
+use crate::speech::{Engine, RuleSource};
+use crate::state::State;
+
+/// # Speaking
+impl Runtime {
+    /// Raises a concept on a speaker, and speaks the answer.
+    pub fn raise(&mut self, request: &Request<'_>) -> Result<Outcome, Error> {
+        let Request { speaker, concept, facts } = *request;
+        self.recorded(
+            || Call::Raise { speaker, concept, facts: facts.into() },
+            |engine| engine.raise(request, &Cause::default()),
+        )
+    }
+
+    /// Raises with the draws of an earlier preview.
+    pub(crate) fn raise_as(&mut self, request: &Request<'_>, raise: u64) -> Result<Outcome, Error> {
+        self.engine.raise_with(request, &Cause::default(), raise, RuleSource::Search)
+    }
+
+    /// What [`Runtime::raise`] would choose if it were called next. Changes nothing.
+    pub fn preview(&mut self, request: &Request<'_>) -> Result<Option<Choice>, Error> {
+        speech::preview(&self.engine.state, &mut self.engine.scratch, request)
+    }
+    /// Previews each request into the same position of `choices`. To share a crowd between threads,
+    /// give each a part of both slices and a scratch of its own, then [speak](Runtime::speak) the
+    /// choices on the game thread. A speaker who is stale or parked gets `None`.
+    pub fn preview_batch(
+        &self,
+        scratch: &mut Scratch,
+        requests: &[Request<'_>],
+        choices: &mut [Option<Choice>],
+    ) -> Result<(), Error> {
+        self.state().search().check(scratch)?;
+        if choices.len() < requests.len() {
+            return Err(Error::Invalid("there are more requests than places for choices"));
+        }
+        for (request, choice) in requests.iter().zip(choices) {
+            *choice = speech::preview(self.state(), scratch, request).ok().flatten();
+        }
+        Ok(())
+    }
+
+    /// Speaks what a preview of `request` chose, without matching again.
+    ///
+    /// If the rule has since been spent or unmounted, the outcome is silence; if the line has since
+    /// been used, the rule picks another.
+    pub fn speak(&mut self, request: &Request<'_>, choice: &Choice) -> Result<Outcome, Error> {
+        let Request { speaker, concept, facts } = *request;
+        let Choice { rule_id: rule, raise, .. } = *choice;
+        self.recorded(
+            || Call::Speak { speaker, concept, facts: facts.into(), rule, raise },
+            |engine| {
+                engine.raise_with(request, &Cause::default(), raise, RuleSource::Previewed(rule))
+            },
+        )
+    }
+}
+
+/// # Time
+impl Runtime {
+    /// Lets time pass. Lines start and end, followups are asked and memory expires, each at its own
+    /// moment within `elapsed`, so the length of a frame does not change what is said.
+    ///
+    /// If the cues fill up, it stops short with [`Error::Full`] and loses nothing: poll, and the
+    /// next call (`advance(0)` will do) catches up. If a line needs some other capacity that is used
+    /// up, that line goes unsaid, the rest of the update happens, and the error is returned.
+    pub fn advance(&mut self, elapsed: Time) -> Result<(), Error> {
+        // A signed difference that went below 0 would take the clock to the end of time.
+        if elapsed.cast_signed() < 0 {
+            return Err(Error::Invalid("the time that has passed is negative"));
+        }
+        self.recorded(|| Call::Advance { elapsed }, |engine| engine.advance(elapsed))
+    }
+}
+
+/// # Cues
+impl Runtime {
+    /// Takes the oldest cue. Call it after each [`Runtime::advance`] until there is none.
+    pub fn poll(&mut self) -> Option<Cue<'_>> {
+        if self.state().cues.is_empty() {
+            return None;
+        }
+        self.recorded(|| Call::Poll {}, |engine| engine.state.cues.pop());
+        self.last_cue()
+    }
+
+    /// The cue that [`Runtime::poll`] last gave.
+    pub fn last_cue(&self) -> Option<Cue<'_>> {
+        let State { cues, names, mounts, .. } = self.state();
+        cues.polled(names, mounts)
+    }
+}
+
+/// # Lines in progress
+///
+/// A ticket whose line is over gives [`Error::StaleTicket`] and does no harm, so a report that
+/// comes late cannot end the speaker's next line.
+impl Runtime {
+    /// Reports that a line has really ended. Its followups count from now, and are asked by the
+    /// next [`Runtime::advance`]. A timed line may be ended early this way.
+    pub fn end_line(&mut self, ticket: Ticket) -> Result<(), Error> {
+        let (slot, speaker, line) = self.find_active(ticket)?;
+        if line.phase == Phase::Chosen {
+            return Err(Error::Invalid("the line has not started"));
+        }
+        self.recorded(|| Call::EndLine { speaker }, |engine| engine.finish_line(slot))
+    }
+
+    /// Says how long a line lasts from its start. It will end by itself then.
+    pub fn set_duration(&mut self, ticket: Ticket, duration: Time) -> Result<(), Error> {
+        let (slot, speaker, _) = self.find_active(ticket)?;
+        self.recorded(
+            || Call::SetDuration { speaker, duration },
+            |Engine { state, .. }| {
+                let line = state.playback.get_mut(slot).ok_or(Error::StaleTicket)?;
+                (line.length, line.is_timed) = (duration, true);
+                state.clock.wake_now();
+                Ok(())
+            },
+        )
+    }
+    /// Cuts a line off. Its followups are cancelled; if it is in a beat, the talk resumes when all is quiet.
+    pub fn cut_line(&mut self, ticket: Ticket) -> Result<(), Error> {
+        self.stop_line(ticket, StopReason::CutByGame)
+    }
+
+    /// Reports that a line could not be played. Its followups are cancelled, and its beat is given up.
+    pub fn fail_line(&mut self, ticket: Ticket) -> Result<(), Error> {
+        self.stop_line(ticket, StopReason::AudioFailed)
+    }
+
+    pub(crate) fn stop_line(&mut self, ticket: Ticket, reason: StopReason) -> Result<(), Error> {
+        let (slot, speaker, _) = self.find_active(ticket)?;
+        self.recorded(
+            || Call::StopLine { speaker, reason },
+            |engine| lines::stop(&mut engine.state, slot, reason),
+        );
+        Ok(())
+    }
+
+    /// The line that the speaker is saying or about to say, with the time of its start. After a
+    /// load, this tells the game what to play again.
+    pub fn current_line(&self, speaker: Speaker) -> Result<Option<Cue<'_>>, Error> {
+        let State { speakers, playback, names, mounts, .. } = self.state();
+        let line = playback.get(speakers.get(speaker)?.slot);
+        Ok(line.and_then(|line| {
+            Some(Cue::new(names, mounts, line.cue_kind()?, line.starts, &line.utterance, &[]))
+        }))
+    }
+
+    /// Whether the speaker is busy: from the choice of a line until its `delay` after the end.
+    pub fn is_busy(&self, speaker: Speaker) -> Result<bool, Error> {
+        Ok(self.state().playback.get(self.state().speakers.get(speaker)?.slot).is_some())
+    }
+
+    /// Whether nobody is busy, and nothing is waiting to be said.
+    pub fn is_idle(&self) -> bool {
+        self.state().playback.busy().is_empty() && self.state().agenda.tasks().is_empty()
+    }
+
+    /// The line that `ticket` names, after its speaker's slot and handle.
+    fn find_active(&self, ticket: Ticket) -> Result<(u32, Speaker, &ActiveLine), Error> {
+        self.state().playback.find(ticket).map(|(slot, line)| (slot, line.utterance.speaker, line))
+    }
+}
+
+/// # Beats
+impl Runtime {
+    /// Reports that a line's audio has reached its beat's point of no return.
+    pub fn report_point_of_no_return(&mut self, ticket: Ticket) -> Result<(), Error> {
+        let (slot, speaker, line) = self.find_active(ticket)?;
+        if !line.in_beat {
+            return Err(Error::Invalid("the line is not in a beat"));
+        }
+        self.recorded(|| Call::PointOfNoReturn { speaker }, |engine| engine.pass_point(slot))
+    }
+
+    /// Gives up the interrupted talks that the speaker began or can hear, so that none resumes.
+    pub fn abandon_talk(&mut self, speaker: Speaker) -> Result<(), Error> {
+        self.state().speakers.get(speaker)?;
+        self.recorded(
+            || Call::AbandonTalk { speaker },
+            |engine| engine.state.abandon_beats(speaker),
+        );
+        Ok(())
+    }
+}

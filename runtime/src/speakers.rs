@@ -1,0 +1,227 @@
+//! The table of speakers, and the handles that name them.
+
+use crate::config::Config;
+use crate::error::{Capacity, Error};
+use crate::names::Label;
+use crate::storage::{IdMap, id_map, reserved};
+use alloc::collections::VecDeque;
+use alloc::vec::Vec;
+use sayso_kernel::{Value, Word};
+
+/// A handle to a speaker. Once the speaker is removed, calls that are given it fail.
+///
+/// As a fact's [`Value`] it is tested as the speaker's name, and followups find that very speaker.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+// Laid out as `to_bits`, so that arrays from C are read in place.
+#[repr(C)]
+pub struct Speaker {
+    name: Word,
+    /// Its slot, plus the table's size for each time the slot has been used.
+    serial: u32,
+}
+
+impl Speaker {
+    /// Stands for a speaker who is no longer there. No table's serials reach it.
+    const GONE: u32 = u32::MAX;
+
+    /// The name that it was added with, which is its `who` unless a fact says otherwise.
+    pub fn name(self) -> Word {
+        self.name
+    }
+
+    /// The handle as a number, which is never 0.
+    pub fn to_bits(self) -> u64 {
+        u64::from(self.serial) << 32 | u64::from(self.name.0)
+    }
+
+    /// The handle that gave `bits`. Other numbers give stale handles.
+    pub fn from_bits(bits: u64) -> Self {
+        Self { name: Word(bits as u32), serial: (bits >> 32) as u32 }
+    }
+
+    /// The speaker that `value` was made from, if it was made from one.
+    pub fn from_value(value: Value) -> Option<Self> {
+        Some(Self { name: value.as_word()?, serial: value.tag() })
+            .filter(|speaker| speaker.serial != 0)
+    }
+
+    pub(crate) fn gone(name: Word) -> Self {
+        Self { name, serial: Self::GONE }
+    }
+}
+
+impl From<Speaker> for Value {
+    fn from(speaker: Speaker) -> Self {
+        Self::tagged_word(speaker.name, speaker.serial)
+    }
+}
+
+/// Who a speaker is, and where. Its facts, memory, marks and line are in the parts that own those.
+pub(crate) struct SpeakerRecord {
+    pub handle: Speaker,
+    pub slot: u32,
+    /// The game's lasting id.
+    pub id: u64,
+    in_use: bool,
+    pub status: Status,
+}
+
+/// All that can change in a [`SpeakerRecord`].
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Status {
+    pub parked: bool,
+    /// The ticket of its latest line, or 0.
+    pub last_line: u64,
+    pub position: Option<[f32; 3]>,
+    pub place: Option<Word>,
+    /// What listeners call it until they learn better.
+    pub label: Option<Label>,
+}
+
+impl SpeakerRecord {
+    pub fn distance_to(&self, other: &Self) -> Option<f32> {
+        let (a, b) = (self.status.position?, other.status.position?);
+        let along = |axis: usize| f64::from(a[axis]) - f64::from(b[axis]);
+        Some(libm::sqrt(along(0) * along(0) + along(1) * along(1) + along(2) * along(2)) as f32)
+    }
+}
+
+pub(crate) struct Speakers {
+    slots: Vec<SpeakerRecord>,
+    /// Oldest first, so that a slot rests as long as it can before its next use.
+    free: VecDeque<u32>,
+    by_id: IdMap<u64, Speaker>,
+    order: Vec<Speaker>,
+}
+
+impl Speakers {
+    pub fn new(config: &Config) -> Result<Self, Error> {
+        let (mut slots, mut free) = (reserved(config.speakers)?, reserved(config.speakers)?);
+        for slot in 0..config.speakers {
+            let handle = Speaker { name: Word(0), serial: slot };
+            slots.push(SpeakerRecord {
+                handle,
+                slot,
+                id: 0,
+                in_use: false,
+                status: Status::default(),
+            });
+            free.push(slot);
+        }
+        let (by_id, order) = (id_map(config.speakers)?, reserved(config.speakers)?);
+        Ok(Self { slots, free: free.into(), by_id, order })
+    }
+
+    #[inline]
+    fn slot(&self, speaker: Speaker) -> usize {
+        (speaker.serial % self.slots.len() as u32) as usize
+    }
+
+    #[inline]
+    pub fn at(&self, slot: u32) -> &SpeakerRecord {
+        &self.slots[slot as usize]
+    }
+
+    /// The speaker, parked or not.
+    #[inline]
+    pub fn get(&self, speaker: Speaker) -> Result<&SpeakerRecord, Error> {
+        let record = &self.slots[self.slot(speaker)];
+        if record.in_use && record.handle == speaker {
+            Ok(record)
+        } else {
+            Err(Error::StaleSpeaker)
+        }
+    }
+
+    /// The speaker, if it can speak and hear.
+    #[inline]
+    pub fn present(&self, speaker: Speaker) -> Result<&SpeakerRecord, Error> {
+        let record = self.get(speaker)?;
+        if record.status.parked { Err(Error::Parked) } else { Ok(record) }
+    }
+
+    #[inline]
+    pub fn status_mut(&mut self, speaker: Speaker) -> Result<&mut Status, Error> {
+        let slot = self.get(speaker)?.slot;
+        Ok(&mut self.slots[slot as usize].status)
+    }
+
+    #[inline]
+    pub fn set_last_line(&mut self, slot: u32, ticket: u64) {
+        self.slots[slot as usize].status.last_line = ticket;
+    }
+
+    /// In the order they were added, parked ones too.
+    #[inline]
+    pub fn handles(&self) -> &[Speaker] {
+        &self.order
+    }
+
+    /// In the order they were added, parked ones too.
+    pub fn all(&self) -> impl Iterator<Item = &SpeakerRecord> + Clone {
+        self.order.iter().map(|&speaker| &self.slots[self.slot(speaker)])
+    }
+
+    pub fn find(&self, id: u64) -> Option<Speaker> {
+        self.by_id.get(&id).copied()
+    }
+
+    /// Checks that `speakers` are present, and that none is there twice.
+    pub fn check_all_present(&self, speakers: &[Speaker]) -> Result<(), Error> {
+        speakers.iter().enumerate().try_for_each(|(position, &speaker)| {
+            self.present(speaker)?;
+            let is_repeat = speakers[..position].contains(&speaker);
+            if is_repeat { Err(Error::Invalid("a speaker is listed twice")) } else { Ok(()) }
+        })
+    }
+
+    pub fn add(&mut self, id: u64, name: Word) -> Result<Speaker, Error> {
+        if self.by_id.contains_key(&id) {
+            return Err(Error::DuplicateSpeaker(id));
+        }
+        let slot = self.free.pop_front().ok_or(Error::Full(Capacity::Speakers))?;
+        let size = self.slots.len() as u32;
+        let next = self.slots[slot as usize].handle.serial.checked_add(size);
+        let serial = next.filter(|&serial| serial != Speaker::GONE).unwrap_or(slot + size);
+        Ok(self.occupy(id, Speaker { name, serial }))
+    }
+
+    fn occupy(&mut self, id: u64, handle: Speaker) -> Speaker {
+        let slot = self.slot(handle);
+        let record = &mut self.slots[slot];
+        (record.handle, record.id, record.in_use) = (handle, id, true);
+        self.by_id.insert(id, handle);
+        self.order.push(handle);
+        handle
+    }
+
+    pub fn remove(&mut self, slot: u32) {
+        let record = &mut self.slots[slot as usize];
+        (record.in_use, record.status) = (false, Status::default());
+        self.by_id.remove(&record.id);
+        self.order.retain(|&other| other != record.handle);
+        self.free.push_back(slot);
+    }
+
+    /// Fills an empty table that will take the place of `old`. A speaker whom both have keeps its
+    /// handle, and every other handle of `old`'s goes stale.
+    pub fn succeed(&mut self, old: &Self, roster: &[(u64, Word)]) -> Result<(), Error> {
+        for (new, old) in self.slots.iter_mut().zip(&old.slots) {
+            new.handle = old.handle;
+        }
+        let kept = |id, name| old.find(id).filter(|speaker| speaker.name == name);
+        let mut is_kept = reserved(self.slots.len() as u32)?;
+        is_kept.resize(self.slots.len(), false);
+        for speaker in roster.iter().filter_map(|&(id, name)| kept(id, name)) {
+            is_kept[self.slot(speaker)] = true;
+        }
+        self.free.retain(|&slot| !is_kept[slot as usize]);
+        for &(id, name) in roster {
+            match kept(id, name) {
+                Some(speaker) if self.find(id).is_none() => self.occupy(id, speaker),
+                _ => self.add(id, name)?,
+            };
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,70 @@
+//! Carrying out a rule's deferred actions, two of which the game can ask for too.
+
+use crate::agenda::{DeferredAction, Job, Task};
+use crate::clock::SECOND;
+use crate::draw::{Dice, Purpose};
+use crate::error::Error;
+use crate::facts::{Origin, Scope};
+use crate::marks::Mark;
+use crate::names::keys;
+use crate::speakers::Speaker;
+use crate::state::State;
+use sayso_kernel::format::{ConceptFlags, Interval, Wide};
+use sayso_kernel::{Fact, Key, Value, Word};
+
+/// How long people take to react, unless the concept says.
+const REACTION: Interval = Interval { low: Wide::new(SECOND / 5), high: Wide::new(SECOND / 2) };
+
+pub(super) fn perform(
+    state: &mut State,
+    speaker: Speaker,
+    action: DeferredAction,
+) -> Result<(), Error> {
+    match action {
+        DeferredAction::CloseScene { scene, key } => close_scene(state, scene, key)?,
+        DeferredAction::EndConversation { name } => {
+            let named =
+                state.conversations.of(speaker).find(|it| name.is_none_or(|name| it.name == name));
+            if let Some(handle) = named.map(|it| it.handle) {
+                state.conversations.end(handle);
+            }
+        }
+        DeferredAction::Introduce { whom, label } => {
+            let Ok(whom) = state.speakers.get(whom).map(|whom| whom.id) else { return Ok(()) };
+            state.for_each_listener(speaker, |state, listener| {
+                let mark = Mark::Knows { whom, speaker: state.speakers.at(listener).id };
+                state.marks.set(mark, label.0.into(), state.clock.now())
+            })?;
+        }
+        DeferredAction::Stimulate { concept } => {
+            state.for_each_listener(speaker, |state, listener| {
+                state.agenda.check_room(1, 1)?;
+                stimulate(state, listener, concept, &[Fact::new(keys::FROM, speaker)]);
+                Ok(())
+            })?;
+            state.counters.count_raise();
+        }
+    }
+    Ok(())
+}
+
+/// A scene is open while the world remembers its `key`, which is `scene.NAME`.
+pub(crate) fn close_scene(state: &mut State, scene: Word, key: Key) -> Result<(), Error> {
+    state.conversations.end_all_in(scene);
+    state.names.check_key(key)?;
+    let origin = Origin::new(0, state.clock.now(), None);
+    state.facts.remember(Scope::World, Fact::new(key, Value::MISSING), origin)
+}
+
+/// Schedules the reaction of the speaker in `slot`. The caller has checked that there is room.
+pub(crate) fn stimulate(state: &mut State, slot: u32, concept: Word, facts: &[Fact]) {
+    let declaration = state.mounts.concept(concept).map(|(_, declaration)| declaration);
+    let declared = |flag| declaration.filter(|it| it.flags.has(flag));
+    let reaction = declared(ConceptFlags::REACTION).map_or(REACTION, |it| it.reaction);
+    let hold = declared(ConceptFlags::HELD).map_or(0, |it| it.hold.get());
+    let speaker = state.speakers.at(slot);
+    let dice = Dice::new(state.counters.seed(), state.counters.raises(), speaker.id);
+    let held_from = state.clock.after(dice.time(Purpose::Reaction, 0, &reaction));
+    let job = Job::Stimulus { concept, held_from };
+    state.schedule(Task::new(speaker.handle, held_from.saturating_add(hold), job), facts);
+}

@@ -1,0 +1,234 @@
+//! One query as it is being made: who is asked, its layers of facts, and its draws.
+
+use super::{Aside, Moment, State};
+use crate::draw::{Dice, Purpose};
+use crate::error::Error;
+use crate::facts::{InlineFacts, Layer, Layers, Scope};
+use crate::mounts::Spot;
+use crate::names::keys;
+use crate::precedence::Cause;
+use crate::request::{Query, Request};
+use crate::speakers::SpeakerRecord;
+use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use sayso_kernel::format::{NONE, Operand, OperandKind, Target, TargetKind};
+use sayso_kernel::matcher::Matcher;
+use sayso_kernel::{Fact, Key, Value, Word};
+
+/// How many groups, lines and game-defined tests one query may look at to learn which rules can
+/// speak. Rules share groups, even across databases, so nothing else bounds that. A rule that
+/// would need more steps aside.
+const STEP_BUDGET: u32 = 1 << 20;
+
+/// What choosing, planning and explaining read. It cannot change the state.
+pub(crate) struct Context<'a> {
+    pub state: &'a State,
+    /// Only a bare match may lack a speaker or a concept.
+    pub speaker: Option<&'a SpeakerRecord>,
+    pub concept: Option<Word>,
+    pub dice: Dice,
+    pub event: &'a [Fact],
+    /// Why the query is made, unless it is only a preview.
+    pub cause: Option<&'a Cause>,
+    /// Set if the query is only shown to a trace.
+    pub aside: Option<Aside>,
+    /// The concept, then the level and step of an escalation.
+    top: InlineFacts<3>,
+    /// In a bare match, the game's layers, which take the place of `event`.
+    bare_layers: Option<&'a [&'a [Fact]]>,
+    supplied: InlineFacts<6>,
+    /// What is left of [`STEP_BUDGET`]. Atomic only so that a [`Moment`] is `Sync`.
+    steps_left: AtomicU32,
+}
+
+impl<'a> Context<'a> {
+    #[inline(always)]
+    fn empty(state: &'a State, speaker: Option<&'a SpeakerRecord>, concept: Option<Word>) -> Self {
+        let mut top = InlineFacts::default();
+        if let Some(concept) = concept {
+            top.push(keys::CONCEPT, concept);
+        }
+        Self {
+            state,
+            speaker,
+            concept,
+            dice: Dice::default(),
+            event: &[],
+            cause: None,
+            aside: None,
+            top,
+            bare_layers: None,
+            supplied: InlineFacts::default(),
+            steps_left: AtomicU32::new(STEP_BUDGET),
+        }
+    }
+
+    pub fn bare(state: &'a State, query: &Query<'a>) -> Result<Self, Error> {
+        let speaker = query.speaker.map(|speaker| state.speakers.get(speaker)).transpose()?;
+        Ok(Self { bare_layers: Some(query.layers), ..Self::empty(state, speaker, query.concept) })
+    }
+
+    /// The query that `request` would make if it were raised next.
+    #[inline]
+    pub fn next(state: &'a State, request: &Request<'a>) -> Result<Self, Error> {
+        let speaker = state.speakers.present(request.speaker)?;
+        Ok(Self::new(state, speaker, request.concept, request.facts, state.counters.raises()))
+    }
+
+    /// The query for `concept`, with the draws of the raise numbered `raise`.
+    #[inline(always)]
+    pub fn new(
+        state: &'a State,
+        speaker: &'a SpeakerRecord,
+        concept: Word,
+        event: &'a [Fact],
+        raise: u64,
+    ) -> Self {
+        let dice = Dice::new(state.counters.seed(), raise, speaker.id);
+        let mut context = Self { dice, event, ..Self::empty(state, Some(speaker), Some(concept)) };
+        let supplied = &mut context.supplied;
+        supplied.push(keys::WHO, speaker.handle);
+        if state.facts.shared().get(keys::RANDOM_NUMBER).is_missing() {
+            supplied.push(keys::RANDOM_NUMBER, dice.below(Purpose::RandomNumber, 0, 101) as f32);
+        }
+        if let Some(place) = speaker.status.place {
+            supplied.push(keys::PLACE, place);
+        }
+        if let Some(conversation) = state.conversations.current(speaker.handle) {
+            supplied.push(keys::CONVERSATION, conversation.name);
+        }
+        if state.mounts.reads_labels() {
+            context.supply_labels(speaker);
+        }
+        context.escalate(speaker, concept);
+        context
+    }
+
+    fn supply_labels(&mut self, listener: &SpeakerRecord) {
+        let state = self.state;
+        for (key, label_key) in
+            [(keys::FROM, keys::FROM_KNOWN_AS), (keys::SUBJECT, keys::SUBJECT_KNOWN_AS)]
+        {
+            if let Some(whom) = state.speaker_meant(listener, self.fact(key)) {
+                let label = state.label_for(listener, whom).map(|it| state.names.label_word(it));
+                self.supplied.push(label_key, label.unwrap_or(whom.handle.name()));
+            }
+        }
+    }
+
+    /// Adds the speaker's level, and this concept's step, as they will be if it reacts to `concept`.
+    ///
+    /// A concept goes one step further than it last did, but never below the shared level. So two
+    /// different stimuli each get their mild reaction, but none does once either has escalated.
+    #[inline]
+    fn escalate(&mut self, speaker: &SpeakerRecord, concept: Word) {
+        let declared = self.state.mounts.concept(concept).filter(|(_, it)| it.level_key != NONE);
+        let Some((mounted, concept)) = declared else { return };
+        let [level_key, step_key] =
+            [concept.level_key, concept.step_key].map(|key| mounted.matcher().key(key));
+        let [level, step] = [level_key, step_key].map(|key| {
+            let value = self.state.facts.recall(Scope::Speaker(speaker.slot), key);
+            value.and_then(Value::as_number).map_or(0, |number| number as u32)
+        });
+        // A level that the writer has lowered or forgotten takes the steps down with it.
+        let next = step.min(level).saturating_add(1).min(concept.top_step).max(level) as f32;
+        self.top.push(level_key, next);
+        self.top.push(step_key, next);
+    }
+
+    /// What the speaker remembers of the escalation if it speaks.
+    #[inline]
+    pub fn escalation(&self) -> &[Fact] {
+        self.top.as_slice().get(1..).unwrap_or_default()
+    }
+
+    /// A copy for a callback to look at.
+    pub fn moment(&self) -> Moment<'a> {
+        Moment::new(Self { steps_left: AtomicU32::new(STEP_BUDGET), ..*self })
+    }
+
+    /// In a bare match, nothing is drawn or spent.
+    pub fn is_bare(&self) -> bool {
+        self.bare_layers.is_some()
+    }
+
+    /// The speaker's lasting id, or 0.
+    #[inline]
+    pub fn speaker_id(&self) -> u64 {
+        self.speaker.map_or(0, |speaker| speaker.id)
+    }
+
+    /// The speaker's facts and memory.
+    #[inline]
+    pub fn own_scope(&self) -> Scope {
+        self.speaker.map_or(Scope::World, |speaker| Scope::Speaker(speaker.slot))
+    }
+
+    /// Takes from the query's budget of steps, and says whether there were enough.
+    #[inline]
+    pub fn spend(&self, steps: u32) -> bool {
+        let left = self.steps_left.load(Relaxed).checked_sub(steps);
+        self.steps_left.store(left.unwrap_or(0), Relaxed);
+        left.is_some()
+    }
+
+    #[inline]
+    pub fn reset_budget(&self) {
+        self.steps_left.store(STEP_BUDGET, Relaxed);
+    }
+
+    #[inline(always)]
+    pub fn layers(&self) -> Layers<'_> {
+        Layers {
+            top: self.top.as_slice(),
+            given: self.bare_layers.unwrap_or(core::slice::from_ref(&self.event)),
+            speaker: self.speaker.map(|speaker| speaker.slot),
+            supplied: self.supplied.as_slice(),
+        }
+    }
+
+    pub fn look_up(&self, key: Key) -> Option<(Value, Layer)> {
+        self.state.facts.look_up(self.layers(), key)
+    }
+
+    pub fn fact(&self, key: Key) -> Value {
+        self.look_up(key).map_or(Value::MISSING, |(value, _)| value)
+    }
+
+    /// The value of the key at `position` in a database, which may declare a default.
+    pub fn fact_in(&self, matcher: &Matcher, position: u32) -> Value {
+        self.look_up(matcher.key(position))
+            .map_or_else(|| matcher.default_of(position), |(value, _)| value)
+    }
+
+    #[inline]
+    pub fn evaluate(&self, matcher: &Matcher, operand: &Operand) -> Value {
+        if operand.kind != OperandKind::FACT {
+            return matcher.constant(operand);
+        }
+        // An event's facts are not checked, and this one is about to be kept.
+        let value = self.fact_in(matcher, operand.a);
+        let is_real = value.as_word().is_none_or(|word| self.state.names.check_word(word).is_ok());
+        if is_real { value } else { Value::MISSING }
+    }
+
+    /// The one speaker that `target`, in the database of `spot`, stands for when `issuer` speaks.
+    pub fn find_target(
+        &self,
+        issuer: &'a SpeakerRecord,
+        spot: Spot,
+        target: &Target,
+    ) -> Option<&'a SpeakerRecord> {
+        let (state, matcher) = (self.state, self.state.mounts.at(spot).matcher());
+        match target.kind {
+            TargetKind::ISSUER => Some(issuer),
+            TargetKind::NAMED => state.speaker_meant(issuer, matcher.word(target.name).into()),
+            TargetKind::FACT => state.speaker_meant(issuer, self.fact_in(matcher, target.name)),
+            TargetKind::LAST => state
+                .speakers
+                .all()
+                .filter(|other| other.status.last_line != 0 && state.hears(other, issuer))
+                .max_by_key(|other| other.status.last_line),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! What the runtime asks of the game, and tells it.
+
+use super::{Context, Moment, State};
+use crate::notice::Notice;
+use crate::request::Outcome;
+use crate::speakers::{Speaker, SpeakerRecord};
+use crate::transcript::{Answers, Question, Transcript};
+use alloc::boxed::Box;
+use sayso_kernel::Word;
+
+/// The game's side of the runtime. Every method is optional.
+///
+/// Methods are called from inside the runtime's own, on whichever thread called those.
+pub trait Host: Send + Sync {
+    /// Answers the game-defined test called `name`, for a rule that passes everything else.
+    /// `None` means that there is no such test: the rule fails, and a notice is given once.
+    fn test(&self, name: Word, moment: &Moment<'_>) -> Option<bool> {
+        let _ = (name, moment);
+        None
+    }
+
+    /// Whether the listener is in earshot of the speaker. `None` leaves it to places and positions.
+    fn in_earshot(&self, pair: &Pair) -> Option<bool> {
+        let _ = pair;
+        None
+    }
+
+    /// Something for the game's log.
+    fn notice(&self, notice: &Notice<'_>) {
+        let _ = notice;
+    }
+
+    /// While [tracing](crate::Runtime::set_tracing) is on, shows each query that is really
+    /// made, followups included, before its outcome changes anything.
+    fn trace(&self, moment: &Moment<'_>, outcome: Outcome) {
+        let _ = (moment, outcome);
+    }
+
+    /// While tracing is on, shows how a followup would go with each speaker whom it may pass over.
+    #[doc(hidden)]
+    fn trace_aside(&self, moment: &Moment<'_>) {
+        let _ = moment;
+    }
+}
+
+/// A speaker, and someone who may hear it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Pair {
+    /// Who speaks.
+    pub speaker: Speaker,
+    /// Its lasting id.
+    pub speaker_id: u64,
+    /// Who may hear.
+    pub listener: Speaker,
+    /// Its lasting id.
+    pub listener_id: u64,
+}
+
+/// Who answers the runtime's questions, and who takes note of them.
+#[derive(Default)]
+pub(crate) struct Callbacks {
+    host: Option<Box<dyn Host>>,
+    tracing: bool,
+    /// While a log is recorded or replayed.
+    transcript: Option<Box<Transcript>>,
+    /// In a replay, these answer in the host's place.
+    replayed: Option<Box<Answers>>,
+}
+
+impl Callbacks {
+    pub fn set_host(&mut self, host: Box<dyn Host>) {
+        self.host = Some(host);
+    }
+
+    pub fn set_tracing(&mut self, on: bool) {
+        self.tracing = on;
+    }
+
+    pub fn host(&self) -> Option<&dyn Host> {
+        self.host.as_deref()
+    }
+
+    /// The host, while tracing is on.
+    #[inline]
+    pub fn tracer(&self) -> Option<&dyn Host> {
+        self.host().filter(|_| self.tracing)
+    }
+
+    pub fn notify(&self, notice: Notice<'_>) {
+        if let Some(host) = &self.host {
+            host.notice(&notice);
+        }
+    }
+
+    pub fn set_transcript(&mut self, transcript: Option<Transcript>) {
+        self.transcript = transcript.map(Box::new);
+    }
+
+    #[inline]
+    pub fn transcript(&mut self) -> Option<&mut Transcript> {
+        self.transcript.as_deref_mut()
+    }
+
+    /// Takes in a log's answers. From the first call on, the host is no longer asked.
+    pub fn replay_answers(&mut self, recorded: &[u64]) {
+        self.replayed.get_or_insert_default().learn(recorded);
+    }
+
+    /// Asks for a game-defined test. One that the game lacks is reported once.
+    pub fn test(&self, name: Word, context: &Context<'_>) -> Option<bool> {
+        let State { names, mounts, .. } = context.state;
+        let question = || Question::test(names.word_name(name), context.speaker_id());
+        let answer = self.ask(question, |host| host.test(name, &context.moment()));
+        if answer.is_none() && mounts.report_unknown_test(name) {
+            self.notify(Notice::UnknownTest(names.word_name(name)));
+        }
+        answer
+    }
+
+    pub(super) fn in_earshot(
+        &self,
+        speaker: &SpeakerRecord,
+        listener: &SpeakerRecord,
+    ) -> Option<bool> {
+        let (speaker_id, listener_id) = (speaker.id, listener.id);
+        let pair =
+            Pair { speaker: speaker.handle, speaker_id, listener: listener.handle, listener_id };
+        self.ask(|| Question::earshot(speaker_id, listener_id), |host| host.in_earshot(&pair))
+    }
+
+    #[inline]
+    fn ask(
+        &self,
+        question: impl Fn() -> Question,
+        ask_host: impl FnOnce(&dyn Host) -> Option<bool>,
+    ) -> Option<bool> {
+        if let Some(answers) = &self.replayed {
+            return answers.answer(question());
+        }
+        let answer = ask_host(self.host()?)?;
+        if let Some(transcript) = &self.transcript {
+            transcript.note_answer(question(), answer);
+        }
+        Some(answer)
+    }
+}
