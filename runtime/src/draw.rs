@@ -1,5 +1,6 @@
-//! Chance. A draw depends on the seed, the count of concepts raised, the speaker, the thing drawn
-//! for and the purpose, and on no earlier draw: so previews tell the truth and order cannot matter.
+//! Counter-based random numbers. A draw is a hash of the seed, the count of raises, the speaker, the
+//! thing drawn for and the purpose. None depends on an earlier one, so previews tell the truth and
+//! order cannot matter.
 
 use crate::clock::Time;
 use sayso_kernel::format::Interval;

@@ -10,7 +10,7 @@ pub enum Notice<'a> {
     UnknownTest(&'a str),
     /// Followups with no time between them kept coming, and were stopped at this concept.
     FollowupLoop(&'a str),
-    /// An interrupted talk, or a request that waited, on this concept was given up.
+    /// An interrupted beat, or a request that waited, on this concept was given up.
     Lapsed(&'a str),
     /// A database copied a definition from its base, which has since changed or dropped it.
     StaleCopy {

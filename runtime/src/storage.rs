@@ -38,7 +38,7 @@ pub(crate) fn push_within<T>(list: &mut Vec<T>, item: T, capacity: Capacity) -> 
 /// A table that only identities index. Its order must never decide anything.
 pub(crate) type IdMap<K, V> = HashMap<K, V, FixedHasher>;
 
-/// aHash, with keys that are fixed for the life of the process.
+/// aHash with the kernel's keys, which are fixed for the life of the process.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct FixedHasher;
 

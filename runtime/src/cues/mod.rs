@@ -64,7 +64,7 @@ pub enum StopReason {
     AudioFailed,
 }
 
-/// How many of the lines that led to a line can lend it their payloads.
+/// How many of the lines that led to a line it can inherit payload fields from.
 pub(crate) const OUTER_LINES: usize = 2;
 
 /// One speaking of a line. It borrows nothing from a database.

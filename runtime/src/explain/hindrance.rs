@@ -2,14 +2,15 @@
 
 use super::display::Seconds;
 use super::text_of;
+use crate::choose;
 use crate::clock::Time;
 use crate::cues::Utterance;
 use crate::mounts::Spot;
 use crate::precedence::Cause;
+use crate::priority;
 use crate::priority::Decision;
 use crate::speakers::SpeakerRecord;
 use crate::state::{Aside, Context, State};
-use crate::{choose, priority};
 use alloc::string::String;
 use core::fmt;
 use core::fmt::{Display, Formatter};

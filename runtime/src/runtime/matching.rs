@@ -94,6 +94,7 @@ impl Runtime {
     pub fn new_scratch(&self) -> Result<Scratch, Error> {
         self.state().search().new_scratch()
     }
+
     /// Makes a scratch fit what is mounted now. Allocates only if it does not already.
     pub fn refresh_scratch(&self, scratch: &mut Scratch) -> Result<(), Error> {
         if self.state().search().check(scratch).is_err() {

@@ -7,8 +7,7 @@ use crate::facts::Scope;
 use crate::persist::Call;
 use crate::request::Owner;
 use crate::speakers::Speaker;
-use crate::speech::Engine;
-use crate::speech::actions;
+use crate::speech::{Engine, actions};
 use crate::state::State;
 use sayso_kernel::{Fact, Key, Word};
 
@@ -66,6 +65,7 @@ impl Runtime {
         self.state().speakers.get(speaker)?;
         Ok(self.state().conversations.of(speaker).map(|it| (it.handle, it.name)))
     }
+
     /// Opens a scene. While it is open, the fact `scene.NAME` is 1.
     pub fn open_scene(&mut self, scene: Word) -> Result<(), Error> {
         match self.scene(scene)? {

@@ -6,8 +6,7 @@ use crate::marks::Mark;
 use crate::names::check_name;
 use crate::persist::Call;
 use crate::speakers::{Speaker, SpeakerRecord};
-use crate::speech::Engine;
-use crate::speech::lines;
+use crate::speech::{Engine, lines};
 use crate::state::State;
 use sayso_kernel::Word;
 

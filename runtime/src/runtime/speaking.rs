@@ -10,8 +10,7 @@ use crate::precedence::Cause;
 use crate::request::{Choice, Outcome, Request};
 use crate::search::Scratch;
 use crate::speakers::Speaker;
-use crate::speech::{self, lines};
-use crate::speech::{Engine, RuleSource};
+use crate::speech::{self, Engine, RuleSource, lines};
 use crate::state::State;
 
 /// # Speaking
@@ -34,6 +33,7 @@ impl Runtime {
     pub fn preview(&mut self, request: &Request<'_>) -> Result<Option<Choice>, Error> {
         speech::preview(&self.engine.state, &mut self.engine.scratch, request)
     }
+
     /// Previews each request into the same position of `choices`. To share a crowd between threads,
     /// give each a part of both slices and a scratch of its own, then [speak](Runtime::speak) the
     /// choices on the game thread. A speaker who is stale or parked gets `None`.
@@ -132,7 +132,8 @@ impl Runtime {
             },
         )
     }
-    /// Cuts a line off. Its followups are cancelled; if it is in a beat, the talk resumes when all is quiet.
+
+    /// Cuts a line off. Its followups are cancelled; if it is in a beat, that resumes when all is quiet.
     pub fn cut_line(&mut self, ticket: Ticket) -> Result<(), Error> {
         self.stop_line(ticket, StopReason::CutByGame)
     }
@@ -188,7 +189,7 @@ impl Runtime {
         self.recorded(|| Call::PointOfNoReturn { speaker }, |engine| engine.pass_point(slot))
     }
 
-    /// Gives up the interrupted talks that the speaker began or can hear, so that none resumes.
+    /// Gives up the interrupted beats that the speaker began or can hear, so that none resumes.
     pub fn abandon_talk(&mut self, speaker: Speaker) -> Result<(), Error> {
         self.state().speakers.get(speaker)?;
         self.recorded(

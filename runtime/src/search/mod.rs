@@ -11,8 +11,7 @@ use crate::names::{Names, keys};
 use crate::storage::reserved;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
-use sayso_kernel::matcher::Matcher;
-use sayso_kernel::matcher::{Frame, Lanes};
+use sayso_kernel::matcher::{Frame, Lanes, Matcher};
 use sayso_kernel::{Fact, Score, Simd, Word};
 
 /// What searching keeps for a whole runtime.

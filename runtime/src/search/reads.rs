@@ -2,8 +2,7 @@
 
 use crate::mounts::{Mounts, Spot};
 use crate::names::keys;
-use alloc::vec;
-use alloc::vec::Vec;
+use alloc::{vec, vec::Vec};
 use sayso_kernel::format::{NONE, Operand, OperandKind, Span, Target, TargetKind};
 use sayso_kernel::index::{keys_read, rules_answering};
 use sayso_kernel::{Key, Word};

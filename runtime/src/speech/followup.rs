@@ -2,17 +2,17 @@
 
 use super::{Engine, RuleSource};
 use crate::agenda::{Job, Respondents, Task};
+use crate::choose;
 use crate::draw::Purpose;
 use crate::error::Error;
 use crate::names::keys;
 use crate::plan::Plan;
 use crate::precedence::Cause;
-use crate::priority::Decision;
+use crate::priority::{self, Decision};
 use crate::request::Request;
 use crate::search::Scratch;
 use crate::speakers::{Speaker, SpeakerRecord};
 use crate::state::{Aside, Context, Moment, State};
-use crate::{choose, priority};
 use sayso_kernel::{Fact, Value, Word};
 
 /// A followup's facts start with `from`, and then this, which differs for each respondent.

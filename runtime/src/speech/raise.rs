@@ -2,7 +2,7 @@
 
 use super::{Engine, lines};
 use crate::agenda::{Job, Task};
-use crate::choose::Answer;
+use crate::choose::{self, Answer};
 use crate::clock::Time;
 use crate::cues::{StopReason, Ticket};
 use crate::error::Error;
@@ -10,12 +10,11 @@ use crate::mounts::Spot;
 use crate::plan::Plan;
 use crate::playback::ActiveLine;
 use crate::precedence::{Cause, Precedence};
-use crate::priority::Decision;
+use crate::priority::{self, Decision};
 use crate::request::{Choice, Outcome, Request};
 use crate::search::Scratch;
 use crate::state::{Context, State};
 use crate::transcript::SpokenLine;
-use crate::{choose, priority};
 
 /// Where a raise gets its rule.
 #[derive(Clone, Copy)]
