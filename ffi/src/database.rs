@@ -57,25 +57,25 @@ impl sayso_database_info {
 /// The game's bytes, which it keeps until this is dropped.
 ///
 /// It holds a pointer because `release` may free them: a reference would have to outlast the drop.
-struct Lent {
+struct BorrowedBytes {
     bytes: NonNull<[u8]>,
     release: sayso_release_fn,
     user: User,
 }
 
 // SAFETY: the bytes are only read, and the header lets any thread call `release`.
-unsafe impl Send for Lent {}
+unsafe impl Send for BorrowedBytes {}
 // SAFETY: as for `Send`.
-unsafe impl Sync for Lent {}
+unsafe impl Sync for BorrowedBytes {}
 
-impl AsRef<[u8]> for Lent {
+impl AsRef<[u8]> for BorrowedBytes {
     fn as_ref(&self) -> &[u8] {
         // SAFETY: the game keeps them unchanged until `release`, which only the drop calls.
         unsafe { self.bytes.as_ref() }
     }
 }
 
-impl Drop for Lent {
+impl Drop for BorrowedBytes {
     fn drop(&mut self) {
         if let Some(release) = self.release {
             // SAFETY: the game gave this function for this use.
@@ -117,11 +117,12 @@ pub unsafe extern "C" fn sayso_database_open(
     database: *mut *mut sayso_database,
 ) -> sayso_status {
     call(|| {
-        let mut lent = Lent { bytes: NonNull::from(&[][..]), release, user: User(user) };
+        let mut borrowed =
+            BorrowedBytes { bytes: NonNull::from(&[][..]), release, user: User(user) };
         let out = Out::required(database)?.emptied();
         check_allocator()?;
-        lent.bytes = array(bytes.cast::<u8>(), length)?.into();
-        hand_over(open(lent, flags)?, &out)
+        borrowed.bytes = array(bytes.cast::<u8>(), length)?.into();
+        hand_over(open(borrowed, flags)?, &out)
     })
 }
 

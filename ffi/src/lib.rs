@@ -14,6 +14,7 @@ extern crate alloc;
 extern crate std;
 
 mod guard;
+mod libraries;
 mod pointers;
 mod sizes;
 mod strings;

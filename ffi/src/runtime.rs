@@ -3,6 +3,7 @@
 use crate::guard::{Outcome, Usage, call, read, write};
 use crate::hooks::check_allocator;
 use crate::host::Callbacks;
+use crate::libraries::Libraries;
 use crate::pointers::{GrowableOut, List, Out, growable_or_default, required, try_box};
 use crate::status::Fault;
 use crate::{sayso_database, sayso_database_info, sayso_mount, sayso_status, sayso_time};
@@ -15,8 +16,7 @@ use sayso_kernel::matcher::Lanes;
 pub struct sayso_runtime {
     pub(crate) usage: Usage,
     pub(crate) inner: UnsafeCell<ManuallyDrop<Runtime>>,
-    #[cfg(feature = "story")]
-    pub(crate) story: UnsafeCell<Option<Box<sayso_story::Story>>>,
+    pub(crate) libraries: UnsafeCell<Libraries>,
 }
 
 /// A `SAYSO_LINES_` constant: how the runtime learns that a line is over.
@@ -149,8 +149,7 @@ pub unsafe extern "C" fn sayso_runtime_create(
         place.write(sayso_runtime {
             usage: Usage::default(),
             inner,
-            #[cfg(feature = "story")]
-            story: UnsafeCell::new(None),
+            libraries: UnsafeCell::new(Libraries::NEW),
         });
         out.set(Box::into_raw(place).cast())
     })

@@ -1,12 +1,10 @@
 //! Saves and logs.
 
-use crate::guard::{Outcome, read, write};
+use crate::guard::{read, write};
+use crate::libraries::{read_with, write_with};
 use crate::pointers::{Out, User, array, try_box};
 use crate::status::Fault;
-#[cfg(feature = "story")]
-use crate::story::enabled::{fault, load_with_story, story_of};
 use crate::{SAYSO_ERROR_NULL, sayso_buffer, sayso_mount, sayso_runtime, sayso_status};
-use alloc::{string::ToString, vec::Vec};
 use core::ffi::c_void;
 use sayso::Mount;
 
@@ -21,13 +19,9 @@ pub unsafe extern "C" fn sayso_save(
     runtime: *const sayso_runtime,
     save: *mut sayso_buffer,
 ) -> sayso_status {
-    read(runtime, |inner| {
+    read_with(runtime, |runtime, libraries| {
         let out = Out::required(save)?.emptied();
-        #[cfg(feature = "story")]
-        if let Some(story) = story_of(runtime) {
-            return out.set(sayso_buffer::of_bytes(story.save(inner).map_err(fault)?)?);
-        }
-        out.set(sayso_buffer::of_bytes(inner.save()?)?)
+        out.set(sayso_buffer::of_bytes(runtime.save_with(&libraries.all())?)?)
     })
 }
 
@@ -44,27 +38,15 @@ pub unsafe extern "C" fn sayso_load(
     length: usize,
     lost: *mut sayso_buffer,
 ) -> sayso_status {
-    write(runtime, |inner| {
+    write_with(runtime, |runtime, libraries| {
         let (out, save) = (Out::optional(lost)?.emptied(), array(bytes.cast(), length)?);
-        #[cfg(feature = "story")]
-        if let Some(lost) = load_with_story(runtime, inner, save)? {
-            return report_lost(&out, lost);
+        let lost = runtime.load_with(save, &mut libraries.all_mut())?;
+        if !out.is_wanted() {
+            return Ok(());
         }
-        // The next save would be without the player's quests.
-        #[cfg(not(feature = "story"))]
-        if sayso::save_section(save, sayso::STORY_SECTION)?.is_some() {
-            return Err(Fault::Lacks("story, and the save has one; turn on SAYSO_STORY"));
-        }
-        report_lost(&out, inner.load(save)?)
+        // The load has happened, so having no memory for its report is no reason to say otherwise.
+        out.set(sayso_buffer::of_lines(lost).unwrap_or_default())
     })
-}
-
-fn report_lost(out: &Out<sayso_buffer>, lost: Vec<impl ToString>) -> Outcome {
-    if !out.is_wanted() {
-        return Ok(());
-    }
-    // The load has happened, so having no memory for its report is no reason to say otherwise.
-    out.set(sayso_buffer::of_lines(lost).unwrap_or_default())
 }
 
 /// Gives a region's facts alone, to keep while it is unmounted. Allocates.
@@ -102,12 +84,12 @@ pub unsafe extern "C" fn sayso_recording_start(
     sink: sayso_sink_fn,
     user: *mut c_void,
 ) -> sayso_status {
-    write(runtime, |runtime| {
+    write_with(runtime, |runtime, libraries| {
         let (sink, user) = (sink.ok_or(Fault::Status(SAYSO_ERROR_NULL))?, User(user));
         // SAFETY: the game gave this function for this use.
         let append =
             move |bytes: &[u8]| unsafe { sink({ user }.0, bytes.as_ptr().cast(), bytes.len()) };
-        Ok(runtime.start_recording(try_box(append)?)?)
+        Ok(runtime.start_recording_with(try_box(append)?, &libraries.all())?)
     })
 }
 

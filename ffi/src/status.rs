@@ -137,7 +137,7 @@ impl Fault {
             Error::UnknownName => SAYSO_ERROR_UNKNOWN_NAME,
             Error::Full(_) => SAYSO_ERROR_FULL,
             Error::OutOfMemory => SAYSO_ERROR_OUT_OF_MEMORY,
-            Error::SimdUnavailable(_) => SAYSO_ERROR_UNSUPPORTED,
+            Error::SimdUnavailable(_) | Error::Unsupported(_) => SAYSO_ERROR_UNSUPPORTED,
             Error::FactWeightsDiffer(_) => SAYSO_ERROR_FACT_WEIGHTS,
             Error::Open(OpenError::Newer { .. }) => SAYSO_ERROR_NEWER,
             Error::Open(OpenError::Misaligned) => SAYSO_ERROR_MISALIGNED,

@@ -103,7 +103,9 @@ pub struct sayso_journal_entry {
 /// gives `SAYSO_ERROR_DAMAGED` once. Allocates, and treats a refusal as compiling does.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sayso_story_sync(runtime: *mut sayso_runtime) -> sayso_status {
-    if_built!(crate::guard::write(runtime, |inner| sync(runtime, inner)))
+    if_built!(crate::libraries::write_with(runtime, |runtime, libraries| {
+        sayso_story::Story::start_or_sync(&mut libraries.story, runtime).map_err(fault)
+    }))
 }
 
 /// Shows every quest something that has happened. `speaker` is who did it, or 0. Changes are
@@ -118,7 +120,7 @@ pub unsafe extern "C" fn sayso_story_event(
     fact_count: usize,
     speaker: sayso_speaker,
 ) -> sayso_status {
-    if_built!(change(runtime, |story, runtime| {
+    if_built!(write_story(runtime, |story, runtime| {
         let mut event =
             sayso_story::Event::new(sayso::Word(concept_id)).with(fact_array(facts, fact_count)?);
         event.speaker = optional_speaker(speaker);
@@ -130,7 +132,7 @@ pub unsafe extern "C" fn sayso_story_event(
 /// out `sayso_director_spawns`, whatever the status.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sayso_story_update(runtime: *mut sayso_runtime) -> sayso_status {
-    if_built!(change(runtime, |story, runtime| story.update(runtime).map_err(fault)))
+    if_built!(write_story(runtime, |story, runtime| story.update(runtime).map_err(fault)))
 }
 
 /// Lists what the last event, update or sync changed in the quests, in order.
@@ -141,7 +143,7 @@ pub unsafe extern "C" fn sayso_story_changes(
     capacity: usize,
     count: *mut usize,
 ) -> sayso_status {
-    if_built!(look(runtime, |story, _| {
+    if_built!(read_story(runtime, |story, _| {
         let listed =
             story.changes().map(|change| describe_point(change.quest, change.point, change.status));
         List::new(changes, capacity, count)?.fill(listed)
@@ -156,7 +158,7 @@ pub unsafe extern "C" fn sayso_story_journal(
     capacity: usize,
     count: *mut usize,
 ) -> sayso_status {
-    if_built!(look(runtime, |story, _| List::new(entries, capacity, count)?
+    if_built!(read_story(runtime, |story, _| List::new(entries, capacity, count)?
         .fill(story.journal().map(describe_entry))))
 }
 
@@ -168,7 +170,7 @@ pub unsafe extern "C" fn sayso_quest_list(
     capacity: usize,
     count: *mut usize,
 ) -> sayso_status {
-    if_built!(look(runtime, |story, _| List::new(quests, capacity, count)?
+    if_built!(read_story(runtime, |story, _| List::new(quests, capacity, count)?
         .fill(story.quests().map(describe_quest))))
 }
 
@@ -179,7 +181,7 @@ pub unsafe extern "C" fn sayso_quest_find(
     name: *const c_char,
     quest: *mut sayso_quest,
 ) -> sayso_status {
-    if_built!(look(runtime, |story, _| {
+    if_built!(read_story(runtime, |story, _| {
         Out::required(quest)?
             .emptied()
             .set(describe_quest(story.quest(text(name)?).ok_or(Fault::NONE)?))
@@ -195,7 +197,7 @@ pub unsafe extern "C" fn sayso_quest_points(
     capacity: usize,
     count: *mut usize,
 ) -> sayso_status {
-    if_built!(look(runtime, |story, _| {
+    if_built!(read_story(runtime, |story, _| {
         let (list, quest) =
             (List::new(points, capacity, count)?, story.quest(text(name)?).ok_or(Fault::NONE)?);
         list.fill(quest.points().map(|point| describe_point(quest, Some(point), point.status())))
@@ -209,7 +211,7 @@ pub unsafe extern "C" fn sayso_quest_explain(
     name: *const c_char,
     explanation: *mut sayso_buffer,
 ) -> sayso_status {
-    if_built!(look(runtime, |story, _| {
+    if_built!(read_story(runtime, |story, _| {
         let (out, quest) =
             (Out::required(explanation)?.emptied(), story.quest(text(name)?).ok_or(Fault::NONE)?);
         out.set(sayso_buffer::of_lines([quest.explain()])?)

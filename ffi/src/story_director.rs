@@ -169,7 +169,7 @@ pub unsafe extern "C" fn sayso_director_start(
     player_count: usize,
     seed: u64,
 ) -> sayso_status {
-    if_built!(change(runtime, |story, runtime| {
+    if_built!(write_story(runtime, |story, runtime| {
         let level = to_level(&growable(level)?, runtime)?;
         story.start_director(runtime, level, array(players, player_count)?, seed).map_err(described)
     }))
@@ -178,7 +178,7 @@ pub unsafe extern "C" fn sayso_director_start(
 /// Stops pacing, and removes the director's facts.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sayso_director_stop(runtime: *mut sayso_runtime) -> sayso_status {
-    if_built!(change(runtime, |story, runtime| story.stop_director(runtime).map_err(fault)))
+    if_built!(write_story(runtime, |story, runtime| story.stop_director(runtime).map_err(fault)))
 }
 
 /// Tells the director about a player. `area` and `amount` are read only where `report` says so.
@@ -190,7 +190,7 @@ pub unsafe extern "C" fn sayso_director_report(
     area: u32,
     amount: f32,
 ) -> sayso_status {
-    if_built!(change(runtime, |story, _| {
+    if_built!(write_story(runtime, |story, _| {
         let report = to_report(report, area, amount)?;
         story.director_mut().and_then(|director| director.report(player, report)).map_err(fault)
     }))
@@ -206,7 +206,7 @@ pub unsafe extern "C" fn sayso_director_report_gone(
     area: u32,
     count: u32,
 ) -> sayso_status {
-    if_built!(change(runtime, |story, runtime| {
+    if_built!(write_story(runtime, |story, runtime| {
         let (role, kind) = (to_role(role)?, kind_name(runtime, kind)?);
         story
             .director_mut()
@@ -222,7 +222,7 @@ pub unsafe extern "C" fn sayso_director_set_in_sight(
     areas: *const u32,
     count: usize,
 ) -> sayso_status {
-    if_built!(change(runtime, |story, _| {
+    if_built!(write_story(runtime, |story, _| {
         story.director_mut().map_err(fault)?.set_in_sight(array(areas, count)?).map_err(fault)
     }))
 }
@@ -235,7 +235,7 @@ pub unsafe extern "C" fn sayso_director_spawns(
     capacity: usize,
     count: *mut usize,
 ) -> sayso_status {
-    if_built!(look(runtime, |story, runtime| {
+    if_built!(read_story(runtime, |story, runtime| {
         let list = List::new(spawns, capacity, count)?;
         list.fill(
             story.director().map_err(fault)?.spawns().map(|spawn| describe_spawn(spawn, runtime)),
@@ -249,7 +249,7 @@ pub unsafe extern "C" fn sayso_director_describe(
     runtime: *const sayso_runtime,
     info: *mut sayso_director_info,
 ) -> sayso_status {
-    if_built!(look(runtime, |story, _| GrowableOut::new(info)?
+    if_built!(read_story(runtime, |story, _| GrowableOut::new(info)?
         .set(describe_director(story.director().map_err(fault)?))))
 }
 
@@ -260,7 +260,7 @@ pub unsafe extern "C" fn sayso_director_intensity(
     player: u64,
     intensity: *mut u32,
 ) -> sayso_status {
-    if_built!(look(runtime, |story, _| {
+    if_built!(read_story(runtime, |story, _| {
         let (out, mut players) =
             (Out::required(intensity)?.emptied(), story.director().map_err(fault)?.players());
         out.set(players.find(|&(id, _)| id == player).ok_or(Fault::NONE)?.1)
@@ -274,7 +274,7 @@ pub unsafe extern "C" fn sayso_director_flow(
     area: u32,
     flow: *mut f32,
 ) -> sayso_status {
-    if_built!(look(runtime, |story, _| {
+    if_built!(read_story(runtime, |story, _| {
         Out::required(flow)?
             .set(story.director().and_then(|director| director.flow(area)).map_err(fault)?)
     }))
@@ -288,6 +288,6 @@ pub unsafe extern "C" fn sayso_director_active_areas(
     capacity: usize,
     count: *mut usize,
 ) -> sayso_status {
-    if_built!(look(runtime, |story, _| List::new(areas, capacity, count)?
+    if_built!(read_story(runtime, |story, _| List::new(areas, capacity, count)?
         .fill(story.director().map_err(fault)?.active_areas())))
 }

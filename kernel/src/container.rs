@@ -75,10 +75,14 @@ pub struct Kind {
     pub version: u32,
 }
 
+/// One part of a database or a save.
 #[derive(Clone, Copy, Debug)]
 pub struct Section<'a> {
+    /// Which part it is.
     pub tag: [u8; 4],
+    /// The version of its contents, from 1.
     pub version: u32,
+    /// Its contents.
     pub bytes: &'a [u8],
 }
 

@@ -1,7 +1,7 @@
 //! The stable 64-bit forms of names. Saves, logs and network messages hold these, so they are
 //! part of the file formats and never change.
 
-/// FNV-1a over the name in ASCII lower case, then [`mix`].
+/// The identity of a name: FNV-1a over it in ASCII lower case, then the SplitMix64 finaliser.
 pub fn of_name(name: &str) -> u64 {
     mix(name.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
         (hash ^ u64::from(byte.to_ascii_lowercase())).wrapping_mul(0x0000_0100_0000_01b3)

@@ -39,6 +39,10 @@ pub enum Error {
     DatabaseNeeded(String),
     /// A save or log was refused.
     Open(OpenError),
+    /// A save needs a [library](crate::library::Absent) that this build leaves out.
+    Unsupported(&'static str),
+    /// A [library](crate::library) refused, for this reason of its own.
+    Library(String),
 }
 
 /// A capacity, named as in [`Config`](crate::Config).
@@ -106,7 +110,8 @@ impl fmt::Display for Error {
                 f.write_str("the scratch needs refreshing, or is another runtime's")
             }
             Self::UnknownName => f.write_str("a key or word id did not come from this runtime"),
-            Self::Invalid(why) => f.write_str(why),
+            Self::Invalid(why) | Self::Unsupported(why) => f.write_str(why),
+            Self::Library(why) => f.write_str(why),
             Self::Full(capacity @ (Capacity::Cues | Capacity::Listeners)) => {
                 write!(
                     f,

@@ -42,6 +42,7 @@ mod explain;
 mod facts;
 #[cfg(feature = "std")]
 mod file;
+pub mod library;
 mod marks;
 mod mounts;
 mod names;
@@ -61,6 +62,7 @@ mod speech;
 mod state;
 mod storage;
 mod transcript;
+pub mod wire;
 
 pub use clock::{SECOND, Time};
 pub use config::{Config, LineEnds};
@@ -76,9 +78,7 @@ pub use file::map_database;
 pub use mounts::{Line, Location, Mount, Payload, Rule, RuleHandle};
 pub use notice::Notice;
 pub use persist::Lost;
-#[doc(hidden)]
-pub use persist::{STORY_SECTION, save_section};
-pub use replay::{Replay, ReplayStep};
+pub use replay::{LoggedSection, Replay, ReplayStep};
 pub use request::{Choice, Outcome, Owner, Query, Request};
 pub use runtime::Runtime;
 pub use sayso_kernel::{AlignedBytes, Database, Fact, Key, OpenError, Score, Simd, Value, Word};

@@ -4,9 +4,9 @@ use crate::config::Config;
 use crate::cues::Ticket;
 use crate::error::Error;
 use crate::mounts::Mount;
-use crate::persist::Call;
 use crate::persist::record::{MAGIC, VERSION, check_of};
-use crate::persist::wire::{Defined, MALFORMED, Reader, take_counted};
+use crate::persist::wire::{Blob, Defined, MALFORMED, Reader, take_counted};
+use crate::persist::{Call, OWN_SECTIONS, open_save};
 use crate::request::{Choice, Owner, Request};
 use crate::runtime::Runtime;
 use crate::speakers::Speaker;
@@ -26,6 +26,50 @@ pub struct ReplayStep {
     pub recorded: Vec<SpokenLine>,
     /// The lines of the replay. With the rules unchanged, they are the same.
     pub replayed: Vec<SpokenLine>,
+    /// What [libraries](crate::library) put in the log here. Their calls on the runtime are steps
+    /// of their own, so a replay needs none of this.
+    pub sections: Vec<LoggedSection>,
+}
+
+/// A library's state, or an entry of its own, in a log.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LoggedSection {
+    /// The library's [tag](crate::library::Library::TAG).
+    pub tag: [u8; 4],
+    /// The [version](crate::library::Library::VERSION) that wrote it.
+    pub version: u32,
+    /// It is the library's section of a save, from the start of the log or from a load. Otherwise
+    /// it is from [`Runtime::log_entry`].
+    pub is_state: bool,
+    /// What it holds.
+    pub bytes: Vec<u8>,
+}
+
+impl LoggedSection {
+    /// Those of `call`, whose record ends with what `reader` has left.
+    fn all(call: &Call<'_>, reader: &mut Reader<'_, '_>) -> Result<Vec<Self>, Error> {
+        let mut all = Vec::new();
+        if let Call::Load { save } = call {
+            let sections = open_save(&save.0)?.sections();
+            all.extend(sections.filter(|it| !OWN_SECTIONS.contains(&it.tag)).map(|it| Self {
+                tag: it.tag,
+                version: it.version,
+                is_state: true,
+                bytes: it.bytes.to_vec(),
+            }));
+        }
+        if !reader.bytes.is_empty() {
+            let ((tag, version), Blob(bytes)) = reader.get::<((u32, u32), _)>()?;
+            all.push(Self {
+                tag: tag.to_le_bytes(),
+                version,
+                is_state: false,
+                bytes: bytes.into(),
+            });
+        }
+        Ok(all)
+    }
 }
 
 /// Plays a log from [`Runtime::start_recording`] again, one call at a time.
@@ -111,11 +155,12 @@ impl<'a> Replay<'a> {
         let call = reader.get()?;
         let (answers, recorded): (Vec<u64>, _) =
             if reader.bytes.is_empty() { Default::default() } else { reader.get()? };
+        let sections = LoggedSection::all(&call, &mut reader)?;
         facts.fit(names)?;
         callbacks.replay_answers(&answers);
         self.perform(call)?;
         let replayed = self.runtime.state_mut().callbacks.transcript().map(Transcript::take_spoken);
-        Ok(Some(ReplayStep { recorded, replayed: replayed.unwrap_or_default() }))
+        Ok(Some(ReplayStep { recorded, replayed: replayed.unwrap_or_default(), sections }))
     }
 
     fn database(&mut self, name: &str, checksum: u64) -> Result<Database, Error> {

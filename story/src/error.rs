@@ -1,8 +1,9 @@
 //! Why a call was refused.
 
-use alloc::{collections::TryReserveError, string::String, vec::Vec};
+use alloc::string::{String, ToString};
+use alloc::{collections::TryReserveError, vec::Vec};
 use core::fmt;
-use sayso_kernel::OpenError;
+use sayso::OpenError;
 
 /// Why a call was refused.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -70,6 +71,15 @@ impl core::error::Error for Error {}
 impl From<sayso::Error> for Error {
     fn from(error: sayso::Error) -> Self {
         Self::Runtime(error)
+    }
+}
+
+impl From<Error> for sayso::Error {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Runtime(error) => error,
+            error => Self::Library(error.to_string()),
+        }
     }
 }
 

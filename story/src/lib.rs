@@ -2,7 +2,8 @@
 //!
 //! A [`Story`] stands beside a [`sayso::Runtime`] and reads its quests and the director's tuning
 //! from the mounted databases. It publishes how things stand as the world's facts `quest.*` and
-//! `director.*`, and raises concepts when they change, so that any rule can react.
+//! `director.*`, and raises concepts when they change, so that any rule can react. It is a
+//! [`sayso::library::Library`], so it can share a save with others.
 //!
 //! ```
 //! use sayso::{Config, Fact, Runtime};
@@ -33,7 +34,6 @@ mod quest;
 #[doc(hidden)]
 pub mod simulation;
 mod story;
-mod wire;
 
 pub use director::{Director, Level, Phase, Report, Role, Side, Spawn};
 pub use error::Error;

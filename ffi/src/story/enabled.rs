@@ -3,68 +3,29 @@
 use super::{
     SAYSO_QUEST_FAILED, SAYSO_QUEST_SUCCEEDED, sayso_journal_entry, sayso_point, sayso_quest,
 };
-use crate::guard::{Outcome, read, write};
-use crate::pointers::try_box;
+use crate::guard::Outcome;
+use crate::libraries::{read_with, write_with};
 use crate::status::Fault;
 use crate::strings::story as strings;
 use crate::{SAYSO_ERROR_INVALID, sayso_runtime, sayso_status};
-use alloc::{boxed::Box, string::ToString, vec::Vec};
+use alloc::string::ToString;
 use sayso::Runtime;
-use sayso_story::{Error, JournalEntry, Lost, Point, Quest, Status, Story};
+use sayso_story::{Error, JournalEntry, Point, Quest, Status, Story};
 
 const NO_STORY: Fault = Fault::invalid("there is no story yet: call sayso_story_sync first");
 
-/// # Safety
-/// Only inside `write` on this runtime.
-unsafe fn slot<'a>(runtime: *mut sayso_runtime) -> &'a mut Option<Box<Story>> {
-    &mut *(*runtime).story.get()
-}
-
-/// # Safety
-/// Only inside `read` on this runtime.
-pub(crate) unsafe fn story_of<'a>(runtime: *const sayso_runtime) -> Option<&'a Story> {
-    (*(*runtime).story.get()).as_deref()
-}
-
-pub(crate) unsafe fn change(
+pub(crate) unsafe fn write_story(
     runtime: *mut sayso_runtime,
     body: impl FnOnce(&mut Story, &mut Runtime) -> Outcome,
 ) -> sayso_status {
-    write(runtime, |inner| body(slot(runtime).as_mut().ok_or(NO_STORY)?, inner))
+    write_with(runtime, |runtime, it| body(it.story.as_mut().ok_or(NO_STORY)?, runtime))
 }
 
-pub(crate) unsafe fn look(
+pub(crate) unsafe fn read_story(
     runtime: *const sayso_runtime,
     body: impl FnOnce(&Story, &Runtime) -> Outcome,
 ) -> sayso_status {
-    read(runtime, |inner| body(story_of(runtime).ok_or(NO_STORY)?, inner))
-}
-
-pub(super) unsafe fn sync(runtime: *mut sayso_runtime, inner: &mut Runtime) -> Outcome {
-    let story = match slot(runtime) {
-        Some(story) => story,
-        empty => empty.insert(try_box(Story::unsynced(inner).map_err(fault)?)?),
-    };
-    story.sync(inner).map_err(fault)
-}
-
-/// `None` if neither the runtime nor the save has a story. A game that loads before it has called
-/// `sayso_story_sync` must not lose its quests.
-pub(crate) unsafe fn load_with_story(
-    runtime: *mut sayso_runtime,
-    inner: &mut Runtime,
-    save: &[u8],
-) -> Outcome<Option<Vec<Lost>>> {
-    if let Some(story) = slot(runtime) {
-        return story.load(inner, save).map(Some).map_err(fault);
-    }
-    if !Story::is_in(save) {
-        return Ok(None);
-    }
-    let mut story = try_box(Story::unsynced(inner).map_err(fault)?)?;
-    let lost = story.load(inner, save).map_err(fault)?;
-    *slot(runtime) = Some(story);
-    Ok(Some(lost))
+    read_with(runtime, |runtime, it| body(it.story.as_ref().ok_or(NO_STORY)?, runtime))
 }
 
 /// Allocates only for an error that comes of a call that allocates.

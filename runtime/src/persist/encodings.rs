@@ -15,15 +15,12 @@ use crate::precedence::{Guard, Precedence};
 use crate::request::Owner;
 use crate::speakers::Status;
 use crate::transcript::SpokenLine;
-use alloc::borrow::Cow;
-use alloc::string::String;
 use alloc::vec::Vec;
 use sayso_kernel::Fact;
 use sayso_kernel::format::MAX_PAYLOAD_FACTS;
 
 wire_as!(Dice, u64, |dice| dice.0, |bits| Some(Dice(bits)));
 wire_as!(Conversation, u64, |handle| handle.to_bits(), |bits| Some(Conversation::from_bits(bits)));
-wire_as!(String, Cow<'static, str>, |text| text.clone().into(), |text| Some(text.into_owned()));
 wire_as!(Mount, u32, |mount| mount.to_bits(), |bits| Some(Mount::from_bits(bits)));
 wire_as!([u64; 2], (u64, u64), |&pair| pair.into(), |pair| Some(pair.into()));
 

@@ -19,7 +19,7 @@ use alloc::borrow::Cow;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
-use sayso_kernel::container::{Container, Kind, Section};
+use sayso_kernel::container::{Container, Kind};
 use sayso_kernel::{Fact, Word};
 
 /// Something that a save refers to, and that nothing mounted has.
@@ -44,6 +44,8 @@ pub enum Lost {
     },
     /// The database of this name. Its facts were not loaded.
     Database(String),
+    /// Something that a [library](crate::library) refers to, in its words.
+    Library(String),
 }
 
 impl fmt::Display for Lost {
@@ -58,6 +60,7 @@ impl fmt::Display for Lost {
             Self::Rule { name, .. } => write!(f, "the rule \"{name}\""),
             Self::Line { name, .. } => write!(f, "the line \"{name}\""),
             Self::Database(name) => write!(f, "the database \"{name}\""),
+            Self::Library(thing) => f.write_str(thing),
         }
     }
 }
@@ -72,12 +75,9 @@ fn section<'a>(file: &Container<'a>, tag: [u8; 4]) -> Result<&'a [u8], Error> {
     Ok(file.section(tag).ok_or(MALFORMED)?.up_to(SECTION_VERSION)?)
 }
 
-/// The tag of the story's section. A build without the story must know it too.
-pub const STORY_SECTION: [u8; 4] = *b"STRY";
-
-/// A section that [`Runtime::save_with`](crate::Runtime::save_with) put in a save, after checking the whole save's checksum.
-pub fn save_section(save: &[u8], tag: [u8; 4]) -> Result<Option<Section<'_>>, Error> {
-    Ok(open(&SAVE, save)?.section(tag))
+/// A save whose envelope and checksum are sound.
+pub(crate) fn open_save(save: &[u8]) -> Result<Container<'_>, Error> {
+    open(&SAVE, save)
 }
 
 fn require(is_sound: bool) -> Result<(), Error> {

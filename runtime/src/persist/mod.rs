@@ -8,8 +8,8 @@ mod save;
 pub(crate) mod wire;
 
 pub(crate) use call::Call;
-pub use load::{Lost, STORY_SECTION, save_section};
-pub(crate) use load::{load, read_region};
+pub use load::Lost;
+pub(crate) use load::{load, open_save, read_region};
 pub(crate) use record::{Recorder, Sink};
-pub(crate) use save::{save, save_region};
+pub(crate) use save::{OWN_SECTIONS, save, save_region};
 pub(crate) use wire::Blob;

@@ -3,12 +3,18 @@
 //! A log is a magic number and a version, then records: a length, that many bytes, and a two-byte
 //! check. The first record is the [`Config`](crate::Config). Each other is a call, followed, if
 //! there were any, by the host's answers and the lines that were chosen during it.
+//!
+//! A library's entry follows those, in the record of a call that does nothing. So a release that
+//! knows of no entries still replays the log.
 
-use super::wire::{Output, Wire, Writer};
+use super::Call;
+use super::wire::{Blob, Output, Wire, Writer};
 use crate::error::Error;
+use crate::request::Owner;
 use crate::state::State;
 use crate::transcript::{SpokenLine, Transcript};
 use alloc::boxed::Box;
+use sayso_kernel::container::Section;
 use sayso_kernel::identity::combine;
 
 pub(crate) const MAGIC: [u8; 8] = *b"SAYSOLOG";
@@ -47,6 +53,14 @@ impl Recorder {
         if let Some(transcript) = state.callbacks.transcript() {
             transcript.clear();
         }
+    }
+
+    pub fn entry(&mut self, state: &mut State, Section { tag, version, bytes }: Section<'_>) {
+        let nothing = Call::SetFacts { owner: Owner::World, facts: Default::default() };
+        let (answers, lines) = (0u64, 0u64);
+        let entry = ((u32::from_le_bytes(tag), version), Blob(bytes.into()));
+        self.begin(state, &((nothing, (answers, lines)), entry));
+        self.end(state);
     }
 
     /// Sends the record to the sink, whole. Once memory has run out, the log ends.

@@ -24,6 +24,7 @@ pub(super) const REGION_SAVE: Kind = Kind { name: "region save", magic: *b"SAYSO
 pub(super) const STATE: [u8; 4] = *b"STAT";
 /// The names of the rules and lines that the state refers to, for reporting those that are gone.
 pub(super) const NAMES: [u8; 4] = *b"REFS";
+pub(crate) const OWN_SECTIONS: [[u8; 4]; 2] = [STATE, NAMES];
 pub(super) const REGION_FACTS: [u8; 4] = *b"FACT";
 pub(super) const SECTION_VERSION: u32 = 1;
 
@@ -50,7 +51,7 @@ fn encode(
 ) -> Result<Vec<u8>, Error> {
     let mut out = Output::default();
     write(state, &mut Writer { out: &mut out, names: &state.names, speakers: &state.speakers })?;
-    if out.failed { Err(Error::OutOfMemory) } else { Ok(out.bytes) }
+    out.finish()
 }
 
 fn sorted<T: Ord>(items: impl Iterator<Item = T>) -> Result<Vec<T>, Error> {

@@ -1,59 +1,57 @@
-//! The encoding under saves and logs.
+//! The encoding of saves and logs: that of [`crate::wire`], with names and speakers.
 //!
-//! Whole numbers are LEB128, and floats their four little-endian bytes. A key, word or label is a
-//! number that counts the distinct ones so far, followed by its text the first time. A speaker is
-//! its name and its lasting id.
+//! A key, word or label is a number that counts the distinct ones so far, followed by its text the
+//! first time. A speaker is its name and its lasting id. A float is its four little-endian bytes.
 
 use crate::config::Config;
 use crate::error::Error;
 use crate::names::{Label, Names};
 use crate::speakers::{Speaker, Speakers};
 use crate::storage::lengthen;
+use crate::wire::{self, take_text, wire_primitives};
 use alloc::borrow::Cow;
 use alloc::string::String;
 use alloc::vec::Vec;
-use sayso_kernel::{Key, OpenError, Value, Word};
+use core::ops::{Deref, DerefMut};
+use sayso_kernel::{Key, Value, Word};
 
-pub(crate) const MALFORMED: Error = Error::Open(OpenError::Damaged { part: "contents" });
+pub(crate) use crate::wire::{MALFORMED, take_counted, wire_as};
 
 /// The bytes written so far, and the names that they have defined.
 #[derive(Default)]
 pub(crate) struct Output {
-    pub bytes: Vec<u8>,
-    /// Memory ran out, so the bytes are incomplete.
-    pub failed: bool,
+    plain: wire::Writer,
     /// For keys, words and labels: each id's number in the file, or 0, and the last number given.
     numbers: [(Vec<u32>, u32); 3],
 }
 
+impl Deref for Output {
+    type Target = wire::Writer;
+
+    fn deref(&self) -> &wire::Writer {
+        &self.plain
+    }
+}
+
+impl DerefMut for Output {
+    fn deref_mut(&mut self) -> &mut wire::Writer {
+        &mut self.plain
+    }
+}
+
 impl Output {
-    pub fn raw(&mut self, bytes: &[u8]) {
-        match self.bytes.try_reserve(bytes.len()) {
-            Ok(()) => self.bytes.extend_from_slice(bytes),
-            Err(_) => self.failed = true,
-        }
-    }
-
-    pub fn number(&mut self, mut number: u64) {
-        let (mut bytes, mut len) = ([0; 10], 0);
-        while number >= 0x80 {
-            bytes[len] = number as u8 | 0x80;
-            (number, len) = (number >> 7, len + 1);
-        }
-        bytes[len] = number as u8;
-        self.raw(&bytes[..=len]);
-    }
-
-    pub fn counted(&mut self, bytes: &[u8]) {
-        self.number(bytes.len() as u64);
-        self.raw(bytes);
+    pub fn finish(self) -> Result<Vec<u8>, Error> {
+        self.plain.finish()
     }
 
     /// An id that has no name is written as 0. An empty name, which a database may bring, is a name.
     fn name(&mut self, kind: usize, id: u32, text: Option<&str>) {
         let Some(text) = text else { return self.number(0) };
         let (numbers, last) = &mut self.numbers[kind];
-        if lengthen(numbers, id as usize + 1, || 0).inspect_err(|_| self.failed = true).is_err() {
+        if lengthen(numbers, id as usize + 1, || 0)
+            .inspect_err(|_| self.plain.failed = true)
+            .is_err()
+        {
             return self.number(0);
         }
         let is_new = numbers[id as usize] == 0;
@@ -89,23 +87,6 @@ impl Writer<'_> {
     }
 }
 
-/// Takes a LEB128 number from the front of `bytes`.
-pub(super) fn take_number(bytes: &mut &[u8]) -> Option<u64> {
-    let len = bytes.iter().take(10).position(|byte| byte & 0x80 == 0)? + 1;
-    Some(
-        bytes
-            .split_off(..len)?
-            .iter()
-            .rev()
-            .fold(0, |number, byte| number << 7 | u64::from(byte & 0x7f)),
-    )
-}
-
-pub(crate) fn take_counted<'a>(bytes: &mut &'a [u8]) -> Option<&'a [u8]> {
-    let len = usize::try_from(take_number(bytes)?).ok()?;
-    bytes.split_off(..len)
-}
-
 /// For keys, words and labels: the id of each that the file has defined.
 pub(crate) type Defined = [Vec<u32>; 3];
 
@@ -116,17 +97,16 @@ pub(crate) struct Reader<'a, 'bytes> {
     pub speakers: &'a Speakers,
 }
 
-impl<'bytes> Reader<'_, 'bytes> {
+impl Reader<'_, '_> {
     // Inlined, a save's many fields become one very large function.
     #[inline(never)]
     pub fn get<T: Wire>(&mut self) -> Result<T, Error> {
         T::read(self)
     }
 
-    fn text(&mut self) -> Result<&'bytes str, Error> {
-        take_counted(&mut self.bytes)
-            .and_then(|bytes| core::str::from_utf8(bytes).ok())
-            .ok_or(MALFORMED)
+    /// The list grows only as items are really read, whatever count the file claims.
+    fn start_list<T>(&self, count: u32) -> Result<Vec<T>, Error> {
+        if count > Config::LIMIT { Err(MALFORMED) } else { Ok(Vec::new()) }
     }
 
     fn name(
@@ -136,7 +116,7 @@ impl<'bytes> Reader<'_, 'bytes> {
     ) -> Result<u32, Error> {
         let Some(position) = (self.get::<u32>()? as usize).checked_sub(1) else { return Ok(0) };
         if position == self.defined[kind].len() {
-            let text = self.text()?;
+            let text = take_text(&mut self.bytes).ok_or(MALFORMED)?;
             self.defined[kind].try_reserve(1)?;
             self.defined[kind].push(intern(self.names, text)?);
         }
@@ -149,82 +129,16 @@ pub(crate) trait Wire: Sized {
     fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Error>;
 }
 
-/// A struct is its fields, in this order.
 macro_rules! wire_struct {
-    ($name:ident { $($field:tt),* $(,)? } $(, ..$rest:expr)?) => {
-        impl $crate::persist::wire::Wire for $name {
-            fn write(&self, writer: &mut $crate::persist::wire::Writer<'_>) {
-                $(writer.put(&self.$field);)*
-            }
-
-            fn read(reader: &mut $crate::persist::wire::Reader<'_, '_>) -> Result<Self, $crate::error::Error> {
-                Ok(Self { $($field: reader.get()?,)* $(..$rest)? })
-            }
-        }
-    };
+    ($($form:tt)*) => { $crate::__wire_struct!(in persist::wire, $($form)*); };
 }
 
-/// An enum is its variant's number, then that variant's fields. The numbers never change.
 macro_rules! wire_enum {
-    ($name:ty { $($tag:literal => $variant:ident $({ $($field:ident),* })? $(( $inner:ident ))?,)* }) => {
-        impl $crate::persist::wire::Wire for $name {
-            fn write(&self, writer: &mut $crate::persist::wire::Writer<'_>) {
-                match self {$(
-                    Self::$variant $({ $($field),* })? $(($inner))? => {
-                        writer.out.number($tag);
-                        $($(writer.put($field);)*)?
-                        $(writer.put($inner);)?
-                    }
-                )*}
-            }
-
-            fn read(reader: &mut $crate::persist::wire::Reader<'_, '_>) -> Result<Self, $crate::error::Error> {
-                match reader.get::<u64>()? {
-                    $($tag => {
-                        $($(let $field = reader.get()?;)*)?
-                        $(let $inner = reader.get()?;)?
-                        Ok(Self::$variant $({ $($field),* })? $(($inner))?)
-                    })*
-                    _ => Err($crate::persist::wire::MALFORMED),
-                }
-            }
-        }
-    };
+    ($($form:tt)*) => { $crate::__wire_enum!(in persist::wire, $($form)*); };
 }
+pub(super) use {wire_enum, wire_struct};
 
-/// A type that is written as another is.
-macro_rules! wire_as {
-    ($name:ty, $form:ty, $to:expr, $from:expr) => {
-        impl $crate::persist::wire::Wire for $name {
-            fn write(&self, writer: &mut $crate::persist::wire::Writer<'_>) {
-                let to: fn(&Self) -> $form = $to;
-                writer.put(&to(self));
-            }
-
-            fn read(
-                reader: &mut $crate::persist::wire::Reader<'_, '_>,
-            ) -> Result<Self, $crate::error::Error> {
-                let from: fn($form) -> Option<Self> = $from;
-                from(reader.get()?).ok_or($crate::persist::wire::MALFORMED)
-            }
-        }
-    };
-}
-pub(super) use {wire_as, wire_enum, wire_struct};
-
-impl Wire for u64 {
-    fn write(&self, writer: &mut Writer<'_>) {
-        writer.out.number(*self);
-    }
-
-    fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Error> {
-        take_number(&mut reader.bytes).ok_or(MALFORMED)
-    }
-}
-
-wire_as!(u32, u64, |&number| number.into(), |number| number.try_into().ok());
-wire_as!(i32, u32, |&number| number as u32, |number| Some(number as i32));
-wire_as!(bool, u64, |&flag| flag.into(), |number| (number < 2).then_some(number == 1));
+wire_primitives!(.out);
 wire_as!([f32; 3], (f32, (f32, f32)), |&[x, y, z]| (x, (y, z)), |(x, (y, z))| Some([x, y, z]));
 
 impl Wire for f32 {
@@ -239,48 +153,6 @@ impl Wire for f32 {
             .and_then(|bytes| bytes.try_into().ok())
             .map(Self::from_le_bytes)
             .ok_or(MALFORMED)
-    }
-}
-
-impl<A: Wire, B: Wire> Wire for (A, B) {
-    fn write(&self, writer: &mut Writer<'_>) {
-        writer.put(&self.0);
-        writer.put(&self.1);
-    }
-
-    fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Error> {
-        Ok((reader.get()?, reader.get()?))
-    }
-}
-
-impl<T: Wire> Wire for Option<T> {
-    fn write(&self, writer: &mut Writer<'_>) {
-        writer.put(&self.is_some());
-        self.iter().for_each(|value| writer.put(value));
-    }
-
-    fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Error> {
-        reader.get::<bool>()?.then(|| reader.get()).transpose()
-    }
-}
-
-impl<T: Wire> Wire for Vec<T> {
-    fn write(&self, writer: &mut Writer<'_>) {
-        writer.list::<T>(self.iter());
-    }
-
-    fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Error> {
-        let count = reader.get::<u32>()?;
-        if count > Config::LIMIT {
-            return Err(MALFORMED);
-        }
-        // The list grows only as items are really read, whatever count the file claims.
-        let mut list = Self::new();
-        for _ in 0..count {
-            list.try_reserve(1)?;
-            list.push(reader.get()?);
-        }
-        Ok(list)
     }
 }
 
@@ -300,10 +172,7 @@ impl Wire for Cow<'_, str> {
     }
 
     fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Error> {
-        let (text, mut copy) = (reader.text()?, String::new());
-        copy.try_reserve_exact(text.len())?;
-        copy.push_str(text);
-        Ok(copy.into())
+        reader.get::<String>().map(Cow::Owned)
     }
 }
 

@@ -23,16 +23,14 @@ impl Runtime {
     }
 
     /// As [`Runtime::key`], for a name that a database brings: it may allocate, and takes no spare room.
-    #[doc(hidden)]
-    pub fn key_growing(&mut self, name: &str) -> Result<Key, Error> {
+    pub(crate) fn key_growing(&mut self, name: &str) -> Result<Key, Error> {
         let State { names, facts, .. } = self.state_mut();
         let key = names.key_growing(check_name(name)?)?;
         facts.fit(names).map(|()| key)
     }
 
     /// As [`Runtime::key_growing`], for a word.
-    #[doc(hidden)]
-    pub fn word_growing(&mut self, name: &str) -> Result<Word, Error> {
+    pub(crate) fn word_growing(&mut self, name: &str) -> Result<Word, Error> {
         self.state_mut().names.word_growing(check_name(name)?)
     }
 

@@ -17,13 +17,7 @@ impl Runtime {
     /// All state: speakers, facts, memory, what is spent, lines in progress, what is pending, cues
     /// not yet polled, the clock and the random generator. The databases are not in it.
     pub fn save(&self) -> Result<Vec<u8>, Error> {
-        self.save_with(&[])
-    }
-
-    /// A save with more sections, for crates built on the runtime. See [`save_section`](crate::save_section).
-    #[doc(hidden)]
-    pub fn save_with(&self, extra: &[Section<'_>]) -> Result<Vec<u8>, Error> {
-        persist::save(self.state(), extra)
+        persist::save(self.state(), &[])
     }
 
     /// A region's facts alone, to keep while it is unmounted.
@@ -33,6 +27,7 @@ impl Runtime {
 
     /// Replaces all state with a save's, and lists what the save refers to that is not mounted.
     /// Mount the databases first. A save that is damaged, or too big for the capacities, changes nothing.
+    /// The sections of libraries are skipped: [`Runtime::load_with`] takes them.
     ///
     /// A speaker who is both here and in the save keeps its handle; [`Runtime::find_speaker`] gives
     /// the others. [`Runtime::current_line`] says who is in mid-line.
@@ -58,7 +53,10 @@ impl Runtime {
     /// `sink` gets each call's bytes as the call ends, and should append them to a file. A log that
     /// is cut short anywhere replays up to the cut. Recording allocates.
     pub fn start_recording(&mut self, sink: Sink) -> Result<(), Error> {
-        let save = self.save()?;
+        self.start_recording_from(self.save()?, sink)
+    }
+
+    pub(crate) fn start_recording_from(&mut self, save: Vec<u8>, sink: Sink) -> Result<(), Error> {
         self.recorder = Some(Box::new(Recorder::start(self.state_mut(), sink)?));
         let mounted: Vec<_> =
             self.mounts().map(|(mount, database)| (mount, database.clone())).collect();
@@ -71,6 +69,16 @@ impl Runtime {
         }
         self.record(|| Call::Load { save: Blob(save.into()) });
         Ok(())
+    }
+
+    pub(crate) fn is_recording(&self) -> bool {
+        self.recorder.is_some()
+    }
+
+    pub(crate) fn record_entry(&mut self, entry: Section<'_>) {
+        if let Some(recorder) = &mut self.recorder {
+            recorder.entry(&mut self.engine.state, entry);
+        }
     }
 
     /// Ends the log, and drops its sink.

@@ -3,9 +3,9 @@
 use super::tuning::ONE;
 use crate::Error;
 use crate::error::{filled, reserved};
-use crate::wire::wire_struct;
 use alloc::{collections::BinaryHeap, string::String, vec::Vec};
 use core::cmp::Reverse;
+use sayso::wire::wire_struct;
 
 /// The distance of an area that a walk has not come to.
 pub(super) const FAR: u64 = u64::MAX;
@@ -44,10 +44,10 @@ pub(crate) struct Candidate {
     pub kind: String,
 }
 
-wire_struct!(Level: start, exit, areas, links, caches);
-wire_struct!(Area: id, height, safe);
-wire_struct!(Link: from, to, length);
-wire_struct!(Candidate: spot, area, kind);
+wire_struct!(Level { start, exit, areas, links, caches });
+wire_struct!(Area { id, height, safe });
+wire_struct!(Link { from, to, length });
+wire_struct!(Candidate { spot, area, kind });
 
 impl Level {
     /// The most areas that a level may have. It may have eight times as many links.
@@ -149,12 +149,12 @@ impl Map {
         if start == exit {
             return Err(Error::Invalid("the level's start and exit are the same area"));
         }
-        let mut walk = Walk::new(self, 1)?;
-        walk.spread(self, [start], FAR - 1);
-        if let Some(stranded) = walk.distance.iter().position(|&distance| distance == FAR) {
+        let mut paths = Dijkstra::new(self, 1)?;
+        paths.search(self, [start], FAR - 1);
+        if let Some(stranded) = paths.distance.iter().position(|&distance| distance == FAR) {
             return Err(Error::Disconnected(self.id(stranded as u32)));
         }
-        self.flow = walk.distance;
+        self.flow = paths.distance;
         let step_back = |&area: &u32| {
             let on_the_way =
                 |step: &&(u32, u64)| self.flow_of(step.0) + step.1 == self.flow_of(area);
@@ -202,23 +202,23 @@ impl Map {
     }
 }
 
-/// Dijkstra's algorithm, in room of its own. A walk costs time only for the areas it comes to.
-pub(crate) struct Walk {
+/// Shortest paths, in room of its own. A search costs time only for the areas it comes to.
+pub(crate) struct Dijkstra {
     pub distance: Vec<u64>,
-    /// The areas that the last walk came to, nearest first.
+    /// The areas that the last search came to, nearest first.
     pub reached: Vec<u32>,
     frontier: BinaryHeap<Reverse<(u64, u32)>>,
 }
 
-impl Walk {
+impl Dijkstra {
     pub fn new(map: &Map, sources: usize) -> Result<Self, Error> {
         let frontier = reserved(map.neighbours.len() + sources)?.into();
         Ok(Self { distance: filled(map.len(), FAR)?, reached: reserved(map.len())?, frontier })
     }
 
-    pub fn spread(&mut self, map: &Map, sources: impl IntoIterator<Item = u32>, limit: u64) {
+    pub fn search(&mut self, map: &Map, sources: impl IntoIterator<Item = u32>, limit: u64) {
         self.reached.drain(..).for_each(|area| self.distance[area as usize] = FAR);
-        sources.into_iter().for_each(|area| self.offer(area, 0));
+        sources.into_iter().for_each(|area| self.relax(area, 0));
         while let Some(Reverse((distance, area))) = self.frontier.pop() {
             if distance == self.distance[area as usize] {
                 self.reached.push(area);
@@ -226,12 +226,12 @@ impl Walk {
                     map.neighbours(area).iter().map(|&(next, length)| (next, distance + length));
                 steps
                     .filter(|step| step.1 <= limit)
-                    .for_each(|(next, distance)| self.offer(next, distance));
+                    .for_each(|(next, distance)| self.relax(next, distance));
             }
         }
     }
 
-    fn offer(&mut self, area: u32, distance: u64) {
+    fn relax(&mut self, area: u32, distance: u64) {
         if distance < self.distance[area as usize] {
             self.distance[area as usize] = distance;
             self.frontier.push(Reverse((distance, area)));

@@ -1,11 +1,11 @@
 //! The pacing director of Booth's "The AI Systems of Left 4 Dead", as a state machine: reports
 //! and time go in, and requests to spawn and despawn come out.
 
-pub(crate) mod dice;
-mod ground;
+mod active_set;
 pub(crate) mod level;
 mod pacing;
 mod population;
+pub(crate) mod rng;
 mod saved;
 #[allow(missing_docs)]
 pub mod tuning;
@@ -15,14 +15,14 @@ pub use pacing::Phase;
 pub(crate) use saved::Saved;
 
 use crate::Error;
-use crate::wire::wire_enum;
+use active_set::ActiveSet;
 use alloc::vec::Vec;
-use ground::Ground;
 use level::{Map, thousandths};
 use pacing::{Pacing, Player};
-use population::{Deck, Hand};
+use population::{Deck, DeckPositions};
 use saved::State;
 use sayso::Time;
+use sayso::wire::wire_enum;
 use tuning::{ONE, Tuning};
 
 /// The part that a kind plays in the population.
@@ -41,7 +41,7 @@ pub enum Role {
     Cache = 4,
 }
 
-wire_enum!(Role: Wanderer, Mob, Special, Boss, Cache);
+wire_enum!(Role { 0 => Wanderer, 1 => Mob, 2 => Special, 3 => Boss, 4 => Cache, });
 
 impl Role {
     /// The word that the fact `role` holds.
@@ -90,7 +90,7 @@ pub struct Spawn<'a> {
 
 /// A [`Spawn`], with its kind and area as positions.
 #[derive(Clone, Copy)]
-struct Order {
+struct SpawnOrder {
     despawn: bool,
     role: Role,
     kind: usize,
@@ -125,11 +125,11 @@ pub enum Report {
 /// Paces one level for one team. [`Story::start_director`](crate::Story::start_director) makes it.
 pub struct Director {
     tuning: Tuning,
-    ground: Ground,
+    active_set: ActiveSet,
     state: State,
-    hand: Hand,
+    deck_positions: DeckPositions,
     wanderers_alive: u64,
-    orders: Vec<Order>,
+    orders: Vec<SpawnOrder>,
     /// It has had no update since it was made or loaded.
     is_fresh: bool,
 }
@@ -157,11 +157,11 @@ impl Director {
         let state = State {
             seed,
             team: Vec::new(),
-            surveyed: Vec::new(),
+            centred_on: Vec::new(),
             pacing: Pacing::new(seed),
             furthest: 0,
-            herds: Vec::new(),
-            clocks: Vec::new(),
+            populations: Vec::new(),
+            spawners: Vec::new(),
             deck: Deck::new(&tuning, seed),
             caches_placed: false,
         };
@@ -172,7 +172,7 @@ impl Director {
 
     /// Tells the director about a player. A report that is refused changes nothing.
     pub fn report(&mut self, player: u64, report: Report) -> Result<(), Error> {
-        let Self { tuning, ground, state: State { team, clocks, .. }, .. } = self;
+        let Self { tuning, active_set, state: State { team, spawners, .. }, .. } = self;
         let amount = |number| {
             thousandths(number)
                 .ok_or(Error::Invalid("damage and distance must be from 0 to 1,000,000,000"))
@@ -184,17 +184,17 @@ impl Director {
             Report::Joined(_) if team.len() == Self::MAX_PLAYERS => {
                 return Err(Error::Invalid("a team has 64 players at most"));
             }
-            Report::Joined(area) => team.push(Player::new(player, ground.map.position(area)?)),
+            Report::Joined(area) => team.push(Player::new(player, active_set.map.position(area)?)),
             Report::Left if found.is_ok() && team.len() == 1 => return Err(Error::EmptyTeam),
             Report::Left => _ = team.remove(found?),
-            Report::Moved(area) => team[found?].area = ground.map.position(area)?,
+            Report::Moved(area) => team[found?].area = active_set.map.position(area)?,
             Report::Hurt(damage) => team[found?].take_damage(amount(damage)?, tuning),
             Report::Incapacitated => team[found?].excite(tuning.incapacitation, tuning),
             Report::Kill(distance) => team[found?].see_kill(amount(distance)?, tuning),
             Report::Engaged(engaged) => team[found?].engaged = engaged,
             Report::Lured => {
                 let victim = team[found?].area;
-                let mob = clocks.iter_mut().find(|clock| clock.role == Role::Mob);
+                let mob = spawners.iter_mut().find(|spawner| spawner.role == Role::Mob);
                 mob.ok_or(Error::Invalid("the director has no mobs"))?.victim = Some(victim);
             }
         }
@@ -203,7 +203,7 @@ impl Director {
 
     /// Says which areas the team can see, until the next such call. No enemy appears in them.
     pub fn set_in_sight(&mut self, areas: &[u32]) -> Result<(), Error> {
-        self.ground.set_in_sight(areas)
+        self.active_set.set_in_sight(areas)
     }
 
     /// Says that `count` enemies are dead or otherwise gone, though no despawn asked for it.
@@ -215,25 +215,28 @@ impl Director {
         area: u32,
         count: u32,
     ) -> Result<(), Error> {
-        let area = self.ground.map.position(area)?;
+        let area = self.active_set.map.position(area)?;
         let is_named = |name: &str| name.eq_ignore_ascii_case(kind);
         if !self.tuning.kinds().any(|(its_role, name)| its_role == role && is_named(name)) {
             return Err(Error::Invalid("the director has no such kind in that role"));
         }
-        for herd in self
+        for population in self
             .state
-            .herds
+            .populations
             .iter_mut()
-            .filter(|herd| role == Role::Wanderer && is_named(&herd.kind))
+            .filter(|population| role == Role::Wanderer && is_named(&population.kind))
         {
-            let alive = &mut herd.counts[area as usize].alive;
+            let alive = &mut population.counts[area as usize].alive;
             self.wanderers_alive -= u64::from(count.min(*alive));
             *alive = alive.saturating_sub(count);
         }
-        for clock in
-            self.state.clocks.iter_mut().filter(|clock| clock.role == role && is_named(&clock.kind))
+        for spawner in self
+            .state
+            .spawners
+            .iter_mut()
+            .filter(|spawner| spawner.role == role && is_named(&spawner.kind))
         {
-            clock.alive = clock.alive.saturating_sub(count);
+            spawner.alive = spawner.alive.saturating_sub(count);
         }
         Ok(())
     }
@@ -241,12 +244,12 @@ impl Director {
     #[doc(hidden)]
     pub fn advance(&mut self, step: Time) {
         self.orders.clear();
-        let State { team, surveyed, pacing, furthest, .. } = &mut self.state;
-        if !team.iter().map(|player| player.area).eq(surveyed.iter().map(|player| player.area)) {
-            surveyed.clone_from(team);
-            self.ground.survey(team, &self.tuning);
+        let State { team, centred_on, pacing, furthest, .. } = &mut self.state;
+        if !team.iter().map(|player| player.area).eq(centred_on.iter().map(|player| player.area)) {
+            centred_on.clone_from(team);
+            self.active_set.recentre(team, &self.tuning);
         }
-        *furthest = self.ground.front.max(*furthest);
+        *furthest = self.active_set.front.max(*furthest);
         pacing.advance(step, team, *furthest, &self.tuning);
         if !core::mem::replace(&mut self.state.caches_placed, true) {
             self.place_caches();
@@ -267,14 +270,17 @@ impl Director {
         self.orders.get(position).map(|&order| self.describe(order))
     }
 
-    fn describe(&self, Order { despawn, role, kind, area, count, side, spot }: Order) -> Spawn<'_> {
+    fn describe(
+        &self,
+        SpawnOrder { despawn, role, kind, area, count, side, spot }: SpawnOrder,
+    ) -> Spawn<'_> {
         let kind = match role {
             Role::Wanderer => &self.tuning.wanderers[kind].kind,
             Role::Mob | Role::Special => &self.tuning.waves[kind].kind,
             Role::Boss => &self.tuning.bosses[kind],
             Role::Cache => &self.tuning.caches[kind].kind,
         };
-        Spawn { despawn, role, kind, area: self.ground.map.id(area), count, side, spot }
+        Spawn { despawn, role, kind, area: self.active_set.map.id(area), count, side, spot }
     }
 
     /// The phase, as of the last update.
@@ -294,22 +300,22 @@ impl Director {
 
     /// How far along the level the team has been, from 0 to 100.
     pub fn progress(&self) -> u32 {
-        let length = self.ground.map.length();
+        let length = self.active_set.map.length();
         (u128::from(self.state.furthest.min(length)) * 100 / u128::from(length)) as u32
     }
 
     /// An area's flow distance: how far it is from the start, on foot.
     pub fn flow(&self, area: u32) -> Result<f32, Error> {
-        let map = &self.ground.map;
+        let map = &self.active_set.map;
         Ok((map.flow_of(map.position(area)?) as f64 / ONE as f64) as f32)
     }
 
     /// The ids of the areas around the team as of the last update, nearest first.
     pub fn active_areas(&self) -> impl Iterator<Item = u32> {
-        self.ground.active().iter().map(|&area| self.ground.map.id(area))
+        self.active_set.active().iter().map(|&area| self.active_set.map.id(area))
     }
 
     pub(crate) fn map(&self) -> &Map {
-        &self.ground.map
+        &self.active_set.map
     }
 }

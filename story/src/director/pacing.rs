@@ -1,9 +1,9 @@
 //! Each player's intensity, and the phases that the highest of them drives.
 
-use super::dice::{Dice, Timer};
+use super::rng::{Rng, Timer};
 use super::tuning::{FULL, ONE, Tuning};
-use crate::wire::{wire_enum, wire_struct};
 use sayso::Time;
+use sayso::wire::{wire_enum, wire_struct};
 
 /// Intensity is kept this much finer than it is tuned, so that the shortest frame still decays it.
 const FINE: u64 = 1 << 20;
@@ -21,7 +21,7 @@ pub enum Phase {
     Relax = 3,
 }
 
-wire_enum!(Phase: BuildUp, SustainPeak, PeakFade, Relax);
+wire_enum!(Phase { 0 => BuildUp, 1 => SustainPeak, 2 => PeakFade, 3 => Relax, });
 
 impl Phase {
     /// All four, in the order they come.
@@ -46,7 +46,7 @@ pub(super) struct Player {
     combat_left: Time,
 }
 
-wire_struct!(Player: id, area, engaged, intensity, combat_left);
+wire_struct!(Player { id, area, engaged, intensity, combat_left });
 
 impl Player {
     pub fn new(id: u64, area: u32) -> Self {
@@ -96,15 +96,15 @@ pub(super) struct Pacing {
     timer: Timer,
     /// How far the team had come when Relax began.
     relaxed_at: u64,
-    dice: Dice,
+    rng: Rng,
 }
 
-wire_struct!(Pacing: phase, timer, relaxed_at, dice);
+wire_struct!(Pacing { phase, timer, relaxed_at, rng });
 
 impl Pacing {
     pub fn new(seed: u64) -> Self {
-        let dice = Dice::new(seed, "pacing", "");
-        Self { phase: Phase::BuildUp, timer: Timer::default(), relaxed_at: 0, dice }
+        let rng = Rng::new(seed, "pacing", "");
+        Self { phase: Phase::BuildUp, timer: Timer::default(), relaxed_at: 0, rng }
     }
 
     /// Moves on by one phase at most, so that the game sees each.
@@ -115,12 +115,12 @@ impl Pacing {
         let moved_on = furthest.saturating_sub(self.relaxed_at) >= tuning.relax_distance;
         self.phase = match self.phase {
             Phase::BuildUp if peaked => {
-                self.timer = Timer::new(tuning.sustain, &mut self.dice);
+                self.timer = Timer::new(tuning.sustain, &mut self.rng);
                 Phase::SustainPeak
             }
             Phase::SustainPeak if self.timer.run(step, tuning.sustain) => Phase::PeakFade,
             Phase::PeakFade if !at_peak(team) && !team.iter().any(Player::in_combat) => {
-                self.timer = Timer::new(tuning.relax, &mut self.dice);
+                self.timer = Timer::new(tuning.relax, &mut self.rng);
                 self.relaxed_at = furthest;
                 Phase::Relax
             }

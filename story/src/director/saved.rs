@@ -1,16 +1,16 @@
 //! The director's state as it is saved. Kinds go by name, so it fits a tuning that has changed.
 
-use super::ground::Ground;
+use super::active_set::ActiveSet;
 use super::level::{Level, Map};
 use super::pacing::{Pacing, Player};
-use super::population::{Clock, Deck, Hand, Herd};
+use super::population::{Deck, DeckPositions, Population, Spawner};
 use super::tuning::Tuning;
 use super::{Director, Role};
 use crate::Error;
 use crate::error::reserved;
-use crate::wire::wire_struct;
 use alloc::{string::String, vec::Vec};
-use sayso_kernel::OpenError;
+use sayso::OpenError;
+use sayso::wire::wire_struct;
 
 /// All that cannot be worked out again from the level and the tuning.
 #[derive(Clone, Debug)]
@@ -18,11 +18,11 @@ pub(super) struct State {
     pub seed: u64,
     pub team: Vec<Player>,
     /// Where the team was at the last update, which is what the active set is centred on.
-    pub surveyed: Vec<Player>,
+    pub centred_on: Vec<Player>,
     pub pacing: Pacing,
     pub furthest: u64,
-    pub herds: Vec<Herd>,
-    pub clocks: Vec<Clock>,
+    pub populations: Vec<Population>,
+    pub spawners: Vec<Spawner>,
     pub deck: Deck,
     pub caches_placed: bool,
 }
@@ -34,49 +34,63 @@ pub(crate) struct Saved {
     state: State,
 }
 
-wire_struct!(State: seed, team, surveyed, pacing, furthest, herds, clocks, deck, caches_placed);
-wire_struct!(Saved: level, in_sight, state);
+wire_struct!(State {
+    seed,
+    team,
+    centred_on,
+    pacing,
+    furthest,
+    populations,
+    spawners,
+    deck,
+    caches_placed
+});
+wire_struct!(Saved { level, in_sight, state });
 
 impl State {
     fn fits(&self, map: &Map) -> bool {
-        let players = self.team.iter().chain(&self.surveyed).map(|player| player.area);
-        let mut areas = players.chain(self.clocks.iter().flat_map(|clock| clock.victim));
+        let players = self.team.iter().chain(&self.centred_on).map(|player| player.area);
+        let mut areas = players.chain(self.spawners.iter().flat_map(|spawner| spawner.victim));
         (1..=Director::MAX_PLAYERS).contains(&self.team.len())
-            && self.surveyed.len() <= Director::MAX_PLAYERS
-            && self.herds.len().max(self.clocks.len()).max(self.deck.played.len()) <= Tuning::KINDS
-            && self.herds.iter().all(|herd| herd.counts.len() == map.len())
+            && self.centred_on.len() <= Director::MAX_PLAYERS
+            && self.populations.len().max(self.spawners.len()).max(self.deck.played.len())
+                <= Tuning::KINDS
+            && self.populations.iter().all(|population| population.counts.len() == map.len())
             && self.furthest <= map.flow.iter().copied().max().unwrap_or(0)
             && areas.all(|area| (area as usize) < map.len())
     }
 
     /// Puts the kinds in the tuning's order, starts the new ones, and names those that are gone.
     fn retune(&mut self, tuning: &Tuning, map: &Map) -> Result<Vec<(Role, String)>, Error> {
-        let (mut herds, mut clocks) =
-            (core::mem::take(&mut self.herds), core::mem::take(&mut self.clocks));
+        let (mut populations, mut spawners) =
+            (core::mem::take(&mut self.populations), core::mem::take(&mut self.spawners));
         for wanderers in &tuning.wanderers {
-            let known =
-                herds.iter().position(|herd| herd.kind.eq_ignore_ascii_case(&wanderers.kind));
-            self.herds.push(
-                known.map_or_else(
-                    || Herd::new(wanderers, map, self.seed),
-                    |at| Ok(herds.remove(at)),
-                )?,
-            );
+            let known = populations
+                .iter()
+                .position(|population| population.kind.eq_ignore_ascii_case(&wanderers.kind));
+            self.populations.push(known.map_or_else(
+                || Population::new(wanderers, map, self.seed),
+                |at| Ok(populations.remove(at)),
+            )?);
         }
         for wave in &tuning.waves {
-            let is_same = |clock: &Clock| {
-                clock.role == wave.role && clock.kind.eq_ignore_ascii_case(&wave.kind)
+            let is_same = |spawner: &Spawner| {
+                spawner.role == wave.role && spawner.kind.eq_ignore_ascii_case(&wave.kind)
             };
-            let known = clocks.iter().position(is_same);
-            self.clocks
-                .push(known.map_or_else(|| Clock::new(wave, self.seed), |at| clocks.remove(at)));
+            let known = spawners.iter().position(is_same);
+            self.spawners.push(
+                known.map_or_else(|| Spawner::new(wave, self.seed), |at| spawners.remove(at)),
+            );
         }
-        let herds = herds.into_iter().map(|herd| (Role::Wanderer, herd.kind));
-        Ok(herds.chain(clocks.into_iter().map(|clock| (clock.role, clock.kind))).collect())
+        let populations =
+            populations.into_iter().map(|population| (Role::Wanderer, population.kind));
+        Ok(populations
+            .chain(spawners.into_iter().map(|spawner| (spawner.role, spawner.kind)))
+            .collect())
     }
 }
 
-impl Hand {
+impl DeckPositions {
     fn of(deck: &Deck, cards: &[String]) -> Self {
         let named =
             |name| (0..cards.len()).filter(move |&card| cards[card].eq_ignore_ascii_case(name));
@@ -92,12 +106,13 @@ impl Hand {
 impl Director {
     pub(crate) fn to_saved(&self) -> Saved {
         let (mut state, cards) = (self.state.clone(), &self.tuning.bosses);
-        let played = (0..cards.len()).filter(|card| self.hand.played >> card & 1 == 1);
+        let played = (0..cards.len()).filter(|card| self.deck_positions.played >> card & 1 == 1);
         state.deck.played = played.map(|card| cards[card].clone()).collect();
         state.deck.last_boss =
-            self.hand.last_boss.map(|card| cards[card].clone()).unwrap_or_default();
-        let in_sight = self.ground.in_sight.iter().map(|&area| self.ground.map.id(area)).collect();
-        Saved { level: self.ground.map.level.clone(), in_sight, state }
+            self.deck_positions.last_boss.map(|card| cards[card].clone()).unwrap_or_default();
+        let in_sight =
+            self.active_set.in_sight.iter().map(|&area| self.active_set.map.id(area)).collect();
+        Saved { level: self.active_set.map.level.clone(), in_sight, state }
     }
 
     /// Also gives the kinds that `tuning` no longer has.
@@ -112,7 +127,7 @@ impl Director {
             return Err(damaged());
         }
         let (mut director, gone) = Self::assemble(tuning, map, saved.state)?;
-        director.ground.set_in_sight(&saved.in_sight).map_err(blame)?;
+        director.active_set.set_in_sight(&saved.in_sight).map_err(blame)?;
         Ok((director, gone))
     }
 
@@ -122,22 +137,24 @@ impl Director {
         mut state: State,
     ) -> Result<(Self, Vec<(Role, String)>), Error> {
         let gone = state.retune(&tuning, &map)?;
-        for players in [&mut state.team, &mut state.surveyed] {
+        for players in [&mut state.team, &mut state.centred_on] {
             players.try_reserve_exact(Self::MAX_PLAYERS - players.len())?;
         }
         // In one update an area's wanderers are ordered in once and out once, at most.
-        let most_orders =
-            2 * map.len() * state.herds.len() + state.clocks.len() + 1 + map.level.caches.len();
-        let mut ground = Ground::new(map)?;
-        ground.survey(&state.surveyed, &tuning);
-        let counts = state.herds.iter().flat_map(|herd| &herd.counts);
+        let most_orders = 2 * map.len() * state.populations.len()
+            + state.spawners.len()
+            + 1
+            + map.level.caches.len();
+        let mut active_set = ActiveSet::new(map)?;
+        active_set.recentre(&state.centred_on, &tuning);
+        let counts = state.populations.iter().flat_map(|population| &population.counts);
         let director = Self {
             wanderers_alive: counts.map(|count| u64::from(count.alive)).sum(),
-            hand: Hand::of(&state.deck, &tuning.bosses),
+            deck_positions: DeckPositions::of(&state.deck, &tuning.bosses),
             orders: reserved(most_orders)?,
             is_fresh: true,
             tuning,
-            ground,
+            active_set,
             state,
         };
         Ok((director, gone))

@@ -3,11 +3,11 @@
 //! Times are microseconds. Lengths, intensities and rates are thousandths.
 
 use super::Role;
-use crate::wire::{self, wire_enum, wire_struct};
 use alloc::{string::String, vec, vec::Vec};
+use sayso::OpenError;
+use sayso::library::{self, Section};
+use sayso::wire::{self, wire_enum, wire_struct};
 use sayso::{SECOND, Time};
-use sayso_kernel::container::Section;
-use sayso_kernel::{OpenError, identity};
 
 /// One whole, in thousandths.
 pub const ONE: u64 = 1000;
@@ -99,13 +99,31 @@ pub struct Caches {
     pub count: Span,
 }
 
-wire_struct!(Span: low, high);
-wire_struct!(Wanderers: kind, density);
-wire_struct!(Wave: role, kind, every, size, growth, approach, behind, most);
-wire_enum!(Approach: Anywhere, Behind, Ahead, Above);
-wire_struct!(Caches: kind, count);
-wire_struct!(Tuning: damage, incapacitation, kill, kill_reach, combat, decay, peak, sustain, relax,
-    relax_distance, active_distance, clearance, crowd, wanderers, waves, bosses, boss_spacing, caches);
+wire_struct!(Span { low, high });
+wire_struct!(Wanderers { kind, density });
+wire_struct!(Wave { role, kind, every, size, growth, approach, behind, most });
+wire_enum!(Approach { 0 => Anywhere, 1 => Behind, 2 => Ahead, 3 => Above, });
+wire_struct!(Caches { kind, count });
+wire_struct!(Tuning {
+    damage,
+    incapacitation,
+    kill,
+    kill_reach,
+    combat,
+    decay,
+    peak,
+    sustain,
+    relax,
+    relax_distance,
+    active_distance,
+    clearance,
+    crowd,
+    wanderers,
+    waves,
+    bosses,
+    boss_spacing,
+    caches
+});
 
 impl Wanderers {
     pub fn new(kind: &str) -> Self {
@@ -177,7 +195,7 @@ impl Tuning {
     pub const LARGEST: u64 = 1 << 40;
 
     pub fn to_bytes(&self) -> Vec<u8> {
-        wire::encode(self)
+        wire::encode(self).expect("the compiler has memory")
     }
 
     pub fn read(section: Section<'_>) -> Result<Self, OpenError> {
@@ -227,7 +245,7 @@ impl Tuning {
     }
 
     fn kinds_are_distinct(&self) -> bool {
-        let ids = self.kinds().map(|(role, kind)| (role, identity::of_name(kind)));
+        let ids = self.kinds().map(|(role, kind)| (role, library::identity(kind)));
         let ids: Vec<_> = ids.collect();
         self.kinds().all(|(_, kind)| !kind.is_empty())
             && ids.iter().enumerate().all(|(at, id)| !ids[..at].contains(id))

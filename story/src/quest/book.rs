@@ -1,12 +1,12 @@
 //! A database's quests, as they are stored. Patterns have been expanded by now.
 
 use super::Outcome;
-use crate::wire::{self, Wire, wire_enum, wire_struct};
 use alloc::{string::String, vec::Vec};
 use core::{fmt, ops::Deref};
+use sayso::OpenError;
+use sayso::library::{self, Section};
+use sayso::wire::{self, Wire, wire_enum, wire_struct};
 use sayso::{Database, Time};
-use sayso_kernel::container::Section;
-use sayso_kernel::{OpenError, identity};
 
 /// The rules of encounters answer their event's concept with this in front, so that no character
 /// ever speaks one.
@@ -70,12 +70,12 @@ impl fmt::Display for Text {
 }
 
 impl Wire for Text {
-    fn put(&self, out: &mut Vec<u8>) {
-        String::from(&**self).put(out);
+    fn write(&self, writer: &mut wire::Writer) {
+        writer.put(&String::from(&**self));
     }
 
-    fn take(reader: &mut wire::Reader<'_>) -> Option<Self> {
-        String::take(reader).map(|text| Self::from(&*text))
+    fn read(reader: &mut wire::Reader<'_>) -> Result<Self, sayso::Error> {
+        reader.get::<String>().map(|text| Self::from(&*text))
     }
 }
 
@@ -158,21 +158,31 @@ pub enum Op {
     Forget = 3,
 }
 
-wire_struct!(Book: concepts, quests);
-wire_struct!(Quest: name, title, points, end, success, failure);
-wire_struct!(Point: name, after, needs, subquest, encounters, times, not_early, success, failure);
-wire_struct!(Encounter: rule, outcome, text);
-wire_struct!(Effects: journal, writes, concepts);
-wire_struct!(Entry: name, text);
-wire_struct!(Write: key, op, number, word, default, lasts);
-wire_enum!(Op: Set, Add, Toggle, Forget);
+wire_struct!(Book { concepts, quests });
+wire_struct!(Quest { name, title, points, end, success, failure });
+wire_struct!(Point {
+    name,
+    after,
+    needs,
+    subquest,
+    encounters,
+    times,
+    not_early,
+    success,
+    failure
+});
+wire_struct!(Encounter { rule, outcome, text });
+wire_struct!(Effects { journal, writes, concepts });
+wire_struct!(Entry { name, text });
+wire_struct!(Write { key, op, number, word, default, lasts });
+wire_enum!(Op { 0 => Set, 1 => Add, 2 => Toggle, 3 => Forget, });
 
 impl Book {
     pub const TAG: [u8; 4] = *b"QUST";
     pub const VERSION: u32 = 1;
 
     pub fn to_bytes(&self) -> Vec<u8> {
-        wire::encode(self)
+        wire::encode(self).expect("the compiler has memory")
     }
 
     /// Whether what [`Book::to_bytes`] gave is within the limits on size and memory.
@@ -188,7 +198,8 @@ impl Book {
 
     /// Empty if the database has no quests.
     pub fn of(database: &Database) -> Result<Self, OpenError> {
-        database.container().section(Self::TAG).map_or_else(|| Ok(Self::default()), Self::read)
+        library::database_section(database, Self::TAG)
+            .map_or_else(|| Ok(Self::default()), Self::read)
     }
 
     fn is_sound(&self) -> bool {
@@ -201,7 +212,7 @@ impl Book {
 }
 
 fn are_distinct_names<'a>(mut names: impl Iterator<Item = &'a Text> + Clone) -> bool {
-    let mut ids: Vec<u64> = names.clone().map(|name| identity::of_name(name)).collect();
+    let mut ids: Vec<u64> = names.clone().map(|name| library::identity(name)).collect();
     ids.sort_unstable();
     ids.is_sorted_by(|a, b| a < b) && names.all(|name| (1..=MAX_NAME_BYTES).contains(&name.len()))
 }

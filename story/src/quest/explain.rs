@@ -32,9 +32,9 @@ impl<'a> Quest<'a> {
             write!(f, " \"{}\"", Plain(self.title()))?;
         }
         let end = self.point_at(self.plan().end);
-        match (self.status(), self.graph.live(self.position).parent, self.parent()) {
-            (Status::Waiting, Some(spot), Some(parent)) => {
-                let point = parent.point_at(spot.point.unwrap_or(0));
+        match (self.status(), self.graph.instance(self.position).parent, self.parent()) {
+            (Status::Waiting, Some(node_id), Some(parent)) => {
+                let point = parent.point_at(node_id.point.unwrap_or(0));
                 writeln!(
                     f,
                     ": waiting for {} of {} to be enabled",
@@ -59,7 +59,7 @@ impl Point<'_> {
         if matches!(status, Status::Waiting | Status::Early) {
             self.write_enablers(f)?;
         }
-        match (status, node.state.heard) {
+        match (status, node.state.decided) {
             (Status::Waiting | Status::Closed, Some(Outcome::Failure)) => {
                 f.write_str("; its failure came early")?
             }
@@ -69,7 +69,7 @@ impl Point<'_> {
             _ => {}
         }
         writeln!(f)?;
-        let (inner, is_open) = (indent + 2, !status.is_over() && node.state.heard.is_none());
+        let (inner, is_open) = (indent + 2, !status.is_over() && node.state.decided.is_none());
         for encounter in plan.encounters.iter().filter(|_| is_open) {
             let succeeds = encounter.outcome == Outcome::Success;
             write!(

@@ -7,11 +7,11 @@ mod graph;
 mod records;
 mod views;
 
-pub(crate) use graph::{Graph, Happening, Spot};
+pub(crate) use graph::{Graph, NodeId, Transition};
 pub(crate) use records::Record;
 pub use views::{Change, JournalEntry, Point, Quest};
 
-use crate::wire::wire_enum;
+use sayso::wire::wire_enum;
 
 /// How a quest or a point ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -43,8 +43,8 @@ pub enum Status {
     Closed = 6,
 }
 
-wire_enum!(Outcome: Success, Failure);
-wire_enum!(Status: Waiting, Early, Enabled, Active, Succeeded, Failed, Closed);
+wire_enum!(Outcome { 0 => Success, 1 => Failure, });
+wire_enum!(Status { 0 => Waiting, 1 => Early, 2 => Enabled, 3 => Active, 4 => Succeeded, 5 => Failed, 6 => Closed, });
 
 impl Status {
     #[doc(hidden)]

@@ -2,11 +2,11 @@
 
 use super::book::MAX_TIMES;
 use super::graph::State;
-use super::{Graph, Spot, Status};
+use super::{Graph, NodeId, Status};
 use crate::Lost;
-use crate::wire::wire_struct;
 use alloc::{collections::BTreeMap, string::String, vec::Vec};
-use sayso_kernel::identity::of_name;
+use sayso::library::identity;
+use sayso::wire::wire_struct;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Record {
@@ -21,15 +21,15 @@ struct PointRecord {
     state: State,
 }
 
-wire_struct!(Record: name, state, points);
-wire_struct!(PointRecord: name, state);
+wire_struct!(Record { name, state, points });
+wire_struct!(PointRecord { name, state });
 
 impl State {
     /// Whether there is more to it than a fresh start would give.
     fn is_progress(&self) -> bool {
         self.status.is_over()
             || self.status == Status::Active
-            || self.heard.is_some()
+            || self.decided.is_some()
             || self.count > 0
     }
 }
@@ -56,14 +56,19 @@ impl Record {
 impl Graph {
     /// Those of the quests in which something has happened.
     pub fn records(&self) -> impl Iterator<Item = Record> {
-        let begun = self.quests.iter().filter(|live| {
-            live.state.is_progress() || live.nodes.iter().any(|node| node.state.is_progress())
+        let begun = self.quests.iter().filter(|instance| {
+            instance.state.is_progress()
+                || instance.nodes.iter().any(|node| node.state.is_progress())
         });
-        begun.map(|live| {
-            let points = live.plan.points.iter().zip(&live.nodes);
+        begun.map(|instance| {
+            let points = instance.plan.points.iter().zip(&instance.nodes);
             let points = points
                 .map(|(plan, node)| PointRecord { name: (*plan.name).into(), state: node.state });
-            Record { name: (*live.plan.name).into(), state: live.state, points: points.collect() }
+            Record {
+                name: (*instance.plan.name).into(),
+                state: instance.state,
+                points: points.collect(),
+            }
         })
     }
 
@@ -72,7 +77,7 @@ impl Graph {
     pub fn restore(&mut self, records: Vec<Record>, lost: &mut Vec<Lost>) -> Vec<Record> {
         // Of two records with one name, which only a forged save has, the later counts.
         let records: BTreeMap<u64, Record> =
-            records.into_iter().map(|it| (of_name(&it.name), it)).collect();
+            records.into_iter().map(|it| (identity(&it.name), it)).collect();
         let mut unmounted = Vec::new();
         for record in records.into_values() {
             let orders = record.points.iter().map(|point| point.state.order);
@@ -83,24 +88,24 @@ impl Graph {
             }
         }
         let mut journal = core::mem::take(&mut self.journal);
-        let spots = (0..self.quests.len() as u32).flat_map(|quest| self.spots(quest));
-        journal.extend(spots.filter(|&spot| self.entry(spot).is_some()));
-        journal.sort_unstable_by_key(|&spot| (self.state(spot).order, spot));
+        let node_ids = (0..self.quests.len() as u32).flat_map(|quest| self.node_ids(quest));
+        journal.extend(node_ids.filter(|&node_id| self.entry(node_id).is_some()));
+        journal.sort_unstable_by_key(|&node_id| (self.state(node_id).order, node_id));
         self.journal = journal;
         unmounted
     }
 
     fn restore_quest(&mut self, quest: u32, record: Record, lost: &mut Vec<Lost>) {
-        let names = self.live(quest).plan.points.iter().map(|point| of_name(&point.name));
+        let names = self.instance(quest).plan.points.iter().map(|point| identity(&point.name));
         let positions: BTreeMap<u64, u32> = names.zip(0..).collect();
-        *self.state_mut(Spot { quest, point: None }) = record.state;
+        *self.state_mut(NodeId { quest, point: None }) = record.state;
         for PointRecord { name, mut state } in record.points {
             // Whether it is enabled is worked out again, since a patch may have changed what it is after.
             if state.status == Status::Enabled {
                 state.status = Status::Waiting;
             }
-            match positions.get(&of_name(&name)) {
-                Some(&point) => *self.state_mut(Spot { quest, point: Some(point) }) = state,
+            match positions.get(&identity(&name)) {
+                Some(&point) => *self.state_mut(NodeId { quest, point: Some(point) }) = state,
                 None => lost.push(Lost::Point { quest: record.name.clone(), point: name }),
             }
         }

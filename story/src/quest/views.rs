@@ -1,9 +1,9 @@
 //! Quests, points, changes and journal entries, as the game reads them. Every string here is
 //! followed in memory by a NUL, unless it is empty.
 
-use super::{Graph, Happening, Outcome, Spot, Status, book};
+use super::{Graph, NodeId, Outcome, Status, Transition, book};
 use sayso::Time;
-use sayso_kernel::identity::of_name;
+use sayso::library::identity;
 
 /// A quest in a mounted database.
 #[derive(Clone, Copy)]
@@ -21,7 +21,7 @@ pub struct Point<'a> {
 
 impl<'a> Quest<'a> {
     pub(super) fn plan(self) -> &'a book::Quest {
-        &self.graph.live(self.position).plan
+        &self.graph.instance(self.position).plan
     }
 
     pub(super) fn point_at(self, position: u32) -> Point<'a> {
@@ -40,12 +40,12 @@ impl<'a> Quest<'a> {
 
     /// How it stands.
     pub fn status(self) -> Status {
-        self.graph.live(self.position).state.status
+        self.graph.instance(self.position).state.status
     }
 
     /// The quest that it is a subquest of.
     pub fn parent(self) -> Option<Self> {
-        Some(Self { position: self.graph.live(self.position).parent?.quest, ..self })
+        Some(Self { position: self.graph.instance(self.position).parent?.quest, ..self })
     }
 
     /// Its points, each later than those it is after.
@@ -65,7 +65,7 @@ impl<'a> Point<'a> {
     }
 
     pub(super) fn node(self) -> &'a super::graph::Node {
-        &self.quest.graph.live(self.quest.position).nodes[self.position as usize]
+        &self.quest.graph.instance(self.quest.position).nodes[self.position as usize]
     }
 
     /// Its name, as written.
@@ -127,20 +127,21 @@ pub struct JournalEntry<'a> {
 }
 
 impl Graph {
-    fn view(&self, spot: Spot) -> (Quest<'_>, Option<Point<'_>>) {
-        let quest = Quest { graph: self, position: spot.quest };
-        (quest, spot.point.map(|point| quest.point_at(point)))
+    fn view(&self, node_id: NodeId) -> (Quest<'_>, Option<Point<'_>>) {
+        let quest = Quest { graph: self, position: node_id.quest };
+        (quest, node_id.point.map(|point| quest.point_at(point)))
     }
 
-    pub(crate) fn describe_change(&self, happening: &Happening) -> Change<'_> {
-        let (quest, point) = self.view(happening.spot);
-        Change { quest, point, status: happening.status }
+    pub(crate) fn describe_change(&self, transition: &Transition) -> Change<'_> {
+        let (quest, point) = self.view(transition.node_id);
+        Change { quest, point, status: transition.status }
     }
 
-    pub(crate) fn describe_entry(&self, spot: Spot) -> JournalEntry<'_> {
-        let ((quest, point), state) = (self.view(spot), self.state(spot));
-        let (name, text) = self.entry(spot).map_or(("", ""), |entry| (&*entry.name, &*entry.text));
+    pub(crate) fn describe_entry(&self, node_id: NodeId) -> JournalEntry<'_> {
+        let ((quest, point), state) = (self.view(node_id), self.state(node_id));
+        let (name, text) =
+            self.entry(node_id).map_or(("", ""), |entry| (&*entry.name, &*entry.text));
         let outcome = state.status.outcome().unwrap_or(Outcome::Success);
-        JournalEntry { id: of_name(name), name, text, quest, point, outcome, time: state.time }
+        JournalEntry { id: identity(name), name, text, quest, point, outcome, time: state.time }
     }
 }

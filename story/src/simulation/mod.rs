@@ -5,8 +5,8 @@
 
 mod chart;
 
-use crate::director::dice::Dice;
 use crate::director::level::thousandths;
+use crate::director::rng::Rng;
 use crate::director::tuning::{ONE, Tuning};
 use crate::{Director, Error, Level, Phase, Report, Role};
 use alloc::{string::String, vec::Vec};
@@ -125,7 +125,7 @@ struct Band {
 struct Simulation {
     director: Director,
     team: Team,
-    dice: Dice,
+    rng: Rng,
     bands: Vec<Band>,
     walked: u64,
     area: Option<u32>,
@@ -138,9 +138,9 @@ pub fn simulate(tuning: &Tuning, level: Level, team: Team, seed: u64) -> Result<
     let stride = thousandths(team.pace).unwrap_or(0) * STEP / SECOND;
     let players: Vec<u64> = (0..u64::from(team.players)).collect();
     let director = Director::new(tuning.clone(), level, &players, seed)?;
-    let dice = Dice::new(seed, "simulation", "");
+    let rng = Rng::new(seed, "simulation", "");
     let mut simulation =
-        Simulation { director, team, dice, bands: Vec::new(), walked: 0, area: None, now: 0 };
+        Simulation { director, team, rng, bands: Vec::new(), walked: 0, area: None, now: 0 };
     let mut run = Run { seed, peak: tuning.peak / ONE, ..Run::default() };
     while !run.finished && simulation.now < LONGEST {
         let attackers = simulation.fight()?;
@@ -189,16 +189,15 @@ impl Simulation {
             };
             let threat = u64::from(band.count.min(12)) * menace;
             weight += threat;
-            if self.dice.below(1200) < threat * (110 - skill) {
-                self.director.report(self.dice.below(players), Report::Hurt(damage))?;
+            if self.rng.below(1200) < threat * (110 - skill) {
+                self.director.report(self.rng.below(players), Report::Hurt(damage))?;
             }
             while shots > 0 && band.count > 0 {
                 shots -= 1;
-                if self.dice.below(400 * toughness) < 20 + skill {
+                if self.rng.below(400 * toughness) < 20 + skill {
                     band.count -= 1;
-                    let distance = 1 + self.dice.below(12);
-                    self.director
-                        .report(self.dice.below(players), Report::Kill(distance as f32))?;
+                    let distance = 1 + self.rng.below(12);
+                    self.director.report(self.rng.below(players), Report::Kill(distance as f32))?;
                     self.director.report_gone(band.role, &band.kind, band.area, 1)?;
                 }
             }

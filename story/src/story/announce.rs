@@ -3,10 +3,10 @@
 
 use super::binding::{Binding, keys_of};
 use crate::quest::book::{Effects, Op, Write};
-use crate::quest::{Happening, Record, Spot};
+use crate::quest::{NodeId, Record, Transition};
 use crate::{Director, Error, Phase, Role, Status};
+use sayso::library::{combine, flush_denormal};
 use sayso::{Fact, Key, Owner, Request, Runtime, Value, Word};
-use sayso_kernel::{identity::combine, number::flush};
 
 /// Positions in [`CONCEPTS`](crate::format::CONCEPTS).
 #[derive(Clone, Copy)]
@@ -56,10 +56,11 @@ fn word(runtime: &Runtime, name: &str) -> Value {
 
 fn remember(runtime: &mut Runtime, write: &Write) -> Result<(), Error> {
     let key = runtime.find_key(&write.key).ok_or(sayso::Error::UnknownName)?;
-    let old = flush(runtime.recall(Owner::World, key)?.as_number().unwrap_or(write.default));
+    let old =
+        flush_denormal(runtime.recall(Owner::World, key)?.as_number().unwrap_or(write.default));
     let value = match write.op {
         Op::Set => write.word.as_ref().map_or(write.number.into(), |name| word(runtime, name)),
-        Op::Add => flush(old + flush(write.number)).into(),
+        Op::Add => flush_denormal(old + flush_denormal(write.number)).into(),
         Op::Toggle => f32::from(u8::from(old == 0.0)).into(),
         Op::Forget => Value::MISSING,
     };
@@ -75,8 +76,8 @@ impl Binding {
         Fact::new(self.vocabulary.details[detail as usize], value)
     }
 
-    fn publish_spot(&self, runtime: &mut Runtime, spot: Spot) -> Result<(), Error> {
-        let (names, state) = (self.names(spot), self.graph.state(spot));
+    fn publish_node(&self, runtime: &mut Runtime, node_id: NodeId) -> Result<(), Error> {
+        let (names, state) = (self.names(node_id), self.graph.state(node_id));
         publish(runtime, names.status, self.status(state.status))?;
         publish(runtime, names.count, state.count as f32)
     }
@@ -84,8 +85,10 @@ impl Binding {
     pub fn publish_all(&self, runtime: &mut Runtime, unmounted: &[Record]) -> Result<(), Error> {
         self.obsolete.iter().try_for_each(|&key| publish(runtime, Some(key), Value::MISSING))?;
         let mut result = Ok(());
-        for spot in (0..self.graph.quests.len() as u32).flat_map(|quest| self.graph.spots(quest)) {
-            result = result.and(self.publish_spot(runtime, spot));
+        for node_id in
+            (0..self.graph.quests.len() as u32).flat_map(|quest| self.graph.node_ids(quest))
+        {
+            result = result.and(self.publish_node(runtime, node_id));
         }
         for record in unmounted {
             let points = record.points().map(|(name, status, count)| (Some(name), status, count));
@@ -98,48 +101,48 @@ impl Binding {
         result
     }
 
-    fn effects(&self, happening: &Happening) -> Option<&Effects> {
-        let Spot { quest, point } = happening.spot;
-        Some(self.graph.live(quest).plan.effects(point, happening.status.outcome()?))
+    fn effects(&self, transition: &Transition) -> Option<&Effects> {
+        let NodeId { quest, point } = transition.node_id;
+        Some(self.graph.instance(quest).plan.effects(point, transition.status.outcome()?))
     }
 
-    /// Announces the happenings from position `from` on.
+    /// Announces the transitions from position `from` on.
     pub fn announce(&self, runtime: &mut Runtime, from: usize) -> Result<(), Error> {
-        let (happenings, mut result) = (&self.graph.happenings[from..], Ok(()));
-        for happening in happenings {
-            result = result.and(self.publish_spot(runtime, happening.spot));
+        let (transitions, mut result) = (&self.graph.transitions[from..], Ok(()));
+        for transition in transitions {
+            result = result.and(self.publish_node(runtime, transition.node_id));
         }
         for write in
-            happenings.iter().flat_map(|it| self.effects(it)).flat_map(|effects| &effects.writes)
+            transitions.iter().flat_map(|it| self.effects(it)).flat_map(|effects| &effects.writes)
         {
             result = result.and(remember(runtime, write));
         }
-        for happening in happenings {
-            result = result.and(self.speak_of(runtime, happening));
+        for transition in transitions {
+            result = result.and(self.raise_concepts(runtime, transition));
         }
         result
     }
 
-    fn speak_of(&self, runtime: &mut Runtime, happening: &Happening) -> Result<(), Error> {
-        let (spot, state) = (happening.spot, self.graph.state(happening.spot));
-        let topic = match (spot.point, happening.status) {
+    fn raise_concepts(&self, runtime: &mut Runtime, transition: &Transition) -> Result<(), Error> {
+        let (node_id, state) = (transition.node_id, self.graph.state(transition.node_id));
+        let topic = match (node_id.point, transition.status) {
             (None, Status::Active) => Topic::QuestBegan,
             (None, Status::Succeeded) => Topic::QuestSucceeded,
             (None, Status::Failed) if state.order > 0 => Topic::QuestFailed,
-            (Some(_), Status::Enabled) if happening.counted => Topic::PointProgressed,
+            (Some(_), Status::Enabled) if transition.counted => Topic::PointProgressed,
             (Some(_), Status::Succeeded) => Topic::PointSucceeded,
             (Some(_), Status::Failed) => Topic::PointFailed,
             _ => return Ok(()),
         };
         let facts = [
-            self.detail(Detail::Quest, self.names(Spot { point: None, ..spot }).word),
-            self.detail(Detail::Point, self.names(spot).word),
+            self.detail(Detail::Quest, self.names(NodeId { point: None, ..node_id }).word),
+            self.detail(Detail::Point, self.names(node_id).word),
             self.detail(Detail::Count, state.count as f32),
-            self.detail(Detail::Early, f32::from(u8::from(happening.early))),
+            self.detail(Detail::Early, f32::from(u8::from(transition.early))),
         ];
-        let (facts, mut result) = (&facts[..if spot.point.is_some() { 4 } else { 1 }], Ok(()));
+        let (facts, mut result) = (&facts[..if node_id.point.is_some() { 4 } else { 1 }], Ok(()));
         // What the writer asked for by name goes first, and so is the one heard if only one can be.
-        for concept in self.effects(happening).iter().flat_map(|effects| &effects.concepts) {
+        for concept in self.effects(transition).iter().flat_map(|effects| &effects.concepts) {
             result = result.and(
                 runtime
                     .find_word(concept)

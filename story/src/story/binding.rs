@@ -4,11 +4,11 @@ use super::Match;
 use crate::director::tuning::Tuning;
 use crate::error::reserved;
 use crate::quest::book::{self, Book, CONCEPT_PREFIX, CONCEPTS, DETAILS, DIRECTOR_KEYS};
-use crate::quest::{Graph, Spot};
+use crate::quest::{Graph, NodeId};
 use crate::{Error, Outcome, Phase, Role, Side, Status};
 use alloc::{collections::BTreeMap, format, vec::Vec};
+use sayso::library::{Setup, database_section, identity};
 use sayso::{Database, Key, Mount, OpenError, Runtime, Word};
-use sayso_kernel::identity::of_name;
 
 /// What an encounter's rule means.
 #[derive(Clone, Copy)]
@@ -16,7 +16,7 @@ pub(super) struct Trigger {
     pub rule: u64,
     /// The checksum of its database, since a mod's quest may have rules of the same names.
     pub database: u64,
-    pub spot: Spot,
+    pub node_id: NodeId,
     pub outcome: Outcome,
 }
 
@@ -59,7 +59,7 @@ pub(super) struct Binding {
     pub refusal: Option<Error>,
     /// Room for one event's work.
     pub matches: Vec<Match>,
-    pub stirred: Vec<u32>,
+    pub dirty: Vec<u32>,
 }
 
 /// The keys of a quest's or a point's status and count, if anything has named them.
@@ -78,46 +78,45 @@ pub(super) fn keys_of(
 fn read(database: &Database) -> Result<(Book, Option<Tuning>), OpenError> {
     Ok((
         Book::of(database)?,
-        database.container().section(Tuning::TAG).map(Tuning::read).transpose()?,
+        database_section(database, Tuning::TAG).map(Tuning::read).transpose()?,
     ))
 }
 
 fn words<'a>(
-    runtime: &mut Runtime,
+    setup: &mut Setup<'_>,
     names: impl IntoIterator<Item = &'a str>,
 ) -> Result<Vec<Word>, Error> {
-    names.into_iter().map(|name| Ok(runtime.word_growing(name)?)).collect()
+    names.into_iter().map(|name| Ok(setup.word(name)?)).collect()
 }
 
 fn keys<'a>(
-    runtime: &mut Runtime,
+    setup: &mut Setup<'_>,
     names: impl IntoIterator<Item = &'a str>,
 ) -> Result<Vec<Key>, Error> {
-    names.into_iter().map(|name| Ok(runtime.key_growing(name)?)).collect()
+    names.into_iter().map(|name| Ok(setup.key(name)?)).collect()
 }
 
 impl Vocabulary {
-    fn new(runtime: &mut Runtime, tuning: &Tuning) -> Result<Self, Error> {
+    fn new(setup: &mut Setup<'_>, tuning: &Tuning) -> Result<Self, Error> {
         // These are found again by name when they are needed, which is seldom.
-        words(runtime, [Role::Mob, Role::Special, Role::Boss].map(Role::name))?;
-        words(runtime, [Side::Behind, Side::Beside, Side::Ahead].map(Side::name))?;
-        words(runtime, tuning.kinds().map(|(_, kind)| kind))?;
+        words(setup, [Role::Mob, Role::Special, Role::Boss].map(Role::name))?;
+        words(setup, [Side::Behind, Side::Beside, Side::Ahead].map(Side::name))?;
+        words(setup, tuning.kinds().map(|(_, kind)| kind))?;
         Ok(Self {
-            who: runtime.key("who")?,
-            topics: words(runtime, CONCEPTS)?,
-            details: keys(runtime, DETAILS)?,
-            director: keys(runtime, DIRECTOR_KEYS)?,
-            statuses: words(runtime, Status::NAMES)?,
-            phases: words(runtime, Phase::ALL.map(Phase::name))?,
+            who: setup.key("who")?,
+            topics: words(setup, CONCEPTS)?,
+            details: keys(setup, DETAILS)?,
+            director: keys(setup, DIRECTOR_KEYS)?,
+            statuses: words(setup, Status::NAMES)?,
+            phases: words(setup, Phase::ALL.map(Phase::name))?,
         })
     }
 }
 
 impl Binding {
-    /// Changes nothing in the runtime but its table of names.
-    pub fn new(runtime: &mut Runtime) -> Result<Self, Error> {
+    pub fn new(setup: &mut Setup<'_>) -> Result<Self, Error> {
         let mounted: Vec<(Mount, Database)> =
-            runtime.mounts().map(|(mount, database)| (mount, database.clone())).collect();
+            setup.mounts().map(|(mount, database)| (mount, database.clone())).collect();
         let (mut tuning, mut refusal, mut concepts) = (Tuning::default(), None, Vec::new());
         let (mut plans, mut sources, mut positions) = (Vec::new(), Vec::new(), BTreeMap::new());
         for (_, database) in &mounted {
@@ -128,13 +127,13 @@ impl Binding {
             tuning = its_tuning.unwrap_or(tuning);
             for concept in &book.concepts {
                 concepts.push((
-                    runtime.word_growing(concept)?,
-                    runtime.word_growing(&format!("{CONCEPT_PREFIX}{concept}"))?,
+                    setup.word(concept)?,
+                    setup.word(&format!("{CONCEPT_PREFIX}{concept}"))?,
                 ));
             }
             // A later quest takes the place of an earlier one of its name.
             for plan in book.quests {
-                let position = *positions.entry(of_name(&plan.name)).or_insert(plans.len());
+                let position = *positions.entry(identity(&plan.name)).or_insert(plans.len());
                 if position == plans.len() {
                     plans.push(plan);
                     sources.push(database.checksum());
@@ -147,12 +146,12 @@ impl Binding {
         let triggers = triggers(&plans, &sources);
         Ok(Self {
             mounts: mounted.iter().map(|(mount, database)| (*mount, database.checksum())).collect(),
-            names: plans.iter().map(|plan| name_all(runtime, plan)).collect::<Result<_, _>>()?,
-            vocabulary: Vocabulary::new(runtime, &tuning)?,
+            names: plans.iter().map(|plan| name_all(setup, plan)).collect::<Result<_, _>>()?,
+            vocabulary: Vocabulary::new(setup, &tuning)?,
             obsolete: Vec::new(),
-            answered: runtime.concepts().collect(),
+            answered: setup.concepts().collect(),
             matches: reserved(triggers.len())?,
-            stirred: reserved(triggers.len())?,
+            dirty: reserved(triggers.len())?,
             graph: Graph::new(plans)?,
             tuning,
             triggers,
@@ -161,15 +160,15 @@ impl Binding {
         })
     }
 
-    pub fn fits(&self, runtime: &Runtime) -> bool {
+    pub fn is_current(&self, runtime: &Runtime) -> bool {
         runtime
             .mounts()
             .map(|(mount, database)| (mount, database.checksum()))
             .eq(self.mounts.iter().copied())
     }
 
-    pub fn names(&self, spot: Spot) -> Names {
-        self.names[spot.quest as usize][spot.point.map_or(0, |point| point as usize + 1)]
+    pub fn names(&self, node_id: NodeId) -> Names {
+        self.names[node_id.quest as usize][node_id.point.map_or(0, |point| point as usize + 1)]
     }
 }
 
@@ -177,31 +176,31 @@ fn triggers(plans: &[book::Quest], sources: &[u64]) -> Vec<Trigger> {
     let mut triggers = Vec::new();
     for (quest, (plan, &database)) in (0..).zip(plans.iter().zip(sources)) {
         for (point, plan) in (0..).zip(&plan.points) {
-            let spot = Spot { quest, point: Some(point) };
+            let node_id = NodeId { quest, point: Some(point) };
             let encounters = plan.encounters.iter();
             triggers.extend(encounters.map(|it| Trigger {
                 rule: it.rule,
                 database,
-                spot,
+                node_id,
                 outcome: it.outcome,
             }));
         }
     }
     triggers.sort_unstable_by_key(|trigger| {
-        (trigger.rule, trigger.database, trigger.spot, trigger.outcome)
+        (trigger.rule, trigger.database, trigger.node_id, trigger.outcome)
     });
     triggers
 }
 
-fn name_all(runtime: &mut Runtime, plan: &book::Quest) -> Result<Vec<Names>, Error> {
+fn name_all(setup: &mut Setup<'_>, plan: &book::Quest) -> Result<Vec<Names>, Error> {
     for effects in plan.all_effects() {
-        keys(runtime, effects.writes.iter().map(|write| &*write.key))?;
-        words(runtime, effects.writes.iter().flat_map(|write| write.word.as_deref()))?;
+        keys(setup, effects.writes.iter().map(|write| &*write.key))?;
+        words(setup, effects.writes.iter().flat_map(|write| write.word.as_deref()))?;
     }
     let points = plan.points.iter().map(|point| Some(&*point.name));
     let name = |point: Option<&str>| {
-        let (status, count) = keys_of(runtime, &plan.name, point);
-        Ok(Names { word: runtime.word_growing(point.unwrap_or(&plan.name))?, status, count })
+        let (status, count) = keys_of(setup, &plan.name, point);
+        Ok(Names { word: setup.word(point.unwrap_or(&plan.name))?, status, count })
     };
     [None].into_iter().chain(points).map(name).collect()
 }

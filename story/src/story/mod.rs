@@ -6,11 +6,12 @@ mod saves;
 
 pub use saves::Lost;
 
-use crate::quest::{Record, Spot};
+use crate::quest::{NodeId, Record};
 use crate::{Change, Director, Error, JournalEntry, Level, Outcome, Quest, Status};
 use alloc::vec::Vec;
 use binding::Binding;
 use core::cmp::Reverse;
+use sayso::library::Setup;
 use sayso::{Fact, Query, Runtime, Speaker, Time, Value, Word};
 
 /// Something that happened in the game, which quests' encounters may be waiting for.
@@ -57,20 +58,26 @@ pub struct Story {
     updated: Time,
     /// The facts are still to be published in full, since a mount or a load.
     is_unpublished: bool,
+    /// What the state that it was built from refers to, and nothing mounted has.
+    lost: Vec<Lost>,
 }
 
 impl Story {
     /// Starts the quests of the mounted databases. If one's story is damaged, that is an error: to
     /// play on without a mod that is, mount it afterwards.
     pub fn new(runtime: &mut Runtime) -> Result<Self, Error> {
-        let mut story = Self::unsynced(runtime)?;
+        let mut story = Self::restore(&mut Setup::new(runtime), Default::default())?;
         story.sync(runtime).map(|()| story)
     }
 
-    /// A story whose first [`Story::sync`] will start its quests.
-    #[doc(hidden)]
-    pub fn unsynced(runtime: &mut Runtime) -> Result<Self, Error> {
-        Self::restore(runtime, Default::default(), &mut Vec::new())
+    /// Starts a story in `slot` unless there is one, and [syncs](Story::sync) it. Unlike
+    /// [`Story::new`], it keeps the story even if a database's is damaged.
+    pub fn start_or_sync(slot: &mut Option<Self>, runtime: &mut Runtime) -> Result<(), Error> {
+        let story = match slot {
+            Some(story) => story,
+            None => slot.insert(Self::restore(&mut Setup::new(runtime), Default::default())?),
+        };
+        story.sync(runtime)
     }
 
     /// Catches up with mounts, unmounts and reloads. [`Story::event`] and [`Story::update`] do so
@@ -79,17 +86,17 @@ impl Story {
     /// Progress is kept by name, even while a quest is not mounted. A database whose story is
     /// damaged is left out, and gives [`Error::Database`] once.
     pub fn sync(&mut self, runtime: &mut Runtime) -> Result<(), Error> {
-        self.binding.graph.happenings.clear();
-        if !self.binding.fits(runtime) {
+        self.binding.graph.transitions.clear();
+        if !self.binding.is_current(runtime) {
             let snapshot = self.snapshot();
-            *self = Self::restore(runtime, snapshot, &mut Vec::new())?;
+            *self = Self::restore(&mut Setup::new(runtime), snapshot)?;
         }
-        self.resume(runtime);
+        self.republish(runtime);
         self.binding.refusal.take().map_or(Ok(()), Err)
     }
 
     /// Does what is left to do after a mount or a load. An error is kept for the next sync to give.
-    fn resume(&mut self, runtime: &mut Runtime) {
+    fn republish(&mut self, runtime: &mut Runtime) {
         self.binding.graph.now = runtime.now();
         if !core::mem::take(&mut self.is_unpublished) {
             return;
@@ -97,11 +104,11 @@ impl Story {
         // Every fact takes its room now, so that too small a capacity shows at once.
         let director = self.binding.publish_director(runtime, self.director.as_ref());
         let published = director.and(self.binding.publish_all(runtime, &self.unmounted));
-        self.binding.graph.settle_all();
+        self.binding.graph.propagate_all();
         let announced = published.and(self.binding.announce(runtime, 0));
         self.binding.refusal = self.binding.refusal.take().or(announced.err());
         // Points are enabled afresh at every mount, which is no news.
-        self.binding.graph.happenings.retain(|happening| happening.status != Status::Enabled);
+        self.binding.graph.transitions.retain(|transition| transition.status != Status::Enabled);
     }
 }
 
@@ -112,24 +119,26 @@ impl Story {
     /// No character answers the event itself: raise its concept on a speaker for that.
     pub fn event(&mut self, runtime: &mut Runtime, event: &Event<'_>) -> Result<(), Error> {
         let synced = self.sync(runtime);
-        if synced.is_err() && !self.binding.fits(runtime) {
+        if synced.is_err() && !self.binding.is_current(runtime) {
             return synced;
         }
-        let announced = self.binding.graph.happenings.len();
+        let announced = self.binding.graph.transitions.len();
         self.find_encounters(runtime, event)?;
-        let Binding { graph, matches, stirred, .. } = &mut self.binding;
+        let Binding { graph, matches, dirty, .. } = &mut self.binding;
         // Of one point's encounters the most specific counts, and of equals a failure.
-        matches.sort_unstable_by_key(|&(spot, score, outcome)| (spot, Reverse((score, outcome))));
-        matches.dedup_by_key(|&mut (spot, ..)| spot);
-        stirred.clear();
-        for &(Spot { quest, point }, _, outcome) in matches.iter() {
-            if point.is_some_and(|point| graph.hear(quest, point, outcome)) {
-                stirred.push(graph.outermost(quest));
+        matches.sort_unstable_by_key(|&(node_id, score, outcome)| {
+            (node_id, Reverse((score, outcome)))
+        });
+        matches.dedup_by_key(|&mut (node_id, ..)| node_id);
+        dirty.clear();
+        for &(NodeId { quest, point }, _, outcome) in matches.iter() {
+            if point.is_some_and(|point| graph.count_encounter(quest, point, outcome)) {
+                dirty.push(graph.outermost(quest));
             }
         }
-        stirred.sort_unstable();
-        stirred.dedup();
-        stirred.iter().for_each(|&quest| graph.settle(quest));
+        dirty.sort_unstable();
+        dirty.dedup();
+        dirty.iter().for_each(|&quest| graph.propagate(quest));
         synced.and(self.binding.announce(runtime, announced))
     }
 
@@ -150,7 +159,7 @@ impl Story {
             let found =
                 triggers.binary_search_by_key(&key, |trigger| (trigger.rule, trigger.database));
             if let Ok(at) = found.map(|at| triggers[at]) {
-                matches.push((at.spot, score, at.outcome));
+                matches.push((at.node_id, score, at.outcome));
             }
         })?)
     }
@@ -171,13 +180,13 @@ impl Story {
     /// enabled by a mount or a load are left out.
     pub fn changes(&self) -> impl ExactSizeIterator<Item = Change<'_>> {
         let graph = &self.binding.graph;
-        graph.happenings.iter().map(|happening| graph.describe_change(happening))
+        graph.transitions.iter().map(|transition| graph.describe_change(transition))
     }
 
     /// The entries of the mounted quests, oldest first.
     pub fn journal(&self) -> impl ExactSizeIterator<Item = JournalEntry<'_>> + DoubleEndedIterator {
         let graph = &self.binding.graph;
-        graph.journal.iter().map(|&spot| graph.describe_entry(spot))
+        graph.journal.iter().map(|&node_id| graph.describe_entry(node_id))
     }
 }
 
@@ -233,4 +242,4 @@ impl Story {
 }
 
 /// An encounter that an event matched.
-type Match = (Spot, sayso::Score, Outcome);
+type Match = (NodeId, sayso::Score, Outcome);

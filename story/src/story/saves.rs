@@ -5,15 +5,13 @@ use super::Story;
 use super::binding::{Binding, keys_of};
 use crate::director::Saved;
 use crate::quest::Record;
-use crate::wire::{self, wire_struct};
 use crate::{Director, Error, Role};
-use alloc::{string::String, vec::Vec};
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
 use core::fmt;
+use sayso::library::{Library, Section, Setup};
+use sayso::wire::{self, wire_struct};
 use sayso::{OpenError, Runtime, Time};
-use sayso_kernel::container::Section;
-
-const TAG: [u8; 4] = sayso::STORY_SECTION;
-const VERSION: u32 = 1;
 
 /// Something that a save refers to, and that nothing mounted has.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,43 +52,55 @@ pub(super) struct Snapshot {
     updated: Time,
 }
 
-wire_struct!(Snapshot: quests, director, updated);
+wire_struct!(Snapshot { quests, director, updated });
+
+impl Library for Story {
+    const TAG: [u8; 4] = *b"STRY";
+    const VERSION: u32 = 1;
+
+    fn save_section(&self, _: &Runtime) -> Result<Vec<u8>, sayso::Error> {
+        wire::encode(&self.snapshot())
+    }
+
+    fn load_section(
+        _: Option<&Self>,
+        setup: &mut Setup<'_>,
+        section: Option<Section<'_>>,
+        lost: &mut Vec<sayso::Lost>,
+    ) -> Result<Self, sayso::Error> {
+        let snapshot = section.map_or(Some(Snapshot::default()), |it| wire::decode(it.bytes));
+        let snapshot = snapshot.filter(|snapshot| snapshot.quests.iter().all(Record::is_sound));
+        let story = Self::restore(setup, snapshot.ok_or(OpenError::Damaged { part: "story" })?)?;
+        lost.extend(story.lost.iter().map(|thing| sayso::Lost::Library(thing.to_string())));
+        Ok(story)
+    }
+
+    fn resume(&mut self, runtime: &mut Runtime) {
+        self.republish(runtime);
+    }
+
+    fn update(&mut self, runtime: &mut Runtime) -> Result<(), sayso::Error> {
+        Ok(Story::update(self, runtime)?)
+    }
+}
 
 /// # Saves
 ///
-/// Use these in place of [`Runtime::save`] and [`Runtime::load`]. One save holds both.
+/// Use these in place of [`Runtime::save`] and [`Runtime::load`]. One save holds both. A game with
+/// other libraries too lists the story to [`Runtime::save_with`] and [`Runtime::load_with`].
 impl Story {
     /// All of the runtime's state and the story's, with the director's level.
     pub fn save(&self, runtime: &Runtime) -> Result<Vec<u8>, Error> {
-        let bytes = &wire::encode(&self.snapshot());
-        Ok(runtime.save_with(&[Section { tag: TAG, version: VERSION, bytes }])?)
+        Ok(runtime.save_with(&[self])?)
     }
 
     /// Replaces the runtime's state and the story's with a save's, and lists what the save refers
     /// to that is not mounted. After an error neither has changed. A save with no story in it
     /// starts the quests afresh.
     pub fn load(&mut self, runtime: &mut Runtime, save: &[u8]) -> Result<Vec<Lost>, Error> {
-        let snapshot = match sayso::save_section(save, TAG)? {
-            Some(section) => wire::decode(section.up_to(VERSION)?),
-            None => Some(Snapshot::default()),
-        };
-        let snapshot = snapshot.filter(|snapshot| snapshot.quests.iter().all(Record::is_sound));
-        let mut lost = Vec::new();
-        let story = Self::restore(
-            runtime,
-            snapshot.ok_or(OpenError::Damaged { part: "story" })?,
-            &mut lost,
-        )?;
-        lost.extend(runtime.load(save)?.into_iter().map(Lost::Runtime));
-        *self = story;
-        self.resume(runtime);
-        Ok(lost)
-    }
-
-    /// Whether `save` is sound and has a story in it.
-    #[doc(hidden)]
-    pub fn is_in(save: &[u8]) -> bool {
-        matches!(sayso::save_section(save, TAG), Ok(Some(_)))
+        // The list starts with the story's own, as text.
+        let others = runtime.load_with(save, &mut [self])?.into_iter().skip(self.lost.len());
+        Ok(self.lost.drain(..).chain(others.map(Lost::Runtime)).collect())
     }
 
     pub(super) fn snapshot(&self) -> Snapshot {
@@ -102,17 +112,12 @@ impl Story {
         }
     }
 
-    /// Changes nothing in the runtime but its table of names.
-    pub(super) fn restore(
-        runtime: &mut Runtime,
-        snapshot: Snapshot,
-        lost: &mut Vec<Lost>,
-    ) -> Result<Self, Error> {
-        let mut binding = Binding::new(runtime)?;
-        let unmounted = binding.graph.restore(snapshot.quests, lost);
-        for thing in lost.iter() {
+    pub(super) fn restore(setup: &mut Setup<'_>, snapshot: Snapshot) -> Result<Self, Error> {
+        let (mut binding, mut lost) = (Binding::new(setup)?, Vec::new());
+        let unmounted = binding.graph.restore(snapshot.quests, &mut lost);
+        for thing in &lost {
             if let Lost::Point { quest, point } = thing {
-                let (status, count) = keys_of(runtime, quest, Some(point));
+                let (status, count) = keys_of(setup, quest, Some(point));
                 binding.obsolete.extend(status.into_iter().chain(count));
             }
         }
@@ -121,6 +126,13 @@ impl Story {
             snapshot.director.map(|saved| Director::from_saved(saved, binding.tuning.clone()));
         let (director, kinds) = director.transpose()?.unzip();
         lost.extend(kinds.into_iter().flatten().map(|(role, kind)| Lost::Kind(role, kind)));
-        Ok(Self { binding, unmounted, director, updated: snapshot.updated, is_unpublished: true })
+        Ok(Self {
+            binding,
+            unmounted,
+            director,
+            updated: snapshot.updated,
+            is_unpublished: true,
+            lost,
+        })
     }
 }

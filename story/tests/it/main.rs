@@ -4,6 +4,7 @@ mod allocation;
 mod director;
 mod game;
 mod language;
+mod libraries;
 mod model;
 mod orders;
 mod quests;

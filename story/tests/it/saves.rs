@@ -3,7 +3,7 @@
 use crate::game::{DRAGON, Game, compile, line, seeded};
 use proptest::prelude::*;
 use sayso::{AlignedBytes, Database, SECOND};
-use sayso_kernel::container::reseal;
+use sayso_kernel::container::{Container, Kind, reseal};
 use sayso_story::{Error, Report};
 
 const DIRECTOR: &str = include_str!("../../../examples/story/director.say");
@@ -131,7 +131,8 @@ fn a_damaged_save_is_refused_whole_or_is_harmless() {
     game.story.start_director(&mut game.runtime, line(6), &[1, 2], 3).unwrap();
     [7, 11, 15].into_iter().for_each(|choice| _ = step(&mut game, choice));
     let (save, mut refused) = (game.save(), 0);
-    for bytes in damaged(&save, sayso::save_section(&save, *b"STRY").unwrap().unwrap().bytes) {
+    let file = Container::open(&Kind { name: "save", magic: *b"SAYSOSAV", version: 1 }, &save);
+    for bytes in damaged(&save, file.unwrap().section(*b"STRY").unwrap().bytes) {
         let before = game.save();
         match game.load(&bytes) {
             Ok(_) => [2, 15, 23, 44].into_iter().for_each(|choice| _ = step(&mut game, choice)),

@@ -3,6 +3,7 @@
 use super::{Session, words::Words};
 use crate::failure::Result;
 use sayso::Time;
+use sayso::library::AnyLibrary;
 
 /// One way to write a command, and what it does.
 ///
@@ -25,15 +26,8 @@ pub trait Extension: Send {
         false
     }
 
-    /// A save with its own state in it too, in place of the runtime's.
-    fn save(&self, _session: &Session) -> Result<Option<Vec<u8>>> {
-        Ok(None)
-    }
-
-    /// Loads a save in place of the runtime, and says what no longer exists.
-    fn load(&mut self, _session: &mut Session, _save: &[u8]) -> Result<Option<Vec<String>>> {
-        Ok(None)
-    }
+    /// Its library, which is saved and loaded with the runtime.
+    fn library(&mut self) -> &mut dyn AnyLibrary;
 }
 
 /// The extensions that a session starts with.

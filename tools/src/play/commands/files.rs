@@ -34,10 +34,8 @@ fn save(session: &mut Session, words: &mut Words<'_>) -> Result {
     let name = words.rest("a file")?;
     let path = session.path(&name)?;
     let is_other_file = path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
-    let save = match session.ask_extensions(|it, session| it.save(session))? {
-        Some(save) => save,
-        None => session.runtime.save()?,
-    };
+    let libraries: Vec<_> = session.extensions.iter_mut().map(|it| &*it.library()).collect();
+    let save = session.runtime.save_with(&libraries)?;
     // A slip in a play file must not cost a writer a script.
     if is_other_file && !files::starts_with(&path, &save[..files::MAGIC_BYTES]) {
         return Err(Failure::at(&path, "it is not a save, so it will not be replaced"));
@@ -56,8 +54,6 @@ fn load(session: &mut Session, words: &mut Words<'_>) -> Result {
 }
 
 fn load_save(session: &mut Session, save: &[u8]) -> Result<Vec<String>> {
-    match session.ask_extensions(|it, session| it.load(session, save))? {
-        Some(lost) => Ok(lost),
-        None => Ok(session.runtime.load(save)?.iter().map(ToString::to_string).collect()),
-    }
+    let mut libraries: Vec<_> = session.extensions.iter_mut().map(|it| it.library()).collect();
+    Ok(session.runtime.load_with(save, &mut libraries)?.iter().map(ToString::to_string).collect())
 }

@@ -8,6 +8,7 @@ use super::extension::{Extension, Form};
 use super::{Session, words::Words};
 use crate::failure::Result;
 use sayso::Time;
+use sayso::library::AnyLibrary;
 use sayso_story::{Role, Story};
 
 #[rustfmt::skip]
@@ -47,21 +48,31 @@ const COMMANDS: [(&str, Command); 8] = [
 
 /// There is no story until something needs one, so that it adds no names to other sessions.
 #[derive(Default)]
-pub struct StoryExtension(Option<Playing>);
+pub struct StoryExtension {
+    story: Option<Story>,
+    enemies: Vec<Enemy>,
+}
 
+/// One that the director has asked for: its role, kind and area.
+type Enemy = (Role, String, u32);
+
+/// The extension during a command, for which it has a story.
 struct Playing {
     story: Story,
-    /// The enemies that the director has asked for: role, kind and area.
-    enemies: Vec<(Role, String, u32)>,
+    enemies: Vec<Enemy>,
 }
 
 impl StoryExtension {
-    fn playing(&mut self, session: &mut Session) -> Result<&mut Playing> {
-        let playing = match self.0.take() {
-            Some(playing) => playing,
-            None => Playing { story: Story::new(&mut session.runtime)?, enemies: Vec::new() },
-        };
-        Ok(self.0.insert(playing))
+    fn play(
+        &mut self,
+        session: &mut Session,
+        body: impl FnOnce(&mut Playing, &mut Session) -> Result,
+    ) -> Result {
+        let story = self.story.take().map_or_else(|| Story::new(&mut session.runtime), Ok)?;
+        let mut playing = Playing { story, enemies: std::mem::take(&mut self.enemies) };
+        let outcome = body(&mut playing, session);
+        *self = Self { story: Some(playing.story), enemies: playing.enemies };
+        outcome
     }
 }
 
@@ -76,36 +87,31 @@ impl Extension for StoryExtension {
             opening.split_once(' ').is_some_and(|(_, word)| session.find_speaker(word).is_some())
         };
         match COMMANDS.iter().find(|(opening, _)| !is_speaker(opening) && words.keyword(opening)) {
-            Some((_, command)) => command(self.playing(session)?, session, words).map(|()| true),
+            Some((_, command)) => self
+                .play(session, |playing, session| command(playing, session, words))
+                .map(|()| true),
             None => Ok(false),
         }
     }
 
     fn update(&mut self, session: &mut Session, _: Time) -> Result {
-        if self.0.is_none() && !crate::story::has_quests(&session.runtime) {
+        if self.story.is_none() && !crate::story::has_quests(&session.runtime) {
             return Ok(());
         }
-        let playing = self.playing(session)?;
-        let phase = playing.story.director().map(|director| director.phase()).ok();
-        let updated = playing.story.update(&mut session.runtime);
-        playing.show_changes(session)?;
-        playing.show_director(session, phase)?;
-        Ok(updated?)
+        self.play(session, |playing, session| {
+            let phase = playing.story.director().map(|director| director.phase()).ok();
+            let updated = playing.story.update(&mut session.runtime);
+            playing.show_changes(session)?;
+            playing.show_director(session, phase)?;
+            Ok(updated?)
+        })
     }
 
     fn is_busy(&self) -> bool {
-        self.0.as_ref().is_some_and(|playing| playing.story.director().is_ok())
+        self.story.as_ref().is_some_and(|story| story.director().is_ok())
     }
 
-    fn save(&self, session: &Session) -> Result<Option<Vec<u8>>> {
-        Ok(self.0.as_ref().map(|playing| playing.story.save(&session.runtime)).transpose()?)
-    }
-
-    fn load(&mut self, session: &mut Session, save: &[u8]) -> Result<Option<Vec<String>>> {
-        if self.0.is_none() && !Story::is_in(save) {
-            return Ok(None);
-        }
-        let gone = self.playing(session)?.story.load(&mut session.runtime, save)?;
-        Ok(Some(gone.iter().map(ToString::to_string).collect()))
+    fn library(&mut self) -> &mut dyn AnyLibrary {
+        &mut self.story
     }
 }

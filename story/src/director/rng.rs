@@ -1,22 +1,22 @@
 //! Chance, and timers that are set by it.
 
 use super::tuning::Span;
-use crate::wire::wire_struct;
 use sayso::Time;
-use sayso_kernel::identity::{combine, of_name};
+use sayso::library::{combine, identity};
+use sayso::wire::wire_struct;
 
 /// A stream of draws. Each kind has its own, so that adding one leaves the others' luck alone.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Dice {
+pub(crate) struct Rng {
     stream: u64,
     count: u64,
 }
 
-wire_struct!(Dice: stream, count);
+wire_struct!(Rng { stream, count });
 
-impl Dice {
+impl Rng {
     pub fn new(seed: u64, purpose: &str, kind: &str) -> Self {
-        Self { stream: combine(combine(seed, of_name(purpose)), of_name(kind)), count: 0 }
+        Self { stream: combine(combine(seed, identity(purpose)), identity(kind)), count: 0 }
     }
 
     /// From 0 up to, but not including, `end`.
@@ -41,11 +41,11 @@ pub(super) struct Timer {
     length: Time,
 }
 
-wire_struct!(Timer: elapsed, length);
+wire_struct!(Timer { elapsed, length });
 
 impl Timer {
-    pub fn new(span: Span, dice: &mut Dice) -> Self {
-        Self { elapsed: 0, length: dice.within(span) }
+    pub fn new(span: Span, rng: &mut Rng) -> Self {
+        Self { elapsed: 0, length: rng.within(span) }
     }
 
     /// Lets `step` pass, and says whether the time is up. It is up a step early rather than leave

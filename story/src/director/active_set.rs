@@ -1,20 +1,20 @@
 //! The active area set, what the team can see of it, and where in it an enemy may appear.
 
-use super::dice::Dice;
-use super::level::{FAR, Map, Walk};
+use super::level::{Dijkstra, FAR, Map};
 use super::pacing::Player;
+use super::rng::Rng;
 use super::tuning::{Approach, Tuning};
 use super::{Director, Side};
 use crate::Error;
 use crate::error::{filled, reserved};
 use alloc::vec::Vec;
-use sayso_kernel::number::sortable;
+use sayso::library::sortable;
 
-pub(super) struct Ground {
+pub(super) struct ActiveSet {
     pub map: Map,
     /// From the team. The areas that it reached are the active ones.
-    walk: Walk,
-    /// The areas that the last survey took out of the active set.
+    paths: Dijkstra,
+    /// The areas that the last recentring took out of the active set.
     pub left: Vec<u32>,
     /// What the game says that the team can see, as a list and as a flag for each area.
     pub in_sight: Vec<u32>,
@@ -25,10 +25,10 @@ pub(super) struct Ground {
     top: u32,
 }
 
-impl Ground {
+impl ActiveSet {
     pub fn new(map: Map) -> Result<Self, Error> {
         Ok(Self {
-            walk: Walk::new(&map, Director::MAX_PLAYERS)?,
+            paths: Dijkstra::new(&map, Director::MAX_PLAYERS)?,
             left: reserved(map.len())?,
             in_sight: reserved(map.len())?,
             is_in_sight: filled(map.len(), false)?,
@@ -41,12 +41,12 @@ impl Ground {
     }
 
     /// Centres the active set on the team.
-    pub fn survey(&mut self, team: &[Player], tuning: &Tuning) {
+    pub fn recentre(&mut self, team: &[Player], tuning: &Tuning) {
         let areas = team.iter().map(|player| player.area);
         self.left.clear();
-        self.left.extend(&self.walk.reached);
-        self.walk.spread(&self.map, areas.clone(), tuning.active_distance);
-        self.left.retain(|&area| self.walk.distance[area as usize] == FAR);
+        self.left.extend(&self.paths.reached);
+        self.paths.search(&self.map, areas.clone(), tuning.active_distance);
+        self.left.retain(|&area| self.paths.distance[area as usize] == FAR);
         self.left.sort_unstable();
         let flows = areas.clone().map(|area| self.map.flow_of(area));
         (self.rear, self.front) = (flows.clone().min().unwrap_or(0), flows.max().unwrap_or(0));
@@ -71,16 +71,16 @@ impl Ground {
 
     /// Nearest first.
     pub fn active(&self) -> &[u32] {
-        &self.walk.reached
+        &self.paths.reached
     }
 
     pub fn is_active(&self, area: u32) -> bool {
-        self.walk.distance[area as usize] != FAR
+        self.paths.distance[area as usize] != FAR
     }
 
     /// Whether an enemy could appear in `area`, or vanish from it, unnoticed.
     pub fn is_hidden(&self, area: u32) -> bool {
-        !self.is_in_sight[area as usize] && self.walk.distance[area as usize] > self.clearance
+        !self.is_in_sight[area as usize] && self.paths.distance[area as usize] > self.clearance
     }
 
     pub fn can_spawn_in(&self, area: u32) -> bool {
@@ -100,8 +100,8 @@ impl Ground {
     }
 
     /// An area that suits `approach`, or failing that any where an enemy may appear.
-    pub fn find_spot(&self, approach: Approach, dice: &mut Dice) -> Option<u32> {
-        self.find_spot_where(dice, |area| match approach {
+    pub fn find_spot(&self, approach: Approach, rng: &mut Rng) -> Option<u32> {
+        self.find_spot_where(rng, |area| match approach {
             Approach::Anywhere => true,
             Approach::Behind => self.side(area) == Side::Behind,
             Approach::Ahead => self.side(area) == Side::Ahead,
@@ -110,7 +110,7 @@ impl Ground {
     }
 
     /// One of the areas closest in flow to `victim`.
-    pub fn find_spot_near(&self, victim: u32, dice: &mut Dice) -> Option<u32> {
+    pub fn find_spot_near(&self, victim: u32, rng: &mut Rng) -> Option<u32> {
         let gap = |area: u32| self.map.flow_of(area).abs_diff(self.map.flow_of(victim));
         let least = self
             .active()
@@ -118,11 +118,11 @@ impl Ground {
             .filter(|&&area| self.can_spawn_in(area))
             .map(|&area| gap(area))
             .min()?;
-        self.find_spot_where(dice, |area| gap(area) <= least + self.clearance)
+        self.find_spot_where(rng, |area| gap(area) <= least + self.clearance)
     }
 
-    fn find_spot_where(&self, dice: &mut Dice, suits: impl Fn(u32) -> bool) -> Option<u32> {
+    fn find_spot_where(&self, rng: &mut Rng, suits: impl Fn(u32) -> bool) -> Option<u32> {
         let open = self.active().iter().copied().filter(|&area| self.can_spawn_in(area));
-        dice.pick(open.clone().filter(|&area| suits(area))).or_else(|| dice.pick(open))
+        rng.pick(open.clone().filter(|&area| suits(area))).or_else(|| rng.pick(open))
     }
 }
