@@ -1,4 +1,4 @@
-//! Finds the name that a misspelt one was probably meant to be.
+//! "Did you mean": the nearest name by edit distance, after filtering by length and letters.
 
 use std::cell::Cell;
 

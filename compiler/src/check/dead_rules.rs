@@ -1,9 +1,9 @@
 //! Rules that can never match or never win, and rules that repeat one another.
 
-use super::logic::{Bounds, Knowledge};
+use super::logic::{Bounds, Constraints};
 use super::rivals::Rivals;
 use super::{Context, Findings, quoted};
-use crate::emit::meaning;
+use crate::emit::fingerprint;
 use crate::model::{CriterionId, Model, Rule, Score};
 use crate::survey::{RuleId, describe_with_name};
 use ahash::AHashMap;
@@ -11,8 +11,8 @@ use sayso_kernel::criteria::round;
 use sayso_kernel::identity::of_name;
 
 pub fn check(context: &Context<'_>, findings: &mut Findings<'_>) {
-    let meanings = meaning::of_criteria(context.model);
-    let mut rivals = Rivals::new(context, &meanings);
+    let fingerprints = fingerprint::of_criteria(context.model);
+    let mut rivals = Rivals::new(context, &fingerprints);
     for (id, rule) in context.rules() {
         match why_it_never_matches(context, rule) {
             Err(reason) => {
@@ -26,16 +26,16 @@ pub fn check(context: &Context<'_>, findings: &mut Findings<'_>) {
             }
         }
     }
-    duplicates(context, &meanings, findings);
+    duplicates(context, &fingerprints, findings);
 }
 
 pub fn why_it_never_matches<'l>(
     context: &'l Context<'_>,
     rule: &Rule,
-) -> Result<Knowledge<'l>, String> {
+) -> Result<Constraints<'l>, String> {
     let Context { model, logic, .. } = context;
     let describe = |&id: &CriterionId| describe_with_name(model, id);
-    let known = logic.knowledge(rule).map_err(|tests| match &tests[..] {
+    let known = logic.constraints(rule).map_err(|tests| match &tests[..] {
         [test] => format!("nothing passes {}", describe(test)),
         [a, b] => format!("it needs both {} and {}", describe(a), describe(b)),
         _ => {
@@ -43,8 +43,8 @@ pub fn why_it_never_matches<'l>(
         }
     })?;
     let mut required = rule.criteria.iter().filter(|&&id| model.criteria[id].required);
-    if let Some(id) = required.find(|&&id| !logic.outcome(id, &known).can_pass) {
-        return Err(match logic.outcome(*id, &Knowledge::default()).can_pass {
+    if let Some(id) = required.find(|&&id| !logic.evaluation(id, &known).can_pass) {
+        return Err(match logic.evaluation(*id, &Constraints::default()).can_pass {
             true => format!("its other criteria rule out {}", describe(id)),
             false => format!("nothing passes {}", describe(id)),
         });
@@ -73,7 +73,7 @@ fn never_wins(model: &Model, id: RuleId, rival: RuleId, findings: &mut Findings<
     findings.add("never-wins", rule.at, message).rule(id).help(help);
 }
 
-fn duplicates(context: &Context<'_>, meanings: &[u64], findings: &mut Findings<'_>) {
+fn duplicates(context: &Context<'_>, fingerprints: &[u64], findings: &mut Findings<'_>) {
     let model = context.model;
     let groups: Vec<_> = model
         .groups
@@ -83,14 +83,14 @@ fn duplicates(context: &Context<'_>, meanings: &[u64], findings: &mut Findings<'
                 group.lines.iter().map(|l| of_name(if l.has_own_id { &l.text } else { &l.name }));
             let is_known_by_name =
                 group.imported || group.lines.iter().any(|l| l.has_own_id && l.text.is_empty());
-            if is_known_by_name { of_name(&group.name) } else { meaning::of_unordered(lines) }
+            if is_known_by_name { of_name(&group.name) } else { fingerprint::of_unordered(lines) }
         })
         .collect();
     let (mut by_criteria, mut by_lines) = (AHashMap::new(), AHashMap::new());
     for (id, rule) in context.rules() {
-        let criteria = meaning::of_unordered(rule.criteria.iter().map(|&at| meanings[at]));
+        let criteria = fingerprint::of_unordered(rule.criteria.iter().map(|&at| fingerprints[at]));
         let criteria = (criteria, rule.forced_score);
-        let lines = meaning::of_unordered(rule.groups.iter().map(|&at| groups[at]));
+        let lines = fingerprint::of_unordered(rule.groups.iter().map(|&at| groups[at]));
         let other = |first: RuleId| {
             let first = &model.rules[first];
             format!("{} at {}", quoted(&first.name), super::location(model, first.at))

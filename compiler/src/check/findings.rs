@@ -45,7 +45,7 @@ impl<'m> Findings<'m> {
     }
 
     /// `code` is one of [`CODES`](super::CODES), which gives its severity.
-    pub fn add(&mut self, code: &'static str, at: Place, message: String) -> Draft<'_> {
+    pub fn add(&mut self, code: &'static str, at: Place, message: String) -> FindingBuilder<'_> {
         let severity = Code::find(code).map(|code| code.severity);
         debug_assert!(severity.is_some(), "{code} is not listed");
         let severity = severity.unwrap_or(Severity::Warning);
@@ -84,10 +84,10 @@ impl<'m> Findings<'m> {
         diagnostic: Diagnostic,
         subject: String,
         line: Option<(u32, u32)>,
-    ) -> Draft<'_> {
+    ) -> FindingBuilder<'_> {
         let at = self.all.len();
         self.all.push(Finding { diagnostic, subject, lines: [line, None] });
-        Draft { model: self.model, finding: &mut self.all[at] }
+        FindingBuilder { model: self.model, finding: &mut self.all[at] }
     }
 
     pub fn finish(self) -> Vec<Finding> {
@@ -96,12 +96,12 @@ impl<'m> Findings<'m> {
 }
 
 /// A finding that has been added, and may be given details.
-pub struct Draft<'f> {
+pub struct FindingBuilder<'f> {
     model: &'f Model,
     finding: &'f mut Finding,
 }
 
-impl Draft<'_> {
+impl FindingBuilder<'_> {
     /// Names what it is about, by which a baseline knows it. Otherwise that is its rule.
     pub fn about(self, subject: impl Into<String>) -> Self {
         self.finding.subject = subject.into();

@@ -3,15 +3,15 @@
 use super::memory::is_named_like_memory;
 use super::{Context, Findings, quoted};
 use crate::model::{Constant, CriterionId, Operand, Rule, Write, WriteOp, fold_key};
-use crate::survey::{LOOK_LIMIT, NameId, RuleId};
+use crate::survey::{MAX_EXPANSION, NameId, RuleId};
 use ahash::AHashSet;
 
 /// The most flags of one rule that are compared.
-const MOST_FLAGS: usize = 8;
+const MAX_FLAGS: usize = 8;
 
 /// How rules treat a key.
 #[derive(Clone, Copy, Default)]
-struct Habits {
+struct KeyStats {
     /// How many rules require it to be unset.
     guarded: usize,
     /// How many of those also write it.
@@ -23,7 +23,7 @@ struct Habits {
 struct Flags<'c> {
     context: &'c Context<'c>,
     /// For each key.
-    habits: Vec<Habits>,
+    stats: Vec<KeyStats>,
     speakers: AHashSet<NameId>,
 }
 
@@ -35,18 +35,18 @@ pub fn check(context: &Context<'_>, findings: &mut Findings<'_>) {
 impl<'c> Flags<'c> {
     fn new(context: &'c Context<'c>) -> Self {
         let Context { model, usage, survey, .. } = context;
-        let habits = vec![Habits::default(); usage.keys.len()];
-        let mut flags = Self { context, habits, speakers: survey.all_speakers() };
+        let stats = vec![KeyStats::default(); usage.keys.len()];
+        let mut flags = Self { context, stats, speakers: survey.all_speakers() };
         for id in (0..model.criteria.len()).filter(|&id| survey.criterion_uses[id].count > 0) {
             if let Some(key) = flags.key_of(id) {
-                flags.habits[key].is_awaited |= !flags.requires_unset(id);
+                flags.stats[key].is_awaited |= !flags.requires_unset(id);
             }
         }
         for (_, rule) in context.rules() {
             let written = flags.written_by(rule);
             for key in flags.guards(rule) {
-                flags.habits[key].guarded += 1;
-                flags.habits[key].minded += usize::from(written.contains(&key));
+                flags.stats[key].guarded += 1;
+                flags.stats[key].minded += usize::from(written.contains(&key));
             }
         }
         flags
@@ -71,7 +71,7 @@ impl<'c> Flags<'c> {
     fn guards(&self, rule: &Rule) -> Vec<NameId> {
         let tests = self.context.logic.required_tests(rule).into_iter().map(|(id, _)| id);
         let guards = tests.filter(|&id| self.requires_unset(id));
-        guards.filter_map(|id| self.key_of(id)).take(LOOK_LIMIT).collect()
+        guards.filter_map(|id| self.key_of(id)).take(MAX_EXPANSION).collect()
     }
 
     fn written_by(&self, rule: &Rule) -> AHashSet<NameId> {
@@ -81,7 +81,7 @@ impl<'c> Flags<'c> {
     /// Whether a rule that tests this flag would be expected to set it: because most such rules
     /// do, or because nothing else does.
     fn should_be_minded(&self, key: NameId) -> bool {
-        let Habits { guarded, minded, .. } = self.habits[key];
+        let KeyStats { guarded, minded, .. } = self.stats[key];
         if self.context.usage.keys[key].written.any() {
             return minded * 2 >= guarded;
         }
@@ -94,8 +94,8 @@ impl<'c> Flags<'c> {
         let (mut minded, mut unminded): (Vec<_>, Vec<_>) =
             self.guards(rule).into_iter().partition(|key| written.contains(key));
         unminded.retain(|&key| self.should_be_minded(key));
-        unminded.truncate(MOST_FLAGS);
-        minded.truncate(MOST_FLAGS);
+        unminded.truncate(MAX_FLAGS);
+        minded.truncate(MAX_FLAGS);
         if unminded.is_empty() {
             return;
         }
@@ -105,7 +105,7 @@ impl<'c> Flags<'c> {
                 continue;
             }
             let is_pasted = |&&guard: &&NameId| {
-                let is_anothers = self.habits[key].minded > 0 && self.habits[guard].minded == 0;
+                let is_anothers = self.stats[key].minded > 0 && self.stats[guard].minded == 0;
                 self.are_of_a_kind(guard, key) || is_anothers && minded.is_empty()
             };
             if let Some(&guard) = unminded.iter().find(is_pasted) {
@@ -126,9 +126,8 @@ impl<'c> Flags<'c> {
         let one = WriteOp::Set(Operand::Constant(Constant::Number(1.0)));
         let writes = rule.writes.iter().filter(|write| write.op == one);
         let set = writes.filter_map(|write| Some((self.context.usage.key_id(&write.key)?, write)));
-        let untested =
-            set.filter(|(key, _)| !tested.contains(key) && !self.habits[*key].is_awaited);
-        untested.take(MOST_FLAGS).collect()
+        let untested = set.filter(|(key, _)| !tested.contains(key) && !self.stats[*key].is_awaited);
+        untested.take(MAX_FLAGS).collect()
     }
 
     /// Whether two keys are named as flags of one kind: `saidDoor` and `saidLamp`, but not

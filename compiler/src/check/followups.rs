@@ -3,7 +3,7 @@
 use super::{Context, Findings, and_others, quoted};
 use crate::model::{ActionKind, Language, Place, Target, fold_word};
 use crate::suggest::Suggester;
-use crate::survey::{Issued, LOOK_LIMIT, RuleId, Survey};
+use crate::survey::{Issued, MAX_EXPANSION, RuleId, Survey};
 use ahash::{AHashMap, AHashSet};
 use std::collections::BTreeMap;
 
@@ -84,7 +84,7 @@ fn misdirected(context: &Context<'_>, findings: &mut Findings<'_>) {
             first_answer.entry(concept).or_insert(id);
             // So many that they would be slow to list count as anyone.
             let count = concepts.as_ref().map_or(0, |concepts| concepts.len());
-            match speakers.as_ref().filter(|speakers| speakers.len() * count <= LOOK_LIMIT) {
+            match speakers.as_ref().filter(|speakers| speakers.len() * count <= MAX_EXPANSION) {
                 Some(speakers) => answers.extend(speakers.iter().map(|&who| (concept, Some(who)))),
                 None => answers.extend([(concept, None)]),
             }

@@ -1,16 +1,17 @@
-//! What a rule's required criteria imply about other criteria. Every conclusion here is certain;
+//! Abstract interpretation of criteria over sets of values and intervals of scores: what a rule's
+//! required criteria imply about others. Every conclusion is certain, and
 //! what would take too long to work out is left open.
 
 use super::values::{Values, Word};
 use crate::model::{Criterion, CriterionId, Rule, Score, Test};
-use crate::survey::{Interner, LOOK_LIMIT, NameId, Survey};
+use crate::survey::{Interner, MAX_EXPANSION, NameId, Survey};
 use ahash::{AHashMap, AHashSet};
 use sayso_kernel::criteria::{FineScore, fine, weigh};
 use sayso_kernel::number::{reading, sortable};
 use std::borrow::Cow;
 
 /// The most tests on one key that are combined.
-const MOST_ON_A_KEY: usize = 16;
+const MAX_ON_A_KEY: usize = 16;
 
 /// A position in [`Logic::conditions`].
 pub type ConditionId = usize;
@@ -43,13 +44,13 @@ impl std::iter::Sum for Bounds {
 
 /// What a criterion may do.
 #[derive(Clone, Copy)]
-pub struct Outcome {
+pub struct Evaluation {
     pub can_pass: bool,
     pub can_fail: bool,
     on_passing: Bounds,
 }
 
-impl Outcome {
+impl Evaluation {
     /// What it adds to a rule that matches.
     pub fn score(self, required: bool) -> Bounds {
         let Bounds { low, high } = self.on_passing;
@@ -63,7 +64,7 @@ impl Outcome {
 
 /// What the facts must be for a rule to match, in order of key.
 #[derive(Default)]
-pub struct Knowledge<'l>(pub Vec<Cow<'l, Condition>>);
+pub struct Constraints<'l>(pub Vec<Cow<'l, Condition>>);
 
 pub struct Logic<'m> {
     survey: &'m Survey<'m>,
@@ -71,7 +72,7 @@ pub struct Logic<'m> {
     /// For each criterion.
     condition_ids: Vec<Option<ConditionId>>,
     /// For each criterion, whatever the facts.
-    outcomes: Vec<Outcome>,
+    evaluations: Vec<Evaluation>,
     /// For each criterion, in thousandths.
     fact_weights: Vec<i64>,
 }
@@ -92,8 +93,8 @@ impl<'m> Logic<'m> {
             Word { id, reading: sortable(members.get(&id).copied().unwrap_or(reading(name))) }
         };
 
-        let (conditions, condition_ids, outcomes, fact_weights) = Default::default();
-        let mut logic = Self { survey, conditions, condition_ids, outcomes, fact_weights };
+        let (conditions, condition_ids, evaluations, fact_weights) = Default::default();
+        let mut logic = Self { survey, conditions, condition_ids, evaluations, fact_weights };
         let mut ids = AHashMap::new();
         for (id, criterion) in model.criteria.iter().enumerate() {
             let key = criterion.test.key().map(|key| keys.add(key));
@@ -109,8 +110,9 @@ impl<'m> Logic<'m> {
             let fact_weight = key.and_then(|key| weights.get(&key)).unwrap_or(&Score::ONE);
             logic.condition_ids.push(condition);
             logic.fact_weights.push(fact_weight.thousandths());
-            let outcome = logic.judge(id, &Knowledge::default(), |member| logic.outcomes[member]);
-            logic.outcomes.push(outcome);
+            let evaluation =
+                logic.evaluate(id, &Constraints::default(), |member| logic.evaluations[member]);
+            logic.evaluations.push(evaluation);
         }
         logic
     }
@@ -131,7 +133,7 @@ impl<'m> Logic<'m> {
         while let Some(&&id) = tests.get(next) {
             next += 1;
             if let Test::All { members, negated: false } = &criteria[id].test
-                && self.survey.sizes[id] <= LOOK_LIMIT
+                && self.survey.sizes[id] <= MAX_EXPANSION
             {
                 tests.extend(members);
             }
@@ -140,57 +142,61 @@ impl<'m> Logic<'m> {
     }
 
     /// What the rule requires, or else some of its tests that no value can pass together.
-    pub fn knowledge(&self, rule: &Rule) -> Result<Knowledge<'_>, Vec<CriterionId>> {
+    pub fn constraints(&self, rule: &Rule) -> Result<Constraints<'_>, Vec<CriterionId>> {
         let mut tests = self.required_tests(rule);
         tests.sort_by_key(|(_, condition)| condition.key);
         let on_each_key = tests.chunk_by(|(_, a), (_, b)| a.key == b.key).map(|tests| {
-            let tests = &tests[..tests.len().min(MOST_ON_A_KEY)];
+            let tests = &tests[..tests.len().min(MAX_ON_A_KEY)];
             let mut known = Cow::Borrowed(tests[0].1);
             for (_, condition) in &tests[1..] {
                 known.to_mut().values = known.values.and(&condition.values);
             }
             if known.values.is_empty() { Err(fewest_in_conflict(tests)) } else { Ok(known) }
         });
-        on_each_key.collect::<Result<_, _>>().map(Knowledge)
+        on_each_key.collect::<Result<_, _>>().map(Constraints)
     }
 
-    pub fn outcome(&self, id: CriterionId, known: &Knowledge<'_>) -> Outcome {
-        if self.survey.sizes[id] > LOOK_LIMIT {
-            return self.outcomes[id];
+    pub fn evaluation(&self, id: CriterionId, known: &Constraints<'_>) -> Evaluation {
+        if self.survey.sizes[id] > MAX_EXPANSION {
+            return self.evaluations[id];
         }
-        self.judge(id, known, |member| self.outcome(member, known))
+        self.evaluate(id, known, |member| self.evaluation(member, known))
     }
 
     /// What each of the rule's criteria adds to its score when it matches.
-    pub fn scores(&self, rule: &Rule, known: &Knowledge<'_>) -> impl Iterator<Item = Bounds> {
+    pub fn scores(&self, rule: &Rule, known: &Constraints<'_>) -> impl Iterator<Item = Bounds> {
         let criteria = &self.survey.model.criteria;
-        rule.criteria.iter().map(|&id| self.outcome(id, known).score(criteria[id].required))
+        rule.criteria.iter().map(|&id| self.evaluation(id, known).score(criteria[id].required))
     }
 
-    fn judge(
+    fn evaluate(
         &self,
         id: CriterionId,
-        known: &Knowledge<'_>,
-        member: impl Fn(CriterionId) -> Outcome,
-    ) -> Outcome {
+        known: &Constraints<'_>,
+        member: impl Fn(CriterionId) -> Evaluation,
+    ) -> Evaluation {
         let criterion = &self.survey.model.criteria[id];
         let weight = criterion.weight.thousandths();
         let members: Vec<_> = criterion.test.members().iter().map(|&id| member(id)).collect();
         let plain = |can_pass, can_fail, negated| {
             let (can_pass, can_fail) =
                 if negated { (can_fail, can_pass) } else { (can_pass, can_fail) };
-            Outcome { can_pass, can_fail, on_passing: Bounds::spanning(fine(weight), fine(weight)) }
+            Evaluation {
+                can_pass,
+                can_fail,
+                on_passing: Bounds::spanning(fine(weight), fine(weight)),
+            }
         };
         let (mut passes, mut fails) =
             (members.iter().map(|m| m.can_pass), members.iter().map(|m| m.can_fail));
         match criterion.test {
-            Test::Word { .. } | Test::Number { .. } => self.judge_plain(id, weight, known),
+            Test::Word { .. } | Test::Number { .. } => self.evaluate_leaf(id, weight, known),
             Test::Any { negated, .. } => plain(passes.any(|x| x), fails.all(|x| x), negated),
             Test::All { negated, .. } => plain(passes.all(|x| x), fails.any(|x| x), negated),
             Test::Game { .. } => plain(true, true, false),
             Test::Sum(_) => {
                 let Bounds { low, high } = members.iter().map(|m| m.score(false)).sum();
-                Outcome {
+                Evaluation {
                     can_pass: low != 0 || high != 0,
                     can_fail: low <= 0 && 0 <= high,
                     on_passing: Bounds::spanning(weigh(low, weight), weigh(high, weight)),
@@ -199,25 +205,25 @@ impl<'m> Logic<'m> {
         }
     }
 
-    fn judge_plain(&self, id: CriterionId, weight: i64, known: &Knowledge<'_>) -> Outcome {
+    fn evaluate_leaf(&self, id: CriterionId, weight: i64, known: &Constraints<'_>) -> Evaluation {
         let condition = self.condition(id);
         let present = weigh(fine(weight), self.fact_weights[id]);
         let may_be_missing = condition.is_none_or(|condition| condition.values.has_missing());
         let on_passing =
             Bounds::spanning(present, if may_be_missing { fine(weight) } else { present });
         let Some(Condition { key, values }) = condition else {
-            return Outcome { can_pass: true, can_fail: true, on_passing };
+            return Evaluation { can_pass: true, can_fail: true, on_passing };
         };
         let (can_pass, can_fail) = match known.0.binary_search_by_key(key, |known| known.key) {
             Ok(at) => (known.0[at].values.overlaps(values), !known.0[at].values.is_within(values)),
             Err(_) => (!values.is_empty(), true),
         };
-        Outcome { can_pass, can_fail, on_passing }
+        Evaluation { can_pass, can_fail, on_passing }
     }
 }
 
 fn is_short(criterion: &Criterion) -> bool {
-    !matches!(&criterion.test, Test::Word { words, .. } if words.len() > LOOK_LIMIT)
+    !matches!(&criterion.test, Test::Word { words, .. } if words.len() > MAX_EXPANSION)
 }
 
 /// Of tests that cannot all pass: one that never does, or two that conflict, or all of them.

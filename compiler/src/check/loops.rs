@@ -3,15 +3,15 @@
 use super::graph::Graph;
 use super::{Context, Findings, quoted};
 use crate::model::{Followup, Group, Rule, Target, fold_key};
-use crate::survey::{LOOK_LIMIT, NameId, RuleId, Survey, describe_with_name};
+use crate::survey::{MAX_EXPANSION, NameId, RuleId, Survey, describe_with_name};
 use ahash::{AHashMap, AHashSet};
 use std::collections::BTreeMap;
 
-const MOST_NAMED: usize = 6;
+const MAX_NAMED: usize = 6;
 
 /// Who is asked to speak.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Asked {
+enum Respondent {
     Anyone,
     One(NameId),
     /// Stands for the rules that do not say who speaks.
@@ -20,43 +20,45 @@ enum Asked {
 
 /// Rules, then groups, then a node for each concept and who is asked. With those between them,
 /// followups and their answers need edges in proportion to their sum, not their product.
-struct Talk<'m> {
+struct FollowupGraph<'m> {
     survey: &'m Survey<'m>,
     graph: Graph,
-    questions: AHashMap<(NameId, Asked), usize>,
+    questions: AHashMap<(NameId, Respondent), usize>,
     /// For each concept, the speakers who have rules of their own.
     respondents: AHashMap<NameId, Vec<NameId>>,
 }
 
-impl<'m> Talk<'m> {
+impl<'m> FollowupGraph<'m> {
     fn new(survey: &'m Survey<'m>) -> Self {
         let model = survey.model;
         let graph = Graph::new(model.rules.len() + model.groups.len());
-        let mut talk =
+        let mut this =
             Self { survey, graph, questions: AHashMap::new(), respondents: AHashMap::new() };
-        (0..model.rules.len()).for_each(|id| talk.add_answer(id));
+        (0..model.rules.len()).for_each(|id| this.add_answer(id));
         for (id, rule) in model.rules.iter().enumerate() {
-            rule.groups.iter().for_each(|group| talk.graph.link(id, model.rules.len() + group));
-            rule.followups.iter().for_each(|f| talk.add_followup(id, f, survey.speaker(id)));
+            rule.groups.iter().for_each(|group| this.graph.link(id, model.rules.len() + group));
+            rule.followups.iter().for_each(|f| this.add_followup(id, f, survey.speaker(id)));
         }
         for (id, group) in model.groups.iter().enumerate() {
             let (node, issuer) = (model.rules.len() + id, survey.groups[id].speakers.one());
             for line in &group.lines {
                 line.group
                     .iter()
-                    .for_each(|inner| talk.graph.link(node, model.rules.len() + inner));
-                line.followups.iter().for_each(|f| talk.add_followup(node, f, issuer));
+                    .for_each(|inner| this.graph.link(node, model.rules.len() + inner));
+                line.followups.iter().for_each(|f| this.add_followup(node, f, issuer));
             }
         }
-        talk
+        this
     }
 
     fn add_answer(&mut self, rule: RuleId) {
         let speaker = self.survey.speaker(rule);
         for &concept in self.survey.concepts[rule].iter().flat_map(|concepts| concepts.iter()) {
-            for asked in [Asked::Anyone, speaker.map_or(Asked::Unnamed, Asked::One)] {
-                let node = *self.questions.entry((concept, asked)).or_insert_with(|| {
-                    if let Asked::One(speaker) = asked {
+            for respondent in
+                [Respondent::Anyone, speaker.map_or(Respondent::Unnamed, Respondent::One)]
+            {
+                let node = *self.questions.entry((concept, respondent)).or_insert_with(|| {
+                    if let Respondent::One(speaker) = respondent {
                         self.respondents.entry(concept).or_default().push(speaker);
                     }
                     self.graph.add_node()
@@ -70,17 +72,17 @@ impl<'m> Talk<'m> {
         let words = &self.survey.words;
         let Some(concept) = words.find(&followup.concept) else { return };
         let respondents = self.respondents.get(&concept).map_or(&[][..], Vec::as_slice);
-        let asked: Vec<Asked> = match (&followup.target, issuer) {
-            (Target::Issuer, Some(issuer)) => vec![Asked::One(issuer)],
-            (Target::Named(name), _) => words.find(name).map(Asked::One).into_iter().collect(),
+        let respondent: Vec<Respondent> = match (&followup.target, issuer) {
+            (Target::Issuer, Some(issuer)) => vec![Respondent::One(issuer)],
+            (Target::Named(name), _) => words.find(name).map(Respondent::One).into_iter().collect(),
             (Target::Any | Target::All, Some(issuer)) => {
                 let others = respondents.iter().filter(|&&speaker| speaker != issuer);
-                others.take(LOOK_LIMIT).map(|&speaker| Asked::One(speaker)).collect()
+                others.take(MAX_EXPANSION).map(|&speaker| Respondent::One(speaker)).collect()
             }
-            _ => vec![Asked::Anyone],
+            _ => vec![Respondent::Anyone],
         };
-        for asked in asked.into_iter().chain([Asked::Unnamed]) {
-            if let Some(&node) = self.questions.get(&(concept, asked)) {
+        for respondent in respondent.into_iter().chain([Respondent::Unnamed]) {
+            if let Some(&node) = self.questions.get(&(concept, respondent)) {
                 self.graph.link(from, node);
             }
         }
@@ -89,7 +91,7 @@ impl<'m> Talk<'m> {
 
 pub fn check(context: &Context<'_>, findings: &mut Findings<'_>) {
     let (model, survey) = (context.model, context.survey);
-    let mut graph = Talk::new(survey).graph;
+    let mut graph = FollowupGraph::new(survey).graph;
     let always_goes_on = |group: &Group| {
         group.lines.iter().all(|line| line.group.is_some() || !line.followups.is_empty())
     };
@@ -107,7 +109,7 @@ pub fn check(context: &Context<'_>, findings: &mut Findings<'_>) {
                 || !rule.followups.is_empty()
                 || rule.groups.iter().all(|&group| always_goes_on[group]);
             !goes_on
-                || !survey.never_steps_aside(rule)
+                || !survey.is_always_eligible(rule)
                 || survey.plain_tests(rule).is_none_or(|tests| tests.iter().any(changes))
         };
         rules.iter().filter(|&&id| may_end(&model.rules[id])).for_each(|&id| graph.cut(id));
@@ -120,10 +122,10 @@ pub fn check(context: &Context<'_>, findings: &mut Findings<'_>) {
 
 fn report(survey: &Survey<'_>, rules: &[RuleId], findings: &mut Findings<'_>) {
     let model = survey.model;
-    let named = rules.iter().take(MOST_NAMED).map(|&id| quoted(&model.rules[id].name));
+    let named = rules.iter().take(MAX_NAMED).map(|&id| quoted(&model.rules[id].name));
     let mut names = named.collect::<Vec<_>>().join(", ");
-    if rules.len() > MOST_NAMED {
-        names += &format!(" and {} more", rules.len() - MOST_NAMED);
+    if rules.len() > MAX_NAMED {
+        names += &format!(" and {} more", rules.len() - MAX_NAMED);
     }
     let message = match rules.len() {
         1 => format!("rule {names} answers its own followup, in a loop"),

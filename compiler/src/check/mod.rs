@@ -1,7 +1,6 @@
 //! Finds mistakes that only the whole database shows, such as a rule that can never win.
 //!
-//! Each family of findings has a module here, with a `check` function. A new finding needs an
-//! entry in [`CODES`] and a row in `docs/checks.md`.
+//! Each family of findings has a module here, with a `check` function. [`CODES`] lists them all.
 
 mod allow;
 pub(crate) mod assets;

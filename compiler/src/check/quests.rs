@@ -113,11 +113,11 @@ struct Known<'b> {
 }
 
 /// What is wrong with a name, and what may have been meant.
-type Doubt = (String, Option<String>);
+type Problem = (String, Option<String>);
 
 impl Known<'_> {
     fn check_facts(&self, context: &Context<'_>, findings: &mut Findings<'_>) {
-        let mut report = |name: &Name<'_>, (problem, meant): Doubt| {
+        let mut report = |name: &Name<'_>, (problem, meant): Problem| {
             let finding =
                 findings.add("unknown-story-fact", name.read.first, problem).about(name.spelling);
             finding.rule(name.read.uses.first_rule).suggest(meant.as_deref());
@@ -166,7 +166,7 @@ impl Known<'_> {
     }
 
     /// A name that is near no quest's may be that of a quest in another database.
-    fn quest(&self, name: &str) -> Result<Option<&Quest>, Doubt> {
+    fn quest(&self, name: &str) -> Result<Option<&Quest>, Problem> {
         let quest = self.quests.get(&of_name(name)).copied();
         match quest.is_none().then(|| self.suggester.nearest(name)).flatten() {
             Some(meant) => {
@@ -177,7 +177,7 @@ impl Known<'_> {
     }
 
     /// The words that a key of the story's can hold. `None` if it is not the story's.
-    fn words_of(&self, key: &str) -> Result<Option<Vec<&'static str>>, Doubt> {
+    fn words_of(&self, key: &str) -> Result<Option<Vec<&'static str>>, Problem> {
         use Status::{Active, Closed, Early, Enabled, Failed, Succeeded, Waiting};
         let parts: Vec<_> = key.splitn(4, '.').collect();
         let (quest, point, rest) = match (&*fold_word(parts[0]), &parts[1..]) {

@@ -99,11 +99,11 @@ fn stray_character(name: &str, kind: Kind<'_>) -> Option<String> {
     })
 }
 
-/// Two names one slip apart become equal when each loses one character at most. So common names
-/// are filed under all of those forms, and no name is compared with more than a few.
+/// A symmetric-delete index, as in SymSpell. Two names one edit apart become equal when each loses
+/// one character at most, so common names are indexed by each such deletion.
 struct CommonNames<'a, 'm>(AHashMap<u64, &'a Name<'m>>);
 
-fn forms(name: &str) -> impl Iterator<Item = u64> {
+fn deletions(name: &str) -> impl Iterator<Item = u64> {
     let without = |(at, c): (usize, char)| [&name[..at], &name[at + c.len_utf8()..]].concat();
     name.char_indices().map(move |c| of_name(&without(c))).chain([of_name(name)])
 }
@@ -111,17 +111,17 @@ fn forms(name: &str) -> impl Iterator<Item = u64> {
 impl<'a, 'm> CommonNames<'a, 'm> {
     fn new(names: &'a [Name<'m>]) -> Self {
         let uses = |name: &Name<'_>| name.all_sites().uses.count;
-        let mut filed = AHashMap::new();
+        let mut index = AHashMap::new();
         let comparable = names.iter().filter(|name| LENGTHS.contains(&name.spelling.len()));
         for name in comparable.filter(|name| uses(name) >= COMMON) {
-            for form in forms(name.spelling) {
-                let commonest = filed.entry(form).or_insert(name);
+            for deletion in deletions(name.spelling) {
+                let commonest = index.entry(deletion).or_insert(name);
                 if uses(name) > uses(commonest) {
                     *commonest = name;
                 }
             }
         }
-        Self(filed)
+        Self(index)
     }
 
     fn meant_by(&self, name: &Name<'_>) -> Option<&'a Name<'m>> {
@@ -130,14 +130,16 @@ impl<'a, 'm> CommonNames<'a, 'm> {
         if !is_rare || self.0.is_empty() || name.spelling.len() > *LENGTHS.end() {
             return None;
         }
-        forms(name.spelling).filter_map(|form| self.0.get(&form).copied()).find(|common| {
-            // The steps of a conversation are often named by adding to the first one's name.
-            let is_later_step = common.carried.any()
-                && fold_word(common.spelling).starts_with(&*fold_word(name.spelling));
-            !is_later_step
-                && common.all_sites().uses.count >= sites.uses.count.saturating_mul(COMMON)
-                && is_slip(name.spelling, common.spelling)
-        })
+        deletions(name.spelling).filter_map(|deletion| self.0.get(&deletion).copied()).find(
+            |common| {
+                // The steps of a conversation are often named by adding to the first one's name.
+                let is_later_step = common.carried.any()
+                    && fold_word(common.spelling).starts_with(&*fold_word(name.spelling));
+                !is_later_step
+                    && common.all_sites().uses.count >= sites.uses.count.saturating_mul(COMMON)
+                    && is_slip(name.spelling, common.spelling)
+            },
+        )
     }
 }
 

@@ -1,8 +1,6 @@
 //! Where each key and word is used, and how.
 
-use crate::model::{
-    ActionKind, Constant, FieldValue, Followup, Operand, Place, Target, Test, WriteOp,
-};
+use crate::model::{ActionKind, Constant, FieldValue, Followup, Operand, Place, Target, WriteOp};
 use crate::survey::{Interner, NameId, RuleId, Survey, Uses};
 use ahash::AHashMap;
 use sayso_story::format::CONCEPT_PREFIX;
@@ -67,7 +65,7 @@ pub struct Usage<'m> {
 }
 
 #[derive(Clone, Copy)]
-enum Way {
+enum Access {
     Read,
     Written,
     Carried,
@@ -88,13 +86,13 @@ impl<'m> Usage<'m> {
                 line.options.by.iter().for_each(|by| usage.add_target(by, line.at, rule));
                 for field in &line.payload {
                     if let FieldValue::Fact(key) = &field.value {
-                        usage.add(key, [], Way::Read, line.at, Uses::by(Some(rule)));
+                        usage.add(key, [], Access::Read, line.at, Uses::by(Some(rule)));
                     }
                 }
             }
         }
         for (concept, at, rule) in super::followups::raised(survey) {
-            usage.add("concept", [concept], Way::Carried, at, Uses::by(Some(rule)));
+            usage.add("concept", [concept], Access::Carried, at, Uses::by(Some(rule)));
         }
         usage
     }
@@ -116,14 +114,13 @@ impl<'m> Usage<'m> {
     fn add_criteria(&mut self, survey: &Survey<'m>) {
         for (criterion, &uses) in survey.model.criteria.iter().zip(&survey.criterion_uses) {
             let Some(key) = criterion.test.key().filter(|_| uses.count > 0) else { continue };
-            let words =
-                if let Test::Word { words, .. } = &criterion.test { &words[..] } else { &[] };
+            let words = criterion.test.words();
             // A copy from the base has no place of its own.
             let rule = uses.first_rule.filter(|_| criterion.imported);
             let at = rule.map_or(criterion.at, |rule| survey.model.rules[rule].at);
             // An encounter's concept is judged as the game spells it.
             let words = words.iter().map(|word| word.strip_prefix(CONCEPT_PREFIX).unwrap_or(word));
-            self.add(key, words.filter(|word| !word.is_empty()), Way::Read, at, uses);
+            self.add(key, words.filter(|word| !word.is_empty()), Access::Read, at, uses);
         }
     }
 
@@ -134,7 +131,7 @@ impl<'m> Usage<'m> {
                 WriteOp::Set(value) | WriteOp::Add(value) | WriteOp::Subtract(value) => Some(value),
                 WriteOp::Toggle | WriteOp::Forget => None,
             };
-            self.add_value(&write.key, value, Way::Written, write.at, id);
+            self.add_value(&write.key, value, Access::Written, write.at, id);
         }
         for action in &rule.actions {
             let targets = match &action.kind {
@@ -151,14 +148,14 @@ impl<'m> Usage<'m> {
     fn add_followup(&mut self, followup: &'m Followup, rule: RuleId) {
         self.add_target(&followup.target, followup.at, rule);
         for fact in &followup.facts {
-            let way = if fact.remembered { Way::Written } else { Way::Carried };
-            self.add_value(&fact.key, Some(&fact.value), way, followup.at, rule);
+            let access = if fact.remembered { Access::Written } else { Access::Carried };
+            self.add_value(&fact.key, Some(&fact.value), access, followup.at, rule);
         }
     }
 
     fn add_target(&mut self, target: &'m Target, at: Place, rule: RuleId) {
         if let Target::Fact(key) = target {
-            self.add(key, [], Way::Read, at, Uses::by(Some(rule)));
+            self.add(key, [], Access::Read, at, Uses::by(Some(rule)));
         }
     }
 
@@ -166,19 +163,19 @@ impl<'m> Usage<'m> {
         &mut self,
         key: &'m str,
         value: Option<&'m Operand>,
-        way: Way,
+        access: Access,
         at: Place,
         rule: RuleId,
     ) {
         let uses = Uses::by(Some(rule));
         match value {
             Some(Operand::Constant(Constant::Word(word))) => {
-                self.add(key, [&**word], way, at, uses)
+                self.add(key, [&**word], access, at, uses)
             }
-            _ => self.add(key, [], way, at, uses),
+            _ => self.add(key, [], access, at, uses),
         }
         if let Some(Operand::Fact(source)) = value {
-            self.add(source, [], Way::Read, at, uses);
+            self.add(source, [], Access::Read, at, uses);
         }
     }
 
@@ -186,14 +183,14 @@ impl<'m> Usage<'m> {
         &mut self,
         key: &'m str,
         words: impl IntoIterator<Item = &'m str>,
-        way: Way,
+        access: Access,
         at: Place,
         uses: Uses,
     ) {
-        let count = |name: &mut Name<'m>| match way {
-            Way::Read => name.read.add(at, uses),
-            Way::Written => name.written.add(at, uses),
-            Way::Carried => name.carried.add(at, uses),
+        let count = |name: &mut Name<'m>| match access {
+            Access::Read => name.read.add(at, uses),
+            Access::Written => name.written.add(at, uses),
+            Access::Carried => name.carried.add(at, uses),
         };
         let id = self.key_ids.add(key);
         if id == self.keys.len() {

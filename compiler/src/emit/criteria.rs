@@ -1,7 +1,7 @@
 //! The criterion table, and the concepts that the rules can answer.
 
 use super::{Emitter, place};
-use crate::model::{Criterion, CriterionId, Model, Test};
+use crate::model::{Criterion, CriterionId, Model, Restrictions, Test};
 use ahash::AHashMap;
 use sayso_kernel::format::{
     self, MAX_COMPOSITE_DEPTH, MAX_COMPOSITE_TESTS, NONE, OperandKind, TestFlags, TestKind,
@@ -33,7 +33,7 @@ fn kept_criteria(model: &Model) -> Vec<bool> {
 
 /// How deep a criterion nests, and how many tests it expands to.
 #[derive(Clone, Copy, Default)]
-struct Shape {
+struct Extent {
     depth: u32,
     tests: u32,
 }
@@ -42,11 +42,11 @@ impl<'m> Emitter<'m> {
     pub(super) fn criteria(&mut self) {
         let model = self.model;
         let kept = kept_criteria(model);
-        let mut shapes = vec![Shape::default(); kept.len()];
+        let mut extents = vec![Extent::default(); kept.len()];
         let mut distinct = AHashMap::new();
         self.criterion_positions = vec![NONE; kept.len()];
         for (id, criterion) in model.criteria.iter().enumerate().filter(|&(id, _)| kept[id]) {
-            shapes[id] = self.shape(criterion, &shapes);
+            extents[id] = self.extent(criterion, &extents);
             let position = *distinct
                 .entry(self.criterion(criterion))
                 .or_insert_with_key(|(record, list)| self.push_criterion(id, record, list));
@@ -54,22 +54,22 @@ impl<'m> Emitter<'m> {
         }
     }
 
-    fn shape(&mut self, criterion: &Criterion, shapes: &[Shape]) -> Shape {
-        let mut shape = Shape::default();
+    fn extent(&mut self, criterion: &Criterion, extents: &[Extent]) -> Extent {
+        let mut extent = Extent::default();
         for &member in criterion.test.members() {
-            shape.depth = shape.depth.max(shapes[member].depth + 1);
-            shape.tests = shape.tests.saturating_add(shapes[member].tests);
+            extent.depth = extent.depth.max(extents[member].depth + 1);
+            extent.tests = extent.tests.saturating_add(extents[member].tests);
         }
-        let message = if shape.depth > MAX_COMPOSITE_DEPTH {
+        let message = if extent.depth > MAX_COMPOSITE_DEPTH {
             format!("criteria may be nested {MAX_COMPOSITE_DEPTH} deep at most")
-        } else if shape.tests > MAX_COMPOSITE_TESTS {
+        } else if extent.tests > MAX_COMPOSITE_TESTS {
             format!("a criterion may combine {MAX_COMPOSITE_TESTS} tests at most")
         } else {
-            return Shape { tests: shape.tests.max(1), ..shape };
+            return Extent { tests: extent.tests.max(1), ..extent };
         };
         self.limits.passed(criterion.at, message);
         // Those that contain it are not blamed too.
-        Shape::default()
+        Extent::default()
     }
 
     /// The record without its list, and that list.
@@ -118,7 +118,7 @@ impl<'m> Emitter<'m> {
         self.rules.criteria.push(format::Criterion { list, ..*record });
         self.source.criteria.push(place(criterion.at));
         if let Some(name) = &criterion.name {
-            self.names.share("criterion", name, self.meanings[id], criterion.imported);
+            self.names.share("criterion", name, self.fingerprints[id], criterion.imported);
             if !criterion.imported {
                 self.rules.named_criteria.push(position);
             }
@@ -128,52 +128,26 @@ impl<'m> Emitter<'m> {
 
     /// The runtime skips a database that does not list a query's concept, so this may list too
     /// many but never too few.
-    pub(super) fn answered_concepts(&self) -> Vec<u32> {
-        let (criteria, lists) = (&self.rules.criteria, &self.rules.lists);
-        let narrows = self.criteria_that_narrow_the_concept();
-        let mut reached = vec![false; criteria.len()];
-        let mut concepts = Vec::new();
-        for rule in &self.rules.rules {
-            let mut own = rule.criteria.of(lists).iter().map(|&position| position as usize);
-            match own.find(|&at| narrows[at] && criteria[at].flags.has(TestFlags::REQUIRED)) {
-                Some(at) => reached[at] = true,
+    pub(super) fn answered_concepts(&mut self) -> Vec<u32> {
+        let (model, restrictions) = (self.model, Restrictions::on("concept", self.model));
+        let default = |key: u32| self.names.tables.keys[key as usize].default.kind;
+        // A default stands in for a concept that the query lacks, so nothing can be skipped.
+        let can_skip = self.names.find_key("concept").map(default) == Some(OperandKind::MISSING);
+        let (mut concepts, mut reached) = (Vec::new(), vec![false; model.criteria.len()]);
+        for rule in &model.rules {
+            match restrictions.of_rule(rule).next().filter(|_| can_skip) {
+                Some(id) => reached[id] = true,
                 None => concepts.push(NONE),
             }
         }
-        for (at, criterion) in criteria.iter().enumerate().rev() {
-            let list = if reached[at] { criterion.list.of(lists) } else { continue };
-            if criterion.kind == TestKind::WORD {
-                concepts.extend(list);
-            } else {
-                list.iter()
-                    .for_each(|&member| reached[member as usize] |= narrows[member as usize]);
+        for (id, Criterion { test, .. }) in model.criteria.iter().enumerate().rev() {
+            if reached[id] {
+                concepts.extend(test.words().iter().map(|word| self.names.word(word)));
+                test.members().iter().for_each(|&id| reached[id] |= restrictions.by(id));
             }
         }
         concepts.sort_unstable();
         concepts.dedup();
         concepts
-    }
-
-    /// Whether each criterion passes only for concepts that it names.
-    fn criteria_that_narrow_the_concept(&self) -> Vec<bool> {
-        let keys = &self.names.tables.keys;
-        let has_no_default = |&key: &u32| keys[key as usize].default.kind == OperandKind::MISSING;
-        let concept = self.names.find_key("concept").filter(has_no_default);
-        let mut narrows: Vec<bool> = Vec::with_capacity(self.rules.criteria.len());
-        for criterion in &self.rules.criteria {
-            let mut members = criterion.list.of(&self.rules.lists).iter();
-            let narrowing = match criterion.kind {
-                _ if criterion.flags.has(TestFlags::NEGATED) => false,
-                TestKind::WORD => {
-                    Some(criterion.key) == concept
-                        && !criterion.flags.has(TestFlags::PASSES_IF_MISSING)
-                }
-                TestKind::SUM | TestKind::ANY => members.all(|&at| narrows[at as usize]),
-                TestKind::ALL => members.any(|&at| narrows[at as usize]),
-                _ => false,
-            };
-            narrows.push(narrowing);
-        }
-        narrows
     }
 }

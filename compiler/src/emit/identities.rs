@@ -1,7 +1,7 @@
 //! The identities by which saves and logs refer to rules, groups and lines. Adding, removing or
 //! moving one thing leaves the identities of the others as they were.
 
-use super::meaning;
+use super::fingerprint;
 use crate::model::{Line, Model};
 use ahash::AHashMap;
 use sayso_kernel::identity::{combine, of_name};
@@ -25,7 +25,7 @@ impl Distinct {
 }
 
 /// One for each of the model's rules.
-pub fn of_rules(model: &Model, meanings: &[u64]) -> Vec<u64> {
+pub fn of_rules(model: &Model, fingerprints: &[u64]) -> Vec<u64> {
     let names: Vec<_> = model.rules.iter().map(|rule| of_name(&rule.name)).collect();
     let mut is_repeated = AHashMap::with_capacity(names.len());
     for &name in &names {
@@ -33,8 +33,8 @@ pub fn of_rules(model: &Model, meanings: &[u64]) -> Vec<u64> {
     }
     let mut distinct = Distinct::default();
     let wanted = model.rules.iter().zip(&names).map(|(rule, &name)| {
-        let criteria = rule.criteria.iter().map(|&criterion| meanings[criterion]);
-        if is_repeated[&name] { combine(name, meaning::of_unordered(criteria)) } else { name }
+        let criteria = rule.criteria.iter().map(|&criterion| fingerprints[criterion]);
+        if is_repeated[&name] { combine(name, fingerprint::of_unordered(criteria)) } else { name }
     });
     wanted.map(|id| distinct.claim(id)).collect()
 }
@@ -48,6 +48,6 @@ pub fn of_line(line: &Line, group: u64) -> u64 {
 }
 
 /// `kind` is the keyword that defines it.
-pub fn of_definition(kind: &str, name: u64, meaning: u64) -> u64 {
-    combine(combine(of_name(kind), name), meaning)
+pub fn of_definition(kind: &str, name: u64, fingerprint: u64) -> u64 {
+    combine(combine(of_name(kind), name), fingerprint)
 }

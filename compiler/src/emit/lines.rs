@@ -4,7 +4,7 @@ use super::identities::{self, Distinct};
 use super::names::operand;
 use super::{Emitter, in_order_of_id, place};
 use crate::model::{
-    Field, FieldValue, Group, GroupId, Language, Line, Model, PointOfNoReturn, Score,
+    Field, FieldValue, Group, GroupId, Language, Line, LineOptions, Model, PointOfNoReturn, Score,
 };
 use sayso_kernel::format::{
     self, GroupFlags, LineFlags, MAX_GROUP_DEPTH, MAX_PAYLOAD_FACTS, NONE, OperandKind, PointKind,
@@ -140,8 +140,22 @@ impl<'m> Emitter<'m> {
     }
 
     fn line_options(&mut self, line: &'m Line) -> format::LineOptions {
-        let Line { options, at, .. } = line;
-        let (point_kind, point) = match options.point_of_no_return {
+        // No `..`, so that a new option fails to compile until it is stored.
+        let LineOptions {
+            weight,
+            odds,
+            first,
+            last,
+            once_each,
+            predelay,
+            delay,
+            respeak,
+            duration,
+            point_of_no_return,
+            ref by,
+        } = line.options;
+        let at = line.at;
+        let (point_kind, point) = match point_of_no_return {
             None => (PointKind::ELSEWHERE, 0),
             Some(PointOfNoReturn::Time(time)) => (PointKind::TIME, time),
             Some(PointOfNoReturn::Mark(thousandths)) => (PointKind::MARK, thousandths.into()),
@@ -149,22 +163,22 @@ impl<'m> Emitter<'m> {
         };
         format::LineOptions {
             flags: LineFlags::default()
-                .with(LineFlags::FIRST, options.first)
-                .with(LineFlags::LAST, options.last)
-                .with(LineFlags::ONCE_EACH, options.once_each)
-                .with(LineFlags::PREDELAY, options.predelay.is_some())
-                .with(LineFlags::DELAY, options.delay.is_some())
-                .with(LineFlags::RESPEAK, options.respeak.is_some())
-                .with(LineFlags::DURATION, options.duration.is_some()),
-            weight: self.limits.weight(options.weight.unwrap_or(Score::ONE), *at),
-            odds: options.odds.unwrap_or(100).into(),
-            predelay: self.limits.interval(options.predelay, *at),
-            delay: self.limits.interval(options.delay, *at),
-            respeak: self.limits.interval(options.respeak, *at),
-            duration: self.limits.time(options.duration.unwrap_or(0), *at),
+                .with(LineFlags::FIRST, first)
+                .with(LineFlags::LAST, last)
+                .with(LineFlags::ONCE_EACH, once_each)
+                .with(LineFlags::PREDELAY, predelay.is_some())
+                .with(LineFlags::DELAY, delay.is_some())
+                .with(LineFlags::RESPEAK, respeak.is_some())
+                .with(LineFlags::DURATION, duration.is_some()),
+            weight: self.limits.weight(weight.unwrap_or(Score::ONE), at),
+            odds: odds.unwrap_or(100).into(),
+            predelay: self.limits.interval(predelay, at),
+            delay: self.limits.interval(delay, at),
+            respeak: self.limits.interval(respeak, at),
+            duration: self.limits.time(duration.unwrap_or(0), at),
             point_kind,
-            point: self.limits.time(point, *at),
-            by: options.by.as_ref().map(|by| self.names.target(by)).unwrap_or_default(),
+            point: self.limits.time(point, at),
+            by: by.as_ref().map(|by| self.names.target(by)).unwrap_or_default(),
         }
     }
 }

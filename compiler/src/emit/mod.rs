@@ -1,10 +1,10 @@
 //! Turns the rule model into a database. The same model always gives the same bytes.
 
 mod criteria;
+pub(crate) mod fingerprint;
 mod identities;
 mod limits;
 mod lines;
-pub(crate) mod meaning;
 mod names;
 mod pool;
 mod rules;
@@ -23,7 +23,7 @@ use sayso_kernel::index::IndexTables;
 /// Builds a database that `Database::open` accepts, or says which limit the model is past.
 pub fn emit(model: &Model, options: &Options) -> Result<Vec<u8>, Vec<Diagnostic>> {
     let mut emitter = Emitter::new(model, options);
-    let rule_ids = identities::of_rules(model, &emitter.meanings);
+    let rule_ids = identities::of_rules(model, &emitter.fingerprints);
     emitter.declared_names();
     emitter.criteria();
     emitter.groups(&rule_ids);
@@ -42,8 +42,8 @@ pub fn emit(model: &Model, options: &Options) -> Result<Vec<u8>, Vec<Diagnostic>
 struct Emitter<'m> {
     model: &'m Model,
     options: &'m Options,
-    /// A hash of what each of the model's criteria means.
-    meanings: Vec<u64>,
+    /// For each of the model's criteria.
+    fingerprints: Vec<u64>,
     limits: limits::Limits,
     names: Names<'m>,
     rules: RuleTables,
@@ -67,7 +67,7 @@ impl<'m> Emitter<'m> {
         Self {
             model,
             options,
-            meanings: meaning::of_criteria(model),
+            fingerprints: fingerprint::of_criteria(model),
             limits: limits::Limits::default(),
             names: Names::default(),
             rules: RuleTables::default(),

@@ -1,6 +1,6 @@
 //! The text and name sections: strings, keys, words, and what is shared with other databases.
 
-use super::{Emitter, identities, meaning};
+use super::{Emitter, fingerprint, identities};
 use crate::model::{Constant, Operand, Place, Score, Target, fold_key, fold_word};
 use ahash::{AHashMap, AHashSet};
 use sayso_kernel::format::{
@@ -89,9 +89,9 @@ impl<'m> Names<'m> {
     }
 
     /// Lists a definition as a copy from the base, or as one that others may copy.
-    pub fn share(&mut self, kind: &str, name: &str, meaning: u64, imported: bool) {
-        let name_id = if kind == "memory" { meaning::of_key(name) } else { of_name(name) };
-        let fingerprint = Wide::new(identities::of_definition(kind, name_id, meaning));
+    pub fn share(&mut self, kind: &str, name: &str, fingerprint: u64, imported: bool) {
+        let name_id = if kind == "memory" { fingerprint::of_key(name) } else { of_name(name) };
+        let fingerprint = Wide::new(identities::of_definition(kind, name_id, fingerprint));
         if imported {
             let description = self.text(format!("{kind} {name}"));
             self.tables.imports.push(Definition { fingerprint, description });
@@ -144,8 +144,8 @@ impl Emitter<'_> {
             let record = &mut self.names.tables.keys[key as usize];
             record.flags = KeyFlags::MEMORY;
             record.default = default.unwrap_or_default();
-            let meaning = meaning::of_default(memory.default.as_ref());
-            self.names.share("memory", &memory.key, meaning, memory.imported);
+            let fingerprint = fingerprint::of_default(memory.default.as_ref());
+            self.names.share("memory", &memory.key, fingerprint, memory.imported);
         }
     }
 
@@ -162,8 +162,8 @@ impl Emitter<'_> {
             if defined.insert(word) {
                 self.names.tables.words[word as usize].reading = member.value.to_bits();
                 self.names.tables.enumerated.push(word);
-                let meaning = meaning::of_number(member.value);
-                self.names.share("enumeration", &member.word, meaning, member.imported);
+                let fingerprint = fingerprint::of_number(member.value);
+                self.names.share("enumeration", &member.word, fingerprint, member.imported);
             }
         }
     }

@@ -1,12 +1,12 @@
 //! Call sheets and the string table.
 
 use super::script::{Part, Script, is_relay, is_txt};
-use super::{Effort, ExportError, Table};
+use super::{Budget, ExportError, Table};
 use crate::check::Assets;
 use crate::check::assets::{is_audio, is_path};
 use crate::model::{FieldValue, Line, Model, Test, fold_key, fold_word};
 use crate::project::Project;
-use crate::survey::{LOOK_LIMIT, Survey};
+use crate::survey::{MAX_EXPANSION, Survey};
 use ahash::{AHashMap, AHashSet};
 use std::collections::BTreeMap;
 
@@ -39,9 +39,9 @@ pub fn call_sheets(
     project: &Project,
     options: &CallSheetOptions,
 ) -> Result<Vec<Table>, ExportError> {
-    let (model, mut effort) = (&project.model, Effort::new());
+    let (model, mut budget) = (&project.model, Budget::new());
     let survey = Survey::new(model, options.speaker_key.as_deref());
-    let script = Script::new(&survey, &mut effort)?;
+    let script = Script::new(&survey, &mut budget)?;
     let table =
         |name: &str| Table { name: name.to_owned(), headings: CALL_SHEET, rows: Vec::new() };
 
@@ -70,7 +70,7 @@ pub fn call_sheets(
                 model.rules[rule].name.clone(),
                 audio(line).unwrap_or_default().to_owned(),
             ];
-            sheet.rows.push(paid_for(row, &mut effort)?);
+            sheet.rows.push(paid_for(row, &mut budget)?);
         }
     }
     if let Some(actor) =
@@ -92,13 +92,13 @@ fn rules_out(survey: &Survey<'_>, part: &Part<'_>, actor: &str) -> bool {
     let own_lines = rule.groups.first().map(|&id| &model.groups[id]).filter(|group| group.inline);
     let is_own = own_lines
         .is_some_and(|it| it.lines.as_ptr_range().contains(&std::ptr::from_ref(part.line)));
-    let mut criteria = rule.criteria.iter().take(LOOK_LIMIT).map(|&id| &model.criteria[id]);
+    let mut criteria = rule.criteria.iter().take(MAX_EXPANSION).map(|&id| &model.criteria[id]);
     is_own
         && part.line.options.by.is_none()
         && criteria.any(|criterion| match &criterion.test {
             Test::Word { key, words, negated: true, .. } if criterion.required => {
                 fold_key(key) == fold_key(survey.speaker_key)
-                    && words.iter().take(LOOK_LIMIT).any(|word| fold_word(word) == actor)
+                    && words.iter().take(MAX_EXPANSION).any(|word| fold_word(word) == actor)
             }
             _ => false,
         })
@@ -106,9 +106,9 @@ fn rules_out(survey: &Survey<'_>, part: &Part<'_>, actor: &str) -> bool {
 
 /// Each line that has text, once, with a blank column for its translation.
 pub fn string_table(project: &Project) -> Result<Table, ExportError> {
-    let (model, mut effort) = (&project.model, Effort::new());
+    let (model, mut budget) = (&project.model, Budget::new());
     let survey = Survey::new(model, None);
-    let script = Script::new(&survey, &mut effort)?;
+    let script = Script::new(&survey, &mut budget)?;
     let mut uses = AHashMap::<_, Vec<&Part<'_>>>::new();
     script
         .parts
@@ -130,18 +130,18 @@ pub fn string_table(project: &Project) -> Result<Table, ExportError> {
         let row = [line.name.clone(), line.text.clone(), String::new(), speakers.join(", ")];
         rows.push(paid_for(
             row.into_iter().chain(context.unwrap_or_default()).collect(),
-            &mut effort,
+            &mut budget,
         )?);
     }
     for [id, text, situation] in super::quests::strings(model) {
         let none = String::new;
-        rows.push(paid_for(vec![id, text, none(), none(), situation, none()], &mut effort)?);
+        rows.push(paid_for(vec![id, text, none(), none(), situation, none()], &mut budget)?);
     }
     Ok(Table { name: "strings".into(), headings: STRING_TABLE, rows })
 }
 
-fn paid_for(row: Vec<String>, effort: &mut Effort) -> Result<Vec<String>, ExportError> {
-    effort.spend(row.iter().map(|cell| size_of::<String>() + cell.len()).sum()).map(|()| row)
+fn paid_for(row: Vec<String>, budget: &mut Budget) -> Result<Vec<String>, ExportError> {
+    budget.spend(row.iter().map(|cell| size_of::<String>() + cell.len()).sum()).map(|()| row)
 }
 
 /// In `.txt`, `print` and `entityio` lines are not for actors.

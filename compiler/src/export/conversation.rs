@@ -1,7 +1,7 @@
 //! The followup graph: a box for each rule, and an oval for each concept that a followup raises.
 
 use super::diagram::{Diagram, Shape};
-use super::{Effort, ExportError};
+use super::{Budget, ExportError};
 use crate::model::{Followup, Line, Target, fold_word};
 use crate::project::Project;
 use crate::survey::{NameId, RuleId, Survey};
@@ -10,8 +10,8 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, VecDeque};
 use std::mem::take;
 
-const MOST_LINES_SHOWN: usize = 3;
-const MOST_CHARACTERS_SHOWN: usize = 48;
+const MAX_LINES_SHOWN: usize = 3;
+const MAX_CHARACTERS_SHOWN: usize = 48;
 
 /// How lines lead to one another, starting `from` a concept or a rule of that name. Without one,
 /// it starts from every rule that has a followup.
@@ -37,7 +37,7 @@ pub fn followup_graph(project: &Project, from: Option<&str>) -> Result<Diagram, 
 struct Drawing<'m> {
     survey: &'m Survey<'m>,
     diagram: Diagram,
-    effort: Effort,
+    budget: Budget,
     rule_nodes: AHashMap<RuleId, usize>,
     concept_nodes: AHashMap<Cow<'m, str>, usize>,
     /// By concept and speaker: the answers that no arrow leads to yet.
@@ -60,7 +60,7 @@ impl<'m> Drawing<'m> {
             }
         }
         let (diagram, rule_nodes, concept_nodes, pending) = Default::default();
-        Self { survey, diagram, effort: Effort::new(), rule_nodes, concept_nodes, undrawn, pending }
+        Self { survey, diagram, budget: Budget::new(), rule_nodes, concept_nodes, undrawn, pending }
     }
 
     fn start_from(&mut self, name: &str) -> Result<(), ExportError> {
@@ -90,7 +90,7 @@ impl<'m> Drawing<'m> {
         while let Some(group) = groups.pop_front() {
             for line in seen.insert(group).then(|| &model.groups[group].lines).into_iter().flatten()
             {
-                self.effort.spend(line.followups.len() * size_of::<Followup>())?;
+                self.budget.spend(line.followups.len() * size_of::<Followup>())?;
                 groups.extend(line.group);
                 lines.push(line);
             }
@@ -113,9 +113,9 @@ impl<'m> Drawing<'m> {
         }
         let lines = self.lines(rule)?;
         let mut texts = lines.iter().filter(|line| !line.text.trim().is_empty());
-        for line in texts.by_ref().take(MOST_LINES_SHOWN) {
+        for line in texts.by_ref().take(MAX_LINES_SHOWN) {
             let text = line.text.trim();
-            let cut = text.char_indices().nth(MOST_CHARACTERS_SHOWN).map(|(at, _)| at);
+            let cut = text.char_indices().nth(MAX_CHARACTERS_SHOWN).map(|(at, _)| at);
             label += &match &line.options.by {
                 Some(Target::Named(name) | Target::Fact(name)) => format!("\n{name}: "),
                 _ => "\n".into(),
@@ -167,7 +167,7 @@ impl<'m> Drawing<'m> {
             };
             let concept = self.concept_node(&followup.concept, asked)?;
             if drawn.insert((concept, fold_word(label))) {
-                self.effort.spend(label.len())?;
+                self.budget.spend(label.len())?;
                 self.diagram.edge(node, concept, label);
             }
         }

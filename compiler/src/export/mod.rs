@@ -64,11 +64,11 @@ impl fmt::Display for ExportError {
 
 impl std::error::Error for ExportError {}
 
-/// A shared group is exported again for each who uses it, so a small script can ask for no end of
-/// work. This counts it, in bytes written or steps taken.
-struct Effort(usize);
+/// A shared group is exported again for each speaker who uses it, so the work can be quadratic.
+/// This caps it, in bytes written or steps taken.
+struct Budget(usize);
 
-impl Effort {
+impl Budget {
     fn new() -> Self {
         Self(256 << 20)
     }

@@ -1,12 +1,12 @@
 //! Every line that can be spoken, with who speaks it, when, and in answer to what.
 
-use super::{Effort, ExportError};
+use super::{Budget, ExportError};
 use crate::model::{Followup, Language, Line, Model, Rule, Target, Test, fold_key, fold_word};
-use crate::survey::{LOOK_LIMIT, NameId, RuleId, Survey, describe};
+use crate::survey::{MAX_EXPANSION, NameId, RuleId, Survey, describe};
 use ahash::{AHashMap, AHashSet};
 
-const MOST_PROMPTS: usize = 3;
-const MOST_CRITERIA: usize = 20;
+const MAX_PROMPTS: usize = 3;
+const MAX_CRITERIA: usize = 20;
 
 /// A line, as one speaker has it.
 #[derive(Clone, Copy)]
@@ -29,7 +29,7 @@ pub struct Script<'m> {
 }
 
 impl<'m> Script<'m> {
-    pub fn new(survey: &'m Survey<'m>, effort: &mut Effort) -> Result<Self, ExportError> {
+    pub fn new(survey: &'m Survey<'m>, budget: &mut Budget) -> Result<Self, ExportError> {
         let mut script = Self { survey, parts: Vec::new(), prompts: AHashMap::new() };
         let mut visited = AHashSet::new();
         for (id, rule) in survey.model.rules.iter().enumerate() {
@@ -43,22 +43,22 @@ impl<'m> Script<'m> {
                 let first = script.parts.len();
                 let mut groups: Vec<_> = rule.groups.iter().rev().collect();
                 while let Some(&group) = groups.pop() {
-                    effort.spend(0)?;
+                    budget.spend(0)?;
                     if visited.insert((group, speaker)) {
                         let lines = &survey.model.groups[group].lines;
                         groups.extend(lines.iter().rev().filter_map(|line| line.group.as_ref()));
-                        script.add_lines(lines, id, speaker, effort)?;
+                        script.add_lines(lines, id, speaker, budget)?;
                     }
                 }
                 // A rule's own followups come after any of its lines, or the last of its beat.
                 let mut own = first..script.parts.len();
                 let prompting: Vec<_> = match rule.beat {
                     Some(_) => own.next_back().into_iter().collect(),
-                    None => own.take(MOST_PROMPTS).collect(),
+                    None => own.take(MAX_PROMPTS).collect(),
                 };
                 prompting
                     .into_iter()
-                    .try_for_each(|at| script.add_prompts(at, &rule.followups, effort))?;
+                    .try_for_each(|at| script.add_prompts(at, &rule.followups, budget))?;
             }
         }
         Ok(script)
@@ -69,12 +69,12 @@ impl<'m> Script<'m> {
         lines: &'m [Line],
         rule: RuleId,
         speaker: Option<&'m str>,
-        effort: &mut Effort,
+        budget: &mut Budget,
     ) -> Result<(), ExportError> {
         let is_beat = self.survey.model.rules[rule].beat.is_some();
         let mut after = None;
         for line in lines.iter().filter(|line| line.group.is_none()) {
-            effort.spend(0)?;
+            budget.spend(0)?;
             let speaker = match &line.options.by {
                 None | Some(Target::Issuer) => speaker,
                 Some(Target::Named(name)) => Some(name.as_str()),
@@ -82,7 +82,7 @@ impl<'m> Script<'m> {
             };
             let position = self.parts.len();
             self.parts.push(Part { line, speaker, rule, after });
-            self.add_prompts(position, &line.followups, effort)?;
+            self.add_prompts(position, &line.followups, budget)?;
             after = is_beat.then_some(position);
         }
         Ok(())
@@ -92,10 +92,10 @@ impl<'m> Script<'m> {
         &mut self,
         part: usize,
         followups: &'m [Followup],
-        effort: &mut Effort,
+        budget: &mut Budget,
     ) -> Result<(), ExportError> {
         for followup in followups {
-            effort.spend(0)?;
+            budget.spend(0)?;
             if let Some(concept) = self.survey.words.find(&followup.concept) {
                 self.prompts.entry(concept).or_default().push((part, &followup.target));
             }
@@ -108,7 +108,7 @@ impl<'m> Script<'m> {
         let concepts = self.survey.concepts[part.rule].iter().flat_map(|concepts| concepts.iter());
         let prompts = concepts.filter_map(|concept| self.prompts.get(concept)).flatten();
         let from = required_word(self.survey.model, &self.survey.model.rules[part.rule], "from");
-        let fitting = prompts.take(LOOK_LIMIT * 4).filter(|&&(at, target)| {
+        let fitting = prompts.take(MAX_EXPANSION * 4).filter(|&&(at, target)| {
             let issuer = self.parts[at].speaker;
             may_be(issuer, from)
                 && match target {
@@ -130,7 +130,7 @@ impl<'m> Script<'m> {
             let quote = speaker.map_or_else(|| words.clone(), |who| format!("{who}: {words}"));
             if quoted.contains(&quote) {
                 continue;
-            } else if quoted.len() == MOST_PROMPTS {
+            } else if quoted.len() == MAX_PROMPTS {
                 quoted.push("(and others)".into());
                 break;
             }
@@ -152,7 +152,7 @@ impl<'m> Script<'m> {
             _ => false,
         };
         let criteria =
-            model.rules[rule].criteria.iter().take(MOST_CRITERIA).filter(|id| !is_told(id));
+            model.rules[rule].criteria.iter().take(MAX_CRITERIA).filter(|id| !is_told(id));
         let required = criteria.filter(|&&id| model.criteria[id].required);
         let named = required
             .map(|&id| model.criteria[id].name.clone().unwrap_or_else(|| describe(model, id)));
@@ -169,7 +169,7 @@ fn may_be(a: Option<&str>, b: Option<&str>) -> bool {
 }
 
 fn required_word<'m>(model: &'m Model, rule: &Rule, wanted: &str) -> Option<&'m str> {
-    let criteria = rule.criteria.iter().take(LOOK_LIMIT).map(|&id| &model.criteria[id]);
+    let criteria = rule.criteria.iter().take(MAX_EXPANSION).map(|&id| &model.criteria[id]);
     criteria.filter(|criterion| criterion.required).find_map(|criterion| match &criterion.test {
         Test::Word { key, words, negated: false, .. } if words.len() == 1 => {
             key.eq_ignore_ascii_case(wanted).then_some(&*words[0])

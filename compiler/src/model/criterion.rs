@@ -55,6 +55,11 @@ impl Test {
         }
     }
 
+    /// The words of a word test.
+    pub fn words(&self) -> &[String] {
+        if let Self::Word { words, .. } = self { words } else { &[] }
+    }
+
     /// The members of a composite.
     pub fn members(&self) -> &[CriterionId] {
         match self {

@@ -5,12 +5,14 @@
 
 mod criterion;
 mod response;
+mod restriction;
 mod rule;
 mod source;
 mod xref;
 
 pub use criterion::*;
 pub use response::*;
+pub(crate) use restriction::Restrictions;
 pub use rule::*;
 pub use sayso_kernel::Score;
 pub use sayso_kernel::names::{fold_key, fold_word};

@@ -43,7 +43,7 @@ struct Draft {
 
 impl Draft {
     /// The first statement about a role replaces all its default kinds.
-    fn take_over(&mut self, role: Role) -> &mut Tuning {
+    fn clear_defaults(&mut self, role: Role) -> &mut Tuning {
         if !self.replaced.contains(&role) {
             self.replaced.push(role);
             match role {
@@ -61,7 +61,7 @@ impl Parser<'_, '_> {
     pub(super) fn director(&mut self, at: Place, earlier: Option<Place>) -> Parsed {
         if let Some(first) = earlier {
             let message =
-                format!("there is already a director, at {}", self.reader.spell_place(first));
+                format!("there is already a director, at {}", self.reader.location(first));
             return self
                 .reader
                 .error(at, "repeated-name", message)
@@ -141,24 +141,24 @@ impl Parser<'_, '_> {
                     .into_iter()
                     .zip(names)
                     .filter(|pair| pair.1 == name)
-                    .for_each(|(role, _)| _ = draft.take_over(role));
+                    .for_each(|(role, _)| _ = draft.clear_defaults(role));
             }
-            "bosses" => draft.take_over(Role::Boss).bosses = self.deck()?,
+            "bosses" => draft.clear_defaults(Role::Boss).bosses = self.deck()?,
             "wanderers" => {
                 let mut wanderers = Wanderers::new(&self.kind()?.text);
                 if self.eat("density") {
                     wanderers.density = self.amount(0, Tuning::COUNT * ONE)?;
                 }
-                draft.take_over(Role::Wanderer).wanderers.push(wanderers);
+                draft.clear_defaults(Role::Wanderer).wanderers.push(wanderers);
             }
             "cache" => {
                 let caches =
                     Caches { kind: self.kind()?.text, count: self.span(|parser| parser.count(0))? };
-                draft.take_over(Role::Cache).caches.push(caches);
+                draft.clear_defaults(Role::Cache).caches.push(caches);
             }
             _ => {
                 let wave = self.wave(keyword == "mob")?;
-                draft.take_over(wave.role).waves.push(wave);
+                draft.clear_defaults(wave.role).waves.push(wave);
             }
         }
         Ok(())
@@ -275,16 +275,16 @@ impl Parser<'_, '_> {
     fn duration(&mut self, least: u64) -> Parsed<u64> {
         let at = self.token.at;
         let time = self.time()?;
-        self.timely(Span::new(time, time), least, at).map(|span| span.low)
+        self.checked_span(Span::new(time, time), least, at).map(|span| span.low)
     }
 
     fn durations(&mut self, least: u64) -> Parsed<Span> {
         let at = self.token.at;
         let interval = self.interval()?;
-        self.timely(Span::new(interval.low, interval.high), least, at)
+        self.checked_span(Span::new(interval.low, interval.high), least, at)
     }
 
-    fn timely(&mut self, span: Span, least: u64, start: Place) -> Parsed<Span> {
+    fn checked_span(&mut self, span: Span, least: u64, start: Place) -> Parsed<Span> {
         match span {
             _ if span.low < least => {
                 self.out_of_range(self.since(start), "this time must be above 0")

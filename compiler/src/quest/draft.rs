@@ -21,7 +21,7 @@ pub struct QuestDraft {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Slot {
+pub enum PointKind {
     Point,
     /// A pattern's, and not yet bound.
     Placeholder,
@@ -40,7 +40,7 @@ pub struct After {
 #[derive(Clone)]
 pub struct PointDraft {
     pub name: Name,
-    pub slot: Slot,
+    pub kind: PointKind,
     /// For placeholders, the points that they stand for.
     pub members: Vec<usize>,
     pub after: After,
@@ -100,7 +100,7 @@ impl PointDraft {
     pub fn new(name: Name, after: After) -> Self {
         Self {
             name,
-            slot: Slot::Point,
+            kind: PointKind::Point,
             members: Vec::new(),
             after,
             subquest: None,

@@ -1,10 +1,10 @@
 //! The statements inside quests, patterns and encounters.
 
-use super::draft::{After, EffectsDraft, EncounterDraft, PointDraft, QuestDraft, Slot};
-use super::template::{Kept, Library, Parameter, Template, Use, replay, symbol};
+use super::draft::{After, EffectsDraft, EncounterDraft, PointDraft, PointKind, QuestDraft};
+use super::template::{Instantiation, Library, OwnedToken, Parameter, Template, replay, symbol};
 use crate::model::Role::{Defines, Reads, Writes};
 use crate::model::{Place, Symbol, Test, fold_word};
-use crate::reader::{Condition, Name, Parsed, Reader, Usage};
+use crate::reader::{Expression, Modifiers, Name, Parsed, Reader};
 use crate::say::lexer::Kind;
 use crate::say::parser::{Keywords, Parser};
 use crate::suggest::Suggester;
@@ -67,9 +67,14 @@ impl<'l> Expander<'l> {
 
     pub fn quest(&mut self, reader: &mut Reader, template: &Template) -> QuestDraft {
         let (quest, mut draft) = (&template.name, QuestDraft::new(template.name.clone()));
-        if let Ok(body) =
-            (Use { keyword: "quest", template, arguments: Vec::new(), quest, at: quest.at })
-                .fill(reader)
+        if let Ok(body) = (Instantiation {
+            keyword: "quest",
+            template,
+            arguments: Vec::new(),
+            quest,
+            at: quest.at,
+        })
+        .substitute(reader)
         {
             _ = self.body(reader, &body, &mut draft);
         }
@@ -82,7 +87,7 @@ impl<'l> Expander<'l> {
         parser: &mut Parser<'_, '_>,
         keyword: &'static str,
         quest: &Name,
-        read: impl FnOnce(&mut Self, &mut Reader, &[Kept]) -> Parsed,
+        read: impl FnOnce(&mut Self, &mut Reader, &[OwnedToken]) -> Parsed,
     ) -> Parsed {
         let Name { text: name, at } =
             parser.name(&format!("the {keyword}'s name"), Reads(symbol(keyword)))?;
@@ -117,14 +122,14 @@ impl<'l> Expander<'l> {
                 )
                 .fail();
         }
-        let body = Use { keyword, template, arguments, quest, at }.fill(reader)?;
+        let body = Instantiation { keyword, template, arguments, quest, at }.substitute(reader)?;
         self.open.push(template);
         let read = read(self, reader, &body);
         self.open.pop();
         read
     }
 
-    fn body(&mut self, reader: &mut Reader, body: &[Kept], draft: &mut QuestDraft) -> Parsed {
+    fn body(&mut self, reader: &mut Reader, body: &[OwnedToken], draft: &mut QuestDraft) -> Parsed {
         let (mut named, mut has_begun) = (Named::new(), false);
         let holder = if self.open.is_empty() { "a quest" } else { "a pattern" };
         replay(reader, body, |parser| {
@@ -149,10 +154,12 @@ impl<'l> Expander<'l> {
                         .error(at, "syntax", "only a pattern has placeholders")
                         .help("write \"point\"")
                         .fail(),
-                    ("point", _) => self.point(parser, draft, Slot::Point, &mut named),
-                    ("placeholder", _) => self.point(parser, draft, Slot::Placeholder, &mut named),
+                    ("point", _) => self.point(parser, draft, PointKind::Point, &mut named),
+                    ("placeholder", _) => {
+                        self.point(parser, draft, PointKind::Placeholder, &mut named)
+                    }
                     ("placeholders", _) => {
-                        self.point(parser, draft, Slot::Placeholders, &mut named)
+                        self.point(parser, draft, PointKind::Placeholders, &mut named)
                     }
                     _ => effects(parser, &mut draft.effects, keyword, at),
                 }
@@ -165,14 +172,14 @@ impl<'l> Expander<'l> {
         &mut self,
         parser: &mut Parser<'_, '_>,
         draft: &mut QuestDraft,
-        slot: Slot,
+        kind: PointKind,
         named: &mut Named,
     ) -> Parsed {
         let name = parser.name("the point's name", Defines(Symbol::Point))?;
         if let Some(first) = named.insert(fold_word(&name.text).into_owned(), name.at) {
             return parser.reader.repeated("point", &name.text, name.at, first).fail();
         }
-        let position = declare_point(parser, draft, name, slot)?;
+        let position = declare_point(parser, draft, name, kind)?;
         if parser.token.is_any(&["first", "after"]) {
             draft.points[position].after = after(parser)?;
         }
@@ -211,7 +218,7 @@ impl<'l> Expander<'l> {
     fn encounter_body(
         &mut self,
         reader: &mut Reader,
-        body: &[Kept],
+        body: &[OwnedToken],
         quest: &Name,
         outcome: Outcome,
         list: &mut Vec<EncounterDraft>,
@@ -232,7 +239,8 @@ impl<'l> Expander<'l> {
     ) {
         let arguments = template.parameters.iter().map(Parameter::with_dummy_value).collect();
         let quest = &template.name;
-        let Ok(body) = Use { keyword, template, arguments, quest, at: quest.at }.fill(reader)
+        let Ok(body) =
+            Instantiation { keyword, template, arguments, quest, at: quest.at }.substitute(reader)
         else {
             return;
         };
@@ -294,8 +302,8 @@ impl<'l> Expander<'l> {
         let words = concepts.iter().map(|concept| format!("{CONCEPT_PREFIX}{concept}")).collect();
         let test = Test::Word { key: "concept".into(), words, negated: false, if_missing: false };
         let mut criteria = vec![parser.reader.add_criterion(
-            Condition::Test(test),
-            Usage::default(),
+            Expression::Test(test),
+            Modifiers::default(),
             parser.since(at),
         )];
         if !parser.at_statement_end() {
@@ -331,7 +339,7 @@ fn declare_point(
     parser: &mut Parser<'_, '_>,
     draft: &mut QuestDraft,
     name: Name,
-    slot: Slot,
+    kind: PointKind,
 ) -> Parsed<usize> {
     let group = if parser.eat("as") {
         Some(parser.name("the name of a pattern's placeholders", Reads(Symbol::Point))?)
@@ -346,7 +354,7 @@ fn declare_point(
             .fail();
     }
     match (known, group) {
-        (Some(position), None) if draft.points[position].slot == Slot::Placeholders => {
+        (Some(position), None) if draft.points[position].kind == PointKind::Placeholders => {
             let message = format!(
                 "\"{}\" stands for any number of points, each with its own name",
                 name.text
@@ -357,7 +365,7 @@ fn declare_point(
                 .fail()
         }
         (Some(position), None) => {
-            (draft.points[position].slot, draft.points[position].name.at) = (slot, name.at);
+            (draft.points[position].kind, draft.points[position].name.at) = (kind, name.at);
             Ok(position)
         }
         (Some(first), Some(_)) => {
@@ -368,14 +376,16 @@ fn declare_point(
                 .last_in_line
                 .map(|last| Name { at: name.at, ..draft.points[last].name.clone() });
             let after = After { names: Vec::from_iter(previous), needs: None, at: name.at };
-            let position = draft.push(PointDraft { slot, ..PointDraft::new(name, after) });
+            let position = draft.push(PointDraft { kind, ..PointDraft::new(name, after) });
             Ok(*draft.last_in_line.insert(position))
         }
         (None, Some(group)) => {
-            let Some(of) =
-                draft.find(&group.text).filter(|&at| draft.points[at].slot == Slot::Placeholders)
+            let Some(of) = draft
+                .find(&group.text)
+                .filter(|&at| draft.points[at].kind == PointKind::Placeholders)
             else {
-                let groups = draft.points.iter().filter(|point| point.slot == Slot::Placeholders);
+                let groups =
+                    draft.points.iter().filter(|point| point.kind == PointKind::Placeholders);
                 let message =
                     format!("this quest's pattern has no placeholders called \"{}\"", group.text);
                 return reader
@@ -384,10 +394,10 @@ fn declare_point(
                     .fail();
             };
             reader.count_parts(draft.points[of].size(), name.at);
-            let slot = if slot == Slot::Placeholders { Slot::Placeholder } else { slot };
+            let kind = if kind == PointKind::Placeholders { PointKind::Placeholder } else { kind };
             let position = draft.push(PointDraft {
                 name,
-                slot,
+                kind,
                 members: Vec::new(),
                 ..draft.points[of].clone()
             });

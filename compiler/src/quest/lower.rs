@@ -7,7 +7,7 @@ use crate::model::{
     self, Constant, Followup, Operand, Place, Rule, Target, Test, WriteOp, fold_key, fold_word,
 };
 use crate::options::Options;
-use crate::reader::{Condition, Name, Reader, Usage};
+use crate::reader::{Expression, Modifiers, Name, Reader};
 use crate::suggest::Suggester;
 use ahash::AHashMap;
 use sayso_kernel::identity::of_name;
@@ -80,16 +80,16 @@ impl<'s> Lowering<'s> {
         if reader.has_stopped() || !is_whole {
             return;
         }
-        let Ok(shape) = order::shape(reader, &draft) else { return };
+        let Ok(graph) = order::graph(reader, &draft) else { return };
         let mut positions = vec![0; draft.points.len()];
-        (0..).zip(&shape.order).for_each(|(position, &point)| positions[point] = position);
-        let points = shape.order.iter().map(|&point| {
+        (0..).zip(&graph.order).for_each(|(position, &point)| positions[point] = position);
+        let points = graph.order.iter().map(|&point| {
             let mut after: Vec<u32> =
-                shape.after[point].iter().map(|&enabler| positions[enabler]).collect();
+                graph.after[point].iter().map(|&enabler| positions[enabler]).collect();
             after.sort_unstable();
             Point {
                 after,
-                needs: shape.needs[point] as u32,
+                needs: graph.needs[point] as u32,
                 ..self.point(reader, name, &draft.points[point])
             }
         });
@@ -99,7 +99,7 @@ impl<'s> Lowering<'s> {
             name: name.as_str().into(),
             title: title.into(),
             points,
-            end: positions[shape.end],
+            end: positions[graph.end],
             success,
             failure,
         });
@@ -134,7 +134,7 @@ impl<'s> Lowering<'s> {
                 "\"times\" counts encounters, and this point succeeds on none",
             );
         }
-        draft.subquest.iter().for_each(|subquest| self.claim(reader, quest, subquest));
+        draft.subquest.iter().for_each(|subquest| self.add_subquest(reader, quest, subquest));
         let [success, failure] = self.effects(reader, &path, &draft.effects, draft.name.at);
         Point {
             name: draft.name.text.as_str().into(),
@@ -148,7 +148,7 @@ impl<'s> Lowering<'s> {
         }
     }
 
-    fn claim(&mut self, reader: &mut Reader, parent: &str, subquest: &Name) {
+    fn add_subquest(&mut self, reader: &mut Reader, parent: &str, subquest: &Name) {
         let (name, folded) = (&subquest.text, fold_word(&subquest.text).into_owned());
         if !self.names.contains_key(&folded) {
             reader
@@ -158,7 +158,7 @@ impl<'s> Lowering<'s> {
             self.parents.insert(folded, (fold_word(parent).into_owned(), subquest.clone()))
         {
             let message =
-                format!("\"{name}\" is already a subquest, at {}", reader.spell_place(first.at));
+                format!("\"{name}\" is already a subquest, at {}", reader.location(first.at));
             reader
                 .error(subquest.at, "conflict", message)
                 .help("make it a pattern, and use that in two quests");
@@ -272,7 +272,8 @@ fn add_effects_rule(reader: &mut Reader, path: &str, drafts: &[EffectsDraft; 2],
                 negated: false,
                 if_missing: false,
             };
-            let criteria = vec![reader.add_criterion(Condition::Test(test), Usage::default(), at)];
+            let criteria =
+                vec![reader.add_criterion(Expression::Test(test), Modifiers::default(), at)];
             let (writes, followups) =
                 (draft.writes.clone(), draft.concepts.iter().map(followup).collect());
             let name = format!("{CONCEPT_PREFIX}{path}:{outcome}");

@@ -51,7 +51,7 @@ impl Statements {
                 self.quests.push((parser.template(name, Vec::new())?, title));
             }
             _ => {
-                let template = parser.reusable(keyword)?;
+                let template = parser.parameterized(keyword)?;
                 let (name, at) = (template.name.text.clone(), template.name.at);
                 if let Some(first) = self.library.add(keyword, template) {
                     parser.reader.repeated(keyword, &name, at, first);
@@ -62,7 +62,7 @@ impl Statements {
     }
 }
 
-/// The catalogue's templates, whose mistakes are laid to the place that uses them.
+/// The catalogue's templates, whose mistakes are reported where they are used.
 fn catalogue() -> Library {
     let (mut reader, mut library) = (Reader::default(), Library::default());
     let mut parser = Parser::new(
@@ -71,7 +71,7 @@ fn catalogue() -> Library {
         &["pattern", "encounter"],
     );
     let read = parser.statements("the catalogue", |parser, keyword, _| {
-        library.add(keyword, Template { is_built_in: true, ..parser.reusable(keyword)? });
+        library.add(keyword, Template { is_built_in: true, ..parser.parameterized(keyword)? });
         Ok(())
     });
     debug_assert!(read.is_ok() && reader.errors() == 0, "the catalogue has a mistake");

@@ -1,12 +1,12 @@
 //! Checks a quest's graph, and puts each point after those that enable it.
 
-use super::draft::{QuestDraft, Slot};
+use super::draft::{PointKind, QuestDraft};
 use crate::reader::{Parsed, Reader, Reported};
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 /// Points go by their positions in the draft.
-pub struct Shape {
+pub struct Graph {
     /// For each point, those that it is after.
     pub after: Vec<Vec<usize>>,
     pub needs: Vec<usize>,
@@ -15,7 +15,7 @@ pub struct Shape {
     pub end: usize,
 }
 
-pub fn shape(reader: &mut Reader, draft: &QuestDraft) -> Parsed<Shape> {
+pub fn graph(reader: &mut Reader, draft: &QuestDraft) -> Parsed<Graph> {
     let errors = reader.errors();
     check_placeholders(reader, draft);
     let Some(end) = draft.end.or(draft.last_in_line) else {
@@ -25,7 +25,7 @@ pub fn shape(reader: &mut Reader, draft: &QuestDraft) -> Parsed<Shape> {
             .help("add a \"point\", or say which pattern it \"uses\"")
             .fail();
     };
-    if draft.points[end].slot == Slot::Placeholders {
+    if draft.points[end].kind == PointKind::Placeholders {
         let message = "placeholders stand for many points, so they cannot end a quest";
         reader.error(draft.points[end].name.at, "syntax", message).help("add a point after them");
     }
@@ -34,21 +34,21 @@ pub fn shape(reader: &mut Reader, draft: &QuestDraft) -> Parsed<Shape> {
     }
     let (after, needs) =
         (0..draft.points.len()).map(|point| enablers(reader, draft, point)).unzip();
-    let mut shape = Shape { after, needs, order: Vec::new(), end };
+    let mut graph = Graph { after, needs, order: Vec::new(), end };
     if reader.errors() > errors {
         return Err(Reported);
     }
-    shape.sort(reader, draft)?;
-    shape.warn_of_unreachable(reader, draft);
-    Ok(shape)
+    graph.sort(reader, draft)?;
+    graph.warn_of_unreachable(reader, draft);
+    Ok(graph)
 }
 
 fn check_placeholders(reader: &mut Reader, draft: &QuestDraft) {
     for point in &draft.points {
         let name = &point.name.text;
-        let example = match point.slot {
-            Slot::Placeholder => format!("point {name} {{ succeeds on ... }}"),
-            Slot::Placeholders if point.members.is_empty() => {
+        let example = match point.kind {
+            PointKind::Placeholder => format!("point {name} {{ succeeds on ... }}"),
+            PointKind::Placeholders if point.members.is_empty() => {
                 format!("point NAME as {name} {{ succeeds on ... }}")
             }
             _ => continue,
@@ -66,10 +66,10 @@ fn check_placeholders(reader: &mut Reader, draft: &QuestDraft) {
 /// The points that `point` is after, and how many of them it needs.
 fn enablers(reader: &mut Reader, draft: &QuestDraft, point: usize) -> (Vec<usize>, usize) {
     let (point, mut enablers, mut is_known) = (&draft.points[point], Vec::new(), true);
-    for name in point.after.names.iter().take_while(|_| point.slot == Slot::Point) {
+    for name in point.after.names.iter().take_while(|_| point.kind == PointKind::Point) {
         match draft.find(&name.text) {
             _ if reader.has_stopped() => break,
-            Some(group) if draft.points[group].slot == Slot::Placeholders => {
+            Some(group) if draft.points[group].kind == PointKind::Placeholders => {
                 reader.count_parts(draft.points[group].members.len(), name.at);
                 enablers.extend(&draft.points[group].members);
             }
@@ -88,7 +88,8 @@ fn enablers(reader: &mut Reader, draft: &QuestDraft, point: usize) -> (Vec<usize
     }
     enablers.sort_unstable();
     enablers.dedup();
-    let (count, needs) = (enablers.len(), point.after.needs.filter(|_| point.slot == Slot::Point));
+    let (count, needs) =
+        (enablers.len(), point.after.needs.filter(|_| point.kind == PointKind::Point));
     if let Some(needs) = needs.filter(|&needs| needs > count && is_known) {
         let message = format!(
             "the point \"{}\" needs {needs} to succeed, but is after only {count}",
@@ -101,7 +102,7 @@ fn enablers(reader: &mut Reader, draft: &QuestDraft, point: usize) -> (Vec<usize
     (enablers, needs.unwrap_or(count))
 }
 
-impl Shape {
+impl Graph {
     /// Kahn's algorithm, keeping to the written order where it may.
     fn sort(&mut self, reader: &mut Reader, draft: &QuestDraft) -> Parsed {
         let mut unmet: Vec<usize> = self.after.iter().map(Vec::len).collect();
@@ -110,7 +111,7 @@ impl Shape {
             enablers.iter().for_each(|&enabler| enabled[enabler].push(point));
         }
         let rank = |point| Reverse((point == self.end, point));
-        let real = (0..unmet.len()).filter(|&point| draft.points[point].slot == Slot::Point);
+        let real = (0..unmet.len()).filter(|&point| draft.points[point].kind == PointKind::Point);
         let mut ready: BinaryHeap<_> = real.filter(|&point| unmet[point] == 0).map(rank).collect();
         while let Some(Reverse((_, point))) = ready.pop() {
             self.order.push(point);

@@ -1,4 +1,4 @@
-//! Blocks kept as tokens, and filling in their `$parameters`.
+//! Macros: blocks kept as tokens, and substituting their `$parameters`.
 
 use crate::limits::MAX_TEXT_BYTES;
 use crate::model::Role::{Defines, Reads, Writes};
@@ -15,7 +15,7 @@ const MAX_PARAMETERS: usize = 64;
 
 /// A [`Token`] that owns its text.
 #[derive(Clone, Debug)]
-pub struct Kept {
+pub struct OwnedToken {
     kind: Kind,
     text: String,
     at: Place,
@@ -23,7 +23,7 @@ pub struct Kept {
     origin: Option<Origin>,
 }
 
-impl From<Token<'_>> for Kept {
+impl From<Token<'_>> for OwnedToken {
     fn from(Token { kind, text, at, starts_line, origin }: Token<'_>) -> Self {
         Self { kind, text: text.to_owned(), at, starts_line, origin }
     }
@@ -33,14 +33,15 @@ impl From<Token<'_>> for Kept {
 #[derive(Clone, Debug)]
 pub struct Parameter {
     pub name: Name,
-    pub value: Vec<Kept>,
+    pub value: Vec<OwnedToken>,
 }
 
 impl Parameter {
     /// With a value that parses both as a name and as a number, and is in no file.
     pub fn with_dummy_value(&self) -> Self {
         let Name { at, .. } = self.name;
-        let one = Kept { kind: Kind::Word, text: "1".into(), at, starts_line: false, origin: None };
+        let one =
+            OwnedToken { kind: Kind::Word, text: "1".into(), at, starts_line: false, origin: None };
         Self { name: self.name.clone(), value: vec![one] }
     }
 }
@@ -50,7 +51,7 @@ pub struct Template {
     pub name: Name,
     pub parameters: Vec<Parameter>,
     /// From its `{` to its `}`.
-    pub body: Vec<Kept>,
+    pub body: Vec<OwnedToken>,
     pub is_built_in: bool,
     pub is_used: Cell<bool>,
 }
@@ -115,7 +116,7 @@ impl Parser<'_, '_> {
     }
 
     /// What follows `pattern` or `encounter`.
-    pub(super) fn reusable(&mut self, keyword: &str) -> Parsed<Template> {
+    pub(super) fn parameterized(&mut self, keyword: &str) -> Parsed<Template> {
         let name = self.name(&format!("the {keyword}'s name"), Defines(symbol(keyword)))?;
         let parameters = if self.eat("needs") { self.parameters(false)? } else { Vec::new() };
         self.template(name, parameters)
@@ -167,7 +168,7 @@ impl Parser<'_, '_> {
         }
     }
 
-    fn parameter_value(&mut self) -> Parsed<Vec<Kept>> {
+    fn parameter_value(&mut self) -> Parsed<Vec<OwnedToken>> {
         self.expect("=")?;
         let mut value = Vec::new();
         loop {
@@ -212,7 +213,7 @@ impl Parser<'_, '_> {
         if self.token.kind == Kind::LineEnd {
             self.advance();
         }
-        let (mut body, mut depth) = (Vec::<Kept>::new(), 0usize);
+        let (mut body, mut depth) = (Vec::<OwnedToken>::new(), 0usize);
         loop {
             let token = self.advance();
             depth = depth + usize::from(token.is("{")) - usize::from(token.is("}"));
@@ -251,7 +252,7 @@ fn find<'p>(parameters: &'p [Parameter], name: &str) -> Option<&'p Parameter> {
 }
 
 /// One use of a template.
-pub struct Use<'a> {
+pub struct Instantiation<'a> {
     pub keyword: &'static str,
     pub template: &'a Template,
     pub arguments: Vec<Parameter>,
@@ -260,9 +261,9 @@ pub struct Use<'a> {
     pub at: Place,
 }
 
-impl Use<'_> {
+impl Instantiation<'_> {
     /// The template's body with every parameter filled in.
-    pub fn fill(mut self, reader: &mut Reader) -> Parsed<Vec<Kept>> {
+    pub fn substitute(mut self, reader: &mut Reader) -> Parsed<Vec<OwnedToken>> {
         self.template.is_used.set(true);
         self.bind(reader)?;
         let (errors, mut filled) = (reader.errors(), Vec::new());
@@ -273,9 +274,9 @@ impl Use<'_> {
             match whole.filter(|_| token.kind == Kind::Word) {
                 Some(argument) => filled.extend(argument.value.iter().cloned()),
                 None => {
-                    let text = self.fill_text(reader, token, at);
+                    let text = self.substitute_text(reader, token, at);
                     let origin = token.origin.filter(|_| text == token.text);
-                    filled.push(Kept { text, at, origin, ..*token });
+                    filled.push(OwnedToken { text, at, origin, ..*token });
                 }
             }
             reader.count_parts(
@@ -322,12 +323,15 @@ impl Use<'_> {
                     .help(format!("add: with {wanted}=VALUE"))
                     .fail();
             }
-            let value =
-                parameter.value.iter().map(|token| Kept { at: self.at, ..token.clone() }).collect();
+            let value = parameter
+                .value
+                .iter()
+                .map(|token| OwnedToken { at: self.at, ..token.clone() })
+                .collect();
             self.arguments.push(Parameter { name: parameter.name.clone(), value });
         }
         let Name { text, at } = self.quest.clone();
-        let value = vec![Kept {
+        let value = vec![OwnedToken {
             kind: Kind::Text,
             text: text.replace('\\', "\\\\"),
             at,
@@ -339,7 +343,7 @@ impl Use<'_> {
     }
 
     /// A `$` before a letter starts a parameter's name, and `$$` is a `$`.
-    fn fill_text(&self, reader: &mut Reader, token: &Kept, at: Place) -> String {
+    fn substitute_text(&self, reader: &mut Reader, token: &OwnedToken, at: Place) -> String {
         let (mut text, mut rest) = (String::new(), &*token.text);
         while let Some((before, name, after)) =
             split_at_parameter(rest).filter(|_| text.len() <= MAX_TEXT_BYTES)
@@ -377,7 +381,7 @@ impl Use<'_> {
 /// Parses kept tokens with `read`.
 pub fn replay(
     reader: &mut Reader,
-    kept: &[Kept],
+    kept: &[OwnedToken],
     read: impl FnOnce(&mut Parser<'_, '_>) -> Parsed,
 ) -> Parsed {
     let tokens: Vec<_> = kept

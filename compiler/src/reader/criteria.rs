@@ -1,13 +1,13 @@
 //! Adds criteria, and at the end binds their names and puts members before their composites.
 
-use super::{Mention, Name, Reader};
+use super::{Name, Reader, Reference};
 use crate::limits::{MAX_COMPOSITE_DEPTH, MAX_COMPOSITE_TESTS, MAX_CRITERIA};
 use crate::model::{Criterion, CriterionId, Place, Score, Test, fold_word};
 use crate::suggest::Suggester;
 use std::mem::take;
 
 /// What a criterion tests, before it is given a name, a weight or a place in a rule.
-pub enum Condition {
+pub enum Expression {
     Test(Test),
     /// A number test whose low or high bound is an enumeration's member.
     Enumerated(Test, [Option<Name>; 2]),
@@ -17,9 +17,9 @@ pub enum Condition {
     },
 }
 
-/// How a [`Condition`] is used. What is `None` is as the named criterion has it, or else the default.
+/// How a [`Expression`] is used. What is `None` is as the named criterion has it, or else the default.
 #[derive(Clone, Copy, Default)]
-pub struct Usage {
+pub struct Modifiers {
     pub weight: Option<Score>,
     pub required: Option<bool>,
 }
@@ -30,40 +30,45 @@ pub(super) enum End {
     High,
 }
 
-/// The criterion `stand_in` is to become the one that is mentioned.
-pub(super) struct CriterionMention {
-    stand_in: CriterionId,
-    mention: Mention,
+/// The criterion `placeholder` is overwritten with the one that is referred to.
+pub(super) struct CriterionReference {
+    placeholder: CriterionId,
+    reference: Reference,
     negated: bool,
-    usage: Usage,
+    modifiers: Modifiers,
 }
 
 impl Reader {
-    pub fn add_criterion(&mut self, condition: Condition, usage: Usage, at: Place) -> CriterionId {
+    pub fn add_criterion(
+        &mut self,
+        expression: Expression,
+        modifiers: Modifiers,
+        at: Place,
+    ) -> CriterionId {
         let id = self.model.criteria.len();
         self.keep_within(id + 1, MAX_CRITERIA, "criteria", at);
-        let test = match condition {
-            Condition::Test(test) => test,
-            Condition::Enumerated(test, ends) => {
+        let test = match expression {
+            Expression::Test(test) => test,
+            Expression::Enumerated(test, ends) => {
                 for (name, end) in ends.into_iter().zip([End::Low, End::High]) {
-                    let mention = name.map(|name| (self.mention(name), Some((id, end))));
-                    self.enumeration_mentions.extend(mention);
+                    let reference = name.map(|name| (self.reference(name), Some((id, end))));
+                    self.member_references.extend(reference);
                 }
                 test
             }
-            Condition::Named { name, negated } => {
-                let mention = self.mention(name);
-                self.criterion_mentions.push(CriterionMention {
-                    stand_in: id,
-                    mention,
+            Expression::Named { name, negated } => {
+                let reference = self.reference(name);
+                self.criterion_references.push(CriterionReference {
+                    placeholder: id,
+                    reference,
                     negated,
-                    usage,
+                    modifiers,
                 });
                 Test::Sum(Vec::new())
             }
         };
         let (weight, required) =
-            (usage.weight.unwrap_or(Score::ONE), usage.required.unwrap_or(true));
+            (modifiers.weight.unwrap_or(Score::ONE), modifiers.required.unwrap_or(true));
         self.model.criteria.push(Criterion {
             name: None,
             test,
@@ -76,13 +81,13 @@ impl Reader {
     }
 
     /// Adds a named criterion. It takes the name from the base's, but not from an earlier one.
-    pub fn define_criterion(&mut self, name: Name, condition: Condition, usage: Usage) {
+    pub fn define_criterion(&mut self, name: Name, expression: Expression, modifiers: Modifiers) {
         let first = self.find_criterion(&name.text).map(|id| &self.model.criteria[id]);
         if let Some(first) = first.filter(|first| !first.imported) {
             self.repeated("criterion", &name.text, name.at, first.at);
             return;
         }
-        let id = self.add_criterion(condition, usage, name.at);
+        let id = self.add_criterion(expression, modifiers, name.at);
         self.criteria.insert(fold_word(&name.text).into_owned(), id);
         self.model.criteria[id].name = Some(name.text);
     }
@@ -94,35 +99,39 @@ impl Reader {
 
     /// Gives every criterion its final id. A rule with an unknown criterion is left with [`UNKNOWN`].
     pub(super) fn resolve_criteria(&mut self) {
-        let mentions = take(&mut self.criterion_mentions);
+        let references = take(&mut self.criterion_references);
         let mut pending: Vec<_> = take(&mut self.model.criteria)
             .into_iter()
-            .map(|criterion| Pending { criterion, mention: None, state: State::Waiting })
+            .map(|criterion| Pending { criterion, reference: None, state: State::Waiting })
             .collect();
-        self.bind_criteria(&mentions, &mut pending);
-        let mut shapes = Vec::new();
+        self.bind_criteria(&references, &mut pending);
+        let mut extents = Vec::new();
         for root in 0..pending.len() {
-            self.place_with_members(root, &mut pending, &mut shapes);
+            self.sort_from(root, &mut pending, &mut extents);
         }
         for id in self.model.rules.iter_mut().flat_map(|rule| &mut rule.criteria) {
             *id = pending[*id].placed().unwrap_or(UNKNOWN);
         }
     }
 
-    /// Makes the criterion that each stand-in mentions its only member.
-    fn bind_criteria<'m>(&mut self, mentions: &'m [CriterionMention], pending: &mut [Pending<'m>]) {
+    /// Makes the criterion that each placeholder refers to its only member, so that it sorts after it.
+    fn bind_criteria<'m>(
+        &mut self,
+        references: &'m [CriterionReference],
+        pending: &mut [Pending<'m>],
+    ) {
         let mut unknown = Vec::new();
-        for entry in mentions {
-            let name = &entry.mention.name;
+        for entry in references {
+            let name = &entry.reference.name;
             let found = self.find_criterion(&name.text).map(|id| (id, pending[id].criterion.at));
-            let stand_in = &mut pending[entry.stand_in];
-            stand_in.mention = Some(entry);
+            let placeholder = &mut pending[entry.placeholder];
+            placeholder.reference = Some(entry);
             match found {
-                Some((id, at)) if !self.is_too_late(name, at) => {
-                    stand_in.criterion.test = Test::Sum(vec![id])
+                Some((id, at)) if !self.must_precede_use(name, at) => {
+                    placeholder.criterion.test = Test::Sum(vec![id])
                 }
                 _ => {
-                    stand_in.state = State::Broken;
+                    placeholder.state = State::Broken;
                     unknown.push((entry, found.map(|(_, at)| at)));
                 }
             }
@@ -137,37 +146,37 @@ impl Reader {
             let kind = UnknownKind {
                 noun: "criterion",
                 code: "unknown-criterion",
-                drops_rule: in_rule[entry.stand_in],
+                drops_rule: in_rule[entry.placeholder],
                 help: "define it with \"criterion\"; to test a fact, write key=value or key=this|that, with quotes around a value that has blanks: room=\"engine room\"",
             };
-            self.unknown_name(&entry.mention, kind, later, &names);
+            self.unknown_name(&entry.reference, kind, later, &names);
         }
     }
 
     /// `.txt` must define its names before it uses them.
-    pub(super) fn is_too_late(&self, used: &Name, defined: Place) -> bool {
+    pub(super) fn must_precede_use(&self, used: &Name, defined: Place) -> bool {
         self.is_txt(used.at) && self.is_txt(defined)
     }
 
     pub(super) fn unknown_name(
         &mut self,
-        mention: &Mention,
+        reference: &Reference,
         kind: UnknownKind,
         later: Option<Place>,
         names: &Suggester<'_>,
     ) {
-        let (name, is_txt) = (&mention.name.text, self.is_txt(mention.name.at));
+        let (name, is_txt) = (&reference.name.text, self.is_txt(reference.name.at));
         let yet = if later.is_some() { " yet" } else { "" };
         let problem = format!("no {} is called \"{name}\"{yet}", kind.noun);
-        let message = match &mention.rule {
+        let message = match &reference.rule {
             Some(rule) if is_txt && kind.drops_rule => {
                 format!("the rule \"{rule}\" is dropped: {problem}")
             }
             _ if is_txt => format!("{problem}, so it is skipped"),
             _ => problem,
         };
-        let later = later.map(|at| self.spell_place(at));
-        let report = self.mistake_in(mention, kind.code, message);
+        let later = later.map(|at| self.location(at));
+        let report = self.mistake_in(reference, kind.code, message);
         match later {
             Some(place) => report.help(format!("move its definition, at {place}, above this line")),
             None if is_txt => report.suggest_from(name, names),
@@ -175,13 +184,8 @@ impl Reader {
         };
     }
 
-    /// A depth-first walk that keeps its own stack, since chains of names may be very long.
-    fn place_with_members(
-        &mut self,
-        root: usize,
-        pending: &mut [Pending<'_>],
-        shapes: &mut Vec<Shape>,
-    ) {
+    /// Topological sort by depth-first search, with an explicit stack since chains may be very long.
+    fn sort_from(&mut self, root: usize, pending: &mut [Pending<'_>], extents: &mut Vec<Extent>) {
         if pending[root].state != State::Waiting {
             return;
         }
@@ -190,7 +194,7 @@ impl Reader {
             pending[id].state = State::Open;
             let Some(&member) = pending[id].criterion.test.members().get(next) else {
                 pending[id].state =
-                    self.place(id, pending, shapes).map_or(State::Broken, State::Placed);
+                    self.place(id, pending, extents).map_or(State::Broken, State::Placed);
                 continue;
             };
             stack.push((id, next + 1));
@@ -211,12 +215,12 @@ impl Reader {
         &mut self,
         id: usize,
         pending: &mut [Pending<'_>],
-        shapes: &mut Vec<Shape>,
+        extents: &mut Vec<Extent>,
     ) -> Option<CriterionId> {
         let old = &mut pending[id].criterion;
         let test = std::mem::replace(&mut old.test, Test::Sum(Vec::new()));
         let mut criterion = Criterion { test, ..old.clone() };
-        if let Some(entry) = pending[id].mention {
+        if let Some(entry) = pending[id].reference {
             let original = pending[criterion.test.members()[0]].placed()?;
             if !self.adapt(&mut criterion, entry, original)? {
                 return Some(original);
@@ -233,25 +237,25 @@ impl Reader {
                 _ => {}
             }
         }
-        shapes.push(self.shape(&criterion, shapes)?);
+        extents.push(self.extent(&criterion, extents)?);
         self.model.criteria.push(criterion);
         Some(self.model.criteria.len() - 1)
     }
 
-    /// Makes `stand_in` a copy of `original` as it is used there. False if the original will do.
+    /// Makes `placeholder` a copy of `original` as it is used there. False if the original will do.
     fn adapt(
         &mut self,
-        stand_in: &mut Criterion,
-        entry: &CriterionMention,
+        placeholder: &mut Criterion,
+        entry: &CriterionReference,
         original: CriterionId,
     ) -> Option<bool> {
         let Criterion { test, weight, required, .. } = &self.model.criteria[original];
-        stand_in.weight =
-            entry.usage.weight.unwrap_or(if entry.negated { Score::ONE } else { *weight });
-        stand_in.required = entry.usage.required.unwrap_or(*required);
+        placeholder.weight =
+            entry.modifiers.weight.unwrap_or(if entry.negated { Score::ONE } else { *weight });
+        placeholder.required = entry.modifiers.required.unwrap_or(*required);
         if !entry.negated
-            && stand_in.name.is_none()
-            && (stand_in.weight, stand_in.required) == (*weight, *required)
+            && placeholder.name.is_none()
+            && (placeholder.weight, placeholder.required) == (*weight, *required)
         {
             return Some(false);
         }
@@ -259,7 +263,7 @@ impl Reader {
             Test::Word { words, .. } => words.iter().map(|word| 1 + word.len() / 32).sum(),
             _ => test.members().len(),
         };
-        stand_in.test = match test {
+        placeholder.test = match test {
             _ if self.has_stopped() => return None,
             Test::Game { name, negated } => {
                 Test::Game { name: name.clone(), negated: negated ^ entry.negated }
@@ -267,13 +271,13 @@ impl Reader {
             _ if entry.negated => Test::Any { members: vec![original], negated: true },
             _ => test.clone(),
         };
-        self.count_parts(parts, stand_in.at);
+        self.count_parts(parts, placeholder.at);
         self.model.adaptations.push((self.model.criteria.len(), original));
         Some(true)
     }
 
     /// `None` if the criterion cannot be kept, which has been reported.
-    fn shape(&mut self, criterion: &Criterion, shapes: &[Shape]) -> Option<Shape> {
+    fn extent(&mut self, criterion: &Criterion, extents: &[Extent]) -> Option<Extent> {
         let members = criterion.test.members();
         let optional = (!criterion.required).then_some(criterion);
         let mut misplaced =
@@ -287,10 +291,10 @@ impl Reader {
             self.error(criterion.at, "misplaced-test", message)
                 .help("list it by itself after \"criteria\"");
         }
-        let depth = members.iter().map(|&member| shapes[member].depth + 1).max().unwrap_or(0);
+        let depth = members.iter().map(|&member| extents[member].depth + 1).max().unwrap_or(0);
         let tests = members
             .iter()
-            .map(|&member| shapes[member].tests)
+            .map(|&member| extents[member].tests)
             .fold(0, usize::saturating_add)
             .max(1);
         if depth > MAX_COMPOSITE_DEPTH {
@@ -304,7 +308,7 @@ impl Reader {
                 format!("this criterion combines more than {MAX_COMPOSITE_TESTS} tests"),
             );
         } else {
-            return Some(Shape { depth, tests });
+            return Some(Extent { depth, tests });
         }
         None
     }
@@ -323,7 +327,7 @@ pub(super) struct UnknownKind {
 
 struct Pending<'m> {
     criterion: Criterion,
-    mention: Option<&'m CriterionMention>,
+    reference: Option<&'m CriterionReference>,
     state: State,
 }
 
@@ -341,7 +345,7 @@ enum State {
     Broken,
 }
 
-struct Shape {
+struct Extent {
     depth: usize,
     tests: usize,
 }

@@ -42,9 +42,9 @@ impl Reader {
     }
 
     /// The key is written, so it must be declared somewhere.
-    pub fn mention_memory(&mut self, key: Name) {
-        let mention = self.mention(key);
-        self.memory_mentions.push(mention);
+    pub fn refer_to_memory(&mut self, key: Name) {
+        let reference = self.reference(key);
+        self.memory_references.push(reference);
     }
 
     pub(super) fn resolve_memories(&mut self) {
@@ -56,8 +56,8 @@ impl Reader {
         }
         let memories = self.model.memories.clone();
         let keys = Suggester::new(memories.iter().map(|memory| memory.key.as_str()));
-        for mention in take(&mut self.memory_mentions) {
-            let key = &mention.name.text;
+        for reference in take(&mut self.memory_references) {
+            let key = &reference.name.text;
             let declared = self.memories.get(&*fold_key(key)).map(|&at| &memories[at]);
             if declared.is_some_and(|m| m.imported || is_world_key(&m.key) == is_world_key(key)) {
                 continue;
@@ -67,7 +67,7 @@ impl Reader {
             let near =
                 declared.or(self.memories.get(&*fold_key(&elsewhere)).map(|&at| &memories[at]));
             let report = self.mistake_in(
-                &mention,
+                &reference,
                 "undeclared-memory",
                 format!("no memory is called \"{key}\""),
             );
@@ -103,22 +103,22 @@ impl Reader {
     }
 
     /// The member must be defined somewhere.
-    pub fn mention_member(&mut self, word: Name) {
-        let mention = self.mention(word);
-        self.enumeration_mentions.push((mention, None));
+    pub fn refer_to_member(&mut self, word: Name) {
+        let reference = self.reference(word);
+        self.member_references.push((reference, None));
     }
 
     pub(super) fn resolve_members(&mut self) {
         let members = self.model.enumerations.clone();
         let words = Suggester::new(members.iter().map(|member| member.word.as_str()));
-        // An equality mentions its member twice, once for each bound.
+        // An equality refers to its member twice, once for each bound.
         let mut reported = None;
-        for (mention, bound) in take(&mut self.enumeration_mentions) {
-            let word = &mention.name.text;
+        for (reference, bound) in take(&mut self.member_references) {
+            let word = &reference.name.text;
             let Some(value) = self.find_member(word) else {
-                if reported.replace(mention.name.at) != Some(mention.name.at) {
+                if reported.replace(reference.name.at) != Some(reference.name.at) {
                     self.mistake_in(
-                        &mention,
+                        &reference,
                         "unknown-member",
                         format!("no enumeration defines {word}"),
                     )

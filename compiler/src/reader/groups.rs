@@ -7,8 +7,8 @@ use crate::model::{Group, GroupId, fold_word};
 use crate::suggest::Suggester;
 use std::mem::take;
 
-/// Ids from here on count through the mentions of groups.
-const FIRST_MENTION: GroupId = usize::MAX / 2;
+/// Ids from here on are provisional: positions among the references to groups.
+const FIRST_REFERENCE: GroupId = usize::MAX / 2;
 
 impl Reader {
     /// Adds a group that has no name of its own.
@@ -44,17 +44,17 @@ impl Reader {
     }
 
     /// A provisional id for the group of that name, wherever it is defined.
-    pub fn mention_group(&mut self, name: Name) -> GroupId {
-        let mention = self.mention(name);
-        self.group_mentions.push(mention);
-        FIRST_MENTION + self.group_mentions.len() - 1
+    pub fn refer_to_group(&mut self, name: Name) -> GroupId {
+        let reference = self.reference(name);
+        self.group_references.push(reference);
+        FIRST_REFERENCE + self.group_references.len() - 1
     }
 
     /// Gives every group its final id. A rule with an unknown group is left with [`UNKNOWN`].
     pub(super) fn resolve_groups(&mut self) {
         let ids = self.bind_groups();
         let resolve =
-            |id: &mut GroupId| *id = id.checked_sub(FIRST_MENTION).map_or(*id, |at| ids[at]);
+            |id: &mut GroupId| *id = id.checked_sub(FIRST_REFERENCE).map_or(*id, |at| ids[at]);
         self.model.rules.iter_mut().flat_map(|rule| &mut rule.groups).for_each(resolve);
         let lines = self.model.groups.iter_mut().flat_map(|group| &mut group.lines);
         lines.filter_map(|line| line.group.as_mut()).for_each(resolve);
@@ -67,39 +67,39 @@ impl Reader {
         }
     }
 
-    /// The group that each mention means.
+    /// The group that each reference means.
     fn bind_groups(&mut self) -> Vec<GroupId> {
-        let mentions = take(&mut self.group_mentions);
+        let references = take(&mut self.group_references);
         let mut unknown = Vec::new();
-        let bind = |mention: &super::Mention| {
-            // Only a rule's mention can come too early: a line may name a later group.
+        let bind = |reference: &super::Reference| {
+            // Only a rule's reference can come too early: a line may name a later group.
             let found =
-                self.find_group(&mention.name.text).map(|id| (id, self.model.groups[id].at));
+                self.find_group(&reference.name.text).map(|id| (id, self.model.groups[id].at));
             match found {
                 Some((id, at))
-                    if mention.rule.is_none() || !self.is_too_late(&mention.name, at) =>
+                    if reference.rule.is_none() || !self.must_precede_use(&reference.name, at) =>
                 {
                     return id;
                 }
-                _ => unknown.push((mention.clone(), found.map(|(_, at)| at))),
+                _ => unknown.push((reference.clone(), found.map(|(_, at)| at))),
             }
             UNKNOWN
         };
-        let ids = mentions.iter().map(bind).collect();
+        let ids = references.iter().map(bind).collect();
         if !unknown.is_empty() {
             let named = self.model.groups.iter().filter(|group| !group.inline);
             let names: Vec<_> = named.map(|group| group.name.clone()).collect();
             let names = Suggester::new(names.iter().map(String::as_str));
             let help = "define it with \"response\", outside any rule";
             let kind = UnknownKind { noun: "group", code: "unknown-group", drops_rule: true, help };
-            for (mention, later) in unknown {
-                self.unknown_name(&mention, kind, later, &names);
+            for (reference, later) in unknown {
+                self.unknown_name(&reference, kind, later, &names);
             }
         }
         ids
     }
 
-    /// A depth-first walk that keeps its own stack, since chains of groups may be very long.
+    /// Depth-first search, with an explicit stack since chains of groups may be very long.
     fn break_cycles(&mut self, root: GroupId, depths: &mut [Depth]) {
         let references =
             |group: &Group, at: usize| group.lines[at].group.filter(|&id| id != UNKNOWN);

@@ -11,9 +11,9 @@ mod report;
 mod resolve;
 mod xref;
 
-pub use criteria::{Condition, Usage};
+pub use criteria::{Expression, Modifiers};
 pub use declarations::{is_member_name, is_world_key, member_name};
-pub use report::{Parsed, Report, Reported};
+pub use report::{DiagnosticBuilder, Parsed, Reported};
 pub use xref::{Origin, Trivia};
 
 use crate::base;
@@ -34,7 +34,7 @@ pub struct Name {
 
 /// A use of a name that is looked up when everything has been read.
 #[derive(Clone, Debug)]
-struct Mention {
+struct Reference {
     name: Name,
     rule: Option<Rc<str>>,
 }
@@ -51,7 +51,7 @@ type Positions = AHashMap<String, usize>;
 #[derive(Default)]
 pub struct Reader {
     pub model: Model,
-    /// The rule being read, which mistakes are laid to.
+    /// The rule being read, which diagnostics name.
     pub rule: Option<Rc<str>>,
     reports: report::Reports,
     parts: usize,
@@ -60,20 +60,20 @@ pub struct Reader {
     skimmed_parts: usize,
 
     criteria: AHashMap<String, CriterionId>,
-    criterion_mentions: Vec<criteria::CriterionMention>,
+    criterion_references: Vec<criteria::CriterionReference>,
     groups: AHashMap<String, GroupId>,
-    group_mentions: Vec<Mention>,
+    group_references: Vec<Reference>,
     enumerations: Positions,
-    enumeration_mentions: Vec<(Mention, Option<(CriterionId, criteria::End)>)>,
+    member_references: Vec<(Reference, Option<(CriterionId, criteria::End)>)>,
     memories: Positions,
-    memory_mentions: Vec<Mention>,
+    memory_references: Vec<Reference>,
     concepts: Positions,
     schema: Positions,
     fact_weights: Positions,
     /// How many of the model's fact weights are the base's. `None` without a base.
     base_fact_weights: Option<usize>,
     overrides: Vec<Override>,
-    /// Rules that are not to be blamed for having no concept.
+    /// Rules that are exempt from `no-concept`.
     any_concept: AHashSet<Place>,
 }
 
@@ -115,14 +115,14 @@ impl Reader {
     }
 
     /// `file:line`, for messages that point to a second place.
-    pub fn spell_place(&self, at: Place) -> String {
+    pub fn location(&self, at: Place) -> String {
         let path = self.model.files.get(at.file as usize).map_or("", |file| &file.path);
         format!("{path}:{}", at.line)
     }
 
-    fn mention(&mut self, name: Name) -> Mention {
+    fn reference(&mut self, name: Name) -> Reference {
         self.count_parts(2, name.at);
-        Mention { name, rule: self.rule.clone() }
+        Reference { name, rule: self.rule.clone() }
     }
 
     /// Stops reading if there are more than `most` of something.

@@ -1,6 +1,6 @@
 //! Collects mistakes, up to a limit, and stops the reading when a limit is passed.
 
-use super::{Mention, Reader};
+use super::{Reader, Reference};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::limits::MAX_DIAGNOSTICS;
 use crate::model::Place;
@@ -21,9 +21,9 @@ pub struct Reported;
 pub type Parsed<T = ()> = Result<T, Reported>;
 
 /// A mistake that has been reported, and to which help may still be added.
-pub struct Report<'r>(Option<&'r mut Diagnostic>);
+pub struct DiagnosticBuilder<'r>(Option<&'r mut Diagnostic>);
 
-impl Report<'_> {
+impl DiagnosticBuilder<'_> {
     /// Gives up on the statement.
     pub fn fail<T>(self) -> Parsed<T> {
         Err(Reported)
@@ -53,7 +53,7 @@ impl Report<'_> {
     }
 
     /// Keeps the help that it has, whatever is offered later.
-    pub fn sealed(self) -> Self {
+    pub fn keep_help(self) -> Self {
         Self(None)
     }
 
@@ -66,7 +66,12 @@ impl Report<'_> {
 }
 
 impl Reader {
-    pub fn error(&mut self, at: Place, code: &'static str, message: impl AsRef<str>) -> Report<'_> {
+    pub fn error(
+        &mut self,
+        at: Place,
+        code: &'static str,
+        message: impl AsRef<str>,
+    ) -> DiagnosticBuilder<'_> {
         self.report(Severity::Error, at, code, message.as_ref())
     }
 
@@ -75,7 +80,7 @@ impl Reader {
         at: Place,
         code: &'static str,
         message: impl AsRef<str>,
-    ) -> Report<'_> {
+    ) -> DiagnosticBuilder<'_> {
         self.report(Severity::Warning, at, code, message.as_ref())
     }
 
@@ -85,23 +90,29 @@ impl Reader {
         at: Place,
         code: &'static str,
         message: impl AsRef<str>,
-    ) -> Report<'_> {
+    ) -> DiagnosticBuilder<'_> {
         let severity = if self.is_txt(at) { Severity::Warning } else { Severity::Error };
         self.report(severity, at, code, message.as_ref())
     }
 
     pub(super) fn mistake_in(
         &mut self,
-        mention: &Mention,
+        reference: &Reference,
         code: &'static str,
         message: String,
-    ) -> Report<'_> {
-        self.mistake(mention.name.at, code, message).rule(mention.rule.as_deref())
+    ) -> DiagnosticBuilder<'_> {
+        self.mistake(reference.name.at, code, message).rule(reference.rule.as_deref())
     }
 
     /// Reports that `name` was defined before, at `first`.
-    pub fn repeated(&mut self, kind: &str, name: &str, at: Place, first: Place) -> Report<'_> {
-        let first = self.spell_place(first);
+    pub fn repeated(
+        &mut self,
+        kind: &str,
+        name: &str,
+        at: Place,
+        first: Place,
+    ) -> DiagnosticBuilder<'_> {
+        let first = self.location(first);
         let help = match self.is_txt(at) {
             true => "the first definition is used; in a Mapbase game, either might be",
             false => "rename one of them, or remove one",
@@ -127,9 +138,9 @@ impl Reader {
     }
 
     /// Reports that a limit was passed, and ends the reading.
-    pub fn stop(&mut self, at: Place, message: impl AsRef<str>) -> Report<'_> {
+    pub fn stop(&mut self, at: Place, message: impl AsRef<str>) -> DiagnosticBuilder<'_> {
         if std::mem::replace(&mut self.reports.stopped, true) {
-            return Report(None);
+            return DiagnosticBuilder(None);
         }
         self.push(Severity::Error, at, "limit", message.as_ref())
     }
@@ -150,9 +161,9 @@ impl Reader {
         at: Place,
         code: &'static str,
         message: &str,
-    ) -> Report<'_> {
+    ) -> DiagnosticBuilder<'_> {
         if self.reports.stopped {
-            return Report(None);
+            return DiagnosticBuilder(None);
         }
         let is_error = severity == Severity::Error;
         let count = if is_error { &mut self.reports.errors } else { &mut self.reports.warnings };
@@ -164,7 +175,7 @@ impl Reader {
         if is_error {
             self.stop(at, format!("reading stops here, after {MAX_DIAGNOSTICS} errors"));
         }
-        Report(None)
+        DiagnosticBuilder(None)
     }
 
     fn push(
@@ -173,11 +184,11 @@ impl Reader {
         at: Place,
         code: &'static str,
         message: &str,
-    ) -> Report<'_> {
+    ) -> DiagnosticBuilder<'_> {
         let mut diagnostic = Diagnostic::new(&self.model, at, severity, code, message);
         diagnostic.rule = self.rule.as_deref().map(str::to_owned);
         self.reports.list.push((at, diagnostic));
-        Report(self.reports.list.last_mut().map(|(_, diagnostic)| diagnostic))
+        DiagnosticBuilder(self.reports.list.last_mut().map(|(_, diagnostic)| diagnostic))
     }
 
     /// In order of place, with what concerns a whole file last.

@@ -3,7 +3,7 @@
 use super::criteria::UNKNOWN;
 use super::{Override, Reader};
 use crate::diagnostic::Diagnostic;
-use crate::model::{Criterion, Language, Model, Place, Rule, Score, Test, fold_word};
+use crate::model::{Language, Model, Place, Restrictions, Rule, Score, fold_word};
 use crate::options::Options;
 use crate::suggest::Suggester;
 use ahash::{AHashMap, AHashSet};
@@ -37,10 +37,9 @@ impl Reader {
         if let Some(base) = &options.base {
             self.check_overrides(base);
         }
-        let stands = self.apply_overrides();
+        let mut stands = self.apply_overrides().into_iter();
         let mut rules = take(&mut self.model.rules);
         self.check_rule_names(&rules);
-        let mut stands = stands.into_iter();
         rules.retain(|rule| {
             let is_whole = !rule.criteria.contains(&UNKNOWN) && !rule.groups.contains(&UNKNOWN);
             let is_kept = stands.next() == Some(true) && is_whole;
@@ -141,24 +140,19 @@ impl Reader {
                 false => "rename one of them, or write \"replace rule\" to stand in for the other",
             };
             let message =
-                format!("another rule is called \"{}\", at {}", rule.name, self.spell_place(other));
+                format!("another rule is called \"{}\", at {}", rule.name, self.location(other));
             self.mistake(at, "repeated-name", message).help(help).rule(Some(&rule.name));
         }
     }
 
     fn check_concepts(&mut self, rules: &[Rule]) {
-        let names_concept = |criterion: &Criterion| match &criterion.test {
-            Test::Word { key, words, negated: false, .. } => {
-                criterion.required && !words.is_empty() && key.eq_ignore_ascii_case("concept")
-            }
-            _ => false,
-        };
-        for rule in rules {
-            let has_concept =
-                rule.criteria.iter().any(|&id| names_concept(&self.model.criteria[id]));
-            if has_concept || rule.generated || self.any_concept.contains(&rule.at) {
-                continue;
-            }
+        let restrictions = Restrictions::on("concept", &self.model);
+        // A concept that is only inside a composite does not count.
+        let lists_concepts = |id: usize| !self.model.criteria[id].test.words().is_empty();
+        let is_exempt = |rule: &Rule| rule.generated || self.any_concept.contains(&rule.at);
+        let lacking =
+            |rule: &&Rule| !is_exempt(rule) && !restrictions.of_rule(rule).any(lists_concepts);
+        for rule in rules.iter().filter(lacking).collect::<Vec<_>>() {
             let (outcome, help) = match self.is_txt(rule.at) {
                 true => (
                     ", so it can answer any",

@@ -6,7 +6,7 @@ use super::values::with_plain_minus;
 use crate::limits::MAX_COMPOSITE_DEPTH;
 use crate::model::Role::Reads;
 use crate::model::{CriterionId, Place, Symbol, Test};
-use crate::reader::{Condition, Name, Parsed, Usage, is_member_name};
+use crate::reader::{Expression, Modifiers, Name, Parsed, is_member_name};
 use sayso_kernel::number::whole_decimal;
 use std::ops::Bound::{self, Excluded, Included, Unbounded};
 
@@ -17,29 +17,34 @@ pub(super) const CONNECTIVES: Keywords = &["and", "or", "not", "is", "weight"];
 
 /// One end of a range: a number, or an enumeration's member whose value is filled in later.
 #[derive(Clone)]
-struct Limit {
+struct Endpoint {
     number: f32,
     member: Option<Name>,
 }
 
-fn number_test(key: &str, low: Bound<Limit>, high: Bound<Limit>, negated: bool) -> Condition {
-    let member = |bound: &Bound<Limit>| match bound {
-        Included(limit) | Excluded(limit) => limit.member.clone(),
+fn number_test(
+    key: &str,
+    low: Bound<Endpoint>,
+    high: Bound<Endpoint>,
+    negated: bool,
+) -> Expression {
+    let member = |bound: &Bound<Endpoint>| match bound {
+        Included(endpoint) | Excluded(endpoint) => endpoint.member.clone(),
         Unbounded => None,
     };
     let members = [member(&low), member(&high)];
     // Games pass a member by its name, which is a word.
     let reads_words = members.iter().any(Option::is_some);
-    let (low, high) = (low.map(|limit| limit.number), high.map(|limit| limit.number));
-    Condition::Enumerated(
+    let (low, high) = (low.map(|endpoint| endpoint.number), high.map(|endpoint| endpoint.number));
+    Expression::Enumerated(
         Test::Number { key: key.to_owned(), low, high, negated, if_missing: false, reads_words },
         members,
     )
 }
 
 /// Passes if the fact is there, whatever it is.
-pub(super) fn presence(key: &str, is_present: bool) -> Condition {
-    Condition::Test(Test::Word {
+pub(super) fn presence(key: &str, is_present: bool) -> Expression {
+    Expression::Test(Test::Word {
         key: key.to_owned(),
         words: Vec::new(),
         negated: is_present,
@@ -53,10 +58,11 @@ impl Parser<'_, '_> {
         let mut criteria = Vec::new();
         loop {
             let start = self.token.at;
-            let condition = self.condition()?;
+            let expression = self.expression()?;
             let at = self.since(start);
-            let usage = Usage { weight: self.criterion_weight()?, required: Some(required) };
-            criteria.push(self.reader.add_criterion(condition, usage, at));
+            let modifiers =
+                Modifiers { weight: self.criterion_weight()?, required: Some(required) };
+            criteria.push(self.reader.add_criterion(expression, modifiers, at));
             self.eat(",");
             if self.at_statement_end() || self.at_keyword(until) {
                 return Ok(criteria);
@@ -73,70 +79,75 @@ impl Parser<'_, '_> {
     }
 
     /// One criterion.
-    pub fn condition(&mut self) -> Parsed<Condition> {
-        self.either(0)
+    pub fn expression(&mut self) -> Parsed<Expression> {
+        self.disjunction(0)
     }
 
-    fn either(&mut self, depth: usize) -> Parsed<Condition> {
-        let members = self.joined(|parser| parser.both(depth), |parser| parser.eat("or"))?;
-        Ok(members.unwrap_or_else(|members| Condition::Test(Test::Any { members, negated: false })))
+    fn disjunction(&mut self, depth: usize) -> Parsed<Expression> {
+        let members = self.joined(|parser| parser.conjunction(depth), |parser| parser.eat("or"))?;
+        Ok(members
+            .unwrap_or_else(|members| Expression::Test(Test::Any { members, negated: false })))
     }
 
-    fn both(&mut self, depth: usize) -> Parsed<Condition> {
+    fn conjunction(&mut self, depth: usize) -> Parsed<Expression> {
         // Inside brackets, criteria that stand side by side must all hold, as they must outside.
         let goes_on = |parser: &mut Self| {
             parser.eat("and")
                 || depth > 0 && !parser.at_line_end() && !parser.token.is_any(&["or", ")"])
         };
         let members = self.joined(|parser| parser.negation(depth), goes_on)?;
-        Ok(members.unwrap_or_else(|members| Condition::Test(Test::All { members, negated: false })))
+        Ok(members
+            .unwrap_or_else(|members| Expression::Test(Test::All { members, negated: false })))
     }
 
     /// The only member, or else the ids of several.
     fn joined(
         &mut self,
-        member: impl Fn(&mut Self) -> Parsed<Condition>,
+        member: impl Fn(&mut Self) -> Parsed<Expression>,
         goes_on: impl Fn(&mut Self) -> bool,
-    ) -> Parsed<Result<Condition, Vec<CriterionId>>> {
+    ) -> Parsed<Result<Expression, Vec<CriterionId>>> {
         let mut members = Vec::new();
         loop {
             let start = self.token.at;
-            let condition = member(self)?;
+            let expression = member(self)?;
             let at = self.since(start);
             let is_last = !goes_on(self);
             if is_last && members.is_empty() {
-                return Ok(Ok(condition));
+                return Ok(Ok(expression));
             }
-            members.push(self.reader.add_criterion(condition, Usage::default(), at));
+            members.push(self.reader.add_criterion(expression, Modifiers::default(), at));
             if is_last {
                 return Ok(Err(members));
             }
         }
     }
 
-    fn negation(&mut self, depth: usize) -> Parsed<Condition> {
+    fn negation(&mut self, depth: usize) -> Parsed<Expression> {
         let mut is_negated = false;
         while self.eat("not") {
             is_negated = !is_negated;
         }
         let start = self.token.at;
-        let mut condition = self.simple_condition(depth)?;
-        match &mut condition {
+        let mut expression = self.primary(depth)?;
+        match &mut expression {
             _ if !is_negated => {}
-            Condition::Named { negated, .. }
-            | Condition::Test(Test::Any { negated, .. } | Test::All { negated, .. }) => {
+            Expression::Named { negated, .. }
+            | Expression::Test(Test::Any { negated, .. } | Test::All { negated, .. }) => {
                 *negated = !*negated
             }
             _ => {
-                let members =
-                    vec![self.reader.add_criterion(condition, Usage::default(), self.since(start))];
-                condition = Condition::Test(Test::Any { members, negated: true });
+                let members = vec![self.reader.add_criterion(
+                    expression,
+                    Modifiers::default(),
+                    self.since(start),
+                )];
+                expression = Expression::Test(Test::Any { members, negated: true });
             }
         }
-        Ok(condition)
+        Ok(expression)
     }
 
-    fn simple_condition(&mut self, depth: usize) -> Parsed<Condition> {
+    fn primary(&mut self, depth: usize) -> Parsed<Expression> {
         let start = self.token.at;
         if self.eat("(") {
             if depth == MAX_COMPOSITE_DEPTH {
@@ -149,11 +160,11 @@ impl Parser<'_, '_> {
                     )
                     .fail();
             }
-            let condition = self.either(depth + 1)?;
-            return self.expect(")").map(|()| condition);
+            let expression = self.disjunction(depth + 1)?;
+            return self.expect(")").map(|()| expression);
         }
         let is_key = self.ahead(1).is_any(AFTER_A_KEY);
-        if self.at_limit() && self.ahead(1).is_any(ORDERINGS) {
+        if self.at_endpoint() && self.ahead(1).is_any(ORDERINGS) {
             return self.between();
         }
         if self.at_number() || !is_key && self.token.is_any(CONNECTIVES) {
@@ -164,17 +175,17 @@ impl Parser<'_, '_> {
         }
         let symbol = if is_key { Symbol::Key } else { Symbol::Criterion };
         let name = self.name("a criterion", Reads(symbol))?;
-        if let Kind::Bad(_) = self.token.kind {
+        if let Kind::Error(_) = self.token.kind {
             return self.expected("a comparison").fail();
         }
         if is_key {
             self.comparison(&name.text)
         } else {
-            Ok(Condition::Named { name, negated: false })
+            Ok(Expression::Named { name, negated: false })
         }
     }
 
-    fn comparison(&mut self, key: &str) -> Parsed<Condition> {
+    fn comparison(&mut self, key: &str) -> Parsed<Expression> {
         let sign = self.advance();
         if sign.is("is") {
             let is_negated = self.eat("not");
@@ -203,14 +214,14 @@ impl Parser<'_, '_> {
         self.equality(key, sign.is("!="))
     }
 
-    fn at_limit(&self) -> bool {
+    fn at_endpoint(&self) -> bool {
         self.token.is_name()
             && (is_member_name(self.token.text)
                 || whole_decimal(&with_plain_minus(self.token.text)).is_some())
     }
 
-    fn limit(&mut self) -> Parsed<Limit> {
-        if !self.at_limit() {
+    fn endpoint(&mut self) -> Parsed<Endpoint> {
+        if !self.at_endpoint() {
             let help = match self.token.is("{") {
                 true => "a fact cannot be compared with another; have the game send the difference",
                 false => "only plain numbers, such as 3 or 0.25, have an order",
@@ -220,21 +231,21 @@ impl Parser<'_, '_> {
         let name =
             self.name_if("a number", |text| is_member_name(text).then_some(Reads(Symbol::Member)))?;
         if is_member_name(&name.text) {
-            return Ok(Limit { number: 0.0, member: Some(name) });
+            return Ok(Endpoint { number: 0.0, member: Some(name) });
         }
-        Ok(Limit { number: self.finite(&with_plain_minus(&name.text), name.at)?, member: None })
+        Ok(Endpoint { number: self.finite(&with_plain_minus(&name.text), name.at)?, member: None })
     }
 
-    fn bound(&mut self, sign: &str) -> Parsed<Bound<Limit>> {
-        self.limit().map(if sign.ends_with('=') { Included } else { Excluded })
+    fn bound(&mut self, sign: &str) -> Parsed<Bound<Endpoint>> {
+        self.endpoint().map(if sign.ends_with('=') { Included } else { Excluded })
     }
 
     /// `0.3<health<=0.7`, either way round, or its first half.
-    fn between(&mut self) -> Parsed<Condition> {
+    fn between(&mut self) -> Parsed<Expression> {
         let start = self.token.at;
-        let limit = self.limit()?;
+        let endpoint = self.endpoint()?;
         let sign = self.advance().text;
-        let first = if sign.ends_with('=') { Included(limit) } else { Excluded(limit) };
+        let first = if sign.ends_with('=') { Included(endpoint) } else { Excluded(endpoint) };
         let key = self.name("a key", Reads(Symbol::Key))?;
         let rises = sign.starts_with('<');
         let second = match self.token.is_any(ORDERINGS) {
@@ -250,11 +261,11 @@ impl Parser<'_, '_> {
     fn range(
         &mut self,
         key: &str,
-        low: Bound<Limit>,
-        high: Bound<Limit>,
+        low: Bound<Endpoint>,
+        high: Bound<Endpoint>,
         negated: bool,
         start: Place,
-    ) -> Parsed<Condition> {
+    ) -> Parsed<Expression> {
         let holds_some = match (&low, &high) {
             (Included(a) | Excluded(a), Included(b) | Excluded(b))
                 if a.member.is_none() && b.member.is_none() =>
@@ -268,11 +279,11 @@ impl Parser<'_, '_> {
     }
 
     /// What follows `=` or `!=`: words, numbers and ranges, with `|` between them.
-    pub fn equality(&mut self, key: &str, negated: bool) -> Parsed<Condition> {
+    pub fn equality(&mut self, key: &str, negated: bool) -> Parsed<Expression> {
         let start = self.token.at;
         let (mut words, mut ranges) = (Vec::new(), Vec::new());
         loop {
-            match self.at_limit() || self.token.is("{") {
+            match self.at_endpoint() || self.token.is("{") {
                 true => ranges.push(self.number_or_range(key, negated)?),
                 false => words.push(self.word_to_match(key)?),
             }
@@ -283,44 +294,44 @@ impl Parser<'_, '_> {
         let at = self.since(start);
         let has_words = !words.is_empty();
         let words =
-            Condition::Test(Test::Word { key: key.to_owned(), words, negated, if_missing: false });
+            Expression::Test(Test::Word { key: key.to_owned(), words, negated, if_missing: false });
         if has_words && negated && !ranges.is_empty() {
             // A word fails every number test, so "none of the numbers" has to be said as a whole.
             for range in &mut ranges {
-                if let Condition::Enumerated(Test::Number { negated, .. }, _) = range {
+                if let Expression::Enumerated(Test::Number { negated, .. }, _) = range {
                     *negated = false;
                 }
             }
-            ranges = vec![Condition::Test(Test::Any {
+            ranges = vec![Expression::Test(Test::Any {
                 members: self.members(ranges, at),
                 negated: true,
             })];
         }
         ranges.extend(has_words.then_some(words));
-        Ok(match <[Condition; 1]>::try_from(ranges) {
+        Ok(match <[Expression; 1]>::try_from(ranges) {
             Ok([only]) => only,
             Err(several) if negated => {
-                Condition::Test(Test::All { members: self.members(several, at), negated: false })
+                Expression::Test(Test::All { members: self.members(several, at), negated: false })
             }
             Err(several) => {
-                Condition::Test(Test::Any { members: self.members(several, at), negated: false })
+                Expression::Test(Test::Any { members: self.members(several, at), negated: false })
             }
         })
     }
 
-    fn members(&mut self, conditions: Vec<Condition>, at: Place) -> Vec<CriterionId> {
-        conditions
+    fn members(&mut self, expressions: Vec<Expression>, at: Place) -> Vec<CriterionId> {
+        expressions
             .into_iter()
-            .map(|condition| self.reader.add_criterion(condition, Usage::default(), at))
+            .map(|expression| self.reader.add_criterion(expression, Modifiers::default(), at))
             .collect()
     }
 
-    fn number_or_range(&mut self, key: &str, negated: bool) -> Parsed<Condition> {
+    fn number_or_range(&mut self, key: &str, negated: bool) -> Parsed<Expression> {
         let first = self.token;
-        let low = self.limit()?;
+        let low = self.endpoint()?;
         self.reader.count_parts(16, first.at);
         let high = if self.eat("..") {
-            self.limit()?
+            self.endpoint()?
         } else {
             self.reader.check_exact(first.text, first.at);
             low.clone()

@@ -6,7 +6,7 @@ use super::parser::{Keywords, Parser};
 use super::rule::RULE_STATEMENTS;
 use crate::model::Role::{Defines, Reads, Writes};
 use crate::model::{Concept, Escalation, SchemaEntry, SchemaValues, Symbol, Test};
-use crate::reader::{Condition, Name, Parsed, Usage, is_world_key, member_name};
+use crate::reader::{Expression, Modifiers, Name, Parsed, is_world_key, member_name};
 
 const CONCEPT_STATEMENTS: Keywords =
     &["priority", "when busy", "uninterruptible", "reaction", "hold", "escalates"];
@@ -113,38 +113,40 @@ impl<'t> Parser<'t, '_> {
     pub(super) fn game_test(&mut self) -> Parsed {
         let name = self.criterion_name("a test's name")?;
         let test = Test::Game { name: name.text.clone(), negated: false };
-        self.reader.define_criterion(name, Condition::Test(test), Usage::default());
+        self.reader.define_criterion(name, Expression::Test(test), Modifiers::default());
         Ok(())
     }
 
     pub(super) fn criterion(&mut self) -> Parsed {
         let name = self.criterion_name("a criterion's name")?;
         match self.criterion_body() {
-            Ok((condition, usage)) => self.reader.define_criterion(name, condition, usage),
+            Ok((expression, modifiers)) => {
+                self.reader.define_criterion(name, expression, modifiers)
+            }
             Err(reported) => {
                 // So that its uses are not mistakes too.
-                self.reader.define_criterion(name, presence("concept", true), Usage::default());
+                self.reader.define_criterion(name, presence("concept", true), Modifiers::default());
                 return Err(reported);
             }
         }
         Ok(())
     }
 
-    fn criterion_body(&mut self) -> Parsed<(Condition, Usage)> {
+    fn criterion_body(&mut self) -> Parsed<(Expression, Modifiers)> {
         if self.token.kind == Kind::Sign && !self.token.is("(") {
             return self
                 .expected("a test")
                 .help("a criterion has a name and then a test, as in: criterion Hurt health<0.3")
                 .fail();
         }
-        let condition = self.condition()?;
-        let usage = Usage { weight: self.criterion_weight()?, required: Some(true) };
+        let expression = self.expression()?;
+        let modifiers = Modifiers { weight: self.criterion_weight()?, required: Some(true) };
         if !self.at_statement_end() {
             let help =
                 "a criterion is one test, such as who=nick; join several with \"and\" or \"or\"";
             return self.expected("the end of the line").help(help).fail();
         }
-        Ok((condition, usage))
+        Ok((expression, modifiers))
     }
 
     pub(super) fn concept(&mut self) -> Parsed {

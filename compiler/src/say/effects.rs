@@ -38,7 +38,7 @@ impl Parser<'_, '_> {
     /// A spreadsheet has nowhere to declare its memory.
     fn written(&mut self, key: &Name) {
         if self.reader.language(key.at) == Some(Language::Say) {
-            self.reader.mention_memory(key.clone());
+            self.reader.refer_to_memory(key.clone());
         }
     }
 

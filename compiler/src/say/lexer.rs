@@ -14,43 +14,46 @@ pub enum Kind {
     LineEnd,
     End,
     /// Never right, wherever it stands.
-    Bad(&'static Flaw),
+    Error(&'static LexError),
 }
 
 #[derive(Debug, PartialEq)]
-pub struct Flaw {
+pub struct LexError {
     pub code: &'static str,
     pub message: &'static str,
     pub help: &'static str,
 }
 
-const fn flaw(message: &'static str, help: &'static str) -> Flaw {
-    Flaw { code: "syntax", message, help }
+const fn lex_error(message: &'static str, help: &'static str) -> LexError {
+    LexError { code: "syntax", message, help }
 }
 
-const UNCLOSED_QUOTE: Flaw = Flaw {
+const UNCLOSED_QUOTE: LexError = LexError {
     code: "unclosed-quote",
     message: "this text has no closing quote",
     help: "text ends on the line where it starts; write \\n for a line break, and \\\" for a quote inside it",
 };
-const OTHER_QUOTE: Flaw =
-    flaw("this is not a quote that sayso knows", "put text between double quotes: \"like this\"");
-const DECIMAL_COMMA: Flaw = flaw(
+const OTHER_QUOTE: LexError = lex_error(
+    "this is not a quote that sayso knows",
+    "put text between double quotes: \"like this\"",
+);
+const DECIMAL_COMMA: LexError = lex_error(
     "a comma stands between these digits",
     "write a decimal as 0.5, a range as 1..3, a choice as 1|2, and a thousand as 1000",
 );
-const OTHER_COMMENT: Flaw = flaw(
+const OTHER_COMMENT: LexError = lex_error(
     "this is not how a comment starts",
     "a comment starts with // and runs to the end of the line",
 );
 
 /// Longer ones first.
-const SIGNS: [(&str, Result<&str, &Flaw>); 30] = {
-    const OR_EQUAL: Flaw = flaw("these signs are the wrong way round", "write >= or <=");
-    const RANGE: Flaw = flaw("a range has two dots", "write it as 1..3");
-    const JOIN: Flaw = flaw("criteria are joined with words", "write \"and\" or \"or\"");
-    const NOT: Flaw = flaw("this is not how to say \"not\"", "write \"not Hurt\", or key!=value");
-    const SEMICOLON: Flaw = flaw(
+const SIGNS: [(&str, Result<&str, &LexError>); 30] = {
+    const OR_EQUAL: LexError = lex_error("these signs are the wrong way round", "write >= or <=");
+    const RANGE: LexError = lex_error("a range has two dots", "write it as 1..3");
+    const JOIN: LexError = lex_error("criteria are joined with words", "write \"and\" or \"or\"");
+    const NOT: LexError =
+        lex_error("this is not how to say \"not\"", "write \"not Hurt\", or key!=value");
+    const SEMICOLON: LexError = lex_error(
         "a semicolon is not needed",
         "remove it; a statement ends with its line, and a comment starts with //",
     );
@@ -138,7 +141,7 @@ fn is_quote(c: char) -> bool {
     matches!(c, '"' | '“' | '”' | '„')
 }
 
-fn sign_at(text: &str) -> Option<&'static (&'static str, Result<&'static str, &'static Flaw>)> {
+fn sign_at(text: &str) -> Option<&'static (&'static str, Result<&'static str, &'static LexError>)> {
     if text.starts_with(|c: char| c.is_alphanumeric() || c == '_') {
         return None;
     }
@@ -232,7 +235,7 @@ impl<'t> Lexer<'t> {
         if let Some((spelling, meaning)) = sign_at(rest) {
             return match meaning {
                 Ok(sign) => (Kind::Sign, sign, spelling.len()),
-                Err(flaw) => (Kind::Bad(flaw), spelling, spelling.len()),
+                Err(lex_error) => (Kind::Error(lex_error), spelling, spelling.len()),
             };
         }
         let ends_word = |&(at, c): &(usize, char)| {
@@ -248,13 +251,13 @@ impl<'t> Lexer<'t> {
             after.strip_prefix(',').is_some_and(|a| a.starts_with(|c: char| c.is_ascii_digit()));
         let kind = match first {
             '\'' | '‘' | '’' | '‚' | '`' | '«' | '»' | '「' | '＂' => {
-                Kind::Bad(&OTHER_QUOTE)
+                Kind::Error(&OTHER_QUOTE)
             }
-            _ if word.starts_with("/*") || word == "#" => Kind::Bad(&OTHER_COMMENT),
+            _ if word.starts_with("/*") || word == "#" => Kind::Error(&OTHER_COMMENT),
             _ if digit_follows
                 && word.trim_start_matches('-').bytes().all(|b| b.is_ascii_digit()) =>
             {
-                Kind::Bad(&DECIMAL_COMMA)
+                Kind::Error(&DECIMAL_COMMA)
             }
             _ => Kind::Word,
         };
@@ -273,7 +276,7 @@ impl<'t> Lexer<'t> {
             match c {
                 '\n' if !self.is_cell || at == inside.len() => {
                     let unclosed =
-                        (Kind::Bad(&UNCLOSED_QUOTE), &inside[..at], opening.len_utf8() + at);
+                        (Kind::Error(&UNCLOSED_QUOTE), &inside[..at], opening.len_utf8() + at);
                     return last_curly.map_or(unclosed, |at| closed(at, '”'));
                 }
                 _ if escaped => escaped = false,
@@ -287,6 +290,6 @@ impl<'t> Lexer<'t> {
                 _ => {}
             }
         }
-        (Kind::Bad(&UNCLOSED_QUOTE), inside, self.rest.len())
+        (Kind::Error(&UNCLOSED_QUOTE), inside, self.rest.len())
     }
 }

@@ -10,20 +10,35 @@ use crate::reader::Parsed;
 const GROUP_STATEMENTS: Keywords =
     &["line", "response", "sequential", "no repeat", "permit repeats"];
 
-pub const LINE_OPTIONS: Keywords = &[
-    "weight",
-    "odds",
-    "first",
-    "last",
-    "once",
-    "predelay",
-    "delay",
-    "respeak",
-    "duration",
-    "then",
-    "by",
-    "no return",
+/// Reads what follows an option's keyword, given that keyword and its place.
+type ReadOption = fn(&mut Parser<'_, '_>, &mut Line, &str, Place) -> Parsed;
+
+/// Every option of a line. Sheets, and the help for a misspelt option, go by this too.
+#[rustfmt::skip]
+const OPTIONS: &[(&str, ReadOption)] = &[
+    ("weight", |p, line, word, at| p.set(&mut line.options.weight, word, at, Parser::line_weight)),
+    ("odds", |p, line, word, at| p.set(&mut line.options.odds, word, at, Parser::odds)),
+    ("first", |p, line, _, at| { line.options.first = true; p.check_first_or_last(line, at) }),
+    ("last", |p, line, _, at| { line.options.last = true; p.check_first_or_last(line, at) }),
+    ("once", |p, line, _, _| { line.options.once_each = true; p.eat("each"); Ok(()) }),
+    ("predelay", |p, line, word, at| p.set(&mut line.options.predelay, word, at, Parser::interval)),
+    ("delay", |p, line, word, at| p.set(&mut line.options.delay, word, at, Parser::interval)),
+    ("respeak", |p, line, word, at| p.set(&mut line.options.respeak, word, at, Parser::interval)),
+    ("duration", |p, line, word, at| p.set(&mut line.options.duration, word, at, Parser::time)),
+    ("then", |p, line, _, at| p.followup(at).map(|followup| line.followups.push(followup))),
+    ("by", |p, line, word, at| p.set(&mut line.options.by, word, at, Parser::single_target)),
+    ("no return", |p, line, word, at| p.set(&mut line.options.point_of_no_return, word, at, Parser::point)),
 ];
+
+/// The keywords of [`OPTIONS`].
+pub const LINE_OPTIONS: Keywords = &{
+    let (mut keywords, mut at) = ([""; OPTIONS.len()], 0);
+    while at < keywords.len() {
+        keywords[at] = OPTIONS[at].0;
+        at += 1;
+    }
+    keywords
+};
 
 const MARK: &str = "[!]";
 
@@ -70,7 +85,7 @@ impl Parser<'_, '_> {
     fn reference(&mut self) -> Parsed<Line> {
         let name = self.name("a group's name", Reads(Symbol::Group))?;
         let mut line = Line { name: name.text.clone(), at: name.at, ..Line::default() };
-        line.group = Some(self.reader.mention_group(name));
+        line.group = Some(self.reader.refer_to_group(name));
         self.reader.count_line(line.at);
         self.line_options(&mut line)?;
         self.refuse_beat_options(line)
@@ -146,28 +161,14 @@ impl Parser<'_, '_> {
             return self.field(line);
         }
         let start = self.token.at;
-        let Some(&keyword) = LINE_OPTIONS.iter().find(|option| self.eat(option)) else {
-            return self.unknown_option();
-        };
-        let (at, options) = (self.since(start), &mut line.options);
-        match keyword {
-            "weight" => self.set(&mut options.weight, keyword, at, Self::line_weight)?,
-            "odds" => self.set(&mut options.odds, keyword, at, Self::odds)?,
-            "first" => options.first = true,
-            "last" => options.last = true,
-            "once" => {
-                self.eat("each");
-                options.once_each = true;
-            }
-            "predelay" => self.set(&mut options.predelay, keyword, at, Self::interval)?,
-            "delay" => self.set(&mut options.delay, keyword, at, Self::interval)?,
-            "respeak" => self.set(&mut options.respeak, keyword, at, Self::interval)?,
-            "duration" => self.set(&mut options.duration, keyword, at, Self::time)?,
-            "by" => self.set(&mut options.by, keyword, at, Self::single_target)?,
-            "no return" => self.set(&mut options.point_of_no_return, keyword, at, Self::point)?,
-            _ => line.followups.push(self.followup(at)?),
+        match OPTIONS.iter().find(|(keyword, _)| self.eat(keyword)) {
+            Some((keyword, read)) => read(self, line, keyword, self.since(start)),
+            None => self.unknown_option(),
         }
-        if matches!(keyword, "first" | "last") && line.options.first && line.options.last {
+    }
+
+    fn check_first_or_last(&mut self, line: &Line, at: Place) -> Parsed {
+        if line.options.first && line.options.last {
             self.reader.warning(
                 at,
                 "conflict",
@@ -188,7 +189,7 @@ impl Parser<'_, '_> {
             "unknown-keyword",
             format!("a line has no option called \"{}\"", token.text),
         );
-        match whose.or_else(|| super::valves_word(token.text)) {
+        match whose.or_else(|| super::say_equivalent(token.text)) {
             Some(help) => report.help(help).fail(),
             None => report
                 .help(format!(

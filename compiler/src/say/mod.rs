@@ -100,7 +100,7 @@ fn misplaced(word: Token<'_>, next: Token<'_>, keywords: Keywords) -> Option<Str
     } else if !in_rule && rule::RULE_STATEMENTS.iter().any(begins) {
         "this belongs directly inside a rule".to_owned()
     } else {
-        valves_word(word.text)?
+        say_equivalent(word.text)?
     })
 }
 
@@ -113,7 +113,7 @@ fn whose_rule(speaker: Token<'_>) -> String {
 }
 
 /// Help for someone who is used to `.txt`.
-fn valves_word(word: &str) -> Option<String> {
+fn say_equivalent(word: &str) -> Option<String> {
     let ours = match word.to_ascii_lowercase().as_str() {
         "#include" => "include",
         "applycontext" | "applycontexttoworld" => "remember",

@@ -2,7 +2,7 @@
 
 use super::lexer::{Kind, Lexer, Token};
 use crate::model::{Place, Role};
-use crate::reader::{Parsed, Reader, Report, Reported};
+use crate::reader::{DiagnosticBuilder, Parsed, Reader, Reported};
 
 /// The statements of one kind of block, in lower case. Each is one word or two.
 pub type Keywords = &'static [&'static str];
@@ -89,13 +89,13 @@ impl<'t, 'r> Parser<'t, 'r> {
     }
 
     /// Whether these keywords or signs, with a blank between them, come next.
-    pub fn sees(&self, phrase: &str) -> bool {
+    pub fn at_phrase(&self, phrase: &str) -> bool {
         phrase.split(' ').enumerate().all(|(distance, word)| self.ahead(distance).is(word))
     }
 
     /// Takes these keywords or signs, if they come next.
     pub fn eat(&mut self, phrase: &str) -> bool {
-        let is_next = self.sees(phrase);
+        let is_next = self.at_phrase(phrase);
         if is_next {
             for _ in phrase.split(' ') {
                 self.advance();
@@ -118,11 +118,15 @@ impl<'t, 'r> Parser<'t, 'r> {
     }
 
     /// Reports that the next token is not `what` it should be.
-    pub fn expected(&mut self, what: &str) -> Report<'_> {
+    pub fn expected(&mut self, what: &str) -> DiagnosticBuilder<'_> {
         let Token { kind, text, at, .. } = self.token;
         let found = match kind {
-            Kind::Bad(flaw) => {
-                return self.reader.error(at, flaw.code, flaw.message).help(flaw.help).sealed();
+            Kind::Error(lex_error) => {
+                return self
+                    .reader
+                    .error(at, lex_error.code, lex_error.message)
+                    .help(lex_error.help)
+                    .keep_help();
             }
             Kind::LineEnd | Kind::End => "there is nothing more".to_owned(),
             Kind::Text => "found quoted text".to_owned(),
@@ -132,7 +136,10 @@ impl<'t, 'r> Parser<'t, 'r> {
     }
 
     fn keyword_ahead(&self, keywords: Keywords) -> Option<&'static str> {
-        keywords.iter().copied().find(|keyword| self.token.kind == Kind::Word && self.sees(keyword))
+        keywords
+            .iter()
+            .copied()
+            .find(|keyword| self.token.kind == Kind::Word && self.at_phrase(keyword))
     }
 
     pub fn at_line_end(&self) -> bool {

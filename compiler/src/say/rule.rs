@@ -7,7 +7,7 @@ use crate::model::Role::{Defines, Reads, Writes};
 use crate::model::{
     Action, Beat, Group, Guard, Line, Place, Policy, Rule, Scope, Score, Symbol, Time, WhenBusy,
 };
-use crate::reader::{Name, Parsed, Usage};
+use crate::reader::{Modifiers, Name, Parsed};
 
 pub const RULE_STATEMENTS: Keywords = &[
     "concept",
@@ -60,7 +60,7 @@ pub struct RuleDraft {
     /// The rule's own statements that trail a line, each with how many lines came before it.
     trailing: Vec<(Name, usize)>,
     /// A statement was not understood, so what seems to be missing may not be.
-    pub is_flawed: bool,
+    pub has_errors: bool,
 }
 
 impl RuleDraft {
@@ -75,7 +75,7 @@ impl RuleDraft {
             any_concept: None,
             silence: None,
             trailing: Vec::new(),
-            is_flawed: false,
+            has_errors: false,
         }
     }
 }
@@ -91,7 +91,7 @@ impl Parser<'_, '_> {
         let read = self.block("a rule", RULE_STATEMENTS, |parser, keyword, at| {
             parser.rule_statement(&mut draft, keyword, at)
         });
-        draft.is_flawed = self.reader.errors() > errors;
+        draft.has_errors = self.reader.errors() > errors;
         self.check_trailing(&draft);
         self.finish_rule(draft);
         self.reader.rule = None;
@@ -178,10 +178,10 @@ impl Parser<'_, '_> {
             if !self.token.is_name() || self.at_number() {
                 return self.expected("a concept's name").fail();
             }
-            let condition = self.equality("concept", false)?;
+            let expression = self.equality("concept", false)?;
             draft.rule.criteria.push(self.reader.add_criterion(
-                condition,
-                Usage::default(),
+                expression,
+                Modifiers::default(),
                 self.since(start),
             ));
         }
@@ -196,7 +196,7 @@ impl Parser<'_, '_> {
     fn responses(&mut self, rule: &mut Rule) -> Parsed {
         loop {
             let name = self.name("a group's name", Reads(Symbol::Group))?;
-            rule.groups.push(self.reader.mention_group(name));
+            rule.groups.push(self.reader.refer_to_group(name));
             self.eat(",");
             if self.at_keyword(&["weight", "odds"]) || self.at_block() {
                 let help = "a rule only names its groups; define a group, and weigh the groups in it, outside any rule";
@@ -299,7 +299,7 @@ impl Parser<'_, '_> {
 
     /// Checks the rule as a whole, and adds it.
     pub fn finish_rule(&mut self, draft: RuleDraft) {
-        let RuleDraft { mut rule, mut lines, beat_lines, any_concept, silence, is_flawed, .. } =
+        let RuleDraft { mut rule, mut lines, beat_lines, any_concept, silence, has_errors, .. } =
             draft;
         let has_flags = lines.sequential || lines.no_repeat || lines.permit_repeats;
         let has_lines = !lines.lines.is_empty();
@@ -326,7 +326,7 @@ impl Parser<'_, '_> {
         } else {
             None
         };
-        if let Some((code, problem, help)) = problem.filter(|_| !is_flawed) {
+        if let Some((code, problem, help)) = problem.filter(|_| !has_errors) {
             self.reader
                 .error(rule.at, code, format!("the rule \"{}\" {problem}", rule.name))
                 .help(help);
@@ -348,15 +348,15 @@ impl Parser<'_, '_> {
             // First, so that its identity does not depend on what else the rule responds with.
             rule.groups.insert(0, self.reader.add_group(lines));
         }
-        if is_flawed || any_concept == Some(true) {
+        if has_errors || any_concept == Some(true) {
             self.reader.allow_any_concept(rule.at);
         }
         if any_concept == Some(true) && rule.criteria.is_empty() {
             // A rule that scores nothing never wins.
-            let usage = Usage { weight: Some(Score::LOWEST_WINNING), required: None };
+            let modifiers = Modifiers { weight: Some(Score::LOWEST_WINNING), required: None };
             rule.criteria.push(self.reader.add_criterion(
                 presence("concept", true),
-                usage,
+                modifiers,
                 rule.at,
             ));
         }

@@ -277,7 +277,7 @@ impl Parser<'_, '_> {
             return self.finite(&text, name.at).map(Constant::Number);
         }
         if is_member_name(&name.text) {
-            self.reader.mention_member(name.clone());
+            self.reader.refer_to_member(name.clone());
         }
         Ok(Constant::Word(name.text))
     }

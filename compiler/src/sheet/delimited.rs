@@ -4,7 +4,7 @@
 //! that the writer sees. They also drop a misplaced quote, or let it swallow the rows below.
 
 use super::columns::Columns;
-use super::grid::{Budget, Cell, Flaw, Grid, Refusal};
+use super::grid::{Anomaly, Budget, Cell, Grid, SheetError};
 use crate::reader::Origin;
 
 const DELIMITERS: [char; 4] = [',', ';', '\t', '|'];
@@ -12,7 +12,7 @@ const DELIMITERS: [char; 4] = [',', ';', '\t', '|'];
 const SAMPLE_BYTES: usize = 64 << 10;
 
 /// The delimiter is the one that makes the most of a header.
-pub fn read(text: &str, is_tsv: bool, budget: &mut Budget) -> Result<Grid, Refusal> {
+pub fn read(text: &str, is_tsv: bool, budget: &mut Budget) -> Result<Grid, SheetError> {
     let end = (0..=SAMPLE_BYTES.min(text.len())).rfind(|&at| text.is_char_boundary(at));
     let sample = &text[..end.unwrap_or(0)];
     let usual = if is_tsv { '\t' } else { ',' };
@@ -23,7 +23,7 @@ pub fn read(text: &str, is_tsv: bool, budget: &mut Budget) -> Result<Grid, Refus
     split(text, DELIMITERS.into_iter().max_by_key(fit).unwrap_or(usual), budget)
 }
 
-fn split(text: &str, delimiter: char, budget: &mut Budget) -> Result<Grid, Refusal> {
+fn split(text: &str, delimiter: char, budget: &mut Budget) -> Result<Grid, SheetError> {
     let mut grid = Grid { delimiter: Some(delimiter), ..Grid::default() };
     let (mut rest, mut row, mut column) = (text, 1, 1);
     loop {
@@ -57,11 +57,11 @@ fn take_cell(text: &str, delimiter: char) -> (Cell, &str) {
     let (cell, rest) = text.split_at(text.find([delimiter, '\n']).unwrap_or(text.len()));
     // Some programs never quote tab-separated text, and `"Fun" fair` is plain enough in any file.
     let is_open = inside.is_some() && delimiter != '\t' && cell.matches('"').count() % 2 == 1;
-    let after_blank = (cell.starts_with(' ') && delimiter != '\t').then_some(Flaw::AfterBlank);
+    let after_blank = (cell.starts_with(' ') && delimiter != '\t').then_some(Anomaly::AfterBlank);
     (
         Cell {
             text: cell.to_owned(),
-            flaw: is_open.then_some(Flaw::OpenQuote).or(after_blank),
+            anomaly: is_open.then_some(Anomaly::OpenQuote).or(after_blank),
             is_bare: true,
             origin: Origin::default(),
         },

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 /// Why a file gives no sheets.
 #[derive(Debug)]
-pub enum Refusal {
+pub enum SheetError {
     TooLarge(String),
     Unreadable { message: String, help: &'static str },
 }
@@ -20,21 +20,21 @@ pub struct Budget {
 }
 
 impl Budget {
-    pub fn spend(&mut self, bytes: usize) -> Result<(), Refusal> {
+    pub fn spend(&mut self, bytes: usize) -> Result<(), SheetError> {
         self.bytes = self.bytes.saturating_add(bytes);
         if self.bytes > MAX_FILE_BYTES {
             let limit = MAX_FILE_BYTES >> 20;
-            return Err(Refusal::TooLarge(format!(
+            return Err(SheetError::TooLarge(format!(
                 "this spreadsheet expands to more than {limit} MB"
             )));
         }
         Ok(())
     }
 
-    pub fn count_cell(&mut self) -> Result<(), Refusal> {
+    pub fn count_cell(&mut self) -> Result<(), SheetError> {
         self.cells += 1;
         if self.cells > MAX_CELLS {
-            return Err(Refusal::TooLarge(format!(
+            return Err(SheetError::TooLarge(format!(
                 "this spreadsheet has more than {MAX_CELLS} cells"
             )));
         }
@@ -49,7 +49,7 @@ impl Budget {
 /// Why a cell's text may not be what was typed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(not(feature = "workbooks"), allow(dead_code))]
-pub enum Flaw {
+pub enum Anomaly {
     /// The spreadsheet made a date or a time of it.
     Date,
     /// It is a formula that fails. The text is the formula, if that is known.
@@ -63,7 +63,7 @@ pub enum Flaw {
 #[derive(Clone, Debug, Default)]
 pub struct Cell {
     pub text: String,
-    pub flaw: Option<Flaw>,
+    pub anomaly: Option<Anomaly>,
     /// In a text file, it has no quotes around it, so a delimiter may have cut it short.
     pub is_bare: bool,
     /// Where `text` starts. Its file is filled in by [`Grid::locate`].
@@ -103,7 +103,7 @@ impl Grid {
         column: u32,
         cell: Cell,
         budget: &mut Budget,
-    ) -> Result<(), Refusal> {
+    ) -> Result<(), SheetError> {
         let text = cell.text.trim_matches(is_blank);
         // Blanks count too: any number of cells can share one long run of them.
         budget.spend(cell.text.len())?;
@@ -118,7 +118,7 @@ impl Grid {
     }
 
     /// Puts each row in order, and pays for the gaps that [`Grid::locate`] fills.
-    pub fn finish(mut self, budget: &mut Budget) -> Result<Self, Refusal> {
+    pub fn finish(mut self, budget: &mut Budget) -> Result<Self, SheetError> {
         budget.spend(self.rows.last_key_value().map_or(0, |(&last, _)| last as usize))?;
         for row in self.rows.values_mut() {
             row.sort_by_key(|&(column, _)| column);

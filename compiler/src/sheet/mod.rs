@@ -1,10 +1,10 @@
 //! The spreadsheet front end: a row for each line, with cells in `.say`'s own words.
 
 mod columns;
-mod conditions;
 mod delimited;
 mod grid;
 mod memory;
+mod normal_form;
 mod rows;
 mod tidy;
 #[cfg(feature = "workbooks")]
@@ -17,7 +17,7 @@ use crate::decode::{decode, verbatim};
 use crate::model::{CrossReference, Place, SourceFile};
 use crate::reader::Reader;
 use columns::Columns;
-use grid::{Budget, Grid, Refusal};
+use grid::{Budget, Grid, SheetError};
 
 const ZIP: &[u8] = b"PK\x03\x04";
 /// An Office 97 file, which is also what a password wraps a workbook in.
@@ -29,11 +29,11 @@ pub fn read(reader: &mut Reader, file: SourceFile, bytes: &[u8]) -> usize {
     let whole_file = Place { file: reader.model.files.len() as u32, ..Place::default() };
     match grids(&file.path, bytes, &mut budget) {
         Ok(grids) => read_grids(reader, file, grids, bytes, whole_file),
-        Err(refusal) => {
+        Err(error) => {
             reader.model.files.push(file);
-            match refusal {
-                Refusal::TooLarge(message) => reader.stop(whole_file, message),
-                Refusal::Unreadable { message, help } => {
+            match error {
+                SheetError::TooLarge(message) => reader.stop(whole_file, message),
+                SheetError::Unreadable { message, help } => {
                     reader.error(whole_file, "unreadable-sheet", message).help(help)
                 }
             };
@@ -43,18 +43,18 @@ pub fn read(reader: &mut Reader, file: SourceFile, bytes: &[u8]) -> usize {
 }
 
 /// The contents decide, since programs save any of these under any ending.
-fn grids(path: &str, bytes: &[u8], budget: &mut Budget) -> Result<Vec<Grid>, Refusal> {
+fn grids(path: &str, bytes: &[u8], budget: &mut Budget) -> Result<Vec<Grid>, SheetError> {
     if bytes.starts_with(ZIP) {
         #[cfg(feature = "workbooks")]
         return workbook::read(bytes, budget);
         #[cfg(not(feature = "workbooks"))]
-        return Err(Refusal::Unreadable {
+        return Err(SheetError::Unreadable {
             message: "this build of sayso cannot read .xlsx or .ods".into(),
             help: "save the sheet as .csv, or build sayso-compiler with its \"workbooks\" feature",
         });
     }
     if bytes.starts_with(COMPOUND_FILE) {
-        return Err(Refusal::Unreadable {
+        return Err(SheetError::Unreadable {
             message: "this workbook has a password, or is in the old .xls format".into(),
             help: "save it as .xlsx, without a password",
         });

@@ -15,13 +15,13 @@ pub fn is_error_value(text: &str) -> bool {
 }
 
 /// Takes off the apostrophe that keeps text from being a formula.
-pub fn unguarded(text: &str) -> &str {
+pub fn without_formula_guard(text: &str) -> &str {
     text.strip_prefix('\'').filter(|rest| rest.starts_with(FORMULA_STARTS)).unwrap_or(text)
 }
 
 /// What was typed, if a failed formula is words that the spreadsheet tried to work out. A formula
 /// that calls a function or refers to a cell was meant as one.
-pub fn words_behind(formula: &str) -> Option<&str> {
+pub fn text_of_formula(formula: &str) -> Option<&str> {
     let body = formula.strip_prefix('=')?;
     let is_cell = |word: &str| {
         let digits = word.trim_start_matches(|c: char| c.is_ascii_uppercase());
@@ -37,7 +37,7 @@ pub fn words_behind(formula: &str) -> Option<&str> {
 }
 
 /// `señor` for `seÃ±or`, which comes of opening UTF-8 as Windows-1252.
-pub fn ungarbled(text: &str) -> Option<String> {
+pub fn repair_mojibake(text: &str) -> Option<String> {
     // In capitals, Ã can be meant: `AMANHÃ…`.
     let is_telling = |(at, _): (usize, &str)| {
         !text[..at].ends_with(|c: char| c.is_uppercase())
@@ -99,9 +99,9 @@ mod tests {
 
     #[test]
     fn only_garbled_text_is_mended() {
-        assert_eq!(ungarbled("seÃ±or, itâ€™s").as_deref(), Some("señor, it’s"));
+        assert_eq!(repair_mojibake("seÃ±or, itâ€™s").as_deref(), Some("señor, it’s"));
         assert_eq!(
-            ["señor", "AMANHÃ…", "SÃO", "café\u{a0}»"].map(ungarbled),
+            ["señor", "AMANHÃ…", "SÃO", "café\u{a0}»"].map(repair_mojibake),
             [None, None, None, None]
         );
     }
@@ -109,9 +109,12 @@ mod tests {
     #[test]
     fn a_real_formula_is_not_taken_for_words() {
         assert_eq!(
-            ["=1+1, as they say", "=-Hey"].map(words_behind),
+            ["=1+1, as they say", "=-Hey"].map(text_of_formula),
             [Some("=1+1, as they say"), Some("-Hey")]
         );
-        assert_eq!(["=LOOKUP(1)", "=B2", "=[.B2]", "=#REF!", "#N/A"].map(words_behind), [None; 5]);
+        assert_eq!(
+            ["=LOOKUP(1)", "=B2", "=[.B2]", "=#REF!", "#N/A"].map(text_of_formula),
+            [None; 5]
+        );
     }
 }

@@ -1,6 +1,6 @@
 //! Finds and reads source files, and hands each to the front end for its language.
 
-mod folders;
+mod sandbox;
 
 use crate::decode::{normalize, verbatim};
 use crate::files::FileSystem;
@@ -10,7 +10,7 @@ use crate::options::Options;
 use crate::reader::Reader;
 use crate::{quest, say, sheet, txt};
 use ahash::AHashSet;
-use folders::{Folders, Located, Miss};
+use sandbox::{IncludeError, Resolved, Sandbox};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
@@ -28,7 +28,7 @@ pub fn read(path: &Path, text: Option<&str>, options: &Options) -> (Reader, Vec<
     let file = SourceFile { path: shown, stored_path, language, ..SourceFile::default() };
     let mut loader = Loader {
         fs,
-        folders: Folders::new(fs, text.is_none().then_some(path), language, &options.include_dirs),
+        sandbox: Sandbox::new(fs, text.is_none().then_some(path), language, &options.include_dirs),
         story: quest::Statements::default(),
         read: AHashSet::new(),
         watched: Vec::new(),
@@ -81,7 +81,7 @@ fn other_kind(path: &str, bytes: &[u8]) -> Option<(&'static str, &'static str)> 
 /// Follows includes, depth first.
 struct Loader<'f> {
     fs: &'f dyn FileSystem,
-    folders: Folders,
+    sandbox: Sandbox,
     story: quest::Statements,
     /// The canonical paths of the files that have been read.
     read: AHashSet<PathBuf>,
@@ -99,7 +99,7 @@ impl Loader<'_> {
         self.read.extend(self.fs.canonicalize(path));
         let nowhere = Place::default();
         match self.fs.read(path, READ_LIMIT) {
-            Ok(bytes) => self.parse(reader, file, &bytes, self.folders.entry_folder(), nowhere),
+            Ok(bytes) => self.parse(reader, file, &bytes, self.sandbox.entry_folder(), nowhere),
             Err(error) => {
                 reader.model.files.push(file);
                 let message = format!("this file cannot be read: {error}");
@@ -120,19 +120,19 @@ impl Loader<'_> {
         let outermost_txt = self.stack.iter().find(|(language, _)| *language == Language::Txt);
         let scripts = outermost_txt.and_then(|(_, folder)| folder.as_deref()?.parent());
         let starts = scripts.filter(|_| includer == Language::Txt).into_iter().chain(beside);
-        match self.folders.locate(self.fs, written, starts) {
-            Ok(found) if self.read.contains(&found.real) => {}
+        match self.sandbox.resolve(self.fs, written, starts) {
+            Ok(found) if self.read.contains(&found.canonical) => {}
             Ok(_) if self.stack.len() > MAX_INCLUDE_DEPTH => {
                 reader.stop(at, format!("includes are nested more than {MAX_INCLUDE_DEPTH} deep"));
             }
             Ok(found) => self.read_included(reader, found, includer, at),
-            Err(Miss::Absent { tried, near }) => {
+            Err(IncludeError::NotFound { tried, near }) => {
                 self.watched.extend(tried);
                 let name = written.rsplit(['/', '\\']).next().unwrap_or(written);
                 let message = format!("there is no file \"{written}\"");
                 reader.mistake(at, "missing-include", message).suggest(name, near.as_deref());
             }
-            Err(Miss::Outside) => {
+            Err(IncludeError::Outside) => {
                 let message = format!(
                     "\"{written}\" is outside the folders that may be read, so it is not included"
                 );
@@ -145,19 +145,19 @@ impl Loader<'_> {
     fn read_included(
         &mut self,
         reader: &mut Reader,
-        found: Located,
+        found: Resolved,
         includer: Language,
         at: Place,
     ) {
-        let Located { real, shown, stored_path } = found;
+        let Resolved { canonical, shown, stored_path } = found;
         let path = shown.to_string_lossy().into_owned();
         let language = language_of(&shown).unwrap_or(includer);
         self.watched.push(shown);
-        self.read.insert(real.clone());
-        match self.fs.read(&real, READ_LIMIT) {
+        self.read.insert(canonical.clone());
+        match self.fs.read(&canonical, READ_LIMIT) {
             Ok(bytes) => {
                 let file = SourceFile { path, stored_path, language, ..SourceFile::default() };
-                self.parse(reader, file, &bytes, real.parent().map(Path::to_owned), at);
+                self.parse(reader, file, &bytes, canonical.parent().map(Path::to_owned), at);
             }
             Err(error) => {
                 let message = format!("\"{path}\" cannot be read: {error}");
@@ -185,7 +185,7 @@ impl Loader<'_> {
         let verbatim = if is_script { verbatim(bytes) } else { "".into() };
         let text = normalize(&verbatim);
         let size = text.len().max(bytes.len());
-        if let Some(message) = self.excess(size, &file.path) {
+        if let Some(message) = self.passed_limit(size, &file.path) {
             reader.model.files.push(file);
             reader.stop(from, message);
             return;
@@ -213,7 +213,7 @@ impl Loader<'_> {
     }
 
     /// Which limit a file of `size` more bytes would pass.
-    fn excess(&self, size: usize, path: &str) -> Option<String> {
+    fn passed_limit(&self, size: usize, path: &str) -> Option<String> {
         if size > MAX_FILE_BYTES {
             return Some(format!("\"{path}\" is larger than {} MB", MAX_FILE_BYTES >> 20));
         }

@@ -4,7 +4,7 @@ use crate::model::{CriterionId, Model, Test};
 use std::ops::Bound::{self, Excluded, Included, Unbounded};
 
 /// Longer lists are cut short, and composites that lie deeper are not opened.
-const MOST_LISTED: usize = 6;
+const MAX_LISTED: usize = 6;
 const DEEPEST: usize = 2;
 
 /// The test, much as `.say` spells it: `health<0.3`.
@@ -51,7 +51,7 @@ fn test(model: &Model, id: CriterionId, depth: usize) -> String {
 }
 
 fn list(mut items: impl Iterator<Item = String>, joint: &str) -> String {
-    let mut listed: Vec<_> = items.by_ref().take(MOST_LISTED).collect();
+    let mut listed: Vec<_> = items.by_ref().take(MAX_LISTED).collect();
     listed.extend(items.next().map(|_| "…".into()));
     listed.join(joint)
 }

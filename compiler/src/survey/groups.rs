@@ -34,7 +34,7 @@ impl Speakers {
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct GroupFacts {
+pub struct GroupSummary {
     /// The first rule that can speak from it, directly or through other groups.
     pub first_rule: Option<RuleId>,
     pub speakers: Speakers,
@@ -42,15 +42,15 @@ pub struct GroupFacts {
     pub never_runs_out: bool,
 }
 
-impl GroupFacts {
+impl GroupSummary {
     fn used_by(&mut self, rule: Option<RuleId>, speakers: Speakers) {
         self.first_rule = self.first_rule.into_iter().chain(rule).min();
         self.speakers = self.speakers.and(speakers);
     }
 }
 
-pub fn survey(model: &Model, speakers: &[Required]) -> Vec<GroupFacts> {
-    let mut facts = vec![GroupFacts::default(); model.groups.len()];
+pub fn survey(model: &Model, speakers: &[Required]) -> Vec<GroupSummary> {
+    let mut facts = vec![GroupSummary::default(); model.groups.len()];
     for (id, rule) in model.rules.iter().enumerate() {
         rule.groups.iter().for_each(|&at| facts[at].used_by(Some(id), Speakers::of(&speakers[id])));
     }
@@ -67,7 +67,7 @@ pub fn survey(model: &Model, speakers: &[Required]) -> Vec<GroupFacts> {
     facts
 }
 
-fn never_runs_out(group: &Group, facts: &[GroupFacts]) -> bool {
+fn never_runs_out(group: &Group, facts: &[GroupSummary]) -> bool {
     let is_never_barred = |line: &Line| {
         !line.options.once_each && line.group.is_none_or(|inner| facts[inner].never_runs_out)
     };

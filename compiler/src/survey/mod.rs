@@ -5,9 +5,11 @@ mod describe;
 mod groups;
 
 pub use describe::{describe, describe_with_name};
-pub use groups::{GroupFacts, Speakers};
+pub use groups::{GroupSummary, Speakers};
 
-use crate::model::{CriterionId, Followup, GroupId, Model, Rule, Test, fold_key, fold_word};
+use crate::model::{
+    CriterionId, Followup, GroupId, Model, Restrictions, Rule, Test, fold_key, fold_word,
+};
 use ahash::{AHashMap, AHashSet};
 use std::borrow::Cow;
 use std::rc::Rc;
@@ -17,9 +19,9 @@ pub type RuleId = usize;
 /// A number that all spellings of one key, or of one word, share.
 pub type NameId = usize;
 
-/// Lists and composites larger than this are not looked into for each rule that uses them. That
+/// Lists and composites larger than this are not expanded for each rule that uses them. That
 /// keeps the work linear; it can hide a finding, but never make a false one.
-pub const LOOK_LIMIT: usize = 64;
+pub const MAX_EXPANSION: usize = 64;
 
 /// The keys by which games say who is speaking, most telling first.
 const SPEAKER_KEYS: [&str; 4] = ["who", "playerclass", "model", "classname"];
@@ -89,7 +91,7 @@ pub struct Survey<'m> {
     /// For each rule.
     pub concepts: Vec<Required>,
     pub speakers: Vec<Required>,
-    pub groups: Vec<GroupFacts>,
+    pub groups: Vec<GroupSummary>,
 }
 
 impl<'m> Survey<'m> {
@@ -124,7 +126,7 @@ impl<'m> Survey<'m> {
     }
 
     /// Whether the rule answers whenever it is the best match, never stepping aside for the next.
-    pub fn never_steps_aside(&self, rule: &Rule) -> bool {
+    pub fn is_always_eligible(&self, rule: &Rule) -> bool {
         let asks_game =
             |&id: &CriterionId| matches!(self.model.criteria[id].test, Test::Game { .. });
         let lasts = |&group: &GroupId| self.groups[group].never_runs_out;
@@ -137,7 +139,7 @@ impl<'m> Survey<'m> {
 
     /// The word and number tests in a rule's criteria, or `None` if there are too many to list.
     pub fn plain_tests(&self, rule: &Rule) -> Option<Vec<CriterionId>> {
-        if rule.criteria.iter().any(|&id| self.sizes[id] > LOOK_LIMIT) {
+        if rule.criteria.iter().any(|&id| self.sizes[id] > MAX_EXPANSION) {
             return None;
         }
         let (mut pending, mut tests) = (rule.criteria.clone(), Vec::new());
@@ -195,26 +197,22 @@ fn criterion_uses(model: &Model) -> Vec<Uses> {
     uses
 }
 
-/// One for each rule.
+/// For each rule, the shortest list of words that it restricts `key` to.
 fn required_words<'m>(model: &'m Model, key: &str, names: &mut Interner<'m>) -> Vec<Required> {
-    let key = fold_key(key);
+    let restrictions = Restrictions::on(key, model);
     let mut of_criteria: Vec<Required> = Vec::with_capacity(model.criteria.len());
-    for criterion in &model.criteria {
+    for (id, criterion) in model.criteria.iter().enumerate() {
         let mut members = criterion.test.members().iter().map(|&member| &of_criteria[member]);
         let words: Option<Vec<NameId>> = match &criterion.test {
-            Test::Word { key: tested, words, negated: false, if_missing: false } => {
-                (fold_key(tested) == key).then(|| words.iter().map(|w| names.add(w)).collect())
-            }
-            Test::Sum(_) | Test::Any { negated: false, .. } => {
-                members.try_fold(Vec::new(), |mut all, words| {
-                    all.extend(words.as_deref()?);
-                    (all.len() <= LOOK_LIMIT).then_some(all)
-                })
-            }
-            Test::All { negated: false, .. } => members.find_map(|w| w.as_deref()).map(Vec::from),
-            _ => None,
+            _ if !restrictions.by(id) => None,
+            Test::Word { words, .. } => Some(words.iter().map(|word| names.add(word)).collect()),
+            Test::All { .. } => members.find_map(|words| words.as_deref()).map(Vec::from),
+            _ => members.try_fold(Vec::new(), |mut all, words| {
+                all.extend(words.as_deref()?);
+                (all.len() <= MAX_EXPANSION).then_some(all)
+            }),
         };
-        let listed = words.filter(|words| (1..=LOOK_LIMIT).contains(&words.len()));
+        let listed = words.filter(|words| (1..=MAX_EXPANSION).contains(&words.len()));
         of_criteria.push(listed.map(|mut words| {
             words.sort_unstable();
             words.dedup();
@@ -222,8 +220,11 @@ fn required_words<'m>(model: &'m Model, key: &str, names: &mut Interner<'m>) -> 
         }));
     }
     let of_rule = |rule: &Rule| {
-        let required = rule.criteria.iter().filter(|&&id| model.criteria[id].required);
-        required.filter_map(|&id| of_criteria[id].as_ref()).min_by_key(|words| words.len()).cloned()
+        restrictions
+            .of_rule(rule)
+            .filter_map(|id| of_criteria[id].as_ref())
+            .min_by_key(|words| words.len())
+            .cloned()
     };
     model.rules.iter().map(of_rule).collect()
 }

@@ -4,12 +4,12 @@ use super::lexer::{Kind, Token};
 use super::{Keywords, Parser, STATEMENTS, rule::RULE_STATEMENTS};
 use crate::model::Role::Reads;
 use crate::model::{CriterionId, Role, Symbol, Test};
-use crate::reader::{Condition, Usage};
+use crate::reader::{Expression, Modifiers};
 
 /// What a definition has said so far.
 #[derive(Default)]
 struct Draft<'t> {
-    usage: Usage,
+    modifiers: Modifiers,
     pair: Option<(Token<'t>, Token<'t>)>,
     members: Option<Vec<CriterionId>>,
     /// How many pairs and lists of members there have been.
@@ -36,8 +36,8 @@ impl<'t> Parser<'t, '_> {
             }
             self.criterion_part(&mut draft, &[]);
         }
-        if let Some(condition) = self.condition(&mut draft, name.at) {
-            self.reader.define_criterion(name, condition, draft.usage);
+        if let Some(expression) = self.expression(&mut draft, name.at) {
+            self.reader.define_criterion(name, expression, draft.modifiers);
         }
         Some(())
     }
@@ -75,8 +75,8 @@ impl<'t> Parser<'t, '_> {
                 .warning(first.at, "no-effect", message)
                 .help("put \"respeakdelay\" on the lines of its groups");
         }
-        let condition = self.condition(&mut draft, first.at)?;
-        Some(self.reader.add_criterion(condition, draft.usage, first.at))
+        let expression = self.expression(&mut draft, first.at)?;
+        Some(self.reader.add_criterion(expression, draft.modifiers, first.at))
     }
 
     fn looks_like_names(&self, first: Token<'_>, draft: &Draft<'_>) -> bool {
@@ -91,11 +91,11 @@ impl<'t> Parser<'t, '_> {
     fn criterion_part(&mut self, draft: &mut Draft<'t>, ends: Keywords) {
         let token = self.advance();
         if token.is("required") {
-            draft.usage.required = Some(true);
+            draft.modifiers.required = Some(true);
         } else if token.is("weight") {
             let weight = self.argument(token, if ends.is_empty() { STATEMENTS } else { ends });
-            draft.usage.weight =
-                weight.map(|weight| self.weight(weight, true)).or(draft.usage.weight);
+            draft.modifiers.weight =
+                weight.map(|weight| self.weight(weight, true)).or(draft.modifiers.weight);
         } else if token.is_bare(&["{"]) {
             let mut members = Vec::new();
             while !self.close_block(token.at) {
@@ -120,16 +120,16 @@ impl<'t> Parser<'t, '_> {
         self.reader.find_criterion(token.text).unwrap_or_else(|| {
             let name = self.name(token);
             self.reader.add_criterion(
-                Condition::Named { name, negated: false },
-                Usage::default(),
+                Expression::Named { name, negated: false },
+                Modifiers::default(),
                 token.at,
             )
         })
     }
 
     /// `None` if the criterion is to be ignored.
-    fn condition(&mut self, draft: &mut Draft<'_>, at: crate::model::Place) -> Option<Condition> {
-        draft.usage.required.get_or_insert(false);
+    fn expression(&mut self, draft: &mut Draft<'_>, at: crate::model::Place) -> Option<Expression> {
+        draft.modifiers.required.get_or_insert(false);
         if let Some(key) = draft.lone_key {
             let message = format!(
                 "the key \"{}\" has no matcher on its line, so this criterion is ignored",
@@ -146,7 +146,7 @@ impl<'t> Parser<'t, '_> {
             return None;
         }
         if let Some(members) = draft.members.take() {
-            return Some(Condition::Test(Test::Sum(members)));
+            return Some(Expression::Test(Test::Sum(members)));
         }
         let Some((key, matcher)) = draft.pair else {
             self.reader.warning(
@@ -173,6 +173,6 @@ impl<'t> Parser<'t, '_> {
             );
         }
         let key = self.word(key.text, key.at);
-        Some(Condition::Test(self.matcher(key, matcher)))
+        Some(Expression::Test(self.matcher(key, matcher)))
     }
 }

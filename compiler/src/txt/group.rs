@@ -105,7 +105,7 @@ impl Parser<'_, '_> {
         if line_type == "response" {
             self.record(value.text, Reads(Symbol::Group));
             let name = self.name(value);
-            line.group = Some(self.reader.mention_group(name));
+            line.group = Some(self.reader.refer_to_group(name));
         } else {
             line.payload = vec![Field {
                 name: line_type.to_owned(),

@@ -12,7 +12,7 @@ mod rule;
 use crate::limits::{MAX_NAME_BYTES, MAX_TEXT_BYTES};
 use crate::model::Role::{Defines, Reads};
 use crate::model::{Place, Role, Symbol};
-use crate::reader::{Name, Origin, Reader, Report, Trivia, member_name};
+use crate::reader::{DiagnosticBuilder, Name, Origin, Reader, Trivia, member_name};
 use lexer::{Kind, Lexer, Token};
 
 type Keywords = &'static [&'static str];
@@ -168,7 +168,7 @@ impl<'t> Parser<'t, '_> {
         Some(self.advance())
     }
 
-    fn incomplete(&mut self, keyword: Token<'_>) -> Report<'_> {
+    fn incomplete(&mut self, keyword: Token<'_>) -> DiagnosticBuilder<'_> {
         let message =
             format!("\"{}\" lacks something after it on its line, so it is ignored", keyword.text);
         self.reader.warning(keyword.at, "missing-argument", message)

@@ -91,7 +91,7 @@ impl<'t> Parser<'t, '_> {
         self.reader.count_parts(1, token.at);
         self.reader.find_group(token.text).unwrap_or_else(|| {
             let name = self.name(token);
-            self.reader.mention_group(name)
+            self.reader.refer_to_group(name)
         })
     }
 

@@ -4,7 +4,7 @@ use crate::limits::MAX_TEXT_BYTES;
 use crate::model::{Place, Role};
 use crate::reader::{Origin, Parsed, Reader, Reported};
 use crate::sheet::columns::{Column, Columns};
-use crate::sheet::grid::{Cell, Flaw, Grid, Row};
+use crate::sheet::grid::{Anomaly, Cell, Grid, Row};
 use crate::sheet::tidy;
 
 /// The roles whose cells may hold numbers.
@@ -29,7 +29,9 @@ impl<'c> Cells<'c> {
         at: Place,
     ) -> Parsed<Self> {
         let place = |column| Place { column, ..at };
-        if let Some((column, _)) = row.iter().find(|(_, cell)| cell.flaw == Some(Flaw::OpenQuote)) {
+        if let Some((column, _)) =
+            row.iter().find(|(_, cell)| cell.anomaly == Some(Anomaly::OpenQuote))
+        {
             let help = "close it at the end of the cell, and double any quote inside: \"a \"\"fun\"\" fair\"";
             return reader
                 .error(place(*column), "unclosed-quote", "this cell's quote is not closed")
@@ -98,20 +100,20 @@ impl<'c> Cells<'c> {
 
 fn as_typed(reader: &mut Reader, cell: &Cell, at: Place) -> Result<String, Reported> {
     const AS_TEXT: &str = "type it again with an apostrophe in front, which keeps it as text";
-    let mut text = tidy::unguarded(&cell.text);
+    let mut text = tidy::without_formula_guard(&cell.text);
     if text.len() > MAX_TEXT_BYTES {
         return reader
             .error(at, "limit", format!("a cell may hold {MAX_TEXT_BYTES} bytes at most"))
             .fail();
     }
-    if cell.flaw == Some(Flaw::Date) {
+    if cell.anomaly == Some(Anomaly::Date) {
         return reader
             .error(at, "changed-cell", "the spreadsheet has made a date of this cell")
             .help(AS_TEXT)
             .fail();
     }
-    if cell.flaw == Some(Flaw::FailedFormula) || tidy::is_error_value(text) {
-        let Some(words) = tidy::words_behind(text) else {
+    if cell.anomaly == Some(Anomaly::FailedFormula) || tidy::is_error_value(text) {
+        let Some(words) = tidy::text_of_formula(text) else {
             let help = format!("mend the formula; or if it is meant as words, {AS_TEXT}");
             return reader
                 .error(at, "changed-cell", "this cell is a formula that fails")
@@ -123,7 +125,7 @@ fn as_typed(reader: &mut Reader, cell: &Cell, at: Place) -> Result<String, Repor
         reader.warning(at, "changed-cell", message).help(AS_TEXT);
         text = words;
     }
-    let Some(mended) = tidy::ungarbled(text) else { return Ok(text.to_owned()) };
+    let Some(mended) = tidy::repair_mojibake(text) else { return Ok(text.to_owned()) };
     reader
         .warning(
             at,

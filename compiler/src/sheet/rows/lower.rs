@@ -4,13 +4,13 @@ use super::cells::Cells;
 use crate::limits::MAX_NAME_BYTES;
 use crate::model::Role::Reads;
 use crate::model::{Field, FieldValue, Line, Place, Symbol};
-use crate::reader::{Name, Parsed, Reader, Usage};
+use crate::reader::{Modifiers, Name, Parsed, Reader};
 use crate::say::lexer::Lexer;
 use crate::say::line::LINE_OPTIONS;
 use crate::say::parser::{Keywords, Parser};
 use crate::say::rule::{RULE_STATEMENTS, RuleDraft};
 use crate::sheet::columns::Column;
-use crate::sheet::conditions::normal;
+use crate::sheet::normal_form::normal;
 use sayso_kernel::number::whole_decimal;
 
 const MEMORY: Keywords = &["remember", "toggle", "forget"];
@@ -73,7 +73,7 @@ pub fn skim(reader: &mut Reader, cells: &Cells<'_>) {
         let (mut line, mut draft) = (Line::default(), RuleDraft::new(name));
         followups(reader, cells, &mut line);
         options(reader, cells, &mut line, &mut draft);
-        conditions(reader, cells, &mut draft);
+        rule_cells(reader, cells, &mut draft);
     });
 }
 
@@ -153,7 +153,7 @@ static ALL_OPTIONS: [&str; RULE_STATEMENTS.len() + LINE_OPTIONS.len()] = {
 };
 
 /// Reads what all of a rule's rows share, from the first of them.
-pub fn conditions(reader: &mut Reader, cells: &Cells<'_>, draft: &mut RuleDraft) {
+pub fn rule_cells(reader: &mut Reader, cells: &Cells<'_>, draft: &mut RuleDraft) {
     let errors = reader.errors();
     read_cell(reader, cells, Column::Concept, &[], |parser, at| {
         parser.rule_statement(draft, "concept", at)
@@ -172,12 +172,12 @@ pub fn conditions(reader: &mut Reader, cells: &Cells<'_>, draft: &mut RuleDraft)
         if text.contains(',') && !text.contains(['"', '“']) {
             let help = "put | between speakers, or quotes around one name";
             reader.error(at, "syntax", "a speaker's cell cannot hold a comma").help(help);
-        } else if let Ok(condition) =
+        } else if let Ok(expression) =
             Parser::cell(reader, Lexer::for_cell(&text, at, origin), &[], |parser| {
                 parser.equality("who", false)
             })
         {
-            draft.rule.criteria.push(reader.add_criterion(condition, Usage::default(), at));
+            draft.rule.criteria.push(reader.add_criterion(expression, Modifiers::default(), at));
         }
     }
     read_cell(reader, cells, Column::Criteria, &["optional"], |parser, at| {
@@ -189,7 +189,7 @@ pub fn conditions(reader: &mut Reader, cells: &Cells<'_>, draft: &mut RuleDraft)
             if parser.at_keyword(MEMORY) { parser.keyword("a row")?.0 } else { "remember" };
         parser.rule_statement(draft, keyword, at)
     });
-    draft.is_flawed = reader.errors() > errors;
+    draft.has_errors = reader.errors() > errors;
 }
 
 pub fn is_anyone(speaker: &str) -> bool {

@@ -4,8 +4,8 @@ mod cells;
 mod lower;
 
 use super::columns::{Column, Columns};
-use super::conditions;
-use super::grid::{Flaw, Grid, Row};
+use super::grid::{Anomaly, Grid, Row};
+use super::normal_form;
 use crate::model::Role::Defines;
 use crate::model::{Group, Place, Symbol, fold_word};
 use crate::reader::{Name, Reader};
@@ -16,7 +16,7 @@ use cells::Cells;
 /// Rows that agree in all of this are one rule. So what a row says holds for that row's line, and
 /// never for another's.
 #[derive(PartialEq, Eq, Hash)]
-struct Situation {
+struct RuleKey {
     criteria: Vec<String>,
     memory: String,
     options: Vec<String>,
@@ -26,7 +26,7 @@ struct Situation {
 struct Rules {
     drafts: Vec<RuleDraft>,
     /// By situation, and by the folded name that the rule's first row gave it, if any.
-    positions: AHashMap<Situation, AHashMap<String, usize>>,
+    positions: AHashMap<RuleKey, AHashMap<String, usize>>,
 }
 
 pub fn read(reader: &mut Reader, grid: &Grid, file: u32, header: u32) {
@@ -59,9 +59,9 @@ fn check_text_is_whole(reader: &mut Reader, grid: &Grid, header: u32, text: Plac
     let others = row.iter().filter(|(column, _)| *column != text.column + 1);
     let mut usual = grid.rows[&header].iter().take(row.len()).chain(others);
     let blanks_are_usual =
-        usual.any(|(column, cell)| *column > 1 && cell.flaw == Some(Flaw::AfterBlank));
+        usual.any(|(column, cell)| *column > 1 && cell.anomaly == Some(Anomaly::AfterBlank));
     let is_long = grid.widths.get(&text.line) > grid.widths.get(&header);
-    if is_long || next.flaw == Some(Flaw::AfterBlank) && !blanks_are_usual {
+    if is_long || next.anomaly == Some(Anomaly::AfterBlank) && !blanks_are_usual {
         let message = format!(
             "this text ends at a {delimiter:?}, and what follows is taken for the next cell"
         );
@@ -109,7 +109,7 @@ impl Rules {
         let mut draft = RuleDraft::new(name);
         let options = lower::options(reader, cells, &mut line, &mut draft);
 
-        let by_name = self.positions.entry(situation(cells, options)).or_default();
+        let by_name = self.positions.entry(rule_key(cells, options)).or_default();
         // A name need only be on its rule's first row.
         let position =
             by_name.get(key.as_deref().unwrap_or_default()).copied().unwrap_or(self.drafts.len());
@@ -127,7 +127,7 @@ impl Rules {
                 if cells.get(Column::Rule).is_none() {
                     cells.record(reader, Column::Id, Defines(Symbol::Rule));
                 }
-                lower::conditions(reader, cells, &mut draft);
+                lower::rule_cells(reader, cells, &mut draft);
                 draft.lines.lines.push(line);
                 self.drafts.push(draft);
             }
@@ -136,15 +136,15 @@ impl Rules {
     }
 }
 
-fn situation(cells: &Cells<'_>, mut options: Vec<String>) -> Situation {
+fn rule_key(cells: &Cells<'_>, mut options: Vec<String>) -> RuleKey {
     let text = |role| cells.get(role).map_or("", |(text, _)| text);
-    let mut criteria = conditions::each_criterion(text(Column::Criteria));
+    let mut criteria = normal_form::each_criterion(text(Column::Criteria));
     for (role, key) in [(Column::Concept, "concept"), (Column::Speaker, "who")] {
         let cell =
             cells.get(role).filter(|(text, _)| role == Column::Concept || !lower::is_anyone(text));
-        criteria.extend(cell.map(|(text, _)| conditions::normal(&format!("{key}={text}"))));
+        criteria.extend(cell.map(|(text, _)| normal_form::normal(&format!("{key}={text}"))));
     }
     criteria.sort_unstable();
     options.sort_unstable();
-    Situation { criteria, memory: conditions::normal(text(Column::Memory)), options }
+    RuleKey { criteria, memory: normal_form::normal(text(Column::Memory)), options }
 }

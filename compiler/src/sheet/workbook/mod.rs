@@ -3,7 +3,7 @@
 mod ods;
 mod xlsx;
 
-use super::grid::{Budget, Grid, Refusal, cell_at};
+use super::grid::{Budget, Grid, SheetError, cell_at};
 use crate::limits::MAX_FILE_BYTES;
 use std::fmt::Display;
 use std::io::{Cursor, Read};
@@ -14,14 +14,14 @@ type Parts = Vec<(String, Vec<u8>)>;
 
 const MAX_PARTS: usize = 4096;
 
-fn damaged(cause: impl Display) -> Refusal {
-    Refusal::Unreadable {
+fn damaged(cause: impl Display) -> SheetError {
+    SheetError::Unreadable {
         message: format!("this workbook is damaged, or is not an .xlsx or .ods file ({cause})"),
         help: "open it in a spreadsheet program, and save it again",
     }
 }
 
-pub fn read(bytes: &[u8], budget: &mut Budget) -> Result<Vec<Grid>, Refusal> {
+pub fn read(bytes: &[u8], budget: &mut Budget) -> Result<Vec<Grid>, SheetError> {
     let mut unpacked = Budget::default();
     let parts = unpack(bytes, &mut unpacked)?;
     let grids = match parts.iter().find(|(path, _)| path == "content.xml") {
@@ -34,10 +34,10 @@ pub fn read(bytes: &[u8], budget: &mut Budget) -> Result<Vec<Grid>, Refusal> {
 }
 
 /// Counts what really comes out, since the sizes that an archive states may be false.
-fn unpack(bytes: &[u8], budget: &mut Budget) -> Result<Parts, Refusal> {
+fn unpack(bytes: &[u8], budget: &mut Budget) -> Result<Parts, SheetError> {
     let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
     if archive.len() > MAX_PARTS {
-        return Err(Refusal::TooLarge(format!("this workbook has more than {MAX_PARTS} parts")));
+        return Err(SheetError::TooLarge(format!("this workbook has more than {MAX_PARTS} parts")));
     }
     let mut parts = Parts::new();
     for position in 0..archive.len() {
@@ -62,7 +62,7 @@ struct Merge {
 }
 
 /// A cell merged over several rows holds for each of them, as it seems to.
-fn finish(grid: Grid, merges: &[Merge], budget: &mut Budget) -> Result<Grid, Refusal> {
+fn finish(grid: Grid, merges: &[Merge], budget: &mut Budget) -> Result<Grid, SheetError> {
     let mut grid = grid.finish(budget)?;
     let mut copies = Vec::new();
     for &Merge { row, column, last_row } in merges.iter().filter(|merge| merge.row < merge.last_row)

@@ -2,7 +2,7 @@
 //! would expand even the blank runs, so that a few bytes could take gigabytes.
 
 use super::{Merge, damaged};
-use crate::sheet::grid::{Budget, Cell, Flaw, Grid, Refusal};
+use crate::sheet::grid::{Anomaly, Budget, Cell, Grid, SheetError};
 use quick_xml::XmlVersion;
 use quick_xml::escape::resolve_xml_entity;
 use quick_xml::events::{BytesStart, Event};
@@ -10,9 +10,9 @@ use quick_xml::events::{BytesStart, Event};
 type Xml<'x> = quick_xml::Reader<&'x [u8]>;
 
 /// Runs of blanks in a cell are cut to this length.
-const MOST_BLANKS: u32 = 16;
+const MAX_BLANKS: u32 = 16;
 
-pub fn read(content: &[u8], budget: &mut Budget) -> Result<Vec<Grid>, Refusal> {
+pub fn read(content: &[u8], budget: &mut Budget) -> Result<Vec<Grid>, SheetError> {
     let mut xml = Xml::from_reader(content);
     xml.config_mut().expand_empty_elements = true;
     let mut grids = Vec::new();
@@ -44,7 +44,7 @@ fn count(tag: &BytesStart<'_>, name: &str) -> u32 {
 }
 
 /// The next event inside an element, or `None` at the end tag `name`.
-fn next_in<'x>(xml: &mut Xml<'x>, name: &str) -> Result<Option<Event<'x>>, Refusal> {
+fn next_in<'x>(xml: &mut Xml<'x>, name: &str) -> Result<Option<Event<'x>>, SheetError> {
     match xml.read_event().map_err(damaged)? {
         Event::End(tag) if tag.name().as_ref() == name => Ok(None),
         Event::Eof => Err(damaged("it ends early")),
@@ -52,7 +52,7 @@ fn next_in<'x>(xml: &mut Xml<'x>, name: &str) -> Result<Option<Event<'x>>, Refus
     }
 }
 
-fn table(xml: &mut Xml<'_>, mut grid: Grid, budget: &mut Budget) -> Result<Grid, Refusal> {
+fn table(xml: &mut Xml<'_>, mut grid: Grid, budget: &mut Budget) -> Result<Grid, SheetError> {
     let (mut rows, mut columns, mut merges) = (1u32..1, 1u32..1, Vec::new());
     while let Some(event) = next_in(xml, "table:table")? {
         let Event::Start(tag) = event else { continue };
@@ -83,7 +83,7 @@ fn table(xml: &mut Xml<'_>, mut grid: Grid, budget: &mut Budget) -> Result<Grid,
     super::finish(grid, &merges, budget)
 }
 
-fn cell(xml: &mut Xml<'_>, tag: &BytesStart<'_>) -> Result<Cell, Refusal> {
+fn cell(xml: &mut Xml<'_>, tag: &BytesStart<'_>) -> Result<Cell, SheetError> {
     let shown = shown_text(xml, tag.name().as_ref())?.trim().to_owned();
     if attribute(tag, "calcext:value-type").as_deref() == Some("error") {
         // It is stored with a semicolon for each comma.
@@ -91,17 +91,19 @@ fn cell(xml: &mut Xml<'_>, tag: &BytesStart<'_>) -> Result<Cell, Refusal> {
             attribute(tag, "table:formula").map(|f| f.trim_start_matches("of:").replace(';', ","));
         return Ok(Cell {
             text: formula.unwrap_or(shown),
-            flaw: Some(Flaw::FailedFormula),
+            anomaly: Some(Anomaly::FailedFormula),
             ..Cell::default()
         });
     }
     Ok(match attribute(tag, "office:value-type").as_deref() {
-        Some("date" | "time") => Cell { text: shown, flaw: Some(Flaw::Date), ..Cell::default() },
+        Some("date" | "time") => {
+            Cell { text: shown, anomaly: Some(Anomaly::Date), ..Cell::default() }
+        }
         _ => shown.into(),
     })
 }
 
-fn shown_text(xml: &mut Xml<'_>, end: &str) -> Result<String, Refusal> {
+fn shown_text(xml: &mut Xml<'_>, end: &str) -> Result<String, SheetError> {
     let (mut text, mut in_paragraph) = (String::new(), false);
     while let Some(event) = next_in(xml, end)? {
         match event {
@@ -112,7 +114,7 @@ fn shown_text(xml: &mut Xml<'_>, end: &str) -> Result<String, Refusal> {
                 }
                 "text:line-break" => text.push('\n'),
                 "text:tab" => text.push('\t'),
-                "text:s" => text.extend((0..count(&tag, "text:c").min(MOST_BLANKS)).map(|_| ' ')),
+                "text:s" => text.extend((0..count(&tag, "text:c").min(MAX_BLANKS)).map(|_| ' ')),
                 // Comments and pictures.
                 name if !name.starts_with("text:") => {
                     _ = xml.read_to_end(tag.name()).map_err(damaged)?

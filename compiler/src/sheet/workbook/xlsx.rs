@@ -1,7 +1,7 @@
 //! Reads an `.xlsx` workbook cell by cell, since a whole range takes memory for its blanks too.
 
 use super::{Merge, Parts, damaged};
-use crate::sheet::grid::{Budget, Cell, Flaw, Grid, Refusal};
+use crate::sheet::grid::{Anomaly, Budget, Cell, Grid, SheetError};
 use calamine::{DataRef, Reader, SheetType, Xlsx, XlsxFormulaMetadata};
 use std::io::{self, Cursor, Read, Seek, SeekFrom, Write};
 use zip::write::SimpleFileOptions;
@@ -42,7 +42,7 @@ impl Seek for Metered {
     }
 }
 
-pub fn read(parts: Parts, budget: &mut Budget) -> Result<Vec<Grid>, Refusal> {
+pub fn read(parts: Parts, budget: &mut Budget) -> Result<Vec<Grid>, SheetError> {
     let part_count = parts.len();
     let mut workbook = Xlsx::new(Metered::new(parts).map_err(damaged)?).map_err(damaged)?;
     let sheets =
@@ -54,7 +54,11 @@ pub fn read(parts: Parts, budget: &mut Budget) -> Result<Vec<Grid>, Refusal> {
     names.into_iter().map(|name| sheet(&mut workbook, name, budget)).collect()
 }
 
-fn sheet(workbook: &mut Xlsx<Metered>, name: String, budget: &mut Budget) -> Result<Grid, Refusal> {
+fn sheet(
+    workbook: &mut Xlsx<Metered>,
+    name: String,
+    budget: &mut Budget,
+) -> Result<Grid, SheetError> {
     let from_one = |index: u32| index.saturating_add(1);
     let areas = workbook.merge_cells_by_sheet_name(&name).map_err(damaged)?;
     let merges = areas.iter().map(|area| Merge {
@@ -72,7 +76,7 @@ fn sheet(workbook: &mut Xlsx<Metered>, name: String, budget: &mut Budget) -> Res
 }
 
 fn cell(value: DataRef<'_>, formula: Option<XlsxFormulaMetadata>) -> Cell {
-    let flawed = |text, flaw| Cell { text, flaw: Some(flaw), ..Cell::default() };
+    let flawed = |text, anomaly| Cell { text, anomaly: Some(anomaly), ..Cell::default() };
     let formula = match formula {
         Some(XlsxFormulaMetadata::Normal { formula }) => Some(format!("={formula}")),
         _ => None,
@@ -83,12 +87,12 @@ fn cell(value: DataRef<'_>, formula: Option<XlsxFormulaMetadata>) -> Cell {
         DataRef::String(text) => text.into(),
         DataRef::SharedString(text) => text.to_owned().into(),
         DataRef::Bool(truth) => truth.to_string().to_uppercase().into(),
-        DataRef::DateTime(date) => flawed(date.as_f64().to_string(), Flaw::Date),
-        DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => flawed(text, Flaw::Date),
+        DataRef::DateTime(date) => flawed(date.as_f64().to_string(), Anomaly::Date),
+        DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => flawed(text, Anomaly::Date),
         DataRef::Error(error) => {
-            flawed(formula.unwrap_or_else(|| error.to_string()), Flaw::FailedFormula)
+            flawed(formula.unwrap_or_else(|| error.to_string()), Anomaly::FailedFormula)
         }
         // A program that writes workbooks may leave its formulas uncalculated.
-        DataRef::Empty => flawed(formula.unwrap_or_default(), Flaw::FailedFormula),
+        DataRef::Empty => flawed(formula.unwrap_or_default(), Anomaly::FailedFormula),
     }
 }

@@ -1,4 +1,4 @@
-//! Tells whether two rows say the same, however their cells are spaced, ordered or capitalised.
+//! A normal form for cells, which tells whether two rows say the same, however their cells are spaced, ordered or capitalised.
 
 use crate::model::Place;
 use crate::say::lexer::{Kind, Lexer, Token};

@@ -1,4 +1,4 @@
-//! Hashes of what definitions mean, whatever their spelling and position. Rule identities and the
+//! Structural hashes of definitions, whatever their spelling and position. Rule identities and the
 //! detection of stale copies rest on them, so they are part of the format and never change.
 
 use crate::model::{Constant, Criterion, Model, Test, fold_key};
@@ -8,11 +8,11 @@ use std::ops::Bound;
 
 /// One for each of the model's criteria. Names play no part.
 pub fn of_criteria(model: &Model) -> Vec<u64> {
-    let mut meanings = Vec::with_capacity(model.criteria.len());
+    let mut fingerprints = Vec::with_capacity(model.criteria.len());
     for criterion in &model.criteria {
-        meanings.push(of_criterion(criterion, &meanings));
+        fingerprints.push(of_criterion(criterion, &fingerprints));
     }
-    meanings
+    fingerprints
 }
 
 fn of_criterion(criterion: &Criterion, earlier: &[u64]) -> u64 {

@@ -12,22 +12,22 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 // These keep thousands of bad includes quick to refuse.
-const MOST_MISSES_HELPED: usize = 50;
-const MOST_NAMES_COMPARED: usize = 500;
-const MOST_NAMES_IN_A_PATH: usize = 32;
+const MAX_MISSES_HELPED: usize = 50;
+const MAX_NAMES_COMPARED: usize = 500;
+const MAX_NAMES_IN_A_PATH: usize = 32;
 
 /// A folder that may be read, with all that is below it.
 struct Root {
-    real: PathBuf,
+    canonical: PathBuf,
     shown: PathBuf,
     /// What goes before a path below it, in a database.
     stored_prefix: &'static str,
 }
 
 #[derive(Default)]
-pub struct Folders {
+pub struct Sandbox {
     roots: Vec<Root>,
-    /// Real paths.
+    /// Canonical paths.
     entry: Option<PathBuf>,
     include_dirs: Vec<PathBuf>,
     /// The names in each folder that has been searched, by their lower case.
@@ -35,15 +35,15 @@ pub struct Folders {
     misses: usize,
 }
 
-pub struct Located {
-    pub real: PathBuf,
+pub struct Resolved {
+    pub canonical: PathBuf,
     pub shown: PathBuf,
     pub stored_path: String,
 }
 
-pub enum Miss {
+pub enum IncludeError {
     /// `near` is a file with nearly that name.
-    Absent {
+    NotFound {
         tried: Vec<PathBuf>,
         near: Option<String>,
     },
@@ -54,31 +54,32 @@ fn is_named(path: &Path, name: &str) -> bool {
     path.file_name().is_some_and(|last| last.eq_ignore_ascii_case(name))
 }
 
-impl Folders {
+impl Sandbox {
     pub fn new(
         fs: &dyn FileSystem,
         entry: Option<&Path>,
         language: Language,
         include_dirs: &[PathBuf],
     ) -> Self {
-        let mut folders = Self::default();
+        let mut sandbox = Self::default();
         if let Some(shown) = entry.and_then(Path::parent) {
-            folders.entry = folders.allow(fs, shown, "");
+            sandbox.entry = sandbox.allow(fs, shown, "");
             // Only Valve's own layout opens the folder above. Were every entry to, one mod could read the next.
-            let is_talker = |real: &Path| {
-                is_named(real, "talker") && real.parent().is_some_and(|up| is_named(up, "scripts"))
+            let is_talker = |canonical: &Path| {
+                is_named(canonical, "talker")
+                    && canonical.parent().is_some_and(|up| is_named(up, "scripts"))
             };
-            if language == Language::Txt && folders.entry.as_deref().is_some_and(is_talker) {
-                let real_above = folders.entry.as_deref().and_then(Path::parent);
+            if language == Language::Txt && sandbox.entry.as_deref().is_some_and(is_talker) {
+                let canonical_above = sandbox.entry.as_deref().and_then(Path::parent);
                 let above = shown.parent().filter(|above| {
-                    fs.canonicalize(&Path::new(".").join(above)).ok().as_deref() == real_above
+                    fs.canonicalize(&Path::new(".").join(above)).ok().as_deref() == canonical_above
                 });
-                folders.allow(fs, &above.map_or_else(|| shown.join(".."), Path::to_owned), "../");
+                sandbox.allow(fs, &above.map_or_else(|| shown.join(".."), Path::to_owned), "../");
             }
         }
-        folders.include_dirs =
-            include_dirs.iter().filter_map(|dir| folders.allow(fs, dir, "")).collect();
-        folders
+        sandbox.include_dirs =
+            include_dirs.iter().filter_map(|dir| sandbox.allow(fs, dir, "")).collect();
+        sandbox
     }
 
     fn allow(
@@ -87,9 +88,13 @@ impl Folders {
         shown: &Path,
         stored_prefix: &'static str,
     ) -> Option<PathBuf> {
-        let real = fs.canonicalize(&Path::new(".").join(shown)).ok()?;
-        self.roots.push(Root { real: real.clone(), shown: shown.to_owned(), stored_prefix });
-        Some(real)
+        let canonical = fs.canonicalize(&Path::new(".").join(shown)).ok()?;
+        self.roots.push(Root {
+            canonical: canonical.clone(),
+            shown: shown.to_owned(),
+            stored_prefix,
+        });
+        Some(canonical)
     }
 
     pub fn entry_folder(&self) -> Option<PathBuf> {
@@ -97,12 +102,12 @@ impl Folders {
     }
 
     /// Tries `written` from each of `starts`, and then from each include folder.
-    pub fn locate<'p>(
+    pub fn resolve<'p>(
         &mut self,
         fs: &dyn FileSystem,
         written: &str,
         starts: impl Iterator<Item = &'p Path>,
-    ) -> Result<Located, Miss> {
+    ) -> Result<Resolved, IncludeError> {
         let written = PathBuf::from(written.replace('\\', "/"));
         let from = |start: &Path| without_dots(&start.join(&written));
         let candidates: Vec<_> =
@@ -113,12 +118,16 @@ impl Folders {
             let Some((root, rest)) = self.below_a_root(candidate) else { continue };
             tried.push(self.roots[root].shown.join(rest.iter().collect::<PathBuf>()));
             match self.walk(fs, root, &rest) {
-                Ok(found) => return found.ok_or(Miss::Outside),
+                Ok(found) => return found.ok_or(IncludeError::Outside),
                 Err(nearest) => near = near.or(nearest),
             }
         }
         self.misses += 1;
-        Err(if tried.is_empty() { Miss::Outside } else { Miss::Absent { tried, near } })
+        Err(if tried.is_empty() {
+            IncludeError::Outside
+        } else {
+            IncludeError::NotFound { tried, near }
+        })
     }
 
     /// The first root that `path` is spelled as being below, and the names that lead down from it.
@@ -126,7 +135,7 @@ impl Folders {
         self.roots.iter().enumerate().find_map(|(position, root)| {
             let mut names = path.iter();
             let is_below = root
-                .real
+                .canonical
                 .iter()
                 .all(|name| names.next().is_some_and(|n| n.eq_ignore_ascii_case(name)));
             is_below.then(|| (position, names.collect()))
@@ -139,24 +148,24 @@ impl Folders {
         fs: &dyn FileSystem,
         root: usize,
         names: &[&OsStr],
-    ) -> Result<Option<Located>, Option<String>> {
-        if names.len() > MOST_NAMES_IN_A_PATH {
+    ) -> Result<Option<Resolved>, Option<String>> {
+        if names.len() > MAX_NAMES_IN_A_PATH {
             return Err(None);
         }
-        let mut real = self.roots[root].real.clone();
+        let mut canonical = self.roots[root].canonical.clone();
         let mut spelled = Vec::new();
         for name in names {
-            let name = self.spelling(fs, &real, &name.to_string_lossy())?;
-            real = fs.canonicalize(&real.join(&name)).map_err(|_| None)?;
-            if !self.roots.iter().any(|root| real.starts_with(&root.real)) {
+            let name = self.spelling(fs, &canonical, &name.to_string_lossy())?;
+            canonical = fs.canonicalize(&canonical.join(&name)).map_err(|_| None)?;
+            if !self.roots.iter().any(|root| canonical.starts_with(&root.canonical)) {
                 return Ok(None);
             }
             spelled.push(name);
         }
         let Root { shown, stored_prefix, .. } = &self.roots[root];
         let shown = shown.join(spelled.iter().collect::<PathBuf>());
-        Ok(Some(Located {
-            real,
+        Ok(Some(Resolved {
+            canonical,
             shown,
             stored_path: format!("{stored_prefix}{}", spelled.join("/")),
         }))
@@ -177,7 +186,7 @@ impl Folders {
             names.sort();
             names.into_iter().map(|name| (name.to_lowercase(), name)).collect()
         });
-        let compared = if self.misses < MOST_MISSES_HELPED { MOST_NAMES_COMPARED } else { 0 };
+        let compared = if self.misses < MAX_MISSES_HELPED { MAX_NAMES_COMPARED } else { 0 };
         let nearest = || {
             suggest(name, listing.values().take(compared).map(String::as_str)).map(str::to_owned)
         };
