@@ -21,6 +21,8 @@ pub mod criteria;
 mod database;
 #[cfg(any(test, not(feature = "std")))]
 mod decimal;
+#[doc(hidden)]
+pub mod describe;
 mod fact;
 #[doc(hidden)]
 pub mod format;

@@ -104,3 +104,28 @@ fn the_barrels_case_passes_as_written() {
     let transcript = Run::of(play.current_dir(corpus().join("../cases"))).ok();
     assert!(transcript.contains("[RedWonders]"), "{transcript}");
 }
+
+#[test]
+fn check_and_explain_print_a_criterion_alike_and_as_it_is_written() {
+    let folder = Folder::new();
+    for test in [
+        "x=1..3",
+        "x!=-1.5..3",
+        "1<x<=3",
+        "x>=0.3",
+        "x!=2",
+        "room=\"engine room\"|hold",
+        "\"a b\" is missing",
+        "not (y=2 and z=3)",
+        "(y=2 or z=3)",
+    ] {
+        let dead = format!("not (k=1 or {test})");
+        folder.write("t.say", format!("rule R {{ concept C criteria k=1 {dead} silence }}"));
+        for command in ["check t.say", "explain t.say concept=C k=1 --rule R"] {
+            let Run { out, err, .. } = folder.run(command);
+            // Not in the source line, which `check` quotes too.
+            let mut lines = out.lines().chain(err.lines()).filter(|line| !line.contains('{'));
+            assert!(lines.any(|line| line.contains(&dead)), "{dead}\n{out}{err}");
+        }
+    }
+}

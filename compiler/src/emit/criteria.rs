@@ -1,21 +1,11 @@
 //! The criterion table, and the concepts that the rules can answer.
 
 use super::{Emitter, place};
-use crate::model::{Criterion, CriterionId, Model, Restrictions, Test};
+use crate::model::{Criterion, CriterionId, Model, Restrictions, Test, stored_bound};
 use ahash::AHashMap;
 use sayso_kernel::format::{
     self, MAX_COMPOSITE_DEPTH, MAX_COMPOSITE_TESTS, NONE, OperandKind, TestFlags, TestKind,
 };
-use std::ops::Bound;
-
-/// The bound's number, and whether that number is excluded.
-pub fn stored_bound(bound: Bound<f32>, absent: f32) -> (f32, bool) {
-    match bound {
-        Bound::Included(number) => (number, false),
-        Bound::Excluded(number) => (number, true),
-        Bound::Unbounded => (absent, false),
-    }
-}
 
 /// Those that a rule uses, and those that a mod could.
 fn kept_criteria(model: &Model) -> Vec<bool> {

@@ -1,7 +1,7 @@
 //! Structural hashes of definitions, whatever their spelling and position. Rule identities and the
 //! detection of stale copies rest on them, so they are part of the format and never change.
 
-use crate::model::{Constant, Criterion, Model, Test, fold_key};
+use crate::model::{Constant, Criterion, Model, Test, fold_key, stored_bound};
 use sayso_kernel::identity::{combine, of_name};
 use sayso_kernel::number::sortable;
 use std::ops::Bound;
@@ -68,6 +68,6 @@ fn of_flags<const N: usize>(flags: [bool; N]) -> u64 {
 }
 
 fn of_bound(bound: Bound<f32>, absent: f32) -> u64 {
-    let (number, excluded) = super::criteria::stored_bound(bound, absent);
+    let (number, excluded) = stored_bound(bound, absent);
     of_number(number) << 1 | u64::from(excluded)
 }

@@ -68,3 +68,12 @@ impl Test {
         }
     }
 }
+
+/// The bound's number, and whether that number is excluded.
+pub(crate) fn stored_bound(bound: Bound<f32>, absent: f32) -> (f32, bool) {
+    match bound {
+        Bound::Included(number) => (number, false),
+        Bound::Excluded(number) => (number, true),
+        Bound::Unbounded => (absent, false),
+    }
+}
