@@ -1,7 +1,8 @@
 //! Strings that C reads in place.
 //!
 //! A `&str` does not promise a NUL after it, so none is taken here. Each function takes the thing
-//! that owns the string, whose type documents that NUL. What is absent gives "".
+//! that owns the string, and there are three places that those keep it, each with a NUL: a
+//! database's text section, a runtime's tables of names, and a quest's `Text`. What is absent is "".
 
 use core::ffi::c_char;
 use sayso::{Database, Key, Line, Listener, Location, Moment, Payload, Rule, Runtime, Speaker};
