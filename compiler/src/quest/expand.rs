@@ -1,7 +1,7 @@
 //! The statements inside quests, patterns and encounters.
 
 use super::draft::{After, EffectsDraft, EncounterDraft, PointDraft, PointKind, QuestDraft};
-use super::template::{Instantiation, Library, OwnedToken, Parameter, Template, replay, symbol};
+use super::template::{Instantiation, Library, OwnedToken, Template, replay, symbol};
 use crate::model::Role::{Defines, Reads, Writes};
 use crate::model::{Place, Symbol, Test, fold_word};
 use crate::reader::{Expression, Modifiers, Name, Parsed, Reader};
@@ -66,16 +66,8 @@ impl<'l> Expander<'l> {
     }
 
     pub fn quest(&mut self, reader: &mut Reader, template: &Template) -> QuestDraft {
-        let (quest, mut draft) = (&template.name, QuestDraft::new(template.name.clone()));
-        if let Ok(body) = (Instantiation {
-            keyword: "quest",
-            template,
-            arguments: Vec::new(),
-            quest,
-            at: quest.at,
-        })
-        .substitute(reader)
-        {
+        let mut draft = QuestDraft::new(template.name.clone());
+        if let Ok(body) = Instantiation::standalone("quest", template).substitute(reader) {
             _ = self.body(reader, &body, &mut draft);
         }
         draft
@@ -230,25 +222,17 @@ impl<'l> Expander<'l> {
         })
     }
 
-    /// Reports the unbound parameters of a template that no quest uses, and records its names.
-    pub fn check_unused(
-        &mut self,
-        reader: &mut Reader,
-        keyword: &'static str,
-        template: &'l Template,
-    ) {
-        let arguments = template.parameters.iter().map(Parameter::with_dummy_value).collect();
-        let quest = &template.name;
-        let Ok(body) =
-            Instantiation { keyword, template, arguments, quest, at: quest.at }.substitute(reader)
-        else {
-            return;
-        };
+    /// Records the names in a template that may not have been parsed for any quest.
+    pub fn skim(&mut self, reader: &mut Reader, keyword: &'static str, template: &'l Template) {
         self.open.push(template);
         reader.skim(|reader| {
+            let (body, name) =
+                (Instantiation::standalone(keyword, template).tokens(reader), &template.name);
             _ = match keyword {
-                "pattern" => self.body(reader, &body, &mut QuestDraft::new(quest.clone())),
-                _ => self.encounter_body(reader, &body, quest, Outcome::Success, &mut Vec::new()),
+                "encounter" => {
+                    self.encounter_body(reader, &body, name, Outcome::Success, &mut Vec::new())
+                }
+                _ => self.body(reader, &body, &mut QuestDraft::new(name.clone())),
             }
         });
         self.open.pop();

@@ -21,13 +21,15 @@ use crate::say::parser::Parser;
 use expand::Expander;
 use sayso_kernel::container::Section;
 use sayso_story::format::{Book, MAX_BYTES, Tuning};
-use template::{Library, Template};
+use template::{Instantiation, Library, Template};
 
 /// The story's statements that have been read so far.
 #[derive(Default)]
 pub(crate) struct Statements {
     quests: Vec<(Template, String)>,
     library: Library,
+    /// Patterns and encounters whose names were taken.
+    repeats: Vec<(&'static str, Template)>,
     director: Option<Place>,
 }
 
@@ -52,9 +54,9 @@ impl Statements {
             }
             _ => {
                 let template = parser.parameterized(keyword)?;
-                let (name, at) = (template.name.text.clone(), template.name.at);
-                if let Some(first) = self.library.add(keyword, template) {
-                    parser.reader.repeated(keyword, &name, at, first);
+                if let Some((repeat, first)) = self.library.add(keyword, template) {
+                    parser.reader.repeated(keyword, &repeat.name.text, repeat.name.at, first);
+                    self.repeats.push((keyword, repeat));
                 }
             }
         }
@@ -80,8 +82,8 @@ fn catalogue() -> Library {
 
 /// Turns the quests into rules and a section. Names of criteria are still to be bound.
 pub(crate) fn expand(reader: &mut Reader, statements: Statements, options: &Options) {
-    let Statements { quests, mut library, .. } = statements;
-    if quests.is_empty() && library.unused().is_empty() {
+    let Statements { quests, mut library, repeats, .. } = statements;
+    if quests.is_empty() && library.own().is_empty() {
         return;
     }
     library.fall_back_on(catalogue());
@@ -95,9 +97,18 @@ pub(crate) fn expand(reader: &mut Reader, statements: Statements, options: &Opti
         }
         reader.model.sections.push(ExtraSection { tag: Book::TAG, version: Book::VERSION, bytes });
     }
-    for (keyword, template) in library.unused() {
-        expander.check_unused(reader, keyword, template);
+    let mut unparsed = library.own();
+    unparsed.retain(|(_, template)| !template.is_used.get());
+    for &(keyword, template) in &unparsed {
+        // Reports its unbound parameters.
+        _ = Instantiation::standalone(keyword, template).substitute(reader);
     }
+    if reader.errors() > 0 && !reader.has_stopped() {
+        unparsed = library.own();
+        unparsed.extend(repeats.iter().map(|(keyword, template)| (*keyword, template)));
+        unparsed.extend(quests.iter().map(|(template, _)| ("quest", template)));
+    }
+    unparsed.into_iter().for_each(|(keyword, template)| expander.skim(reader, keyword, template));
 }
 
 fn expand_quests(

@@ -3,7 +3,7 @@
 use crate::limits::MAX_TEXT_BYTES;
 use crate::model::Role::{Defines, Reads, Writes};
 use crate::model::{Place, Symbol, fold_word};
-use crate::reader::{Name, Origin, Parsed, Reader};
+use crate::reader::{Name, Origin, Parsed, Reader, Reported};
 use crate::say::lexer::{Kind, Lexer, Token};
 use crate::say::parser::Parser;
 use ahash::AHashMap;
@@ -36,16 +36,6 @@ pub struct Parameter {
     pub value: Vec<OwnedToken>,
 }
 
-impl Parameter {
-    /// With a value that parses both as a name and as a number, and is in no file.
-    pub fn with_dummy_value(&self) -> Self {
-        let Name { at, .. } = self.name;
-        let one =
-            OwnedToken { kind: Kind::Word, text: "1".into(), at, starts_line: false, origin: None };
-        Self { name: self.name.clone(), value: vec![one] }
-    }
-}
-
 /// A quest, pattern or encounter that has not been expanded.
 pub struct Template {
     pub name: Name,
@@ -61,10 +51,10 @@ pub struct Template {
 pub struct Library(AHashMap<(&'static str, String), Template>);
 
 impl Library {
-    /// Gives the place of the earlier one, if the name is taken.
-    pub fn add(&mut self, keyword: &'static str, template: Template) -> Option<Place> {
+    /// If the name is taken, gives the template back, with the place of the earlier one.
+    pub fn add(&mut self, keyword: &'static str, template: Template) -> Option<(Template, Place)> {
         match self.0.entry((keyword, fold_word(&template.name.text).into_owned())) {
-            Entry::Occupied(first) => Some(first.get().name.at),
+            Entry::Occupied(first) => Some((template, first.get().name.at)),
             Entry::Vacant(place) => {
                 place.insert(template);
                 None
@@ -80,13 +70,12 @@ impl Library {
         self.0.get(&(keyword, fold_word(name).into_owned()))
     }
 
-    /// Those of the sources' that no quest uses, in the order written.
-    pub fn unused(&self) -> Vec<(&'static str, &Template)> {
+    /// Those that are not built in, in the order written.
+    pub fn own(&self) -> Vec<(&'static str, &Template)> {
         let all = self.0.iter().map(|(&(keyword, _), template)| (keyword, template));
-        let mut unused: Vec<_> =
-            all.filter(|(_, it)| !it.is_built_in && !it.is_used.get()).collect();
-        unused.sort_unstable_by_key(|(_, template)| template.name.at);
-        unused
+        let mut own: Vec<_> = all.filter(|(_, template)| !template.is_built_in).collect();
+        own.sort_unstable_by_key(|(_, template)| template.name.at);
+        own
     }
 
     pub fn names(&self, keyword: &str) -> impl Iterator<Item = &str> {
@@ -261,12 +250,33 @@ pub struct Instantiation<'a> {
     pub at: Place,
 }
 
-impl Instantiation<'_> {
+impl<'a> Instantiation<'a> {
+    /// A template by itself. Each parameter is `1`, which parses both as a name and as a number.
+    pub fn standalone(keyword: &'static str, template: &'a Template) -> Self {
+        let (quest, at) = (&template.name, template.name.at);
+        let one =
+            OwnedToken { kind: Kind::Word, text: "1".into(), at, starts_line: false, origin: None };
+        let dummy = |it: &Parameter| Parameter { name: it.name.clone(), value: vec![one.clone()] };
+        Self {
+            keyword,
+            template,
+            arguments: template.parameters.iter().map(dummy).collect(),
+            quest,
+            at,
+        }
+    }
+
     /// The template's body with every parameter filled in.
     pub fn substitute(mut self, reader: &mut Reader) -> Parsed<Vec<OwnedToken>> {
         self.template.is_used.set(true);
         self.bind(reader)?;
-        let (errors, mut filled) = (reader.errors(), Vec::new());
+        let (errors, filled) = (reader.errors(), self.tokens(reader));
+        if reader.errors() == errors { Ok(filled) } else { Err(Reported) }
+    }
+
+    /// The body, with any parameter that is unbound reported and left blank.
+    pub fn tokens(&self, reader: &mut Reader) -> Vec<OwnedToken> {
+        let mut filled = Vec::new();
         for token in &self.template.body {
             let at = if self.template.is_built_in { self.at } else { token.at };
             let start = filled.len();
@@ -287,7 +297,7 @@ impl Instantiation<'_> {
                 break;
             }
         }
-        if reader.errors() == errors { Ok(filled) } else { Err(crate::reader::Reported) }
+        filled
     }
 
     fn bind(&mut self, reader: &mut Reader) -> Parsed {

@@ -56,7 +56,8 @@ pub struct Reader {
     reports: report::Reports,
     parts: usize,
     lines: usize,
-    occurrences: usize,
+    /// How many names, and how many comments, have been recorded.
+    recorded: (usize, usize),
     skimmed_parts: usize,
 
     criteria: AHashMap<String, CriterionId>,

@@ -1,4 +1,6 @@
 //! Records names and comments in each file's cross-reference.
+//!
+//! Comments and skipped words count against no limit, so recording stops at [`MAX_PARTS`] of each.
 
 use super::Reader;
 use crate::limits::MAX_PARTS;
@@ -41,9 +43,8 @@ impl Reader {
     pub fn record_name(&mut self, origin: Option<Origin>, spelling: &str, name: &str, role: Role) {
         let Some(origin) = origin.filter(|_| !spelling.is_empty()) else { return };
         let Some(file) = self.model.files.get_mut(origin.file as usize) else { return };
-        // Skipped words count against no limit, so the index has one of its own.
-        if self.occurrences < MAX_PARTS {
-            self.occurrences += 1;
+        if self.recorded.0 < MAX_PARTS {
+            self.recorded.0 += 1;
             let bytes = file.xref.range(origin.offset, origin.after(spelling).offset);
             let implied_name = (file.xref.spelling(&bytes) != name).then(|| name.into());
             file.xref.occurrences.push(Occurrence { role, bytes, implied_name });
@@ -54,7 +55,9 @@ impl Reader {
     pub fn record_comment(&mut self, origin: Origin, text: &str, line: u32, subject_line: u32) {
         if let Some(at) = text.find("//")
             && let Some(file) = self.model.files.get_mut(origin.file as usize)
+            && self.recorded.1 < MAX_PARTS
         {
+            self.recorded.1 += 1;
             let bytes =
                 file.xref.range(origin.after(&text[..at]).offset, origin.after(text).offset);
             file.xref.comments.push(Comment { bytes, line, subject_line });
@@ -77,12 +80,12 @@ impl Reader {
     /// All such runs share one allowance of parts.
     pub fn skim(&mut self, parse: impl FnOnce(&mut Self)) {
         let mut scratch =
-            Self { parts: self.skimmed_parts, occurrences: self.occurrences, ..Self::default() };
+            Self { parts: self.skimmed_parts, recorded: self.recorded, ..Self::default() };
         if scratch.parts <= MAX_PARTS {
             swap(&mut self.model.files, &mut scratch.model.files);
             parse(&mut scratch);
             swap(&mut self.model.files, &mut scratch.model.files);
-            (self.skimmed_parts, self.occurrences) = (scratch.parts, scratch.occurrences);
+            (self.skimmed_parts, self.recorded) = (scratch.parts, scratch.recorded);
         }
     }
 }

@@ -23,6 +23,7 @@ const SAY: &[&str] = &[
     "rule ‹D Rule› { criteria ‹R Criterion› ) ‹U›=‹U›¶\n response ‹R Group› }",
     "quest ‹D Quest› { point ‹D Point› after ‹R Point› { succeeds on ‹R Concept› ‹R Key›>1\n raise ‹W Concept› } }",
     "pattern ‹D Pattern› needs x‹!D Parameter› { point ‹D Point› { fails on ‹R Concept› ‹R Key›=$x‹!R Parameter› } }",
+    "quest ‹D Quest› { point ‹D Point› { succeeds on ‹R Concept› ‹R Key›=$unbound‹!R Parameter› } }",
     "encounter ‹D Encounter› { on ‹R Concept› ‹R Criterion› }",
 ];
 
@@ -67,7 +68,10 @@ fn plant(script: &str, line_end: &str, may_quote: bool, choices: &[Index]) -> Pl
             '«' | '»' => (in_cell, _) = (c == '«', text.push('"')),
             '\n' => *text += line_end,
             '¶' => {
-                let comment = push(text, pick(&["", "//", "// é \0 // x"]));
+                let comment = push(
+                    text,
+                    pick(&["", "//", "// é \0 is too rare here to look like UTF-16 // x"]),
+                );
                 comments.extend((!comment.is_empty()).then_some(comment));
             }
             '‹' => {
