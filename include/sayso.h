@@ -1245,6 +1245,49 @@ sayso_status sayso_moment_dump_facts(const sayso_moment *moment, sayso_buffer *t
 // are the notices that mounting gives. Allocates.
 sayso_status sayso_runtime_mount_notices(const sayso_runtime *runtime, sayso_buffer *text);
 
+// ==== Why a rule or a line did not play, from a log ====
+
+// An answer of `sayso_log_why`. It never changes, so any threads may share it.
+typedef struct sayso_why sayso_why;
+
+// One part of an answer. The manual lists the codes, with what the other fields hold for each.
+// The strings are never null, and last as long as the answer.
+typedef struct sayso_reason {
+    // Set by `SAYSO_INIT`.
+    size_t size;
+    // A stable name, such as "cooling-down" or "out-of-earshot". Later releases may add more.
+    const char *code;
+    // The rule, line, speaker, test or key that it is about, or "".
+    const char *subject;
+    // A second name or a value, or "".
+    const char *detail;
+    // A time, or `SAYSO_NEVER`.
+    sayso_time time;
+} sayso_reason;
+
+// Replays what `sayso_recording_start` has logged, and says how the rule or line `name` fared when
+// its concept was last raised: who was asked and who was not, the verdict, and any line that was
+// cut off before it could ask again. `databases` are those that the log mounts. It touches no
+// runtime, so any thread may call it. Gives `SAYSO_NONE` if there is no such rule or line, and
+// `SAYSO_ERROR_UNSUPPORTED` in the console flavour. Allocates.
+sayso_status sayso_log_why(const void *log,
+                           size_t length,
+                           sayso_database *const *databases,
+                           size_t database_count,
+                           const char *name,
+                           struct sayso_why **why);
+
+// Gives the answer as a play file's `why` prints it. The text lasts as long as the answer.
+sayso_status sayso_why_text(const struct sayso_why *why, const char **text);
+
+// Gives the answer's reasons by `index`, from 0, and `SAYSO_NONE` after the last.
+sayso_status sayso_why_reason(const struct sayso_why *why,
+                              size_t index,
+                              struct sayso_reason *reason);
+
+// Frees an answer. Null does nothing.
+void sayso_why_destroy(struct sayso_why *why);
+
 // ==== The compiler, for editors and development builds ====
 
 // Leaves out where things were written.

@@ -1,5 +1,48 @@
-//! The `sayso` program.
+//! The `sayso` program: arguments, files, printing and the prompt, over `sayso-tools`.
 
-fn main() -> std::process::ExitCode {
-    sayso_cli::main()
+mod arguments;
+mod commands;
+mod files;
+mod output;
+mod progress;
+mod prompt;
+mod watch;
+
+use clap::Parser;
+use output::{Format, Output};
+use sayso_tools::Failure;
+use std::process::ExitCode;
+
+/// Decides what a game character says next.
+///
+/// Wherever a command takes a database (DB), a script or a spreadsheet will do too.
+#[derive(Parser)]
+#[command(name = "sayso", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: commands::Command,
+    /// How to print results
+    #[arg(long, global = true, value_enum, default_value_t, display_order = 100)]
+    format: Format,
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let mut out = Output::standard(arguments.format);
+    let result = arguments.command.run(&mut out);
+    let flushed = out.flush();
+    result.and(flushed).map_or_else(report, |()| ExitCode::SUCCESS)
+}
+
+/// Shows a failure on standard error.
+fn report(failure: Failure) -> ExitCode {
+    match &failure {
+        // Whoever reads the results has seen enough, as `head` does.
+        Failure::Output(error) if error.kind() == std::io::ErrorKind::BrokenPipe => {
+            return ExitCode::SUCCESS;
+        }
+        Failure::Reported => {}
+        _ => output::remark(format_args!("error: {failure}")),
+    }
+    ExitCode::from(if matches!(failure, Failure::Usage(_)) { 2 } else { 1 })
 }

@@ -52,6 +52,8 @@ mod saves;
 
 mod explain;
 
+mod why;
+
 mod compile;
 
 mod story;
@@ -61,5 +63,5 @@ mod story_director;
 pub use {
     compile::*, cues::*, database::*, explain::*, facts::*, hooks::*, host::*, matching::*,
     names::*, rules::*, runtime::*, saves::*, scenes::*, speakers::*, speech::*, status::*,
-    story::*, story_director::*, types::*,
+    story::*, story_director::*, types::*, why::*,
 };

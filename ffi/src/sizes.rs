@@ -40,6 +40,7 @@ first_ended_in! {
     sayso_moment_info.time,
     sayso_rule_info.location,
     sayso_line_info.location,
+    sayso_reason.time,
     sayso_compile_options.on_file,
     sayso_level.cache_count,
     sayso_director_info.players,

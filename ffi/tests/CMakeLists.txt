@@ -23,7 +23,8 @@ add_compile_definitions(_POSIX_C_SOURCE=200809L)
 sayso_add_database(rules.saydb SOURCE rules.say)
 sayso_add_database(region.saydb SOURCE region.say BASE rules.saydb)
 sayso_add_database(story.saydb SOURCE story.say)
-add_custom_target(databases ALL DEPENDS rules.saydb region.saydb story.saydb)
+sayso_add_database(why.saydb SOURCE why.say)
+add_custom_target(databases ALL DEPENDS rules.saydb region.saydb story.saydb why.saydb)
 
 function(add_program name source)
   add_executable(${name} ${source})
@@ -32,6 +33,7 @@ function(add_program name source)
 endfunction()
 
 add_program(guards guards.c sayso::sayso)
+add_program(why why.c sayso::sayso)
 
 add_program(story story.c sayso::sayso)
 add_program(story_cpp story.cpp sayso::sayso)

@@ -1,21 +1,29 @@
-//! The files that only the `sayso` program reads: play files, query files and level files.
+//! The files that only the tools read: play files, query files and level files.
 
 use crate::samples::{self, GAME, MOD};
 use sayso::{Config, Runtime, SECOND};
-use sayso_cli::output::Output;
-use sayso_cli::play::{Session, Settings, read_level};
 use sayso_compiler::decode;
 use sayso_story::{Director, Report};
-use std::io::Write;
+use sayso_tools::play::{Session, Settings};
+use sayso_tools::{Event, level, query::Queries};
+use std::{hint::black_box, path::Path};
+
+/// Puts each event into words, as the program would.
+fn show(event: Event) -> sayso_tools::Result {
+    black_box(format!("{event:#}"));
+    Ok(())
+}
 
 /// A play file stops at its first mistake. This goes on, as the prompt does.
 pub fn play(input: &[u8]) -> bool {
-    let settings = Settings { sealed: true, details: true, ..Settings::default() };
-    let mut session = Session::new(settings, Output::nowhere()).ok().unwrap();
-    assert!([&GAME, &MOD].iter().all(|it| session.mount_database((**it).clone(), None).is_ok()));
+    let mut session = Session::new(Settings::default()).unwrap();
+    for database in [&GAME, &MOD] {
+        session.mount_database((**database).clone(), None, &mut show).unwrap();
+    }
     let text = decode(input);
     let lines = (1..).zip(text.lines());
-    let failed = lines.filter(|&(at, line)| session.run_line("fuzz.play", at, line).is_err());
+    let failed =
+        lines.filter(|&(at, line)| session.run_line("fuzz.play", at, line, &mut show).is_err());
     failed.count() * 4 <= text.lines().count()
 }
 
@@ -32,7 +40,7 @@ pub fn queries(input: &[u8]) -> bool {
     let mut runtime = Runtime::new(config).unwrap();
     runtime.mount(GAME.clone()).unwrap();
     let wants_ties = input.len().is_multiple_of(2);
-    sayso_cli::answer_queries(runtime, &decode(input), wants_ties, &mut Output::nowhere()).is_ok()
+    Queries::new(runtime, wants_ties).answer_file(Path::new(""), &decode(input), &mut show).is_ok()
 }
 
 pub fn query_seeds() -> Vec<Vec<u8>> {
@@ -41,9 +49,7 @@ pub fn query_seeds() -> Vec<Vec<u8>> {
 
 /// A player walks through whatever level is accepted.
 pub fn level(input: &[u8]) -> bool {
-    let mut file = tempfile::NamedTempFile::new().unwrap();
-    file.write_all(input).unwrap();
-    let Ok(level) = read_level(file.path()) else { return false };
+    let Ok(level) = level::parse(Path::new(""), &decode(input)) else { return false };
     let Ok(mut director) = Director::new(Default::default(), level, &[0], 0) else { return false };
     for area in 0..16 {
         _ = director.report(0, Report::Moved(area));

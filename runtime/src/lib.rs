@@ -62,6 +62,9 @@ mod speech;
 mod state;
 mod storage;
 mod transcript;
+#[cfg(feature = "std")]
+#[doc(hidden)]
+pub mod why;
 pub mod wire;
 
 pub use clock::{SECOND, Time};
@@ -70,7 +73,8 @@ pub use conversations::Conversation;
 pub use cues::{Cue, CueKind, Listener, StopReason, Ticket};
 pub use error::{Capacity, Error};
 pub use explain::{
-    CriterionReport, Explanation, FactReport, Hindrance, LineReport, RuleReport, Talker, Verdict,
+    BlockingLine, CriterionReport, Explanation, FactReport, Hindrance, LineReport, RuleReport,
+    Talker, Verdict,
 };
 pub use facts::{Layer, Remembered};
 #[cfg(feature = "std")]
@@ -85,6 +89,6 @@ pub use sayso_kernel::{AlignedBytes, Database, Fact, Key, OpenError, Score, Simd
 pub use search::{Best, Scratch};
 pub use speakers::Speaker;
 #[doc(hidden)]
-pub use state::Aside;
+pub use state::Audibility;
 pub use state::{Host, Moment, Pair};
 pub use transcript::SpokenLine;

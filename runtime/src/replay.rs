@@ -1,7 +1,7 @@
 //! Replaying a log, against the rules that it was recorded with or against edited ones.
 
 use crate::config::Config;
-use crate::cues::Ticket;
+use crate::cues::{Cue, Ticket};
 use crate::error::Error;
 use crate::mounts::Mount;
 use crate::persist::record::{MAGIC, VERSION, check_of};
@@ -149,6 +149,14 @@ impl<'a> Replay<'a> {
 
     /// Makes the next call, or gives `None` at the end of the log.
     pub fn step(&mut self) -> Result<Option<ReplayStep>, Error> {
+        self.step_with(&mut |_| {})
+    }
+
+    /// The same, and shows `on_cue` each cue that the call polls.
+    pub(crate) fn step_with(
+        &mut self,
+        on_cue: &mut dyn FnMut(Cue<'_>),
+    ) -> Result<Option<ReplayStep>, Error> {
         let Some(bytes) = take_record(&mut self.rest)? else { return Ok(None) };
         let State { names, speakers, facts, callbacks, .. } = self.runtime.state_mut();
         let mut reader = Reader { bytes, defined: &mut self.defined, names, speakers };
@@ -158,6 +166,10 @@ impl<'a> Replay<'a> {
         let sections = LoggedSection::all(&call, &mut reader)?;
         facts.fit(names)?;
         callbacks.replay_answers(&answers);
+        if let Call::Poll {} = call {
+            // Edited rules may give more cues than the game polled for.
+            while self.runtime.poll().map(&mut *on_cue).is_some() && !self.edited.is_empty() {}
+        }
         self.perform(call)?;
         let replayed = self.runtime.state_mut().callbacks.transcript().map(Transcript::take_spoken);
         Ok(Some(ReplayStep { recorded, replayed: replayed.unwrap_or_default(), sections }))
@@ -224,12 +236,7 @@ impl<'a> Replay<'a> {
     fn attempt(&mut self, call: Call<'_>) -> Result<(), Error> {
         match call {
             Call::Advance { elapsed } => self.runtime.advance(elapsed),
-            Call::Poll {} => {
-                self.runtime.poll();
-                // Edited rules may give more cues than the game polled for.
-                while !self.edited.is_empty() && self.runtime.poll().is_some() {}
-                Ok(())
-            }
+            Call::Poll {} => Ok(()),
             Call::Raise { speaker, concept, facts } => {
                 self.runtime.raise(&Request::new(speaker, concept).with(&facts)).map(drop)
             }

@@ -31,11 +31,12 @@ extern crate alloc;
 mod director;
 mod error;
 mod quest;
-#[doc(hidden)]
-pub mod simulation;
 mod story;
 
 pub use director::{Director, Level, Phase, Report, Role, Side, Spawn};
+// For the simulation in `sayso-tools`.
+#[doc(hidden)]
+pub use director::{level::thousandths, rng::Rng};
 pub use error::Error;
 pub use quest::{Change, JournalEntry, Outcome, Point, Quest, Status};
 pub use story::{Event, Lost, Story};

@@ -1,8 +1,7 @@
 //! Facts as people type them: `KEY=VALUE`.
 
-use crate::failure::{Failure, Result};
+use crate::{Failure, Result, Sink, did_you_mean};
 use sayso::{Fact, Runtime, Value};
-use std::path::PathBuf;
 
 pub const QUOTES: [char; 4] = ['"', '“', '”', '„'];
 
@@ -41,47 +40,19 @@ pub fn excerpt(text: &str) -> String {
     }
 }
 
-/// The arguments `DB... KEY=VALUE...`, told apart.
-pub struct PathsAndFacts {
-    pub paths: Vec<PathBuf>,
-    pairs: Vec<(String, String)>,
-}
+/// A key and a value, as they were typed.
+pub type Pair = (String, String);
 
-impl PathsAndFacts {
-    /// An argument is a fact if it has a `=` and is not the name of a file.
-    pub fn new(arguments: Vec<PathBuf>) -> Result<Self> {
-        let (mut paths, mut pairs) = (Vec::new(), Vec::new());
-        for argument in arguments {
-            let text = argument.to_string_lossy();
-            if !argument.exists() && (text.contains('=') || !pairs.is_empty()) {
-                let (key, value) = split(&text).map_err(|why| Failure::Usage(why.to_string()))?;
-                pairs.push((key.into(), value.into()));
-            } else {
-                paths.push(argument);
-            }
-        }
-        if paths.is_empty() {
-            return Err(Failure::Usage("name a database or a script before the facts".into()));
-        }
-        Ok(Self { paths, pairs })
-    }
-
-    pub fn has_facts(&self) -> bool {
-        !self.pairs.is_empty()
-    }
-
-    /// The facts. Warns of each key that looks like a slip.
-    pub fn facts(&self, runtime: &mut Runtime) -> Result<Vec<Fact>> {
-        let mut fact = |(key, value): &(String, String)| {
-            let slips =
-                [key_slip(runtime, key), concept_slip(runtime, key, value), decimal_comma(value)];
-            for slip in slips.iter().flatten() {
-                crate::output::remark(format_args!("warning: {slip}"));
-            }
-            Ok(Fact::new(runtime.key(key)?, runtime.value(value)?))
-        };
-        self.pairs.iter().map(&mut fact).collect()
-    }
+/// The facts of a query. Warns of each that looks like a slip.
+pub fn of_query(runtime: &mut Runtime, pairs: &[Pair], sink: &mut dyn Sink) -> Result<Vec<Fact>> {
+    let fact = |(key, value): &Pair| {
+        let is_concept = key.eq_ignore_ascii_case("concept");
+        let concept_slip = is_concept.then(|| unknown_concept(runtime, value)).flatten();
+        let slips = [key_slip(runtime, key), concept_slip, decimal_comma(value)];
+        slips.into_iter().flatten().try_for_each(|slip| sink.warn(slip))?;
+        Ok(Fact::new(runtime.key(key)?, runtime.value(value)?))
+    };
+    pairs.iter().map(fact).collect()
 }
 
 /// A warning, if `key` is new and near one that the rules use.
@@ -90,12 +61,8 @@ pub fn key_slip(runtime: &Runtime, key: &str) -> Option<String> {
         return None;
     }
     let known = runtime.keys().filter_map(|key| runtime.key_name(key));
-    let hint = crate::failure::did_you_mean(key, known);
+    let hint = did_you_mean(key, known);
     (!hint.is_empty()).then(|| format!("no rule tests \"{key}\"{hint}"))
-}
-
-fn concept_slip(runtime: &Runtime, key: &str, value: &str) -> Option<String> {
-    key.eq_ignore_ascii_case("concept").then(|| unknown_concept(runtime, value))?
 }
 
 /// A warning, if no rule is written for `concept`.
@@ -105,11 +72,11 @@ pub fn unknown_concept(runtime: &Runtime, concept: &str) -> Option<String> {
         return None;
     }
     let known = runtime.concepts().filter_map(|word| runtime.word_name(word));
-    let hint = match crate::story::unknown_event(runtime, concept) {
+    let hint = match crate::quests::unknown_event(runtime, concept) {
         None => format!(
             "; a quest waits for it as an event, which a play file sends with: event {concept}"
         ),
-        Some(_) => crate::failure::did_you_mean(concept, known),
+        Some(_) => did_you_mean(concept, known),
     };
     Some(format!("no rule is written for the concept \"{concept}\"{hint}"))
 }

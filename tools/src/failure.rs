@@ -1,7 +1,6 @@
-//! Why a command stopped, and the exit status that says so.
+//! Why a command stopped.
 
-use crate::output;
-use std::{fmt, path::Path, process::ExitCode};
+use std::{fmt, path::Path};
 
 pub type Result<T = ()> = std::result::Result<T, Failure>;
 
@@ -26,19 +25,6 @@ impl Failure {
     pub fn at(path: &Path, message: impl fmt::Display) -> Self {
         Self::Fault(format!("{}: {message}", path.display()))
     }
-
-    /// Shows it on standard error.
-    pub fn report(self) -> ExitCode {
-        match &self {
-            // Whoever reads the results has seen enough, as `head` does.
-            Self::Output(error) if error.kind() == std::io::ErrorKind::BrokenPipe => {
-                return ExitCode::SUCCESS;
-            }
-            Self::Reported => {}
-            _ => output::remark(format_args!("error: {self}")),
-        }
-        ExitCode::from(if matches!(self, Self::Usage(_)) { 2 } else { 1 })
-    }
 }
 
 impl fmt::Display for Failure {
@@ -62,14 +48,20 @@ impl From<sayso::Error> for Failure {
     }
 }
 
-/// `; did you mean "…"?` if one of `names` is near `unknown`, and otherwise nothing.
-pub fn did_you_mean<'a>(unknown: &str, names: impl IntoIterator<Item = &'a str>) -> String {
-    let near = sayso_compiler::suggest::suggest(unknown, names);
-    near.map(|name| format!("; did you mean \"{name}\"?")).unwrap_or_default()
+impl From<sayso_story::Error> for Failure {
+    fn from(error: sayso_story::Error) -> Self {
+        Self::new(error)
+    }
 }
 
 impl From<sayso_compiler::export::ExportError> for Failure {
     fn from(error: sayso_compiler::export::ExportError) -> Self {
         Self::new(error)
     }
+}
+
+/// `; did you mean "…"?` if one of `names` is near `unknown`, and otherwise nothing.
+pub fn did_you_mean<'a>(unknown: &str, names: impl IntoIterator<Item = &'a str>) -> String {
+    let near = sayso_compiler::suggest::suggest(unknown, names);
+    near.map(|name| format!("; did you mean \"{name}\"?")).unwrap_or_default()
 }

@@ -1,15 +1,26 @@
-//! What the `sayso` program does, apart from its arguments. It promises nothing to other programs.
+//! What sayso's program and editors do, with no I/O of its own: files come through a
+//! [`Workspace`], and results leave as [`Event`]s through a [`Sink`].
+//!
+//! The JSON that events serialize to is stable. This crate's Rust interface promises nothing.
 #![doc(hidden)]
 
-pub mod explain;
+pub mod event;
 pub mod facts;
-pub mod failure;
-pub mod files;
-pub mod json;
-pub mod load;
+mod failure;
+pub mod info;
+pub mod level;
 pub mod logs;
-mod lookup;
-pub mod output;
 pub mod play;
-pub mod progress;
-pub mod story;
+pub mod query;
+pub mod quests;
+pub mod simulation;
+mod sources;
+pub mod why;
+mod words;
+pub mod workspace;
+
+pub use event::{Event, Remark, Sink, count};
+pub use failure::{Failure, Result, did_you_mean};
+pub use sources::Sources;
+pub use words::time_argument;
+pub use workspace::Workspace;

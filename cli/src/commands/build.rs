@@ -1,10 +1,8 @@
 //! `sayso build`.
 
-use crate::failure::{Failure, Result};
-use crate::load::{self, SourceArgs};
-use crate::output::{Output, count, remark};
-use crate::{files, json};
-use serde_json::json;
+use crate::output::{Output, remark};
+use crate::{arguments::SourceArgs, files};
+use sayso_tools::{Event, Failure, Result, Sink, count};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -42,13 +40,14 @@ fn in_makefile(path: &Path) -> String {
 
 pub fn run(arguments: Arguments, out: &mut Output) -> Result {
     let Arguments { source, output, .. } = &arguments;
-    if load::is_database(source) {
+    let sources = arguments.sources.on_disk();
+    if sources.workspace.is_database(source) {
         return Err(Failure::at(source, "it is a database already; build takes its source"));
     }
-    let mut options = arguments.sources.options()?;
+    let mut options = sources.options(out)?;
     options.name = arguments.name.clone();
     (options.strip, options.strip_text) = (arguments.strip, arguments.strip_text);
-    let compiled = load::compile(source, &options);
+    let compiled = sources.compile(source, &options);
     let inputs = || compiled.files().iter().chain(&arguments.sources.base);
     for written in [output].into_iter().chain(&arguments.depfile) {
         files::check_is_not_input(written, inputs())?;
@@ -61,7 +60,7 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result {
     // The file comes first, so that it does not depend on anyone reading the report.
     let written = database.as_ref().map(|database| files::replace(output, database.bytes()));
     let shown = if out.is_json() {
-        diagnostics.iter().try_for_each(|diagnostic| out.json(&json::diagnostic(diagnostic)))
+        diagnostics.iter().try_for_each(|diagnostic| out.emit(diagnostic.into()))
     } else {
         diagnostics.iter().for_each(remark);
         Ok(())
@@ -79,10 +78,5 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result {
     shown?;
 
     let (rules, bytes) = (database.tables().rules.rules.len(), database.bytes().len());
-    let file = output.display().to_string();
-    let summary = [count(rules, "rule"), count(bytes, "byte"), count(warnings, "warning")];
-    out.either(
-        json!({"type": "built", "file": file, "rules": rules, "bytes": bytes, "warnings": warnings}),
-        format_args!("{file}: {}", summary.join(", ")),
-    )
+    out.emit(Event::Built { file: output.display().to_string(), rules, bytes, warnings })
 }

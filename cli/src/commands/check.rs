@@ -1,12 +1,10 @@
 //! `sayso check`.
 
-use crate::failure::{Failure, Result, did_you_mean};
-use crate::load::{self, SourceArgs};
-use crate::output::{Output, count, remark};
-use crate::{files, json, progress::Progress};
+use crate::output::{Output, remark};
+use crate::{arguments::SourceArgs, files, progress::Progress};
 use sayso_compiler::check::{Assets, Baseline, CODES, CheckOptions, Code, Report, check};
 use sayso_compiler::{Diagnostic, Options, Project, Severity};
-use serde_json::{Value, json};
+use sayso_tools::{Event, Failure, Result, Sink, Sources, count, did_you_mean, event::Map};
 use std::path::{Path, PathBuf};
 
 /// A kind of note with more findings than this shows only its first, unless it is asked for.
@@ -48,14 +46,15 @@ fn code(name: &str) -> std::result::Result<&'static str, String> {
 }
 
 pub fn run(arguments: Arguments, out: &mut Output) -> Result {
-    let (options, check_options) = (arguments.sources.options()?, check_options(&arguments)?);
-    let project = read_project(&arguments.source, &options)?;
+    let sources = arguments.sources.on_disk();
+    let (options, check_options) = (sources.options(out)?, check_options(&sources, &arguments)?);
+    let project = read_project(&sources, &arguments.source, &options)?;
     let progress = Progress::start(format!("Checking {}", arguments.source.display()));
     let report = check(&project, &options, &check_options);
     drop(progress);
 
     if let Some(path) = &arguments.write_baseline {
-        return write_baseline(path, &report, out);
+        return write_baseline(&sources, path, &report, out);
     }
     let shown = if out.is_json() { as_json(&report, out) } else { show(&report, &arguments, out) };
     match shown {
@@ -69,8 +68,8 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result {
 }
 
 /// Reads sources for a command that needs more of them than a database keeps.
-pub fn read_project(path: &Path, options: &Options) -> Result<Project> {
-    if load::is_database(path) {
+pub fn read_project(sources: &Sources, path: &Path, options: &Options) -> Result<Project> {
+    if sources.workspace.is_database(path) {
         return Err(Failure::at(path, "it is a built database; give its source instead"));
     }
     let _progress = Progress::start(format!("Reading {}", path.display()));
@@ -89,7 +88,7 @@ pub fn list_assets(folder: &Path) -> Result<Assets> {
         .map_err(|error| Failure::at(folder, format_args!("cannot list it: {error}")))
 }
 
-fn check_options(arguments: &Arguments) -> Result<CheckOptions> {
+fn check_options(sources: &Sources, arguments: &Arguments) -> Result<CheckOptions> {
     let mut options = CheckOptions::default();
     let is_left_out = |name: &&str| {
         arguments.allow.contains(name)
@@ -98,9 +97,10 @@ fn check_options(arguments: &Arguments) -> Result<CheckOptions> {
     options.allow =
         CODES.iter().map(|code| code.name).filter(is_left_out).map(Into::into).collect();
     options.assets = arguments.assets.as_deref().map(list_assets).transpose()?;
-    options.baseline = arguments.baseline.as_deref().map(read_baseline).transpose()?;
+    options.baseline =
+        arguments.baseline.as_deref().map(|it| read_baseline(sources, it)).transpose()?;
     if let Some(path) = &arguments.schema {
-        let schema = read_project(path, &Options::default())?;
+        let schema = read_project(sources, path, &Options::default())?;
         refuse_errors(schema.diagnostics())?;
         if schema.model.schema.is_empty() {
             return Err(Failure::at(path, "it has no \"fact\" statements, so it is no schema"));
@@ -110,23 +110,22 @@ fn check_options(arguments: &Arguments) -> Result<CheckOptions> {
     Ok(options)
 }
 
-fn read_baseline(path: &Path) -> Result<Baseline> {
-    let baseline = Baseline::parse(&files::read_text(path)?);
+fn read_baseline(sources: &Sources, path: &Path) -> Result<Baseline> {
+    let baseline = Baseline::parse(&sources.workspace.read_text(path)?);
     baseline.ok_or_else(|| Failure::at(path, "it is not a baseline that --write-baseline wrote"))
 }
 
-fn write_baseline(path: &Path, report: &Report, out: &mut Output) -> Result {
+fn write_baseline(sources: &Sources, path: &Path, report: &Report, out: &mut Output) -> Result {
     refuse_errors(report.findings())?;
     if path.is_file() {
         // Any other file is someone's work.
-        read_baseline(path)?;
+        read_baseline(sources, path)?;
     }
     files::replace(path, report.baseline().to_string().as_bytes())?;
-    let (file, findings) = (path.display().to_string(), report.findings().len());
-    out.either(
-        json!({"type": "baseline", "file": file, "findings": findings}),
-        format_args!("{file}: {}", count(findings, "finding")),
-    )
+    out.emit(Event::Baseline {
+        file: path.display().to_string(),
+        findings: report.findings().len(),
+    })
 }
 
 /// The findings of each code. Errors keep the order of the sources, so they count as one kind.
@@ -147,7 +146,7 @@ fn show(report: &Report, arguments: &Arguments, out: &mut Output) -> Result {
     for kind in kinds(report) {
         let is_trivia = kind[0].severity == Severity::Note && kind.len() > MOST_NOTES;
         let shown = if is_trivia && !shows_all { &kind[..1] } else { kind };
-        shown.iter().try_for_each(|finding| out.lines(format_args!("{finding}\n\n")))?;
+        shown.iter().try_for_each(|finding| out.emit(finding.into()))?;
         hidden += kind.len() - shown.len();
     }
     for kind in kinds(report).filter(|kind| !kind[0].is_error()) {
@@ -177,18 +176,10 @@ fn show(report: &Report, arguments: &Arguments, out: &mut Output) -> Result {
 }
 
 fn as_json(report: &Report, out: &mut Output) -> Result {
-    report.findings().iter().try_for_each(|finding| out.json(&json::diagnostic(finding)))?;
+    report.findings().iter().try_for_each(|finding| out.emit(finding.into()))?;
     let [errors, warnings, notes] = totals(report);
-    let codes =
-        kinds(report).filter(|kind| !kind[0].is_error()).map(|kind| (kind[0].code, kind.len()));
-    out.json(&json!({
-        "type": "summary",
-        "errors": errors,
-        "warnings": warnings,
-        "notes": notes,
-        "codes": codes.collect::<Value>(),
-        "allowed": report.allowed(),
-        "known": report.known(),
-        "fixed": report.fixed(),
-    }))
+    let kinds = kinds(report).filter(|kind| !kind[0].is_error());
+    let codes = Map(kinds.map(|kind| (kind[0].code.into(), kind.len())).collect());
+    let (allowed, known, fixed) = (report.allowed(), report.known(), report.fixed());
+    out.emit(Event::Summary { errors, warnings, notes, codes, allowed, known, fixed })
 }

@@ -1,7 +1,8 @@
 //! `sayso completions`.
 
-use crate::{failure::Result, output::Output};
+use crate::output::Output;
 use clap::CommandFactory;
+use sayso_tools::Result;
 
 #[derive(clap::Args)]
 pub struct Arguments {

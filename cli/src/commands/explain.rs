@@ -1,9 +1,10 @@
 //! `sayso explain`.
 
-use crate::explain::{self, Question};
-use crate::failure::{Failure, Result};
-use crate::{facts::PathsAndFacts, load::SourceArgs, output::Output};
-use sayso::{Config, Query};
+use crate::arguments::{PathsAndFacts, SourceArgs};
+use crate::output::Output;
+use sayso::Query;
+use sayso_tools::why::{self, Question};
+use sayso_tools::{Failure, Result, facts, quests};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -21,29 +22,35 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE", requires = "quest")]
     save: Option<PathBuf>,
     /// How many of the nearest misses to show
-    #[arg(long, value_name = "N", default_value_t = explain::MISSES)]
+    #[arg(long, value_name = "N", default_value_t = why::MISSES)]
     misses: usize,
     #[command(flatten)]
     sources: SourceArgs,
 }
 
 pub fn run(arguments: Arguments, out: &mut Output) -> Result {
-    let inputs = PathsAndFacts::new(arguments.inputs)?;
+    let (inputs, sources) = (PathsAndFacts::new(arguments.inputs)?, arguments.sources.on_disk());
     if let Some(quest) = &arguments.quest {
         if inputs.has_facts() {
             return Err(Failure::Usage(
                 "--quest takes no facts; give it a save with --save".into(),
             ));
         }
-        let runtime = arguments.sources.runtime(&inputs.paths, Config::roomy())?;
-        return crate::story::explain_saved(runtime, quest, arguments.save.as_deref(), out);
+        let runtime = sources.runtime(&inputs.paths, out)?;
+        return quests::explain(
+            runtime,
+            quest,
+            arguments.save.as_deref(),
+            &*sources.workspace,
+            out,
+        );
     }
     if !inputs.has_facts() && arguments.rule.is_none() {
         return Err(Failure::Usage("give some facts, such as concept=OnHit who=nick".into()));
     }
-    let mut runtime = arguments.sources.runtime(&inputs.paths, Config::roomy())?;
+    let mut runtime = sources.runtime(&inputs.paths, out)?;
     let databases: Vec<_> = runtime.mounts().map(|(_, database)| database.clone()).collect();
-    let question = Question::new(arguments.rule, arguments.misses, &databases)?;
-    let facts = inputs.facts(&mut runtime)?;
-    question.ask(&runtime.bare_moment(&Query::new(&[&facts]))?).show(out)
+    let question = Question::new(arguments.rule.as_deref(), arguments.misses, &databases)?;
+    let facts = facts::of_query(&mut runtime, &inputs.pairs, out)?;
+    why::emit(question.ask(&runtime.bare_moment(&Query::new(&[&facts]))?), runtime.now(), out)
 }

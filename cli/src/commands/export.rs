@@ -1,13 +1,10 @@
 //! `sayso export`.
 
 use super::check::{list_assets, read_project, refuse_errors};
-use crate::failure::{Failure, Result};
-use crate::files;
-use crate::load::SourceArgs;
-use crate::output::{Output, count};
+use crate::{arguments::SourceArgs, files, output::Output};
 use sayso_compiler::Project;
 use sayso_compiler::export::{self, CallSheetOptions, Diagram, ExportError, Table};
-use serde_json::json;
+use sayso_tools::{Event, Failure, Result, Sink, workspace::has_ending};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -116,7 +113,7 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result {
             (options.actor, options.unrecorded, options.speaker_key) =
                 (actor, unrecorded, speaker_key);
             options.assets = assets.as_deref().map(list_assets).transpose()?;
-            let project = job.read()?;
+            let project = job.read(out)?;
             let tables = export::call_sheets(&project, &options)?;
             match job.output.as_deref() {
                 Some(folder) if split => write_each(folder, &tables, kind, &project, out),
@@ -124,7 +121,7 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result {
             }
         }
         What::Strings { job } => {
-            let (kind, project) = (job.kind(out)?, job.read()?);
+            let (kind, project) = (job.kind(out)?, job.read(out)?);
             let table = export::string_table(&project)?;
             write_tables(job.output.as_deref(), &[table], kind, &project, out)
         }
@@ -138,8 +135,9 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result {
 }
 
 impl<K: Kind> Job<K> {
-    fn read(&self) -> Result<Project> {
-        let project = read_project(&self.source, &self.sources.options()?)?;
+    fn read(&self, out: &mut Output) -> Result<Project> {
+        let sources = self.sources.on_disk();
+        let project = read_project(&sources, &self.source, &sources.options(out)?)?;
         refuse_errors(project.diagnostics()).map(|()| project)
     }
 
@@ -149,7 +147,7 @@ impl<K: Kind> Job<K> {
                 || Failure::Usage("--format json reports on a file, so give one with -o".into());
             return if out.is_json() { Err(clash()) } else { Ok(self.kind.unwrap_or_default()) };
         };
-        let by_ending = K::ENDINGS.iter().find(|(ending, _)| files::has_ending(path, ending));
+        let by_ending = K::ENDINGS.iter().find(|(ending, _)| has_ending(path, ending));
         self.kind.or(by_ending.map(|&(_, kind)| kind)).ok_or_else(|| {
             let endings: Vec<_> =
                 K::ENDINGS.iter().map(|(ending, _)| format!(".{ending}")).collect();
@@ -165,7 +163,7 @@ impl Job<Picture> {
         diagram: impl FnOnce(&Project) -> std::result::Result<Diagram, ExportError>,
         out: &mut Output,
     ) -> Result {
-        let (kind, project) = (self.kind(out)?, self.read()?);
+        let (kind, project) = (self.kind(out)?, self.read(out)?);
         let diagram = diagram(&project)?;
         let text = match kind {
             Picture::Dot => diagram.to_dot(),
@@ -220,16 +218,12 @@ fn write_tables(
 fn write(
     path: Option<&Path>,
     bytes: &[u8],
-    (number, noun): (usize, &str),
+    (count, unit): (usize, &'static str),
     project: &Project,
     out: &mut Output,
 ) -> Result {
     let Some(path) = path else { return out.verbatim(bytes) };
     files::check_is_not_input(path, project.files())?;
     files::replace(path, bytes)?;
-    let file = path.display().to_string();
-    out.either(
-        json!({"type": "exported", "file": file, "count": number, "unit": noun}),
-        format_args!("{file}: {}", count(number, noun)),
-    )
+    out.emit(Event::Exported { file: path.display().to_string(), count, unit })
 }

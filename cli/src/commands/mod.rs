@@ -9,11 +9,12 @@ mod export;
 mod info;
 mod new;
 mod play;
-pub mod query;
+mod query;
 mod replay;
 mod simulate;
 
-use crate::{failure::Result, output::Output};
+use crate::output::Output;
+use sayso_tools::Result;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

@@ -1,8 +1,7 @@
 //! `sayso new`.
 
-use crate::failure::{Failure, Result};
 use crate::{files, output::Output};
-use serde_json::json;
+use sayso_tools::{Event, Failure, Result, Sink};
 use std::{fs, path::PathBuf};
 
 const FILES: [(&str, &str); 3] = [
@@ -30,13 +29,5 @@ pub fn run(Arguments { folder }: Arguments, out: &mut Output) -> Result {
         .try_for_each(|(path, (_, text))| files::replace(path, text.as_bytes()));
     // Half a project would stand in the way of a second try.
     written.inspect_err(|_| paths.iter().for_each(|path| _ = fs::remove_file(path)))?;
-
-    let [script, play, _] = paths.each_ref().map(|path| path.display().to_string());
-    let quote = if play.contains(' ') { "\"" } else { "" };
-    out.either(
-        json!({"type": "created", "files": paths.map(|path| path.display().to_string())}),
-        format_args!(
-            "Write in {script}, and hear it with:\n\n    sayso play --file {quote}{play}{quote}"
-        ),
-    )
+    out.emit(Event::Created { files: paths.map(|path| path.display().to_string()) })
 }

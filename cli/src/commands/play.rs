@@ -1,10 +1,11 @@
 //! `sayso play`.
 
-use crate::failure::{Failure, Result};
+use crate::files::{self, Disk};
 use crate::output::{Output, remark};
-use crate::play::{Session, Settings, prompt};
-use crate::{files, load::SourceArgs};
-use std::path::PathBuf;
+use crate::{arguments::SourceArgs, prompt};
+use sayso_tools::play::{Session, Settings};
+use sayso_tools::{Failure, Result, workspace::has_ending};
+use std::{path::PathBuf, sync::Arc};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -35,51 +36,48 @@ pub struct Arguments {
 
 pub fn run(mut arguments: Arguments, out: &mut Output) -> Result {
     // `sayso play scene.play` can mean only one thing.
-    for path in arguments.databases.extract_if(.., |path| files::has_ending(path, "play")) {
+    for path in arguments.databases.extract_if(.., |path| has_ending(path, "play")) {
         if arguments.file.replace(path).is_some() {
             return Err(Failure::Usage("give one play file at a time".into()));
         }
     }
     let wants_prompt = arguments.prompt || arguments.file.is_none();
+    out.details = arguments.details;
     loop {
-        let mut session = Session::new(arguments.settings(), Output::standard(out.format()))?;
-        let outcome = arguments.run_file(&mut session);
+        let disk = Arc::<Disk>::default();
+        let sources = arguments.sources.on(disk.clone());
+        let mut session = Session::new(Settings { seed: arguments.seed, sources, lenient: false })?;
+        let result = arguments.run_file(&mut session, &disk, out);
         if wants_prompt {
-            outcome?;
+            result?;
             session.leave_folder();
-            return prompt::run(&prompt::Shared::new(session), arguments.watch, |it| {
-                arguments.record(it)
-            });
+            let (session, watch) = (prompt::Shared::new(session), arguments.watch.then_some(&disk));
+            return prompt::run(&session, watch, out, |it| arguments.record(it, &disk));
         }
-        match outcome {
+        match result {
             Err(failure @ Failure::Output(_)) => return Err(failure),
-            outcome if !arguments.watch => return outcome,
-            outcome => _ = outcome.map_err(Failure::report),
+            result if !arguments.watch => return result,
+            result => _ = result.map_err(crate::report),
         }
         remark("\nWaiting for a file to be saved. Ctrl-C leaves.");
-        while !session.stamps().poll() {}
+        while !disk.stamps().poll() {}
         remark("\n");
     }
 }
 
 impl Arguments {
-    fn settings(&self) -> Settings {
-        let (seed, details) = (self.seed, self.details);
-        Settings { seed, details, sources: self.sources.clone(), ..Settings::default() }
-    }
-
     /// Mounts the databases, and runs the play file if there is one.
-    fn run_file(&self, session: &mut Session) -> Result {
-        self.databases.iter().try_for_each(|path| session.mount(path))?;
-        let outcome = self.file.iter().try_for_each(|path| session.run_file(path));
+    fn run_file(&self, session: &mut Session, disk: &Disk, out: &mut Output) -> Result {
+        self.databases.iter().try_for_each(|path| session.mount(path, out))?;
+        let result = self.file.iter().try_for_each(|path| session.run_file(path, out));
         // The log of a run that failed is the one that is wanted most.
-        let (flushed, recorded) = (session.flush(), self.record(session));
-        recorded.and(outcome).and(flushed)
+        let (flushed, recorded) = (out.flush(), self.record(session, disk));
+        recorded.and(result).and(flushed)
     }
 
-    fn record(&self, session: &Session) -> Result {
+    fn record(&self, session: &Session, disk: &Disk) -> Result {
         let Some(path) = &self.record else { return Ok(()) };
-        files::check_is_not_input(path, session.stamps().paths())?;
+        files::check_is_not_input(path, disk.stamps().paths())?;
         files::replace(path, &session.log())
     }
 }

@@ -1,13 +1,9 @@
 //! `sayso simulate`.
 
-use crate::failure::{Failure, Result};
-use crate::load::SourceArgs;
-use crate::output::{Output, seconds};
-use crate::{files, play, story::STREET};
-use sayso::Config;
-use sayso_story::simulation::{self, Run, Team};
-use sayso_story::{Role, Story};
-use serde_json::json;
+use crate::{arguments::SourceArgs, files, output::Output};
+use sayso_story::Story;
+use sayso_tools::simulation::{self, STREET, Team};
+use sayso_tools::{Failure, Result, Sink, level, workspace::has_ending};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -44,13 +40,15 @@ pub struct Arguments {
 pub fn run(arguments: Arguments, out: &mut Output) -> Result {
     let Arguments { databases, output, seed, level: file, length, players, skill, pace, sources } =
         arguments;
-    if let Some(path) = output.as_ref().filter(|path| !files::has_ending(path, "svg")) {
+    if let Some(path) = output.as_ref().filter(|path| !has_ending(path, "svg")) {
         return Err(Failure::Usage(format!("{} does not end in .svg", path.display())));
     }
-    let story = Story::new(&mut sources.runtime(&databases, Config::roomy())?)?;
-    let level = file
-        .as_deref()
-        .map_or_else(|| Ok(simulation::street(length, story.tuning())), play::read_level)?;
+    let sources = sources.on_disk();
+    let story = Story::new(&mut sources.runtime(&databases, out)?)?;
+    let level = match &file {
+        Some(path) => level::parse(path, &sources.workspace.read_text(path)?)?,
+        None => simulation::street(length, story.tuning()),
+    };
     let team = Team { players, skill, pace };
     team.check().map_err(|error| Failure::Usage(error.to_string()))?;
     let run =
@@ -62,14 +60,5 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result {
         files::check_is_not_input(path, databases.iter().chain(&file))?;
         files::replace(path, run.chart().to_string().as_bytes())?;
     }
-    report(&run, seed, out)
-}
-
-fn report(run: &Run, seed: u64, out: &mut Output) -> Result {
-    let object = json!({
-        "type": "simulation", "seed": seed, "finished": run.finished, "duration": seconds(run.duration()),
-        "peaks": run.peaks(), "mobs": run.count(Role::Mob), "specials": run.count(Role::Special),
-        "bosses": run.count(Role::Boss), "percent_in_relax": run.percent_in_relax(),
-    });
-    out.either(object, run.summary())
+    out.emit((&run).into())
 }

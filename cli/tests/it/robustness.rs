@@ -1,8 +1,6 @@
 //! Files as people save them, hostile text, full disks and closed pipes.
 
 use crate::support::{Folder, Run};
-use sayso_cli::output::Output;
-use sayso_cli::play::{Session, Settings};
 use std::fs::File;
 
 const ACCENTED: &str =
@@ -161,38 +159,4 @@ fn rebuilding_leaves_an_open_database_as_it_was() {
     let mut seen = Vec::new();
     std::io::Read::read_to_end(&mut open, &mut seen).unwrap();
     assert!(seen == old && folder.read("a.saydb") != old && folder.path("link.saydb").is_symlink());
-}
-
-#[test]
-fn no_jumble_of_words_panics_or_spoils_the_log() {
-    let words = "al bea world region main Hit Comfort Ouch health=0 a= = := \" “ ‘ , // 1 0.5 é on as to for
-        yes none with in scene conversation moment return memory fact silence heard by cut off";
-    let commands = "speaker speaker say say say wait remove park unpark place position earshot known begin end
-        open close set unset remember forget stimulus safe cut finish fail no expect why note help save";
-    let [words, commands] = [words, commands].map(|it| it.split_whitespace().collect::<Vec<_>>());
-    let compiled =
-        sayso_compiler::compile_text("main.say", crate::support::SCRIPT, &Default::default());
-    let mut session =
-        Session::new(Settings { sealed: true, ..Settings::default() }, Output::nowhere()).unwrap();
-    session.mount_database(compiled.database().unwrap(), None).unwrap();
-    let mut draws = (0..).map(|count| sayso_kernel::identity::mix(count) as usize);
-    let mut draw = |below: usize| draws.next().unwrap() % below;
-    for _ in 0..3000 {
-        let mut line = commands[draw(commands.len())].to_owned();
-        (0..draw(5))
-            .for_each(|_| line.extend([[" ", " ", " ", ""][draw(4)], words[draw(words.len())]]));
-        let _ = session.run_line("jumble", 1, &line);
-        if draw(50) == 0 {
-            let _ = session.run_line("jumble", 1, ["speaker al", "say al Hit"][draw(2)]);
-        }
-    }
-    let mut lines = 0;
-    let compare = |step: sayso_cli::logs::Step<'_, ()>| {
-        lines += step.lines.recorded.len();
-        assert_eq!(step.lines.recorded, step.lines.replayed);
-        Ok(())
-    };
-    sayso_cli::logs::replay(&session.log(), session.databases(), true, |_, _, _| None, compare)
-        .unwrap();
-    assert!(lines > 0);
 }

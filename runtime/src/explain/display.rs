@@ -9,7 +9,7 @@ use sayso_kernel::Score;
 /// How many of the other matches are spelled out.
 const MATCHES_SHOWN: usize = 10;
 
-pub(super) struct Seconds(pub Time);
+pub(crate) struct Seconds(pub Time);
 
 impl Display for Seconds {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -149,7 +149,7 @@ impl Explanation {
         }
         // A winner's own heading says what is in its way.
         match self.in_the_way.as_ref().filter(|_| self.winner().is_none()) {
-            Some(talker) => writeln!(f, "  It cannot be said now, because {talker}."),
+            Some(line) => writeln!(f, "  It cannot be said now, because {line}."),
             None => Ok(()),
         }
     }

@@ -1,6 +1,6 @@
 //! What keeps a rule that wins from being heard.
 
-use super::display::Seconds;
+use super::Seconds;
 use super::text_of;
 use crate::choose;
 use crate::clock::Time;
@@ -10,7 +10,7 @@ use crate::precedence::Cause;
 use crate::priority;
 use crate::priority::Decision;
 use crate::speakers::SpeakerRecord;
-use crate::state::{Aside, Context, State};
+use crate::state::{Audibility, Context, State};
 use alloc::string::String;
 use core::fmt;
 use core::fmt::{Display, Formatter};
@@ -22,12 +22,12 @@ pub enum Hindrance {
     /// Someone is talking, and the request is given up.
     Dropped {
         /// `None` between the lines of an uninterruptible exchange.
-        behind: Option<Talker>,
+        behind: Option<BlockingLine>,
     },
     /// Someone is talking, and the query will be made again when its turn comes.
     Waiting {
         /// `None` between the lines of an uninterruptible exchange.
-        behind: Option<Talker>,
+        behind: Option<BlockingLine>,
     },
     /// An earlier line's `respeak` keeps the speaker off the concept.
     KeepsQuiet {
@@ -42,17 +42,20 @@ pub enum Hindrance {
     PassedOver,
 }
 
-/// Someone whose line is in the way.
+/// Another name for [`BlockingLine`].
+pub type Talker = BlockingLine;
+
+/// A line in progress that is in the way of another.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Talker {
+pub struct BlockingLine {
     /// The speaker's name.
     pub speaker: String,
     /// The name of the line's rule.
     pub rule: String,
 }
 
-impl Display for Talker {
+impl Display for BlockingLine {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write!(f, "{} is saying {}", self.speaker, self.rule)
     }
@@ -89,7 +92,7 @@ impl Display for Hindrance {
             Self::PassedOver => return f.write_str("another speaker answers"),
         };
         match behind {
-            Some(talker) => write!(f, "{fate}, because {talker}"),
+            Some(line) => write!(f, "{fate}, because {line}"),
             None => write!(f, "{fate}, because an uninterruptible exchange is under way"),
         }
     }
@@ -100,7 +103,7 @@ pub(super) fn hindrance(context: &Context<'_>, winner: Option<Spot>) -> Option<H
     if context.is_bare() {
         return None;
     }
-    if context.aside.is_some_and(|aside| aside != Aside::Candidate) {
+    if context.audibility.is_some_and(|audibility| audibility != Audibility::Candidate) {
         return Some(Hindrance::NotAsked);
     }
     let (cause, quiet_until) =
@@ -109,7 +112,7 @@ pub(super) fn hindrance(context: &Context<'_>, winner: Option<Spot>) -> Option<H
         winner.filter(|_| quiet_until.is_none()).and_then(|rule| choose::answer(context, rule));
     let behind = || blocker(context.state, priority::speaker_of(context, answer.as_ref())?, &cause);
     match priority::decide(context, answer.as_ref(), &cause).0 {
-        _ if context.aside.is_some() && answer.is_some() => Some(Hindrance::PassedOver),
+        _ if context.audibility.is_some() && answer.is_some() => Some(Hindrance::PassedOver),
         Decision::Wait(_) => Some(Hindrance::Waiting { behind: behind() }),
         _ if answer.is_none() => {
             Some(quiet_until.map_or(Hindrance::NoLine, |until| Hindrance::KeepsQuiet { until }))
@@ -119,11 +122,11 @@ pub(super) fn hindrance(context: &Context<'_>, winner: Option<Spot>) -> Option<H
     }
 }
 
-fn blocker(state: &State, speaker: &SpeakerRecord, cause: &Cause) -> Option<Talker> {
+fn blocker(state: &State, speaker: &SpeakerRecord, cause: &Cause) -> Option<BlockingLine> {
     let line =
         priority::blocking_lines(state, speaker, cause).max_by_key(|it| it.precedence.priority)?;
     let Utterance { speaker, rule, .. } = line.utterance;
-    Some(Talker {
+    Some(BlockingLine {
         speaker: text_of(&state.names, speaker.into()),
         rule: state.mounts.rule_name(rule).into(),
     })

@@ -8,7 +8,8 @@ mod display;
 mod hindrance;
 mod report;
 
-pub use hindrance::{Hindrance, Talker};
+pub(crate) use display::Seconds;
+pub use hindrance::{BlockingLine, Hindrance, Talker};
 pub use report::{CriterionReport, Explanation, FactReport, LineReport, RuleReport, Verdict};
 
 use crate::choose;

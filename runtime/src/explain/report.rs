@@ -1,6 +1,6 @@
 //! What an explanation holds. It owns its text, and each part prints itself in a writer's words.
 
-use super::{Hindrance, Talker};
+use super::{BlockingLine, Hindrance};
 use crate::clock::Time;
 use crate::facts::Layer;
 use alloc::{string::String, vec::Vec};
@@ -21,7 +21,7 @@ pub struct Explanation {
     /// Until when the speaker keeps quiet about this concept, whatever rule wins.
     pub quiet_until: Option<Time>,
     /// Whom the line must wait for or give way to.
-    pub in_the_way: Option<Talker>,
+    pub in_the_way: Option<BlockingLine>,
     /// Every rule that matches, up to 10,000: the winner, if there is one, and then by score.
     pub matches: Vec<RuleReport>,
     /// The rules for this concept that fail the fewest tests: this speaker's, then other
@@ -167,6 +167,14 @@ pub struct CriterionReport {
     pub score: Score,
     /// The facts that it looked at.
     pub found: Vec<FactReport>,
+}
+
+impl CriterionReport {
+    /// Whether it looked at `key`.
+    #[doc(hidden)]
+    pub fn tests(&self, key: &str) -> bool {
+        self.found.iter().any(|fact| fact.key.eq_ignore_ascii_case(key))
+    }
 }
 
 /// A fact, and where it came from.

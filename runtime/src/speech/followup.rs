@@ -12,7 +12,7 @@ use crate::priority::{self, Decision};
 use crate::request::Request;
 use crate::search::Scratch;
 use crate::speakers::{Speaker, SpeakerRecord};
-use crate::state::{Aside, Context, Moment, State};
+use crate::state::{Audibility, Context, Moment, State};
 use sayso_kernel::{Fact, Value, Word};
 
 /// A followup's facts start with `from`, and then this, which differs for each respondent.
@@ -35,7 +35,7 @@ impl Engine {
                 self.raise(&Request::new(respondent, concept).with(&task.facts), &cause)?;
             }
             Respondents::One(respondent) => {
-                trace_aside(&self.state, task, respondent, &cause, false)
+                trace_respondent(&self.state, task, respondent, &cause, false)
             }
             Respondents::Any => self.ask_any(task, concept, &cause)?,
             Respondents::All { next } => {
@@ -46,7 +46,7 @@ impl Engine {
                     if aim_at(&self.state, task, respondent).is_some() {
                         self.raise(&Request::new(respondent, concept).with(&task.facts), &cause)?;
                     } else {
-                        trace_aside(&self.state, task, respondent, &cause, false);
+                        trace_respondent(&self.state, task, respondent, &cause, false);
                     }
                 }
             }
@@ -60,7 +60,7 @@ impl Engine {
         let raise = state.counters.raises();
         for &respondent in state.speakers.handles() {
             let listener = aim_at(state, task, respondent);
-            trace_aside(state, task, respondent, cause, listener.is_some());
+            trace_respondent(state, task, respondent, cause, listener.is_some());
             let Some(listener) = listener else { continue };
             let context = Context::new(state, listener, concept, &task.facts, raise);
             first.get_or_insert(respondent);
@@ -101,7 +101,13 @@ fn distance(issuer: &SpeakerRecord, listener: &SpeakerRecord) -> Value {
 
 /// Shows a trace the query of one whom a followup does not reach, or who `hears` it but may not be
 /// the one to answer.
-fn trace_aside(state: &State, task: &mut Task, respondent: Speaker, cause: &Cause, hears: bool) {
+fn trace_respondent(
+    state: &State,
+    task: &mut Task,
+    respondent: Speaker,
+    cause: &Cause,
+    hears: bool,
+) {
     let Some(host) = state.callbacks.tracer().filter(|_| respondent != task.speaker) else {
         return;
     };
@@ -117,8 +123,9 @@ fn trace_aside(state: &State, task: &mut Task, respondent: Speaker, cause: &Caus
     }
     let mut context = Context::new(state, other, concept, &task.facts, state.counters.raises());
     context.cause = Some(cause);
-    context.aside = Some(if hears { Aside::Candidate } else { state.why_unheard(issuer, other) });
-    host.trace_aside(&Moment::new(context));
+    context.audibility =
+        Some(if hears { Audibility::Candidate } else { state.why_unheard(issuer, other) });
+    host.trace_respondent(&Moment::new(context));
 }
 
 /// Whether any followup in `plan` would get a line from anyone, if it were asked now.

@@ -1,6 +1,6 @@
 //! One query as it is being made: who is asked, its layers of facts, and its draws.
 
-use super::{Aside, Moment, State};
+use super::{Audibility, Moment, State};
 use crate::draw::{Dice, Purpose};
 use crate::error::Error;
 use crate::facts::{InlineFacts, Layer, Layers, Scope};
@@ -30,7 +30,7 @@ pub(crate) struct Context<'a> {
     /// Why the query is made, unless it is only a preview.
     pub cause: Option<&'a Cause>,
     /// Set if the query is only shown to a trace.
-    pub aside: Option<Aside>,
+    pub audibility: Option<Audibility>,
     /// The concept, then the level and step of an escalation.
     top: InlineFacts<3>,
     /// In a bare match, the game's layers, which take the place of `event`.
@@ -54,7 +54,7 @@ impl<'a> Context<'a> {
             dice: Dice::default(),
             event: &[],
             cause: None,
-            aside: None,
+            audibility: None,
             top,
             bare_layers: None,
             supplied: InlineFacts::default(),

@@ -18,7 +18,7 @@ enum Reach {
 
 /// How a speaker stands to a followup that may pass it over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Aside {
+pub enum Audibility {
     /// It hears a followup to `any`, which only one will answer.
     Candidate,
     /// It is parked.
@@ -29,6 +29,8 @@ pub enum Aside {
     Elsewhere,
     /// It is too far off, or the game says that it cannot hear.
     OutOfEarshot,
+    /// No speaker has the name that the followup gives.
+    Absent,
 }
 
 impl State {
@@ -53,12 +55,12 @@ impl State {
     }
 
     /// Why [`State::reach`] left `listener` out.
-    pub fn why_unheard(&self, speaker: &SpeakerRecord, listener: &SpeakerRecord) -> Aside {
+    pub fn why_unheard(&self, speaker: &SpeakerRecord, listener: &SpeakerRecord) -> Audibility {
         match self.conversations.current(speaker.handle) {
-            _ if listener.status.parked => Aside::Parked,
-            Some(_) => Aside::OutsideConversation,
-            None if speaker.status.place != listener.status.place => Aside::Elsewhere,
-            None => Aside::OutOfEarshot,
+            _ if listener.status.parked => Audibility::Parked,
+            Some(_) => Audibility::OutsideConversation,
+            None if speaker.status.place != listener.status.place => Audibility::Elsewhere,
+            None => Audibility::OutOfEarshot,
         }
     }
 

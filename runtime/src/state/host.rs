@@ -38,7 +38,7 @@ pub trait Host: Send + Sync {
 
     /// While tracing is on, shows how a followup would go with each speaker whom it may pass over.
     #[doc(hidden)]
-    fn trace_aside(&self, moment: &Moment<'_>) {
+    fn trace_respondent(&self, moment: &Moment<'_>) {
         let _ = moment;
     }
 }

@@ -7,7 +7,7 @@ mod host;
 mod moment;
 
 pub(crate) use context::Context;
-pub use hearing::Aside;
+pub use hearing::Audibility;
 pub(crate) use host::Callbacks;
 pub use host::{Host, Pair};
 pub use moment::Moment;

@@ -1,6 +1,6 @@
 //! The view of a query that callbacks get. `explain` adds the methods that allocate.
 
-use super::{Aside, Context};
+use super::{Audibility, Context};
 use crate::clock::Time;
 use crate::names::keys;
 use crate::speakers::Speaker;
@@ -53,10 +53,10 @@ impl<'a> Moment<'a> {
         self.0.state.names.word_text(word)
     }
 
-    /// Set if this query is not really made, but only shown to `Host::trace_aside`.
+    /// Set if this query is not really made, but only shown to `Host::trace_respondent`.
     #[doc(hidden)]
-    pub fn aside(&self) -> Option<Aside> {
-        self.0.aside
+    pub fn audibility(&self) -> Option<Audibility> {
+        self.0.audibility
     }
 
     /// A number that the traced moments of one followup share.

@@ -85,13 +85,14 @@ impl Level {
 
 /// A length or an amount from the game, in thousandths. The product is exact, so no rounding mode
 /// can change it.
-pub(crate) fn thousandths(number: f32) -> Option<u64> {
+#[doc(hidden)]
+pub fn thousandths(number: f32) -> Option<u64> {
     let product = f64::from(number) * ONE as f64;
     (product > -1.0 && product <= 1e12).then_some(product as u64)
 }
 
 /// A level that has been checked. Areas go by their positions here, in order of id.
-pub(crate) struct Map {
+pub struct Map {
     pub level: Level,
     /// Where each area's neighbours begin, and then where the last one's end.
     first_neighbour: Vec<u32>,
@@ -174,7 +175,7 @@ impl Map {
         found.map(|position| position as u32).map_err(|_| Error::UnknownArea(id))
     }
 
-    pub fn area(&self, area: u32) -> &Area {
+    pub(crate) fn area(&self, area: u32) -> &Area {
         &self.level.areas[area as usize]
     }
 

@@ -315,7 +315,8 @@ impl Director {
         self.active_set.active().iter().map(|&area| self.active_set.map.id(area))
     }
 
-    pub(crate) fn map(&self) -> &Map {
+    #[doc(hidden)]
+    pub fn map(&self) -> &Map {
         &self.active_set.map
     }
 }

@@ -7,7 +7,8 @@ use sayso::wire::wire_struct;
 
 /// A stream of draws. Each kind has its own, so that adding one leaves the others' luck alone.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Rng {
+#[doc(hidden)]
+pub struct Rng {
     stream: u64,
     count: u64,
 }

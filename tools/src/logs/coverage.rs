@@ -1,10 +1,13 @@
 //! Tallies what logs did and did not make use of.
 
-use super::{Ending, Step};
-use crate::{explain::tests_key, failure::Result};
+use super::{Log, Step};
+use crate::event::{Event, Seconds};
+use crate::play::{Session, Settings};
+use crate::{Result, Sink, Sources, count};
 use sayso::{Config, Database, Explanation, Moment, Outcome, RuleReport, Runtime, Time};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
+use std::path::{Path, PathBuf};
 
 /// The quest compiler's rules have names that start with this, and no lines.
 const GENERATED: &str = "quest:";
@@ -13,13 +16,13 @@ const EXPLAINED_IN_FULL: usize = 100;
 const MISSES: usize = 64;
 
 /// A rule or a line.
-pub struct Item {
-    pub name: String,
-    pub text: String,
-    pub location: Option<String>,
-    pub heard: usize,
+struct Item {
+    name: String,
+    text: String,
+    location: Option<String>,
+    heard: usize,
     /// The most times that it was heard within the window.
-    pub burst: usize,
+    burst: usize,
 }
 
 /// Items in the order they were written, and where each identity is among them.
@@ -51,23 +54,15 @@ impl Items {
     }
 }
 
-/// How one concept fared.
+/// The raises of one concept.
 #[derive(Default)]
-pub struct Concept {
-    pub name: String,
-    pub raised: usize,
-    pub silences: usize,
+struct Concept {
+    name: String,
+    raised: usize,
+    silences: usize,
     /// How many of the silences were explained.
-    pub examined: usize,
+    examined: usize,
     obstacles: BTreeMap<String, usize>,
-}
-
-impl Concept {
-    /// What most often stood in the way, and in how many of the examined silences.
-    pub fn obstacle(&self) -> Option<(&str, usize)> {
-        let commonest = self.obstacles.iter().min_by_key(|&(_, &times)| Reverse(times));
-        commonest.map(|(obstacle, &times)| (obstacle.as_str(), times))
-    }
 }
 
 struct Raise {
@@ -115,15 +110,36 @@ impl Coverage {
         runtime.lines().for_each(|it| self.lines.add(it.id(), it.name(), it.text(), it.location()));
     }
 
-    /// Replays a log against `databases`. `tick` is called for each call in it.
-    pub fn add_log(
+    /// Runs a play file with `runs` seeds. The first is its own, and must meet its expectations.
+    pub fn add_play_file(
         &mut self,
-        log: &[u8],
-        databases: Vec<Database>,
-        tick: impl Fn(),
-    ) -> Result<Ending> {
+        path: &Path,
+        runs: u64,
+        (paths, databases): (&[PathBuf], &[Database]),
+        sources: &Sources,
+        sink: &mut dyn Sink,
+    ) -> Result {
+        let remarks = &mut |event| match event {
+            Event::Remark(_) => sink.emit(event),
+            _ => Ok(()),
+        };
+        for run in 0..runs {
+            let (seed, lenient) = ((run > 0).then_some(run), run > 0);
+            let mut session = Session::new(Settings { seed, lenient, sources: sources.clone() })?;
+            for (path, database) in paths.iter().zip(databases) {
+                session.mount_database(database.clone(), Some(path.clone()), remarks)?;
+            }
+            session.run_file(path, remarks)?;
+            let (bytes, databases) = (&session.log(), session.databases());
+            self.add_log(&Log { path, bytes, databases, workspace: &*sources.workspace }, remarks)?;
+        }
+        Ok(())
+    }
+
+    pub fn add_log(&mut self, log: &Log<'_>, sink: &mut dyn Sink) -> Result {
         let (mut silences, mut recent) = (HashMap::new(), HashMap::new());
-        let look = move |_, moment: &Moment<'_>, outcome| {
+        let look = move |moment: &Moment<'_>, made: Option<(usize, Outcome)>| {
+            let (_, outcome) = made?;
             let concept = moment.concept()?;
             let is_silent = outcome == Outcome::Silence;
             let count: &mut usize = silences.entry(concept).or_default();
@@ -140,11 +156,20 @@ impl Coverage {
             // A request that waits is asked again.
             (outcome != Outcome::Waiting).then(|| (raise, winner.map(|winner| winner.id)))
         };
-        super::replay(log, databases, false, look, |step| {
+        let ending = log.replay(false, look, |step| {
             self.add_step(step, &mut recent);
-            tick();
             Ok(())
-        })
+        })?;
+        let path = log.path.display();
+        if ending.was_cut_short {
+            sink.warn(format!("{path} is cut short at {} s", ending.time.as_f64()))?;
+        }
+        if !ending.edited.is_empty() {
+            sink.warn(format!(
+                "the rules have changed since {path}; counting what they would say now"
+            ))?;
+        }
+        Ok(())
     }
 
     fn add_step(
@@ -176,26 +201,56 @@ impl Coverage {
         }
     }
 
-    pub fn rules(&self) -> &[Item] {
-        &self.rules.list
+    pub fn totals(&self) -> Event {
+        let heard = |items: &Items| items.list.iter().filter(|item| item.heard > 0).count();
+        Event::Coverage {
+            rules: self.rules.list.len(),
+            rules_heard: heard(&self.rules),
+            lines: self.lines.list.len(),
+            lines_heard: heard(&self.lines),
+        }
     }
 
-    pub fn lines(&self) -> &[Item] {
-        &self.lines.list
+    /// Each list with its title, worst first. Too often is more than `often` within the window.
+    pub fn lists(&self, often: usize) -> [(String, Vec<Event>); 4] {
+        let mut silent: Vec<_> = self.concepts.values().filter(|it| it.silences > 0).collect();
+        silent.sort_by_key(|concept| Reverse(concept.silences));
+        let mut overused: Vec<_> = self.lines.list.iter().filter(|it| it.burst > often).collect();
+        overused.sort_by_key(|line| Reverse((line.burst, line.heard)));
+        let overused = overused.into_iter().map(|it| Event::OverusedLine {
+            line: it.name.clone(),
+            location: it.location.clone(),
+            heard: it.heard,
+            within: it.burst,
+            text: it.text.clone(),
+        });
+        let unheard = |items: &Items, event: fn(String, Option<String>, String) -> Event| {
+            let items = items.list.iter().filter(|item| item.heard == 0);
+            items.map(|it| event(it.name.clone(), it.location.clone(), it.text.clone())).collect()
+        };
+        let rules = unheard(&self.rules, |rule, location, _| Event::UnheardRule { rule, location });
+        let lines = unheard(&self.lines, |line, location, text| Event::UnheardLine {
+            line,
+            location,
+            text,
+        });
+        let (often, window) = (count(often, "time"), Seconds(self.window).as_f64());
+        [
+            ("Concepts that met silence".into(), silent.into_iter().map(Concept::event).collect()),
+            (format!("Lines heard more than {often} within {window} s"), overused.collect()),
+            ("Rules never heard".into(), rules),
+            ("Lines never heard".into(), lines),
+        ]
     }
+}
 
-    /// The lines heard more than `limit` times within the window, worst first.
-    pub fn overused(&self, limit: usize) -> Vec<&Item> {
-        let mut lines: Vec<_> = self.lines().iter().filter(|line| line.burst > limit).collect();
-        lines.sort_by_key(|line| Reverse((line.burst, line.heard)));
-        lines
-    }
-
-    /// The concepts that met silence, most often first.
-    pub fn silences(&self) -> Vec<&Concept> {
-        let mut concepts: Vec<_> = self.concepts.values().filter(|it| it.silences > 0).collect();
-        concepts.sort_by_key(|concept| Reverse(concept.silences));
-        concepts
+impl Concept {
+    fn event(&self) -> Event {
+        let commonest = self.obstacles.iter().min_by_key(|&(_, &times)| Reverse(times));
+        let (obstacle, obstacle_count) = commonest.map(|(it, &times)| (it.clone(), times)).unzip();
+        let Self { raised, silences, examined, .. } = *self;
+        let concept = self.name.clone();
+        Event::SilentConcept { concept, raised, silences, examined, obstacle, obstacle_count }
     }
 }
 
@@ -216,8 +271,8 @@ fn obstacles(explanation: &Explanation) -> BTreeSet<String> {
     }
     // The misses come nearest first. These are the ones that are as near as the first.
     let distance = |rule: &RuleReport| {
-        let is_general = !tests_key(rule.criteria.iter(), "concept");
-        (is_general, tests_key(rule.failures(), "who"), rule.failures().count())
+        let is_general = !rule.criteria.iter().any(|it| it.tests("concept"));
+        (is_general, rule.failures().any(|it| it.tests("who")), rule.failures().count())
     };
     let misses = || explanation.misses.iter().filter(|rule| rule.failures().next().is_some());
     let Some(least) = misses().next().map(distance) else {

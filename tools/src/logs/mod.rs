@@ -1,81 +1,218 @@
-//! Reading logs: replaying them, comparing what was said, and tallying it.
+//! Reading logs: replaying them, explaining them, comparing what was said, and tallying it.
 
 pub mod coverage;
-pub mod diff;
+mod diff;
 
-use crate::{failure::Result, files};
-use sayso::{Database, Host, Moment, Outcome, Replay, ReplayStep, Runtime};
-use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use crate::event::{Chosen, Event, Seconds, outcome_code};
+use crate::why::{self, Question};
+use crate::{Failure, Result, Sink, Workspace};
+use sayso::{Database, Moment, Outcome, Replay, ReplayStep, Runtime, SpokenLine, Time, why::Why};
+use std::{collections::HashMap, path::Path};
 
-/// Stands for the number of a query that was not made in earnest.
-const UNNUMBERED: usize = usize::MAX;
+/// A log, and the databases that it mounts or edited versions of them.
+pub struct Log<'a> {
+    /// What errors call it.
+    pub path: &'a Path,
+    pub bytes: &'a [u8],
+    pub databases: &'a [Database],
+    pub workspace: &'a dyn Workspace,
+}
 
-pub fn is_log(path: &Path) -> bool {
-    files::has_ending(path, "saylog") || files::starts_with(path, b"SAYSOLOG")
+/// Which queries of a log to explain.
+#[derive(Clone, Copy)]
+pub enum Selection {
+    /// Those nearest to this time.
+    At(Time),
+    /// The one with this number, from 1.
+    Numbered(usize),
+    /// Each whose concept the question's rule is written for.
+    Concerned,
 }
 
 /// One call of a log, replayed.
-pub struct Step<'a, T> {
-    pub lines: ReplayStep,
+struct Step<'a, T> {
+    lines: ReplayStep,
     /// What was made of the queries in this call.
-    pub seen: Vec<T>,
+    seen: Vec<T>,
     /// The runtime after the call.
-    pub runtime: &'a Runtime,
+    runtime: &'a Runtime,
 }
 
 /// How a replay ended.
-pub struct Ending {
-    pub calls: usize,
-    pub time: sayso::Time,
-    pub was_cut_short: bool,
+struct Ending {
+    calls: usize,
+    time: Seconds,
+    was_cut_short: bool,
     /// The databases that are not the builds that were recorded.
-    pub edited: Vec<String>,
+    edited: Vec<String>,
 }
 
-struct Watching<T, F> {
-    look: F,
-    sees_asides: bool,
-    moments: usize,
-    seen: Vec<T>,
-}
-
-struct Watcher<T, F>(Arc<Mutex<Watching<T, F>>>);
-
-impl<T: Send, F: FnMut(usize, &Moment<'_>, Outcome) -> Option<T> + Send> Host for Watcher<T, F> {
-    fn trace(&self, moment: &Moment<'_>, outcome: Outcome) {
-        let watching = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        watching.moments += 1;
-        watching.seen.extend((watching.look)(watching.moments, moment, outcome));
+impl Log<'_> {
+    /// `look` sees each query, as in [`Replay::observe`], and `each` sees each call.
+    fn replay<T: Send + 'static>(
+        &self,
+        streams: bool,
+        look: impl FnMut(&Moment<'_>, Option<(usize, Outcome)>) -> Option<T> + Send + 'static,
+        mut each: impl FnMut(Step<'_, T>) -> Result,
+    ) -> Result<Ending> {
+        let tick = self.workspace.progress(format!("Replaying {}", self.path.display()), streams);
+        let in_log = |error| Failure::at(self.path, Failure::from(error));
+        let mut replay = Replay::open(self.bytes, self.databases.into()).map_err(in_log)?;
+        let (seen, mut calls) = (replay.observe(look), 0);
+        while let Some(lines) = replay.step().map_err(in_log)? {
+            each(Step { lines, seen: seen.try_iter().collect(), runtime: replay.runtime() })?;
+            calls += 1;
+            tick();
+        }
+        let (time, was_cut_short) = (Seconds(replay.runtime().now()), replay.was_cut_short());
+        Ok(Ending { calls, time, was_cut_short, edited: replay.edited().to_vec() })
     }
 
-    fn trace_aside(&self, moment: &Moment<'_>) {
-        let watching = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if watching.sees_asides {
-            watching.seen.extend((watching.look)(UNNUMBERED, moment, Outcome::Silence));
+    fn warn(&self, ending: &Ending, sink: &mut dyn Sink) -> Result {
+        if !ending.edited.is_empty() {
+            sink.warn(
+                "the rules have changed since the log was made; this is what they do now".into(),
+            )?;
+        }
+        if ending.was_cut_short {
+            sink.warn(format!(
+                "{} is cut short at {} s",
+                self.path.display(),
+                ending.time.as_f64()
+            ))?;
+        }
+        Ok(())
+    }
+
+    /// Numbers every query.
+    pub fn moments(&self, sink: &mut dyn Sink) -> Result {
+        let look = |moment: &Moment<'_>, made: Option<(usize, Outcome)>| {
+            Some(Event::Moment {
+                moment: made?.0,
+                time: Seconds(moment.time()),
+                speaker: moment.word_name(moment.speaker()?.name())?.into(),
+                concept: moment.word_name(moment.concept()?)?.into(),
+                outcome: outcome_code(made?.1),
+            })
+        };
+        let each = |step: Step<'_, _>| step.seen.into_iter().try_for_each(|it| sink.emit(it));
+        let ending = self.replay(true, look, each)?;
+        self.warn(&ending, sink)
+    }
+
+    fn nearest_time(&self, wanted: Time, sees_all: bool) -> Result<Option<Time>> {
+        let mut nearest = None;
+        let look =
+            move |it: &Moment<'_>, made: Option<_>| (sees_all || made.is_some()).then(|| it.time());
+        self.replay(false, look, |step| {
+            nearest = nearest.into_iter().chain(step.seen).min_by_key(|it| it.abs_diff(wanted));
+            Ok(())
+        })?;
+        Ok(nearest)
+    }
+
+    pub fn explain(&self, question: Question, which: Selection, sink: &mut dyn Sink) -> Result {
+        // A question about one rule may concern a speaker whom a followup passed over.
+        let sees_all = matches!(question, Question::Rule(_));
+        let nearest = match which {
+            Selection::At(time) => self.nearest_time(time, sees_all)?,
+            _ => None,
+        };
+        let (mut concerns, mut shown) = (HashMap::new(), 0);
+        let look = move |moment: &Moment<'_>, made: Option<(usize, Outcome)>| {
+            let is_wanted = match which {
+                Selection::At(_) => Some(moment.time()) == nearest,
+                Selection::Numbered(wanted) => made?.0 == wanted,
+                Selection::Concerned => concerns.get(&moment.concept()) != Some(&false),
+            };
+            let answer =
+                (is_wanted && (sees_all || made.is_some())).then(|| question.ask(moment))?;
+            let (Selection::Concerned, Event::Why(why)) = (which, &answer) else {
+                return Some(answer);
+            };
+            // Scoring every rule is slow, so a concept that the rule is not for is tried only once.
+            concerns.insert(moment.concept(), why.concerns_concept() || why.reports.is_empty());
+            why.concerns_concept().then_some(answer)
+        };
+        let ending = self.replay(true, look, |step| {
+            let (mut answers, mut whys) = (Vec::new(), Vec::new());
+            for answer in step.seen {
+                match answer {
+                    Event::Why(why) => whys.push(*why),
+                    answer => answers.push(answer),
+                }
+            }
+            answers.extend(Why::one_for_each_followup(&whys).map(|why| Event::Why(why.into())));
+            answers.into_iter().try_for_each(|answer| {
+                if shown > 0 {
+                    sink.emit(Event::Caption(""))?;
+                }
+                shown += 1;
+                why::emit(answer, step.runtime.now(), sink)
+            })
+        })?;
+        self.warn(&ending, sink)?;
+        let why = match which {
+            _ if shown > 0 => return Ok(()),
+            Selection::Concerned => "the rule's concept is never raised while the rule is mounted",
+            _ => "it has no such query; --moments lists them",
+        };
+        Err(Failure::at(self.path, why))
+    }
+
+    /// Gives what was said or, if the rules have been edited, what would differ.
+    pub fn compare(&self, deny_changes: bool, sink: &mut dyn Sink) -> Result {
+        let (mut recorded, mut replayed) = (Lines::default(), Lines::default());
+        let each = |step: Step<'_, ()>| {
+            recorded.extend(step.lines.recorded, step.runtime);
+            replayed.extend(step.lines.replayed, step.runtime);
+            Ok(())
+        };
+        let ending = self.replay(false, |_, _| None, each);
+        // What came before any damage is still worth seeing.
+        if ending.as_ref().map_or(true, |ending| ending.edited.is_empty()) {
+            recorded.named.iter().try_for_each(|line| sink.emit(Event::Logged(line.clone())))?;
+        }
+        let Ending { calls, time, was_cut_short: cut_short, edited } = ending?;
+        let found = diff::differences(&recorded.spoken, &replayed.spoken);
+        let (lines, differences, is_edited) =
+            (recorded.spoken.len(), found.len(), !edited.is_empty());
+        let summary = Event::Replayed { calls, time, lines, differences, edited, cut_short };
+        let events = found.iter().map(|it| Event::Difference {
+            was: it.was.map(|at| recorded.named[at].clone().into()),
+            now: it.now.map(|at| replayed.named[at].clone().into()),
+        });
+        // The verdict stands even if the sink fails.
+        let shown = events.chain([summary]).try_for_each(|event| sink.emit(event));
+        match differences {
+            1.. if !is_edited => Err(Failure::at(
+                self.path,
+                "it does not replay exactly, though the rules are the same",
+            )),
+            1.. if deny_changes => Err(Failure::Reported),
+            _ => shown,
         }
     }
 }
 
-/// Replays `log`. `look` sees each query as it is made, numbered from 1, and `each` sees each call.
-/// If `sees_asides`, `look` also sees how a followup would go with those whom it may pass over.
-pub fn replay<T: Send + 'static>(
-    log: &[u8],
-    databases: Vec<Database>,
-    sees_asides: bool,
-    look: impl FnMut(usize, &Moment<'_>, Outcome) -> Option<T> + Send + 'static,
-    mut each: impl FnMut(Step<'_, T>) -> Result,
-) -> Result<Ending> {
-    let watching =
-        Arc::new(Mutex::new(Watching { look, sees_asides, moments: 0, seen: Vec::new() }));
-    let (mut replay, mut calls) = (Replay::open(log, databases)?, 0);
-    replay.trace(Box::new(Watcher(watching.clone())));
-    while let Some(lines) = replay.step()? {
-        let seen =
-            std::mem::take(&mut watching.lock().unwrap_or_else(PoisonError::into_inner).seen);
-        each(Step { lines, seen, runtime: replay.runtime() })?;
-        calls += 1;
+/// Lines, and the same with the names that only the runtime of their moment could give.
+#[derive(Default)]
+struct Lines {
+    spoken: Vec<SpokenLine>,
+    named: Vec<Chosen>,
+}
+
+impl Lines {
+    fn extend(&mut self, lines: Vec<SpokenLine>, runtime: &Runtime) {
+        self.named.extend(lines.iter().map(|line| Chosen {
+            time: Seconds(line.time),
+            speaker: runtime.word_name(line.speaker_name).unwrap_or_default().into(),
+            speaker_id: line.speaker_id,
+            concept: runtime.word_name(line.concept).unwrap_or_default().into(),
+            rule: line.rule.clone(),
+            line: line.line.clone(),
+            text: runtime.find_line(line.line_id).map_or("", |line| line.text()).into(),
+        }));
+        self.spoken.extend(lines);
     }
-    let (time, was_cut_short) = (replay.runtime().now(), replay.was_cut_short());
-    Ok(Ending { calls, time, was_cut_short, edited: replay.edited().to_vec() })
 }

@@ -1,7 +1,7 @@
 //! Letting time pass in a session, which always comes to an end.
 
 use super::Session;
-use crate::failure::{Failure, Result};
+use crate::{Failure, Result};
 use sayso::{Capacity, Error, SECOND, Time};
 
 /// Notices carry no time, so time passes in steps to put them in their place in the transcript.
@@ -13,7 +13,7 @@ const SHORT_STEPS: u64 = HOUR / STEP;
 const MAX_LINES: usize = 10_000;
 
 impl Session {
-    /// Does all that is due now, and shows it.
+    /// Does all that is due now.
     pub(super) fn settle(&mut self) -> Result {
         self.step(0, self.transcript.len() + MAX_LINES)
     }
@@ -21,7 +21,7 @@ impl Session {
     pub(super) fn wait(&mut self, mut left: Time) -> Result {
         let (limit, mut steps) = (self.transcript.len() + MAX_LINES, 0);
         while left > 0 {
-            let is_busy = !self.runtime.is_idle() || self.extensions.iter().any(|it| it.is_busy());
+            let is_busy = !self.runtime.is_idle() || self.is_directing();
             let step = match is_busy {
                 false => left,
                 true if steps < SHORT_STEPS => left.min(STEP),
@@ -46,25 +46,22 @@ impl Session {
 
     fn step(&mut self, elapsed: Time, line_limit: usize) -> Result {
         self.advance(elapsed, line_limit)?;
-        if !self.extensions.is_empty() {
-            self.ask_extensions(|it, session| it.update(session, elapsed).map(|()| None::<()>))?;
-            self.advance(0, line_limit)?;
-        }
-        Ok(())
+        self.update_story()?;
+        self.advance(0, line_limit)
     }
 
     fn advance(&mut self, mut elapsed: Time, line_limit: usize) -> Result {
         loop {
-            let outcome = self.runtime.advance(std::mem::take(&mut elapsed));
-            let cues = self.show_news()?;
+            let result = self.runtime.advance(std::mem::take(&mut elapsed));
+            let cues = self.collect_news();
             if self.transcript.len() > line_limit {
                 return Err(Failure::new(format_args!(
                     "stopped after {MAX_LINES} lines; do the followups form a loop?"
                 )));
             }
-            match outcome {
+            match result {
                 Err(Error::Full(Capacity::Cues | Capacity::Listeners)) if cues > 0 => {}
-                outcome => return Ok(outcome?),
+                result => return Ok(result?),
             }
         }
     }

@@ -1,6 +1,6 @@
 //! What may come next in a half-typed command. The commands' own forms say.
 
-use super::{Session, commands};
+use super::{Session, grammar::forms};
 use std::collections::BTreeSet;
 
 /// Where the word being typed starts, and what it could become. `None` if it is a path.
@@ -9,9 +9,7 @@ pub fn complete(session: &Session, typed: &str) -> Option<(usize, Vec<String>)> 
     let before: Vec<_> = typed[..typed.len() - partial.len()].split_whitespace().collect();
     let slots: BTreeSet<_> = match partial.contains('=') {
         true => ["VALUE"].into(),
-        false => {
-            commands::forms(session).flat_map(|(form, _)| slots_after(form, &before)).collect()
-        }
+        false => forms().flat_map(|form| slots_after(form.0, &before)).collect(),
     };
     if slots.contains("FILE") {
         return None;
@@ -65,10 +63,8 @@ fn names_for(session: &Session, slot: &str) -> Vec<String> {
         "RULE" => runtime.rules().map(|rule| rule.name()).collect(),
         "LINE" => runtime.lines().map(|line| line.name()).collect(),
         "DB" => session.database_names().collect(),
-        "TEST" => commands::test_names(session).collect(),
-        "COMMAND" => {
-            commands::forms(session).flat_map(|(form, _)| slots_after(form, &[])).collect()
-        }
+        "TEST" => session.test_names().collect(),
+        "COMMAND" => forms().flat_map(|form| slots_after(form.0, &[])).collect(),
         keyword if is_keyword(keyword) => vec![keyword],
         _ => Vec::new(),
     };
@@ -82,15 +78,15 @@ fn names_for(session: &Session, slot: &str) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{output::Output, play::Settings};
+    use crate::play::Settings;
 
     #[test]
     fn each_position_offers_its_own_names() {
         let script = "rule Ouch { concept OnHit criteria health<1 map=harbour line o1 \"Ow\" }";
         let compiled = sayso_compiler::compile_text("a.say", script, &Default::default());
-        let mut session = Session::new(Settings::default(), Output::nowhere()).unwrap();
-        session.mount_database(compiled.database().unwrap(), None).unwrap();
-        session.run_text("a.play", "speaker olga\nspeaker hans").unwrap();
+        let (mut session, events) = (Session::new(Settings::default()).unwrap(), &mut Vec::new());
+        session.mount_database(compiled.database().unwrap(), None, events).unwrap();
+        session.run_text("a.play", "speaker olga\nspeaker hans", events).unwrap();
         for (typed, start, offered) in [
             ("unp", 0, "unpark"),
             ("say ", 4, "hans olga"),

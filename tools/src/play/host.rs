@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// A query that was made in earnest.
 #[derive(Clone)]
-pub struct Asked {
+pub struct Traced {
     pub time: Time,
     pub speaker: Speaker,
     pub speaker_id: u64,
@@ -20,7 +20,7 @@ pub struct Game {
     pub tests: HashMap<(Word, Option<u64>), bool>,
     /// Whether the second hears the first, wherever they are.
     pub earshot: HashMap<(Speaker, Speaker), bool>,
-    pub moments: Vec<Asked>,
+    pub moments: Vec<Traced>,
     pub notices: Vec<String>,
     /// Every call so far. Replaying it is how an earlier moment is explained.
     pub log: Vec<u8>,
@@ -54,11 +54,11 @@ impl Host for SharedGame {
     }
 
     fn trace(&self, moment: &Moment<'_>, outcome: Outcome) {
-        let asked = || {
+        let traced = || {
             let (speaker, speaker_id) = (moment.speaker()?, moment.speaker_id()?);
             let concept = moment.concept()?;
-            Some(Asked { time: moment.time(), speaker, speaker_id, concept, outcome })
+            Some(Traced { time: moment.time(), speaker, speaker_id, concept, outcome })
         };
-        self.lock().moments.extend(asked());
+        self.lock().moments.extend(traced());
     }
 }

@@ -1,21 +1,22 @@
 //! Play files and the prompt: a stand-in for a game, which a writer drives with one command a line.
+//!
+//! [`parse`] turns a line into a [`Statement`] by the table in `grammar`, with no session. A
+//! [`Session`] checks the statement's conditions in `check`, and does its command in `run`.
 
+mod check;
 mod clock;
-mod commands;
+pub mod command;
 mod complete;
-mod extension;
-mod hindsight;
+mod grammar;
 mod host;
 mod mounts;
 mod names;
-pub mod prompt;
+mod parser;
+mod run;
 mod session;
-mod story;
 mod transcript;
-pub mod watch;
-mod words;
 
+pub use command::{Command, Condition, Statement};
+pub use complete::complete;
+pub use grammar::parse;
 pub use session::{Session, Settings};
-pub use story::level::read as read_level;
-pub use transcript::{outcome_code, said};
-pub use words::time_argument;

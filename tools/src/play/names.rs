@@ -1,10 +1,10 @@
 //! From the names in a command to the runtime's handles, and back.
 
-use super::{Session, words::Words};
-use crate::facts::{self, excerpt};
-use crate::failure::{Failure, Result, did_you_mean};
+use super::{Session, command::OwnerName};
+use crate::facts::{self, Pair, excerpt};
+use crate::{Failure, Result, did_you_mean};
 use sayso::{Fact, Key, Owner, Runtime, Speaker, Value, Word};
-use sayso_kernel::identity;
+use sayso_kernel::{format::TestKind, identity};
 
 /// A speaker's lasting id comes from what the play file calls it, so saves suit any play file.
 pub fn id_of(label: &str) -> u64 {
@@ -35,7 +35,7 @@ impl Session {
         by_id.or_else(|| all.find(|&speaker| self.label(speaker).eq_ignore_ascii_case(label)))
     }
 
-    pub(super) fn no_such_speaker(&self, label: &str) -> Failure {
+    fn no_such_speaker(&self, label: &str) -> Failure {
         let (mut hint, label) = (did_you_mean(label, self.speaker_labels()), excerpt(label));
         let word = self.runtime.find_word(&label);
         if self.runtime.concepts().any(|concept| Some(concept) == word) {
@@ -46,31 +46,26 @@ impl Session {
         Failure::new(format_args!("no speaker is called \"{label}\"{hint}"))
     }
 
-    pub(super) fn speaker(&self, words: &mut Words<'_>) -> Result<Speaker> {
-        let label = words.word("a speaker")?;
-        self.find_speaker(&label).ok_or_else(|| self.no_such_speaker(&label))
+    pub(super) fn speaker(&self, label: &str) -> Result<Speaker> {
+        self.find_speaker(label).ok_or_else(|| self.no_such_speaker(label))
     }
 
-    /// One or more speakers, up to a fact, the end of the line or the phrase `until`.
-    pub(super) fn speakers(&self, words: &mut Words<'_>, until: &str) -> Result<Vec<Speaker>> {
-        let mut speakers = vec![self.speaker(words)?];
-        while !(words.is_done() || words.is_fact() || words.clone().keyword(until)) {
-            words.keyword("and");
-            speakers.push(self.speaker(words)?);
-        }
-        Ok(speakers)
+    pub(super) fn speakers(&self, labels: &[String]) -> Result<Vec<Speaker>> {
+        labels.iter().map(|label| self.speaker(label)).collect()
     }
 
-    /// A speaker, `world`, or `region` and the name of a database.
-    pub(super) fn owner(&self, words: &mut Words<'_>) -> Result<Owner> {
-        if words.keyword("world") {
-            Ok(Owner::World)
-        } else if words.keyword("region") {
-            Ok(Owner::Region(self.find_mount(&words.word("a database")?)?))
-        } else if words.is_done() || words.is_fact() {
-            Err(words.unexpected("a speaker or \"world\""))
-        } else {
-            Ok(Owner::Speaker(self.speaker(words)?))
+    /// The label of a speaker who is here, or who has been.
+    pub(super) fn past_label(&self, label: &str) -> Result<&str> {
+        let known = self.find_speaker(label).map(|speaker| self.label(speaker));
+        let known = known.or(self.labels.get(&id_of(label)).map(String::as_str));
+        known.ok_or_else(|| self.no_such_speaker(label))
+    }
+
+    pub(super) fn owner(&self, owner: &OwnerName) -> Result<Owner> {
+        match owner {
+            OwnerName::World => Ok(Owner::World),
+            OwnerName::Region(database) => self.find_mount(database).map(Owner::Region),
+            OwnerName::Speaker(label) => self.speaker(label).map(Owner::Speaker),
         }
     }
 
@@ -85,8 +80,13 @@ impl Session {
         }
     }
 
-    pub(super) fn word(&mut self, words: &mut Words<'_>, what: &str) -> Result<Word> {
-        Ok(self.runtime.word(&words.word(what)?)?)
+    /// The game-defined tests that mounted rules use.
+    pub(super) fn test_names(&self) -> impl Iterator<Item = &str> {
+        self.runtime.mounts().flat_map(|(_, database)| {
+            let tables = database.tables();
+            let tests = tables.rules.criteria.iter().filter(|it| it.kind == TestKind::GAME);
+            tests.map(|criterion| tables.word_name(criterion.key))
+        })
     }
 
     fn check_for_slip(&mut self, check: impl FnOnce(&Runtime) -> Option<String>) {
@@ -151,13 +151,7 @@ impl Session {
         }
     }
 
-    pub(super) fn fact(&mut self, words: &mut Words<'_>) -> Result<Fact> {
-        let (key, value) = words.fact()?;
-        Ok(Fact::new(self.key(&key)?, self.value(&value)?))
-    }
-
-    /// Facts, to the end of the line.
-    pub(super) fn facts(&mut self, words: &mut Words<'_>) -> Result<Vec<Fact>> {
-        std::iter::from_fn(|| (!words.is_done()).then(|| self.fact(words))).collect()
+    pub(super) fn facts(&mut self, pairs: &[Pair]) -> Result<Vec<Fact>> {
+        pairs.iter().map(|(key, value)| Ok(Fact::new(self.key(key)?, self.value(value)?))).collect()
     }
 }

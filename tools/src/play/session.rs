@@ -1,13 +1,13 @@
 //! A runtime, and all that a play file has done to it.
 
-use super::extension::{self, Extension};
-use super::{commands, host::SharedGame, mounts::Mounts, transcript::Transcript, words::Words};
-use crate::failure::{Failure, Result};
-use crate::output::{Output, remark};
-use crate::{files, json, load::SourceArgs};
-use sayso::{Config, Runtime};
+use super::{Statement, host::SharedGame, mounts::Mounts, parse, transcript::Transcript};
+use crate::event::{Event, Remark, Seconds};
+use crate::{Failure, Result, Sink, Sources, words::Words};
+use sayso::{Config, Database, Runtime};
 use sayso_compiler::{Diagnostic, Severity};
+use sayso_story::{Role, Story};
 use std::collections::HashMap;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 /// How much of a faulty line is shown on either side of the fault's start.
@@ -17,29 +17,27 @@ const CONTEXT: usize = 120;
 pub struct Settings {
     /// Takes the place of any seed that the play file gives.
     pub seed: Option<u64>,
-    pub sources: SourceArgs,
-    /// Shows each line's id and payload.
-    pub details: bool,
+    pub sources: Sources,
     /// Passes over mistakes and failed expectations without showing them, for a run with a seed
     /// that the play file was not written for.
     pub lenient: bool,
-    /// Refuses the commands that read or write files, and shows no mistakes. For fuzzing.
-    pub sealed: bool,
 }
 
 pub struct Session {
     pub(super) runtime: Runtime,
-    pub(super) out: Output,
     pub(super) settings: Settings,
     pub(super) game: SharedGame,
     pub(super) mounts: Mounts,
     pub(super) transcript: Transcript,
-    pub(super) extensions: Vec<Box<dyn Extension>>,
+    pub(super) story: Option<Story>,
+    /// The enemies that the director has asked for: role, kind and area.
+    pub(super) enemies: Vec<(Role, String, u32)>,
     /// What the play file calls each speaker, by lasting id.
     pub(super) labels: HashMap<u64, String>,
     /// Where the paths in commands start from.
     pub(super) folder: PathBuf,
-    /// What the command in hand has found suspect.
+    /// What the command in hand has brought about, and what it has found suspect.
+    pub(super) events: Vec<Event>,
     pub(super) warnings: Vec<String>,
     /// How many more names will be checked for slips, each of which is a search of all names.
     pub(super) slip_checks: u32,
@@ -58,20 +56,21 @@ fn new_runtime(config: Config) -> Result<(Runtime, SharedGame)> {
 }
 
 impl Session {
-    pub fn new(settings: Settings, out: Output) -> Result<Self> {
+    pub fn new(settings: Settings) -> Result<Self> {
         let mut config = Config::roomy();
         config.seed = settings.seed.unwrap_or(0);
         let (runtime, game) = new_runtime(config)?;
         Ok(Self {
             runtime,
-            out,
             settings,
             game,
             mounts: Mounts::default(),
             transcript: Transcript::default(),
-            extensions: extension::all(),
+            story: None,
+            enemies: Vec::new(),
             labels: HashMap::new(),
             folder: PathBuf::new(),
+            events: Vec::new(),
             warnings: Vec::new(),
             slip_checks: 200,
             has_begun: false,
@@ -89,19 +88,12 @@ impl Session {
         let (mut runtime, game) = new_runtime(config)?;
         self.mounts.move_to(&mut runtime)?;
         game.lock().notices.clear();
-        (self.runtime, self.game, self.extensions) = (runtime, game, extension::all());
+        (self.runtime, self.game, self.story) = (runtime, game, None);
         Ok(())
     }
 
-    /// Offers each extension the session in turn, until one gives something back.
-    pub(super) fn ask_extensions<T>(
-        &mut self,
-        mut ask: impl FnMut(&mut dyn Extension, &mut Self) -> Result<Option<T>>,
-    ) -> Result<Option<T>> {
-        let mut extensions = std::mem::take(&mut self.extensions);
-        let answer = extensions.iter_mut().find_map(|each| ask(&mut **each, self).transpose());
-        self.extensions = extensions;
-        answer.transpose()
+    pub(super) fn now(&self) -> Seconds {
+        Seconds(self.runtime.now())
     }
 
     /// Every call so far, for `sayso replay`.
@@ -118,83 +110,91 @@ impl Session {
         self.has_quit
     }
 
-    pub fn flush(&mut self) -> Result {
-        self.out.flush()
+    fn deliver(&mut self, sink: &mut dyn Sink) -> Result {
+        self.events.drain(..).try_for_each(|event| sink.emit(event))
     }
 
-    pub fn run_file(&mut self, path: &Path) -> Result {
-        self.mounts.note_read(path);
-        let text = files::read_text(path)?;
+    pub fn mount(&mut self, path: &Path, sink: &mut dyn Sink) -> Result {
+        let mounted = self.open_and_mount(path);
+        self.deliver(sink).and(mounted)
+    }
+
+    /// With a `path`, it can be reloaded.
+    pub fn mount_database(
+        &mut self,
+        database: Database,
+        path: Option<PathBuf>,
+        sink: &mut dyn Sink,
+    ) -> Result {
+        let mounted = self.add_mount(database, path);
+        self.deliver(sink).and(mounted)
+    }
+
+    /// Reads the mounted files again, and gives the remarks on that.
+    pub fn reload(&mut self) -> Vec<Event> {
+        self.reload_all();
+        std::mem::take(&mut self.events)
+    }
+
+    /// Does all that is due now, as after a reload.
+    pub fn catch_up(&mut self, sink: &mut dyn Sink) -> Result {
+        let settled = self.settle();
+        self.deliver(sink).and(settled)
+    }
+
+    pub fn run_file(&mut self, path: &Path, sink: &mut dyn Sink) -> Result {
+        self.settings.sources.workspace.watch(path);
+        let text = self.settings.sources.workspace.read_text(path)?;
         self.folder = path.parent().unwrap_or(path).into();
-        self.run_text(&path.display().to_string(), &text)
+        self.run_text(&path.display().to_string(), &text, sink)
     }
 
     /// Runs lines until one fails. `file` is what its error calls them.
-    pub fn run_text(&mut self, file: &str, text: &str) -> Result {
-        (1..).zip(text.lines()).try_for_each(|(number, line)| self.run_line(file, number, line))
+    pub fn run_text(&mut self, file: &str, text: &str, sink: &mut dyn Sink) -> Result {
+        (1..)
+            .zip(text.lines())
+            .try_for_each(|(number, line)| self.run_line(file, number, line, sink))
     }
 
-    /// Runs one line, and shows its mistakes. At the prompt, `number` is 0.
-    pub fn run_line(&mut self, file: &str, number: u32, line: &str) -> Result {
-        let mut words = Words::new(line);
-        if words.is_done() || self.has_quit {
-            return Ok(());
-        }
-        let is_expectation = words.clone().keyword("expect");
-        let outcome = commands::run(self, &mut words).and_then(|()| self.settle());
+    /// Runs one line, and emits its mistakes. At the prompt, `number` is 0.
+    pub fn run_line(&mut self, file: &str, number: u32, line: &str, sink: &mut dyn Sink) -> Result {
+        let statement = parse(line, |label| self.find_speaker(label).is_some());
+        let Some(statement) = statement.filter(|_| !self.has_quit) else { return Ok(()) };
+        let (result, warnings) = (self.execute(&statement), std::mem::take(&mut self.warnings));
+        self.deliver(sink)?;
         if self.settings.lenient {
             return Ok(());
         }
-        let source = Source { file, number, line };
-        for warning in std::mem::take(&mut self.warnings) {
-            self.show_mistake(source.mistake(Severity::Warning, "unknown-name", &warning, (0, 0)))?;
-        }
-        match outcome {
-            Err(Failure::Fault(why) | Failure::Usage(why)) => {
-                let code = if is_expectation { "expect" } else { "command" };
-                self.show_mistake(source.mistake(Severity::Error, code, &why, words.position()))?;
-                Err(Failure::Reported)
+        let mut report = |severity, code, message: String, span: Range<usize>| {
+            let mut it = Diagnostic::in_file(file, severity, code, message);
+            let offset = line[..span.start].chars().count();
+            let skipped = offset.saturating_sub(CONTEXT);
+            (it.line, it.column) = (number, offset as u32 + 1);
+            (it.length, it.source_offset) =
+                (line[span].chars().count() as u32, (offset - skipped) as u32);
+            if it.is_error() {
+                it.source_line = line.chars().skip(skipped).take(2 * CONTEXT).collect();
             }
-            outcome => outcome,
-        }
+            sink.emit(Remark::Mistake(it.into()).into())
+        };
+        warnings
+            .into_iter()
+            .try_for_each(|it| report(Severity::Warning, "unknown-name", it, 0..0))?;
+        let Err((failure, span)) = result else { return Ok(()) };
+        let code = if Words::new(line).is_at("expect") { "expect" } else { "command" };
+        report(Severity::Error, code, failure.to_string(), span).and(Err(Failure::Reported))
     }
 
-    fn show_mistake(&mut self, mistake: Diagnostic) -> Result {
-        if self.out.is_json() {
-            self.out.json(&json::diagnostic(&mistake))?;
+    /// A failure comes with the bytes of the line that it points to.
+    fn execute(
+        &mut self,
+        statement: &Statement,
+    ) -> std::result::Result<(), (Failure, Range<usize>)> {
+        for (condition, span) in &statement.conditions {
+            self.check(condition).map_err(|failure| (failure, span.clone()))?;
         }
-        // The transcript comes first, but a mistake is worth showing even if that is lost.
-        let flushed = self.flush();
-        match mistake.line {
-            _ if self.settings.sealed => {}
-            0 => remark(format_args!("{}: {}", mistake.severity, mistake.message)),
-            _ => remark(&mistake),
-        }
-        if mistake.is_error() { Ok(()) } else { flushed }
-    }
-}
-
-struct Source<'a> {
-    file: &'a str,
-    number: u32,
-    line: &'a str,
-}
-
-impl Source<'_> {
-    fn mistake(
-        &self,
-        severity: Severity,
-        code: &'static str,
-        message: &str,
-        (offset, length): (usize, usize),
-    ) -> Diagnostic {
-        let mut mistake = Diagnostic::in_file(self.file, severity, code, message);
-        let skipped = offset.saturating_sub(CONTEXT);
-        (mistake.line, mistake.column) = (self.number, offset as u32 + 1);
-        (mistake.length, mistake.source_offset) = (length as u32, (offset - skipped) as u32);
-        if mistake.is_error() {
-            mistake.source_line = self.line.chars().skip(skipped).take(2 * CONTEXT).collect();
-        }
-        mistake
+        let command = statement.command.as_ref().map_err(Failure::new);
+        let result = command.and_then(|command| self.run(command)).and_then(|()| self.settle());
+        result.map_err(|failure| (failure, statement.span.clone()))
     }
 }

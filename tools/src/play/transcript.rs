@@ -1,24 +1,15 @@
-//! Who said what, when: shown as it happens, and kept for `expect`.
+//! Who said what, when: made into events as it happens, and kept for `expect`.
 
-use super::{Session, host::Asked};
+use super::{Session, host::Traced};
+use crate::event::{Chosen, Event, Listener, Map, Seconds, Unspoken};
 use crate::facts::text_of;
-use crate::failure::Result;
-use crate::output::{clock, seconds};
 use sayso::{Cue, CueKind, Outcome, Payload, StopReason, Time};
-use serde_json::{Value, json};
 use std::collections::HashMap;
 
 /// A line that has started.
 pub struct Spoken {
-    pub time: Time,
-    pub speaker: String,
-    pub rule: String,
-    pub line: String,
-    pub rule_id: u64,
-    pub line_id: u64,
-    pub text: String,
-    /// Who heard it, and what each calls the speaker.
-    pub listeners: Vec<(String, String)>,
+    pub chosen: Chosen,
+    pub listeners: Vec<Listener>,
     pub stop: Option<StopReason>,
 }
 
@@ -39,10 +30,6 @@ impl Transcript {
         self.lines.len()
     }
 
-    pub fn lines(&self) -> &[Spoken] {
-        &self.lines
-    }
-
     pub fn next_unchecked(&self) -> Option<&Spoken> {
         self.lines.get(self.checked)
     }
@@ -50,28 +37,6 @@ impl Transcript {
     pub fn check_off(&mut self, count: usize) {
         self.checked = self.checked.saturating_add(count).min(self.lines.len());
     }
-}
-
-/// One entry of the transcript.
-struct News {
-    time: Time,
-    json: Value,
-    /// `None` for what only programs want to know.
-    text: Option<String>,
-}
-
-pub fn outcome_code(outcome: Outcome) -> &'static str {
-    match outcome {
-        Outcome::Spoken(_) => "spoken",
-        Outcome::Waiting => "waiting",
-        Outcome::Dropped => "dropped",
-        _ => "silence",
-    }
-}
-
-/// A line's text on one line or, if it has none, its id.
-pub fn said(id: &str, text: &str) -> String {
-    if text.trim().is_empty() { format!("<{id}>") } else { text.replace('\n', " / ") }
 }
 
 fn stop_code(reason: StopReason) -> &'static str {
@@ -86,21 +51,8 @@ fn stop_code(reason: StopReason) -> &'static str {
 }
 
 impl Session {
-    /// Adds an entry at the present time.
-    pub(super) fn tell(&mut self, json: Value, text: &str) -> Result {
-        self.show(News { time: self.runtime.now(), json, text: Some(text.into()) })
-    }
-
-    fn show(&mut self, News { time, mut json, text }: News) -> Result {
-        if self.out.is_json() {
-            json["time"] = seconds(time).into();
-            return self.out.json(&json);
-        }
-        text.map_or(Ok(()), |text| self.out.line(format_args!("{}  {text}", clock(time))))
-    }
-
-    /// Shows all that has happened since the last call, and returns how many cues that was.
-    pub(super) fn show_news(&mut self) -> Result<usize> {
+    /// Makes events of all that has happened since the last call. Returns how many cues that was.
+    pub(super) fn collect_news(&mut self) -> usize {
         let mut news = Vec::new();
         while self.runtime.poll().is_some() {
             news.extend(self.take_cue());
@@ -108,125 +60,96 @@ impl Session {
         let (cues, first) = (news.len(), self.transcript.moments_shown);
         let moments = self.game.lock().moments[first..].to_vec();
         self.transcript.moments_shown += moments.len();
-        news.extend((first..).zip(&moments).filter_map(|(at, asked)| self.unspoken(at, asked)));
-        news.sort_by_key(|news| news.time);
-        news.into_iter().try_for_each(|news| self.show(news))?;
+        news.extend((first..).zip(&moments).filter_map(|(at, it)| self.unspoken(at, it)));
+        news.sort_by_key(|&(time, _)| time);
+        self.events.extend(news.into_iter().map(|(_, event)| event));
 
-        let notices = std::mem::take(&mut self.game.lock().notices);
-        for notice in notices {
-            self.tell(json!({"type": "notice", "message": notice}), &format!("({notice})"))?;
-        }
-        Ok(cues)
+        let (notices, time) = (std::mem::take(&mut self.game.lock().notices), self.now());
+        self.events.extend(notices.into_iter().map(|message| Event::Notice { message, time }));
+        cues
     }
 
-    fn unspoken(&self, position: usize, asked: &Asked) -> Option<News> {
-        let speaker = self.label_of(asked.speaker_id, asked.speaker);
-        let concept = self.word_name(asked.concept);
-        let text = match asked.outcome {
+    fn unspoken(&self, position: usize, traced: &Traced) -> Option<(Time, Event)> {
+        let event = match traced.outcome {
             Outcome::Spoken(_) => return None,
-            Outcome::Waiting => format!("({speaker} waits to answer {concept})"),
-            Outcome::Dropped => format!("({speaker} drops {concept}, as someone is talking)"),
-            _ if self.transcript.requested == Some(position) => {
-                format!("({speaker} has no answer to {concept})")
-            }
-            // The one who was asked may stand for everyone in earshot.
-            _ => format!("(no answer to {concept})"),
+            Outcome::Waiting => Event::Waiting,
+            Outcome::Dropped => Event::Dropped,
+            _ => Event::Silence,
         };
-        let (kind, moment) = (outcome_code(asked.outcome), position + 1);
-        let json = json!({"type": kind, "speaker": speaker, "concept": concept, "moment": moment});
-        Some(News { time: asked.time, json, text: Some(text) })
+        let unspoken = Unspoken {
+            speaker: self.label_of(traced.speaker_id, traced.speaker).into(),
+            concept: self.word_name(traced.concept).into(),
+            moment: position + 1,
+            time: Seconds(traced.time),
+            was_requested: self.transcript.requested == Some(position),
+        };
+        Some((traced.time, event(unspoken)))
     }
 
-    fn take_cue(&mut self) -> Option<News> {
+    fn take_cue(&mut self) -> Option<(Time, Event)> {
         let cue = self.runtime.last_cue()?;
-        let (spoken, ticket, kind) = (self.spoken(cue), cue.ticket().to_bits(), cue.kind());
-        let Spoken { time, speaker, rule, line, text, .. } = &spoken;
-        let (id, concept) = (cue.speaker_id(), self.word_name(cue.concept()));
-        let mut news = News {
-            time: *time,
-            json: crate::json::chosen(*time, (speaker, id), concept, rule, (line, text)),
-            text: None,
-        };
-        if kind == CueKind::Started {
-            self.describe_line(cue, &spoken, &mut news);
-            let remarks = self.unissued_followups(&spoken);
-            self.game.lock().notices.extend(remarks);
-            self.transcript.by_ticket.insert(ticket, self.transcript.len());
-            self.transcript.lines.push(spoken);
-        } else if let CueKind::Stopped(reason) = kind {
-            news.json["type"] = "stopped".into();
-            news.json["reason"] = stop_code(reason).into();
-            news.text = match reason {
-                StopReason::Ended => None,
-                StopReason::AudioFailed => Some(format!("({speaker}'s audio fails)")),
-                _ => Some(format!("({speaker} is cut off)")),
-            };
-            if let Some(&position) = self.transcript.by_ticket.get(&ticket) {
-                self.transcript.lines[position].stop = Some(reason);
-            }
-        }
-        Some(news)
-    }
-
-    fn spoken(&self, cue: Cue<'_>) -> Spoken {
-        let listeners = cue.listeners().map(|listener| {
-            (self.label_of(listener.speaker_id, listener.speaker).into(), listener.knows_as.into())
-        });
-        Spoken {
-            time: cue.time(),
+        let chosen = Chosen {
+            time: Seconds(cue.time()),
             speaker: self.label_of(cue.speaker_id(), cue.speaker()).into(),
+            speaker_id: cue.speaker_id(),
+            concept: self.word_name(cue.concept()).into(),
             rule: cue.rule().map_or("", |rule| rule.name()).into(),
             line: cue.line().map_or("", |line| line.name()).into(),
-            rule_id: cue.rule_id(),
-            line_id: cue.line_id(),
             text: cue.text().into(),
-            listeners: listeners.collect(),
-            stop: None,
-        }
+        };
+        let event = match cue.kind() {
+            CueKind::Started => {
+                let listeners = Vec::from_iter(cue.listeners().map(|it| Listener {
+                    speaker: self.label_of(it.speaker_id, it.speaker).into(),
+                    knows_as: it.knows_as.into(),
+                }));
+                let remarks = sayso::why::unasked_followups(&self.runtime, cue);
+                self.game.lock().notices.extend(remarks);
+                let spoken =
+                    Spoken { chosen: chosen.clone(), listeners: listeners.clone(), stop: None };
+                self.transcript.by_ticket.insert(cue.ticket().to_bits(), self.transcript.len());
+                self.transcript.lines.push(spoken);
+                let (payload, audience) = (self.payload(cue), self.audience(cue, &listeners));
+                Event::Line { chosen, payload, listeners, audience }
+            }
+            CueKind::Stopped(reason) => {
+                if let Some(&position) = self.transcript.by_ticket.get(&cue.ticket().to_bits()) {
+                    self.transcript.lines[position].stop = Some(reason);
+                }
+                Event::Stopped { chosen, reason: stop_code(reason) }
+            }
+            _ => Event::Chosen(chosen),
+        };
+        Some((cue.time(), event))
     }
 
-    fn describe_line(&self, cue: Cue<'_>, spoken: &Spoken, news: &mut News) {
-        let fields = cue.payload().map(|(name, field)| match field {
-            Payload::Text(text) => (name, text.to_owned()),
-            Payload::Value(value) => (name, text_of(&self.runtime, value)),
-            _ => (name, String::new()),
-        });
-        let fields: Vec<_> = fields.collect();
-        let listener = |(name, knows_as): &_| json!({"speaker": name, "knows_as": knows_as});
-        news.json["type"] = "line".into();
-        news.json["payload"] = fields.iter().cloned().collect();
-        news.json["listeners"] = spoken.listeners.iter().map(listener).collect();
-
-        let Spoken { speaker, rule, line, text, .. } = spoken;
-        let said = said(line, text);
-        let mut source = rule.clone();
-        if self.settings.details {
-            source.extend([" ", line]);
-            source.extend(fields.iter().map(|(name, value)| format!(" {name}={value}")));
-        }
-        news.text = Some(format!("{speaker}{}: {said}  [{source}]", self.audience(cue, spoken)));
+    fn payload(&self, cue: Cue<'_>) -> Map<String> {
+        let text = |field| match field {
+            Payload::Text(text) => text.to_owned(),
+            Payload::Value(value) => text_of(&self.runtime, value),
+            _ => String::new(),
+        };
+        Map(cue.payload().map(|(name, field)| (name.into(), text(field))).collect())
     }
 
     /// Who hears a line, unless everyone does and knows the speaker by name.
-    fn audience(&self, cue: Cue<'_>, spoken: &Spoken) -> String {
+    fn audience(&self, cue: Cue<'_>, listeners: &[Listener]) -> Option<String> {
         let name = self.word_name(cue.speaker().name());
         let is_other =
             |&&other: &&_| other != cue.speaker() && self.runtime.is_parked(other) == Ok(false);
         let others = self.runtime.speakers().iter().filter(is_other).count();
-        let by_name = |knows_as: &str| knows_as.eq_ignore_ascii_case(name);
-        let listeners = &spoken.listeners;
-        if listeners.len() >= others && listeners.iter().all(|(_, knows_as)| by_name(knows_as)) {
-            return String::new();
-        }
-        format!(" (to {})", list_listeners(listeners, |knows_as| !by_name(knows_as)))
+        let is_alias = |knows_as: &str| !knows_as.eq_ignore_ascii_case(name);
+        let is_notable =
+            listeners.len() < others || listeners.iter().any(|it| is_alias(&it.knows_as));
+        is_notable.then(|| list_listeners(listeners, is_alias))
     }
 }
 
 /// `bram as "a man", ilse`, as `expect` takes it.
-pub fn list_listeners(listeners: &[(String, String)], shows_name: impl Fn(&str) -> bool) -> String {
-    let one = |(listener, knows_as): &(String, String)| match shows_name(knows_as) {
-        true => format!("{listener} as \"{knows_as}\""),
-        false => listener.clone(),
+pub fn list_listeners(listeners: &[Listener], shows_name: impl Fn(&str) -> bool) -> String {
+    let one = |Listener { speaker, knows_as }: &Listener| match shows_name(knows_as) {
+        true => format!("{speaker} as \"{knows_as}\""),
+        false => speaker.clone(),
     };
     let names: Vec<_> = listeners.iter().map(one).collect();
     if names.is_empty() { "nobody".into() } else { names.join(", ") }

@@ -1,0 +1,105 @@
+//! Bare matches, which remember nothing, and files of them.
+
+use crate::event::{Event, Points};
+use crate::{Failure, Remark, Result, Sink, facts};
+use sayso::{Capacity, Error, Fact, Query, RuleHandle, Runtime, Score};
+use std::path::Path;
+
+pub struct Queries {
+    runtime: Runtime,
+    wants_ties: bool,
+    ties: Vec<RuleHandle>,
+}
+
+impl Queries {
+    /// If it `wants_ties`, an answer is every rule with the best score, not one rule and a line.
+    pub fn new(runtime: Runtime, wants_ties: bool) -> Self {
+        Self { runtime, wants_ties, ties: Vec::new() }
+    }
+
+    /// Answers a query from each line of `text`. `path` is what errors call it.
+    pub fn answer_file(&mut self, path: &Path, text: &str, sink: &mut dyn Sink) -> Result {
+        let (lines, mut has_warned) = ((1..).zip(text.lines().map(str::trim)), false);
+        for (number, line) in lines.filter(|(_, line)| !line.is_empty() && !line.starts_with("//"))
+        {
+            let place = || format!("{}:{number}", path.display());
+            let at_line = |why| Failure::new(format_args!("{}: {why}", place()));
+            let pairs = split_query(line).map_err(at_line)?;
+            let advice = pairs.iter().find_map(|(_, value)| facts::decimal_comma(value));
+            if let Some(message) = advice.filter(|_| !has_warned) {
+                sink.emit(Remark::Warning { place: Some(place()), message }.into())?;
+                has_warned = true;
+            }
+            let facts = self.make_facts(&pairs).map_err(at_line)?;
+            sink.emit(self.answer(&facts)?)?;
+        }
+        Ok(())
+    }
+
+    fn make_facts(&mut self, pairs: &[(&str, &str)]) -> Result<Vec<Fact>> {
+        match self.name_facts(pairs) {
+            Err(Error::Full(Capacity::Names)) => {
+                self.forget_names()?;
+                Ok(self.name_facts(pairs)?)
+            }
+            facts => Ok(facts?),
+        }
+    }
+
+    /// Leaves out keys that no rule tests.
+    fn name_facts(&mut self, pairs: &[(&str, &str)]) -> std::result::Result<Vec<Fact>, Error> {
+        let fact = |&(key, value): &(&str, &str)| {
+            let key = self.runtime.find_key(key)?;
+            Some(self.runtime.value(value).map(|value| Fact::new(key, value)))
+        };
+        pairs.iter().filter_map(fact).collect()
+    }
+
+    /// A runtime keeps every word that it is given, so a long file needs a fresh one now and then.
+    fn forget_names(&mut self) -> Result {
+        let mut fresh = Runtime::new(self.runtime.config().clone())?;
+        fresh.set_simd(self.runtime.simd())?;
+        for (_, database) in self.runtime.mounts() {
+            fresh.mount(database.clone())?;
+        }
+        self.runtime = fresh;
+        Ok(())
+    }
+
+    pub fn answer(&mut self, facts: &[Fact]) -> Result<Event> {
+        let layers = [facts];
+        let query = Query::new(&layers);
+        if self.wants_ties { self.ties(&query) } else { self.winner(&query) }
+    }
+
+    fn ties(&mut self, query: &Query<'_>) -> Result<Event> {
+        let best = self.runtime.find_best(query, &mut self.ties)?;
+        if best.count > self.ties.len() {
+            self.ties.resize(best.count, RuleHandle::from_bits(0));
+            self.runtime.find_best(query, &mut self.ties)?;
+        }
+        let rules = self.ties[..best.count].iter().filter_map(|&tie| self.runtime.rule(tie));
+        let mut rules: Vec<_> = rules.map(|rule| rule.name().to_owned()).collect();
+        rules.sort_by_cached_key(|name| name.to_ascii_lowercase());
+        Ok(Event::Ties { score: Points(best.score), rules })
+    }
+
+    fn winner(&self, query: &Query<'_>) -> Result<Event> {
+        let explanation = self.runtime.bare_moment(query)?.explain(0);
+        let (rule, score) = explanation.winner().map(|it| (it.name.clone(), it.score)).unzip();
+        let (line, text) = explanation.line.map(|line| (line.name, line.text)).unzip();
+        Ok(Event::Answer { rule, score: Points(score.unwrap_or(Score::ZERO)), line, text })
+    }
+}
+
+fn split_query(line: &str) -> Result<Vec<(&str, &str)>> {
+    let fields = line.split('\t').filter(|field| !field.trim().is_empty());
+    let pairs = fields.map(facts::split).collect::<Result<Vec<_>>>()?;
+    // A value may hold anything, but one that seems to hold the other facts is a mistake.
+    if let [(_, value)] = pairs[..]
+        && value.split_once('=').is_some_and(|(before, _)| before.contains([' ', ',', ';']))
+    {
+        return Err(Failure::new("put tabs between the facts, not blanks, commas or semicolons"));
+    }
+    Ok(pairs)
+}

@@ -1,0 +1,97 @@
+//! Opens databases, compiling those that are given as sources.
+
+use crate::{Failure, Remark, Result, Sink, Workspace};
+use sayso::{AlignedBytes, Config, Database, Runtime, Score};
+use sayso_compiler::{Compiled, MemoryFiles, Options};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+/// Where files are, and how to compile those that are sources.
+#[derive(Clone)]
+pub struct Sources {
+    pub workspace: Arc<dyn Workspace>,
+    /// A database whose criteria, groups and memory the sources may use.
+    pub base: Option<PathBuf>,
+    pub fact_weights: Vec<(String, Score)>,
+    pub include_dirs: Vec<PathBuf>,
+}
+
+impl From<MemoryFiles> for Sources {
+    fn from(files: MemoryFiles) -> Self {
+        let workspace = Arc::new(Mutex::new(files));
+        Self { workspace, base: None, fact_weights: Vec::new(), include_dirs: Vec::new() }
+    }
+}
+
+/// No files at all.
+impl Default for Sources {
+    fn default() -> Self {
+        MemoryFiles::default().into()
+    }
+}
+
+impl Sources {
+    /// The compiler's options, with the base opened.
+    pub fn options(&self, sink: &mut dyn Sink) -> Result<Options> {
+        let mut options = Options::default();
+        options.files = Some(self.workspace.files());
+        options.fact_weights = self.fact_weights.clone();
+        options.include_dirs = self.include_dirs.clone();
+        options.base =
+            self.base.as_ref().map(|it| self.open(it, &options, &[], sink)).transpose()?;
+        Ok(options)
+    }
+
+    /// Opens each path in turn. A source may use the names of one before it.
+    pub fn databases(&self, paths: &[PathBuf], sink: &mut dyn Sink) -> Result<Vec<Database>> {
+        let (options, mut databases) = (self.options(sink)?, Vec::new());
+        for path in paths {
+            databases.push(self.open(path, &options, &databases, sink)?);
+        }
+        Ok(databases)
+    }
+
+    /// A runtime with all of `paths` mounted.
+    pub fn runtime(&self, paths: &[PathBuf], sink: &mut dyn Sink) -> Result<Runtime> {
+        let mut runtime = Runtime::new(Config::roomy())?;
+        for (path, database) in paths.iter().zip(self.databases(paths, sink)?) {
+            runtime.mount(database).map_err(|error| Failure::at(path, error))?;
+        }
+        runtime.mount_notices().try_for_each(|notice| sink.warn(notice.to_string()))?;
+        Ok(runtime)
+    }
+
+    /// Opens a database, or compiles a source. Unless `options` has a base, the base is the first
+    /// of `earlier` that the source compiles against, if there is one.
+    pub fn open(
+        &self,
+        path: &Path,
+        options: &Options,
+        earlier: &[Database],
+        sink: &mut dyn Sink,
+    ) -> Result<Database> {
+        self.workspace.watch(path);
+        if self.workspace.is_database(path) {
+            let bytes = AlignedBytes::from(&self.workspace.read(path)?[..]);
+            return Database::open(bytes).map_err(|error| Failure::at(path, error));
+        }
+        let guesses = earlier.iter().filter(|_| options.base.is_none()).cloned().map(Some);
+        let mut attempts = guesses.chain([options.base.clone()]).map(|base| {
+            let mut options = options.clone();
+            options.base = base;
+            self.compile(path, &options)
+        });
+        let mut compiled = attempts.next().expect("the last attempt is always there");
+        if compiled.bytes().is_none() {
+            compiled = attempts.find(|attempt| attempt.bytes().is_some()).unwrap_or(compiled);
+        }
+        compiled.files().iter().for_each(|file| self.workspace.watch(file));
+        sink.emit(Remark::Compiled(compiled.diagnostics().to_vec()).into())?;
+        compiled.database().ok_or(Failure::Reported)
+    }
+
+    pub fn compile(&self, path: &Path, options: &Options) -> Compiled {
+        let _progress = self.workspace.progress(format!("Compiling {}", path.display()), false);
+        sayso_compiler::compile_file(path, options)
+    }
+}

@@ -1,0 +1,4 @@
+//! The tools, with no disk.
+
+mod playing;
+mod simulation;
