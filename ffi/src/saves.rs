@@ -45,7 +45,8 @@ pub unsafe extern "C" fn sayso_load(
             return Ok(());
         }
         // The load has happened, so having no memory for its report is no reason to say otherwise.
-        out.set(sayso_buffer::of_lines(lost).unwrap_or_default())
+        let unlisted = c"some things, which there was no memory to list\n";
+        out.set(sayso_buffer::of_lines(lost).unwrap_or_else(|_| sayso_buffer::of_static(unlisted)))
     })
 }
 

@@ -82,7 +82,15 @@ pub struct sayso_buffer {
 }
 
 impl sayso_buffer {
+    /// It has no capacity, so freeing it frees nothing.
+    pub(crate) fn of_static(text: &'static core::ffi::CStr) -> Self {
+        Self { data: text.as_ptr(), length: text.count_bytes(), capacity: 0 }
+    }
+
     pub(crate) fn of_bytes(mut bytes: Vec<u8>) -> Outcome<Self> {
+        if bytes.is_empty() {
+            return Ok(Self::of_static(c""));
+        }
         bytes.try_reserve_exact(1)?;
         bytes.push(0);
         let mut bytes = ManuallyDrop::new(bytes);
@@ -108,7 +116,7 @@ impl sayso_buffer {
 pub unsafe extern "C" fn sayso_buffer_free(buffer: *mut sayso_buffer) {
     // SAFETY: the header asks that it be null or valid.
     let taken = unsafe { buffer.as_mut() }.map(core::mem::take);
-    if let Some(taken) = taken.filter(|taken| !taken.data.is_null()) {
+    if let Some(taken) = taken.filter(|taken| !taken.data.is_null() && taken.capacity > 0) {
         // SAFETY: `of_bytes` took these from a vector, and taking them emptied the buffer.
         drop(unsafe { Vec::from_raw_parts(taken.data.cast_mut(), 0, taken.capacity) });
     }

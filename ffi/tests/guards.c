@@ -284,12 +284,16 @@ static void refused_memory(stage it) {
     sayso_database *database = NULL;
     sayso_scratch *scratch = NULL;
     sayso_buffer save;
+    sayso_buffer lost;
     say(it, "OnHit");
     OK(sayso_database_open(bytes, length, 0, free, bytes, &database));
     SURVIVES_REFUSALS(sayso_runtime_mount(it.runtime, database, NULL))
     SURVIVES_REFUSALS(sayso_scratch_create(it.runtime, &scratch))
     SURVIVES_REFUSALS(sayso_save(it.runtime, &save))
     SURVIVES_REFUSALS(sayso_load(it.runtime, save.data, save.length, NULL))
+    SURVIVES_REFUSALS(sayso_load(it.runtime, save.data, save.length, &lost))
+    SAME(lost.data, "");
+    sayso_buffer_free(&lost);
     SAME(next_cue(it, SAYSO_CUE_STARTED).text, "Ow.");
     sayso_buffer_free(&save);
     sayso_buffer_free(&save);

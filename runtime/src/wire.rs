@@ -13,7 +13,7 @@
 //! wire_struct!(Door { name, opened_at });
 //!
 //! let bytes = encode(&Door { name: "gate".into(), opened_at: Some(5) })?;
-//! assert_eq!(decode::<Door>(&bytes).unwrap().opened_at, Some(5));
+//! assert_eq!(decode::<Door>(&bytes)?.opened_at, Some(5));
 //! # Ok::<(), sayso::Error>(())
 //! ```
 
@@ -47,12 +47,14 @@ pub fn encode(value: &impl Wire) -> Result<Vec<u8>, Error> {
     writer.finish()
 }
 
-/// The value that all of `bytes` encode. `None` if they are damaged, or if its lists would take
-/// more memory than can be had, or than 128 MB plus eight times their length.
-pub fn decode<T: Wire>(bytes: &[u8]) -> Option<T> {
+/// The value that all of `bytes` encode. Gives [`Error::OutOfMemory`] if the allocator refuses, and
+/// [`MALFORMED`] if they are damaged, or if its lists would take more than 128 MB plus eight times
+/// their length.
+pub fn decode<T: Wire>(bytes: &[u8]) -> Result<T, Error> {
     let room = bytes.len().saturating_mul(ROOM_FOR_A_BYTE).saturating_add(ROOM);
     let mut reader = Reader { bytes, room };
-    reader.get().ok().filter(|_| reader.bytes.is_empty())
+    let value = reader.get()?;
+    if reader.bytes.is_empty() { Ok(value) } else { Err(MALFORMED) }
 }
 
 /// The bytes written so far.
@@ -292,8 +294,8 @@ mod tests {
         struct Bulky(#[expect(dead_code)] [u8; 1 << 12]);
         wire_as!(Bulky, bool, |_| false, |_| Some(Bulky([0; 1 << 12])));
         let opens =
-            |count| decode::<Vec<Bulky>>(&encode(&alloc::vec![false; count]).unwrap()).is_some();
+            |count| decode::<Vec<Bulky>>(&encode(&alloc::vec![false; count]).unwrap()).is_ok();
         assert!(opens(100) && !opens((ROOM >> 12) + 1000));
-        assert!(decode::<Vec<Bulky>>(&encode(&100u32).unwrap()).is_none());
+        assert!(decode::<Vec<Bulky>>(&encode(&100u32).unwrap()).is_err());
     }
 }

@@ -4,6 +4,7 @@ use alloc::string::{String, ToString};
 use alloc::{collections::TryReserveError, vec::Vec};
 use core::fmt;
 use sayso::OpenError;
+use sayso::wire::{self, Wire};
 
 /// Why a call was refused.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -107,4 +108,43 @@ pub(crate) fn filled<T: Clone>(length: usize, item: T) -> Result<Vec<T>, Error> 
     let mut list = reserved(length)?;
     list.resize(length, item);
     Ok(list)
+}
+
+/// Decodes a section, which errors call `part`. A lack of memory does not make it damaged.
+pub(crate) fn decode_sound<T: Wire>(
+    bytes: &[u8],
+    part: &'static str,
+    is_sound: fn(&T) -> bool,
+) -> Result<T, sayso::Error> {
+    match wire::decode(bytes) {
+        Ok(value) if is_sound(&value) => Ok(value),
+        Err(sayso::Error::OutOfMemory) => Err(sayso::Error::OutOfMemory),
+        _ => Err(OpenError::Damaged { part }.into()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Reading one needs an allocation, which is refused unless its byte is 0.
+    #[derive(Debug, PartialEq)]
+    struct Greedy;
+
+    impl Wire for Greedy {
+        fn write(&self, _: &mut wire::Writer) {}
+
+        fn read(reader: &mut wire::Reader<'_>) -> Result<Self, sayso::Error> {
+            let length = if reader.get()? { usize::MAX } else { 0 };
+            Ok(Vec::<u8>::new().try_reserve(length).map(|()| Self)?)
+        }
+    }
+
+    #[test]
+    fn a_refused_allocation_is_told_from_damage() {
+        let read = |bytes| decode_sound::<Greedy>(bytes, "story", |_| true);
+        assert_eq!(read(&[0]), Ok(Greedy));
+        assert_eq!(read(&[1]), Err(sayso::Error::OutOfMemory));
+        assert_eq!(read(&[2]), Err(OpenError::Damaged { part: "story" }.into()));
+    }
 }

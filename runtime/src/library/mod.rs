@@ -25,7 +25,7 @@
 //!         section: Option<Section<'_>>,
 //!         _: &mut Vec<Lost>,
 //!     ) -> Result<Self, Error> {
-//!         section.map_or(Some(0), |it| wire::decode(it.bytes)).map(Self).ok_or(wire::MALFORMED)
+//!         section.map_or(Ok(0), |it| wire::decode(it.bytes)).map(Self)
 //!     }
 //!
 //!     fn update(&mut self, _: &mut Runtime) -> Result<(), Error> {

@@ -4,7 +4,6 @@
 
 use super::Role;
 use alloc::{string::String, vec, vec::Vec};
-use sayso::OpenError;
 use sayso::library::{self, Section};
 use sayso::wire::{self, wire_enum, wire_struct};
 use sayso::{SECOND, Time};
@@ -198,9 +197,8 @@ impl Tuning {
         wire::encode(self).expect("the compiler has memory")
     }
 
-    pub fn read(section: Section<'_>) -> Result<Self, OpenError> {
-        let tuning = wire::decode(section.up_to(Self::VERSION)?).filter(Self::is_sound);
-        tuning.ok_or(OpenError::Damaged { part: "director" })
+    pub fn read(section: Section<'_>) -> Result<Self, sayso::Error> {
+        crate::error::decode_sound(section.up_to(Self::VERSION)?, "director", Self::is_sound)
     }
 
     pub fn is_sound(&self) -> bool {

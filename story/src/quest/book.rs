@@ -187,17 +187,17 @@ impl Book {
 
     /// Whether what [`Book::to_bytes`] gave is within the limits on size and memory.
     pub fn fits(bytes: &[u8]) -> bool {
-        bytes.len() <= MAX_BYTES && wire::decode::<Self>(bytes).is_some()
+        bytes.len() <= MAX_BYTES && wire::decode::<Self>(bytes).is_ok()
     }
 
-    pub fn read(section: Section<'_>) -> Result<Self, OpenError> {
+    pub fn read(section: Section<'_>) -> Result<Self, sayso::Error> {
         let bytes = Some(section.up_to(Self::VERSION)?).filter(|bytes| bytes.len() <= MAX_BYTES);
-        let book = bytes.and_then(wire::decode).filter(Self::is_sound);
-        book.ok_or(OpenError::Damaged { part: "quests" })
+        let part = "quests";
+        crate::error::decode_sound(bytes.ok_or(OpenError::Damaged { part })?, part, Self::is_sound)
     }
 
     /// Empty if the database has no quests.
-    pub fn of(database: &Database) -> Result<Self, OpenError> {
+    pub fn of(database: &Database) -> Result<Self, sayso::Error> {
         library::database_section(database, Self::TAG)
             .map_or_else(|| Ok(Self::default()), Self::read)
     }

@@ -8,7 +8,7 @@ use crate::quest::{Graph, NodeId};
 use crate::{Error, Outcome, Phase, Role, Side, Status};
 use alloc::{collections::BTreeMap, format, vec::Vec};
 use sayso::library::{Setup, database_section, identity};
-use sayso::{Database, Key, Mount, OpenError, Runtime, Word};
+use sayso::{Database, Key, Mount, Runtime, Word};
 
 /// What an encounter's rule means.
 #[derive(Clone, Copy)]
@@ -75,7 +75,7 @@ pub(super) fn keys_of(
     }
 }
 
-fn read(database: &Database) -> Result<(Book, Option<Tuning>), OpenError> {
+fn read(database: &Database) -> Result<(Book, Option<Tuning>), sayso::Error> {
     Ok((
         Book::of(database)?,
         database_section(database, Tuning::TAG).map(Tuning::read).transpose()?,
@@ -120,10 +120,13 @@ impl Binding {
         let (mut tuning, mut refusal, mut concepts) = (Tuning::default(), None, Vec::new());
         let (mut plans, mut sources, mut positions) = (Vec::new(), Vec::new(), BTreeMap::new());
         for (_, database) in &mounted {
-            let (book, its_tuning) = read(database).unwrap_or_else(|cause| {
-                refusal = Some(Error::Database { name: database.name().into(), cause });
-                Default::default()
-            });
+            let (book, its_tuning) = match read(database) {
+                Err(sayso::Error::Open(cause)) => {
+                    refusal = Some(Error::Database { name: database.name().into(), cause });
+                    Default::default()
+                }
+                read => read?,
+            };
             tuning = its_tuning.unwrap_or(tuning);
             for concept in &book.concepts {
                 concepts.push((

@@ -11,7 +11,7 @@ use alloc::vec::Vec;
 use core::fmt;
 use sayso::library::{Library, Section, Setup};
 use sayso::wire::{self, wire_struct};
-use sayso::{OpenError, Runtime, Time};
+use sayso::{Runtime, Time};
 
 /// Something that a save refers to, and that nothing mounted has.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -68,9 +68,9 @@ impl Library for Story {
         section: Option<Section<'_>>,
         lost: &mut Vec<sayso::Lost>,
     ) -> Result<Self, sayso::Error> {
-        let snapshot = section.map_or(Some(Snapshot::default()), |it| wire::decode(it.bytes));
-        let snapshot = snapshot.filter(|snapshot| snapshot.quests.iter().all(Record::is_sound));
-        let story = Self::restore(setup, snapshot.ok_or(OpenError::Damaged { part: "story" })?)?;
+        let is_sound = |snapshot: &Snapshot| snapshot.quests.iter().all(Record::is_sound);
+        let snapshot = section.map(|it| crate::error::decode_sound(it.bytes, "story", is_sound));
+        let story = Self::restore(setup, snapshot.transpose()?.unwrap_or_default())?;
         lost.extend(story.lost.iter().map(|thing| sayso::Lost::Library(thing.to_string())));
         Ok(story)
     }

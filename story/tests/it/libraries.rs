@@ -34,9 +34,8 @@ impl Library for Bell {
         section: Option<Section<'_>>,
         _: &mut Vec<Lost>,
     ) -> Result<Self, Error> {
-        let saved = section.map_or(Some(Self::default()), |it| wire::decode(it.bytes));
-        let (chimes, limit) =
-            (saved.ok_or(wire::MALFORMED)?.chimes, current.map_or(99, |it| it.limit));
+        let saved = section.map_or(Ok(Self::default()), |it| wire::decode(it.bytes));
+        let (chimes, limit) = (saved?.chimes, current.map_or(99, |it| it.limit));
         (chimes <= limit).then_some(Self { chimes, limit }).ok_or(Error::Library("too loud".into()))
     }
 
@@ -75,12 +74,12 @@ impl Library for Lamp {
         section: Option<Section<'_>>,
         lost: &mut Vec<Lost>,
     ) -> Result<Self, Error> {
-        let lamp = section.map_or(Some(Self::Out), |it| wire::decode(it.bytes));
-        if let Some(Self::Lit { room }) = &lamp {
+        let lamp = section.map_or(Ok(Self::Out), |it| wire::decode(it.bytes));
+        if let Ok(Self::Lit { room }) = &lamp {
             lost.extend(setup.find_word(room).is_none().then(|| Lost::Library(room.clone())));
         }
         setup.key("lamp").and(setup.word("out"))?;
-        lamp.ok_or(wire::MALFORMED)
+        lamp
     }
 
     fn resume(&mut self, runtime: &mut Runtime) {
