@@ -114,3 +114,19 @@ fn the_spreadsheet_manuals_commands_work_on_its_sheet() {
     assert!(text(&folder, "talk.dot").contains("They're still on."));
     assert!(text(&folder, "talk.mmd").starts_with("flowchart"));
 }
+
+#[test]
+fn check_and_play_put_a_point_of_no_return_at_the_same_time() {
+    let script = r#"rule Tale { concept Tale
+        beat { line tale "It was the winter that the mill froze solid, and so [!] we left town." } }
+        rule Cough { concept Cough when busy interrupt line cough "Ahem." }
+        rule Anyway { concept Rejoin line anyway "Anyway." }"#;
+    let folder = Folder::new();
+    let found = folder.write("main.say", script).run("check main.say").out;
+    assert!(found.contains("comes about 1.6 s into its beat, or 3.5 s once it is"), "{found}");
+    let tellings = |time: &str| {
+        let commands = format!("speaker a\nspeaker b\nsay a Tale\nwait {time}\nsay b Cough\nwait");
+        folder.play(&commands).ok().matches("[Tale]").count()
+    };
+    assert_eq!(["1.5", "1.7"].map(tellings), [2, 1]);
+}

@@ -5,7 +5,9 @@ use crate::model::{Interval, Line, PointOfNoReturn, Time};
 
 const SECOND: Time = 1_000_000;
 const LATEST_POINT: Time = SECOND * 3 / 2;
-/// The pace of everyday speech, for lines that state no duration.
+/// How long the runtime, and so `sayso play`, takes a line to be if it states no duration.
+const DEFAULT_DURATION: Time = 2 * SECOND;
+/// The pace of everyday speech, which is nearer to how long its audio will be.
 const CHARACTERS_A_SECOND: Time = 15;
 
 pub fn check(context: &Context<'_>, findings: &mut Findings<'_>) {
@@ -17,13 +19,20 @@ pub fn check(context: &Context<'_>, findings: &mut Findings<'_>) {
         else {
             continue;
         };
-        let time = time_to_point(before, line);
-        if time > LATEST_POINT {
-            let message = format!(
-                "the point of no return in rule {} comes about {:.1} s into its beat",
-                quoted(&rule.name),
-                time as f64 / SECOND as f64
+        let played = time_to_point(before, line, |_| DEFAULT_DURATION);
+        let spoken = time_to_point(before, line, |line| {
+            line.text.chars().count() as Time * SECOND / CHARACTERS_A_SECOND
+        });
+        if played.min(spoken) > LATEST_POINT {
+            let [played, spoken] =
+                [played, spoken].map(|time| format!("{:.1} s", time as f64 / SECOND as f64));
+            let mut message = format!(
+                "the point of no return in rule {} comes about {played} into its beat",
+                quoted(&rule.name)
             );
+            if spoken != played {
+                message += &format!(", or {spoken} once it is voiced at an everyday pace");
+            }
             let help = match marked {
                 Some(_) => "an interruption before it replays the beat; put it in the first 1.5 s",
                 None => "unmarked, it is the end of the first line; put [!] in the first 1.5 s",
@@ -34,7 +43,8 @@ pub fn check(context: &Context<'_>, findings: &mut Findings<'_>) {
 }
 
 /// The least that it can be, from the start of the first line.
-fn time_to_point(before: &[Line], line: &Line) -> Time {
+fn time_to_point(before: &[Line], line: &Line, estimate: fn(&Line) -> Time) -> Time {
+    let duration = |line: &Line| line.options.duration.unwrap_or_else(|| estimate(line));
     let within = match line.options.point_of_no_return {
         Some(PointOfNoReturn::Time(time)) => time,
         Some(PointOfNoReturn::Mark(thousandths)) => {
@@ -47,9 +57,4 @@ fn time_to_point(before: &[Line], line: &Line) -> Time {
     let earlier = before.iter().flat_map(|line| [duration(line), least(line.options.delay)]);
     let predelays = before.iter().chain([line]).skip(1).map(|line| least(line.options.predelay));
     earlier.chain(predelays).fold(within, Time::saturating_add)
-}
-
-fn duration(line: &Line) -> Time {
-    let estimate = || line.text.chars().count() as Time * SECOND / CHARACTERS_A_SECOND;
-    line.options.duration.unwrap_or_else(estimate)
 }

@@ -247,6 +247,8 @@ fn a_late_point_of_no_return() {
     expect(&[
         (&beat("line a \"One two [!] three four five six seven eight nine.\""), "", ""),
         (&beat("line a \"One two three four five six [!] seven.\""), late, "1.9 s"),
+        (&beat("line a \"One two three four five six [!] seven.\""), late, "1.6 s into its"),
+        (&beat(&format!("line a \"{0}[!] {0}{0}\"", "and so on ".repeat(4))), "", ""),
         (&beat("line a \"One two three four five six [!] seven.\" duration 1.5"), "", ""),
         (
             &beat("line a \"Hm.\" duration 1 delay 0.5; line b \"Hm.\" no return after 0.1"),
