@@ -1,5 +1,6 @@
 //! Why a command stopped.
 
+use sayso::{Capacity, Config};
 use std::{fmt, path::Path};
 
 pub type Result<T = ()> = std::result::Result<T, Failure>;
@@ -43,14 +44,47 @@ impl From<sayso::Error> for Failure {
             sayso::Error::DatabaseNeeded(name) => Self::new(format_args!(
                 "{error}; add it or its script, such as {name}.say, to the command"
             )),
+            &sayso::Error::Full(capacity) => match room_for(capacity) {
+                Some(room) => Self::new(format_args!(
+                    "the capacity `{}` is used up: it is {room} here, and a game sets its own",
+                    capacity.name()
+                )),
+                None => Self::new(error),
+            },
             _ => Self::new(error),
         }
     }
 }
 
+/// In the runtimes that the tools make. A log brings capacities of its own.
+fn room_for(capacity: Capacity) -> Option<u32> {
+    let config = Config::roomy();
+    Some(match capacity {
+        Capacity::Speakers => config.speakers,
+        Capacity::SpeakerFacts => config.speaker_facts,
+        Capacity::SpeakerMemory => config.speaker_memory,
+        Capacity::WorldFacts => config.world_facts,
+        Capacity::WorldMemory => config.world_memory,
+        Capacity::RegionFacts => config.region_facts,
+        Capacity::Names => config.names,
+        Capacity::Marks => config.marks,
+        Capacity::UsedLines => config.used_lines,
+        Capacity::Pending => config.pending,
+        Capacity::PendingFacts => config.pending_facts,
+        Capacity::Cues => config.cues,
+        Capacity::Listeners => config.listeners,
+        Capacity::Conversations => config.conversations,
+        Capacity::Members => config.members,
+        _ => return None,
+    })
+}
+
 impl From<sayso_story::Error> for Failure {
     fn from(error: sayso_story::Error) -> Self {
-        Self::new(error)
+        match error {
+            sayso_story::Error::Runtime(error) => error.into(),
+            error => Self::new(error),
+        }
     }
 }
 

@@ -38,7 +38,7 @@ pub fn explain(
     let mut story = Story::new(&mut runtime)?;
     if let Some(path) = save {
         let lost = story.load(&mut runtime, &workspace.read(path)?);
-        for lost in lost.map_err(|why| Failure::at(path, why))? {
+        for lost in lost.map_err(|why| Failure::at(path, Failure::from(why)))? {
             sink.warn(format!("the save refers to {lost}, which is not mounted"))?;
         }
     }

@@ -244,3 +244,32 @@ fn watching_swaps_in_saved_rules_and_keeps_the_old_on_errors() {
     };
     run.fails(0, "its old rules are still running");
 }
+
+#[test]
+fn a_load_says_what_became_of_the_things_that_it_cannot_find() {
+    let folder = Folder::new();
+    folder.play("speaker al\nsay al Hit health=0\nwait\nsave a.sav").ok();
+    folder.write("main.say", crate::support::SCRIPT.replace("NearlyDown", "Fading"));
+    let report = "(loaded a.sav; the rule \"NearlyDown\" is gone, or is not mounted)\n";
+    let shown = folder.play("load a.sav").ok();
+    assert!(shown.ends_with(report), "{shown}");
+}
+
+#[test]
+fn a_full_capacity_is_given_with_its_size_and_the_manual_lists_them() {
+    let folder = Folder::new();
+    let many = |line: &str| String::from_iter((0..1100).map(|n| line.replace('#', &n.to_string())));
+    folder.play(&many("speaker s#\n")).fails(1, "`speakers` is used up: it is 256 here");
+    let memories = format!("speaker a\n{}", many("remember a k#=1\n"));
+    folder.play(&memories).fails(1, "`speaker_memory` is used up: it is 1024 here");
+
+    let page = crate::manual::page("limits.md").replace(',', "");
+    let config = format!("{:#?}", sayso::Config::roomy()).replace(',', "");
+    let fields = config.lines().filter_map(|line| line.trim().split_once(": "));
+    let capacities: Vec<_> = fields.skip_while(|(name, _)| *name != "speakers").collect();
+    assert!(capacities.len() >= 15);
+    for (name, size) in capacities {
+        let mut rows = page.lines().filter(|row| row.ends_with(&format!("| {size} |")));
+        assert!(rows.any(|row| row.contains(&format!("`{name}`"))), "{name}");
+    }
+}

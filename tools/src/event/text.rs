@@ -91,7 +91,8 @@ impl Event {
             Self::Notice { message, time } => timed(time, format!("({message})")),
             Self::Saved { file, time } => timed(time, format!("(saved {file})")),
             Self::Loaded { file, lost, time } => {
-                let lost: String = lost.iter().map(|it| format!("; {it}")).collect();
+                let lost: String =
+                    lost.iter().map(|it| format!("; {it} is gone, or is not mounted")).collect();
                 timed(time, format!("(loaded {file}{lost})"))
             }
             Self::Note { text } => format!("# {text}"),

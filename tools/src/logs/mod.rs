@@ -56,7 +56,10 @@ impl Log<'_> {
         mut each: impl FnMut(Step<'_, T>) -> Result,
     ) -> Result<Ending> {
         let tick = self.workspace.progress(format!("Replaying {}", self.path.display()), streams);
-        let in_log = |error| Failure::at(self.path, Failure::from(error));
+        let in_log = |error| match error {
+            sayso::Error::Full(_) => Failure::at(self.path, error),
+            _ => Failure::at(self.path, Failure::from(error)),
+        };
         let mut replay = Replay::open(self.bytes, self.databases.into()).map_err(in_log)?;
         let (seen, mut calls) = (replay.observe(look), 0);
         while let Some(lines) = replay.step().map_err(in_log)? {
