@@ -6,6 +6,7 @@ mod files;
 mod output;
 mod progress;
 mod prompt;
+mod replace;
 mod watch;
 
 use clap::Parser;

@@ -4,7 +4,7 @@
 use sayso_compiler::diagnostic::printable;
 use sayso_tools::{Event, Failure, Remark, Result, Sink};
 use std::fmt::Display;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -45,6 +45,14 @@ impl Output {
     /// Bytes that are already fit to print.
     pub fn verbatim(&mut self, bytes: &[u8]) -> Result {
         self.writer.write_all(bytes).map_err(Failure::Output)
+    }
+
+    /// The text of a file. It keeps its marks of direction, unless a terminal is to show it.
+    pub fn file(&mut self, bytes: &[u8]) -> Result {
+        match self.writer.get_ref().is_terminal() {
+            true => self.lines(String::from_utf8_lossy(bytes)),
+            false => self.verbatim(bytes),
+        }
     }
 
     pub fn flush(&mut self) -> Result {

@@ -10,6 +10,7 @@ mod failure;
 pub mod info;
 pub mod level;
 pub mod logs;
+pub mod outputs;
 pub mod play;
 pub mod query;
 pub mod quests;
@@ -21,6 +22,7 @@ pub mod workspace;
 
 pub use event::{Event, Remark, Sink, count};
 pub use failure::{Failure, Result, did_you_mean};
+pub use outputs::FileKind;
 pub use sources::Sources;
 pub use words::time_argument;
 pub use workspace::Workspace;

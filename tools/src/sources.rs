@@ -85,13 +85,14 @@ impl Sources {
         if compiled.bytes().is_none() {
             compiled = attempts.find(|attempt| attempt.bytes().is_some()).unwrap_or(compiled);
         }
-        compiled.files().iter().for_each(|file| self.workspace.watch(file));
         sink.emit(Remark::Compiled(compiled.diagnostics().to_vec()).into())?;
         compiled.database().ok_or(Failure::Reported)
     }
 
     pub fn compile(&self, path: &Path, options: &Options) -> Compiled {
         let _progress = self.workspace.progress(format!("Compiling {}", path.display()), false);
-        sayso_compiler::compile_file(path, options)
+        let compiled = sayso_compiler::compile_file(path, options);
+        compiled.files().iter().for_each(|file| self.workspace.watch(file));
+        compiled
     }
 }

@@ -1,6 +1,6 @@
 //! All that the tools ask of the world outside.
 
-use crate::{Failure, Result};
+use crate::{Failure, Result, outputs::LOG_MAGIC};
 use sayso_compiler::{FileSystem, MemoryFiles};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::{io, path::Path};
@@ -12,8 +12,13 @@ pub trait Workspace: Send + Sync {
     /// Where sources, databases, saves, levels and play files are read from.
     fn files(&self) -> Arc<dyn FileSystem>;
 
-    /// Replaces a file whole, or not at all.
+    /// Replaces a file whole, or not at all, whatever it holds. `replace` looks first.
     fn write(&self, path: &Path, bytes: &[u8]) -> Result;
+
+    /// Refuses an output that is a watched file, or another of the `outputs`, by whatever path.
+    fn check_destinations(&self, _outputs: &[&Path]) -> Result {
+        Ok(())
+    }
 
     /// Up to `limit` bytes of a file that is not a source. Unlike a source, it may be a pipe.
     fn read_data(&self, path: &Path, limit: u64) -> io::Result<Vec<u8>> {
@@ -71,7 +76,7 @@ impl dyn Workspace + '_ {
     }
 
     pub fn is_log(&self, path: &Path) -> bool {
-        has_ending(path, "saylog") || self.starts_with(path, b"SAYSOLOG")
+        has_ending(path, "saylog") || self.starts_with(path, LOG_MAGIC)
     }
 
     fn starts_with(&self, path: &Path, magic: &[u8]) -> bool {

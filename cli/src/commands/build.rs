@@ -1,9 +1,9 @@
 //! `sayso build`.
 
+use crate::arguments::SourceArgs;
 use crate::output::{Output, remark};
-use crate::{arguments::SourceArgs, files};
-use sayso_tools::{Event, Failure, Result, Sink, count};
-use std::path::{Path, PathBuf};
+use sayso_tools::{Event, Failure, FileKind, Result, Sink, count, outputs};
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -31,11 +31,8 @@ pub struct Arguments {
     sources: SourceArgs,
 }
 
-/// The whole path, escaped as Make, Ninja and CMake read it.
-fn in_makefile(path: &Path) -> String {
-    let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
-    let text = path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-    text.replace(' ', "\\ ").replace('#', "\\#").replace('$', "$$").replace(['\n', '\r'], "?")
+fn absolute(path: &PathBuf) -> PathBuf {
+    std::path::absolute(path).unwrap_or_else(|_| path.into())
 }
 
 pub fn run(arguments: Arguments, out: &mut Output) -> Result {
@@ -48,17 +45,16 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result {
     options.name = arguments.name.clone();
     (options.strip, options.strip_text) = (arguments.strip, arguments.strip_text);
     let compiled = sources.compile(source, &options);
-    let inputs = || compiled.files().iter().chain(&arguments.sources.base);
-    for written in [output].into_iter().chain(&arguments.depfile) {
-        files::check_is_not_input(written, inputs())?;
-    }
+    let (workspace, mut planned) = (&sources.workspace, vec![(&**output, FileKind::Database)]);
+    planned.extend(arguments.depfile.as_deref().map(|path| (path, FileKind::Depfile)));
+    workspace.check_outputs(&planned)?;
 
     let diagnostics = compiled.diagnostics();
     let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
     let warnings = diagnostics.len() - errors;
     let database = compiled.database().filter(|_| !(arguments.deny_warnings && warnings > 0));
     // The file comes first, so that it does not depend on anyone reading the report.
-    let written = database.as_ref().map(|database| files::replace(output, database.bytes()));
+    let written = database.as_ref().map(|database| workspace.write(output, database.bytes()));
     let shown = if out.is_json() {
         diagnostics.iter().try_for_each(|diagnostic| out.emit(diagnostic.into()))
     } else {
@@ -71,9 +67,10 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result {
         return Err(Failure::at(output, format_args!("not written: {errors} and {warnings}")));
     };
     if let Some(depfile) = &arguments.depfile {
-        let inputs: Vec<_> = inputs().map(|input| in_makefile(input)).collect();
-        let rule = format!("{}: {}\n", in_makefile(output), inputs.join(" "));
-        files::replace(depfile, rule.as_bytes())?;
+        let inputs = compiled.files().iter().chain(&arguments.sources.base).map(absolute);
+        let rule = outputs::depfile(&absolute(output), &Vec::from_iter(inputs));
+        // Where letter case is ignored, only the file shows that two new names are one.
+        workspace.replace(depfile, FileKind::Depfile, rule.as_bytes())?;
     }
     shown?;
 

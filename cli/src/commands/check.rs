@@ -1,10 +1,12 @@
 //! `sayso check`.
 
 use crate::output::{Output, remark};
-use crate::{arguments::SourceArgs, files, progress::Progress};
+use crate::{arguments::SourceArgs, progress::Progress};
 use sayso_compiler::check::{Assets, Baseline, CODES, CheckOptions, Code, Report, check};
 use sayso_compiler::{Diagnostic, Options, Project, Severity};
-use sayso_tools::{Event, Failure, Result, Sink, Sources, count, did_you_mean, event::Map};
+use sayso_tools::{
+    Event, Failure, FileKind, Result, Sink, Sources, count, did_you_mean, event::Map,
+};
 use std::path::{Path, PathBuf};
 
 /// A kind of note with more findings than this shows only its first, unless it is asked for.
@@ -73,7 +75,9 @@ pub fn read_project(sources: &Sources, path: &Path, options: &Options) -> Result
         return Err(Failure::at(path, "it is a built database; give its source instead"));
     }
     let _progress = Progress::start(format!("Reading {}", path.display()));
-    Ok(sayso_compiler::read_file(path, options))
+    let project = sayso_compiler::read_file(path, options);
+    project.files().iter().for_each(|file| sources.workspace.watch(file));
+    Ok(project)
 }
 
 /// Shows any errors, and fails if there are some.
@@ -117,11 +121,11 @@ fn read_baseline(sources: &Sources, path: &Path) -> Result<Baseline> {
 
 fn write_baseline(sources: &Sources, path: &Path, report: &Report, out: &mut Output) -> Result {
     refuse_errors(report.findings())?;
-    if path.is_file() {
-        // Any other file is someone's work.
-        read_baseline(sources, path)?;
-    }
-    files::replace(path, report.baseline().to_string().as_bytes())?;
+    sources.workspace.replace(
+        path,
+        FileKind::Baseline,
+        report.baseline().to_string().as_bytes(),
+    )?;
     out.emit(Event::Baseline {
         file: path.display().to_string(),
         findings: report.findings().len(),

@@ -4,8 +4,10 @@ use super::check::{list_assets, read_project, refuse_errors};
 use crate::{arguments::SourceArgs, files, output::Output};
 use sayso_compiler::Project;
 use sayso_compiler::export::{self, CallSheetOptions, Diagram, ExportError, Table};
-use sayso_tools::{Event, Failure, Result, Sink, workspace::has_ending};
+use sayso_tools::{Event, Failure, FileKind, Result, Sink, Workspace};
+use sayso_tools::{outputs::keep_translations, workspace::has_ending};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -35,7 +37,7 @@ enum What {
         #[command(flatten)]
         job: Job<Sheet>,
     },
-    /// Every line's text, for translators
+    /// Every line's text, for translators. Translations that are in OUT already are kept
     Strings {
         #[command(flatten)]
         job: Job<Sheet>,
@@ -113,17 +115,23 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result {
             (options.actor, options.unrecorded, options.speaker_key) =
                 (actor, unrecorded, speaker_key);
             options.assets = assets.as_deref().map(list_assets).transpose()?;
-            let project = job.read(out)?;
+            let (project, workspace) = job.read(out)?;
             let tables = export::call_sheets(&project, &options)?;
             match job.output.as_deref() {
-                Some(folder) if split => write_each(folder, &tables, kind, &project, out),
-                path => write_tables(path, &tables, kind, &project, out),
+                Some(folder) if split => write_each(folder, &tables, kind, &*workspace, out),
+                path => {
+                    check_output(path, &*workspace)?;
+                    write_tables(path, &tables, kind, out)
+                }
             }
         }
         What::Strings { job } => {
-            let (kind, project) = (job.kind(out)?, job.read(out)?);
-            let table = export::string_table(&project)?;
-            write_tables(job.output.as_deref(), &[table], kind, &project, out)
+            let (kind, (project, workspace)) = (job.kind(out)?, job.read(out)?);
+            let (mut table, path) = (export::string_table(&project)?, job.output.as_deref());
+            let warnings = path.map(|path| keep_translations(&mut table, path, &*workspace));
+            let warnings = warnings.transpose()?;
+            write_tables(path, &[table], kind, out)?;
+            warnings.into_iter().flatten().try_for_each(|warning| out.warn(warning))
         }
         What::Quests { quest, job } => {
             job.draw(|project| export::quest_graph(project, quest.as_deref()), out)
@@ -135,10 +143,10 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result {
 }
 
 impl<K: Kind> Job<K> {
-    fn read(&self, out: &mut Output) -> Result<Project> {
+    fn read(&self, out: &mut Output) -> Result<(Project, Arc<dyn Workspace>)> {
         let sources = self.sources.on_disk();
         let project = read_project(&sources, &self.source, &sources.options(out)?)?;
-        refuse_errors(project.diagnostics()).map(|()| project)
+        refuse_errors(project.diagnostics()).map(|()| (project, sources.workspace))
     }
 
     fn kind(&self, out: &Output) -> Result<K> {
@@ -163,27 +171,26 @@ impl Job<Picture> {
         diagram: impl FnOnce(&Project) -> std::result::Result<Diagram, ExportError>,
         out: &mut Output,
     ) -> Result {
-        let (kind, project) = (self.kind(out)?, self.read(out)?);
+        let (kind, (project, workspace)) = (self.kind(out)?, self.read(out)?);
         let diagram = diagram(&project)?;
         let text = match kind {
             Picture::Dot => diagram.to_dot(),
             Picture::Mermaid => diagram.to_mermaid(),
         };
-        write(
-            self.output.as_deref(),
-            text.as_bytes(),
-            (diagram.node_count(), "node"),
-            &project,
-            out,
-        )
+        check_output(self.output.as_deref(), &*workspace)?;
+        write(self.output.as_deref(), text.as_bytes(), (diagram.node_count(), "node"), out)
     }
+}
+
+fn check_output(path: Option<&Path>, workspace: &dyn Workspace) -> Result {
+    path.map_or(Ok(()), |path| workspace.check_outputs(&[(path, FileKind::Export)]))
 }
 
 fn write_each(
     folder: &Path,
     tables: &[Table],
     kind: Sheet,
-    project: &Project,
+    workspace: &dyn Workspace,
     out: &mut Output,
 ) -> Result {
     std::fs::create_dir_all(folder).map_err(|error| files::cannot_write(folder, &error))?;
@@ -192,18 +199,12 @@ fn write_each(
         Table::safe_names(tables).into_iter().map(|name| folder.join(format!("{name}.{ending}")));
     let paths: Vec<_> = paths.collect();
     // Nothing is written if any of it may not be.
-    paths.iter().try_for_each(|path| files::check_is_not_input(path, project.files()))?;
+    workspace.check_outputs(&Vec::from_iter(paths.iter().map(|it| (&**it, FileKind::Export))))?;
     let mut each = paths.iter().zip(tables.chunks(1));
-    each.try_for_each(|(path, table)| write_tables(Some(path), table, kind, project, out))
+    each.try_for_each(|(path, table)| write_tables(Some(path), table, kind, out))
 }
 
-fn write_tables(
-    path: Option<&Path>,
-    tables: &[Table],
-    kind: Sheet,
-    project: &Project,
-    out: &mut Output,
-) -> Result {
+fn write_tables(path: Option<&Path>, tables: &[Table], kind: Sheet, out: &mut Output) -> Result {
     let bytes = match kind {
         Sheet::Csv => export::to_csv(tables).into_bytes(),
         Sheet::Xlsx if path.is_some() => export::to_xlsx(tables)?,
@@ -212,18 +213,16 @@ fn write_tables(
         }
     };
     let lines = tables.iter().map(|table| table.rows().len()).sum();
-    write(path, &bytes, (lines, "line"), project, out)
+    write(path, &bytes, (lines, "line"), out)
 }
 
 fn write(
     path: Option<&Path>,
     bytes: &[u8],
     (count, unit): (usize, &'static str),
-    project: &Project,
     out: &mut Output,
 ) -> Result {
-    let Some(path) = path else { return out.verbatim(bytes) };
-    files::check_is_not_input(path, project.files())?;
-    files::replace(path, bytes)?;
+    let Some(path) = path else { return out.file(bytes) };
+    files::write(path, bytes)?;
     out.emit(Event::Exported { file: path.display().to_string(), count, unit })
 }

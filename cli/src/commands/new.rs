@@ -26,7 +26,7 @@ pub fn run(Arguments { folder }: Arguments, out: &mut Output) -> Result {
     let written = paths
         .iter()
         .zip(FILES)
-        .try_for_each(|(path, (_, text))| files::replace(path, text.as_bytes()));
+        .try_for_each(|(path, (_, text))| files::write(path, text.as_bytes()));
     // Half a project would stand in the way of a second try.
     written.inspect_err(|_| paths.iter().for_each(|path| _ = fs::remove_file(path)))?;
     out.emit(Event::Created { files: paths.map(|path| path.display().to_string()) })

@@ -1,10 +1,10 @@
 //! `sayso play`.
 
-use crate::files::{self, Disk};
+use crate::files::Disk;
 use crate::output::{Output, remark};
 use crate::{arguments::SourceArgs, prompt};
 use sayso_tools::play::{Session, Settings};
-use sayso_tools::{Failure, Result, workspace::has_ending};
+use sayso_tools::{Failure, FileKind, Result, Workspace, workspace::has_ending};
 use std::{path::PathBuf, sync::Arc};
 
 #[derive(clap::Args)]
@@ -77,7 +77,6 @@ impl Arguments {
 
     fn record(&self, session: &Session, disk: &Disk) -> Result {
         let Some(path) = &self.record else { return Ok(()) };
-        files::check_is_not_input(path, disk.stamps().paths())?;
-        files::replace(path, &session.log())
+        <dyn Workspace>::replace(disk, path, FileKind::Log, &session.log())
     }
 }

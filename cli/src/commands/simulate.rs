@@ -1,9 +1,9 @@
 //! `sayso simulate`.
 
-use crate::{arguments::SourceArgs, files, output::Output};
+use crate::{arguments::SourceArgs, output::Output};
 use sayso_story::Story;
 use sayso_tools::simulation::{self, STREET, Team};
-use sayso_tools::{Failure, Result, Sink, level, workspace::has_ending};
+use sayso_tools::{Failure, FileKind, Result, Sink, level, workspace::has_ending};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -57,8 +57,7 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result {
             None => error.into(),
         })?;
     if let Some(path) = &output {
-        files::check_is_not_input(path, databases.iter().chain(&file))?;
-        files::replace(path, run.chart().to_string().as_bytes())?;
+        sources.workspace.replace(path, FileKind::Chart, run.chart().to_string().as_bytes())?;
     }
     out.emit((&run).into())
 }

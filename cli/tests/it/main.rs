@@ -4,6 +4,7 @@ mod building;
 mod frozen;
 mod logs;
 mod manual;
+mod outputs;
 mod playing;
 mod querying;
 mod robustness;

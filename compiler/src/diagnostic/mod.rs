@@ -4,6 +4,7 @@ mod excerpt;
 mod show;
 
 #[doc(hidden)]
+pub(crate) use show::harmless;
 pub use show::printable;
 
 use crate::model::{Language, Model, Place};

@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 const LONGEST_SENTENCE: usize = 1000;
 
 /// A visible stand-in for a character that would steer a terminal or reorder what it shows.
-pub(super) fn harmless(c: char) -> char {
+pub(crate) fn harmless(c: char) -> char {
     match c {
         '\0'..' ' => char::from_u32(0x2400 + c as u32).unwrap_or('\u{fffd}'),
         '\u{7f}'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => '\u{fffd}',

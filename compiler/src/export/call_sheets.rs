@@ -15,8 +15,10 @@ const ANYONE: &str = "anyone";
 /// Payload fields that name a line's audio, whatever their value looks like.
 const AUDIO_FIELDS: [&str; 6] = ["sound", "audio", "voice", "scene", "speak", "sentence"];
 
-const CALL_SHEET: &[&str] = &["Actor", "Id", "Text", "Situation", "Answers", "Rule", "Audio"];
-const STRING_TABLE: &[&str] = &["Id", "Text", "Translation", "Speaker", "Situation", "Answers"];
+pub(super) const CALL_SHEET: &[&str] =
+    &["Actor", "Id", "Text", "Situation", "Answers", "Rule", "Audio"];
+pub(super) const STRING_TABLE: &[&str] =
+    &["Id", "Text", "Translation", "Speaker", "Situation", "Answers"];
 
 /// Which lines go on call sheets. Start from `CallSheetOptions::default()`.
 #[derive(Clone, Debug, Default)]
@@ -42,8 +44,7 @@ pub fn call_sheets(
     let (model, mut budget) = (&project.model, Budget::new());
     let survey = Survey::new(model, options.speaker_key.as_deref());
     let script = Script::new(&survey, &mut budget)?;
-    let table =
-        |name: &str| Table { name: name.to_owned(), headings: CALL_SHEET, rows: Vec::new() };
+    let table = |name: &str| Table::new(name, CALL_SHEET, Vec::new());
 
     let wanted = options.actor.as_deref().map(fold_word);
     let mut parts: Vec<_> =
@@ -137,7 +138,7 @@ pub fn string_table(project: &Project) -> Result<Table, ExportError> {
         let none = String::new;
         rows.push(paid_for(vec![id, text, none(), none(), situation, none()], &mut budget)?);
     }
-    Ok(Table { name: "strings".into(), headings: STRING_TABLE, rows })
+    Ok(Table::new("strings", STRING_TABLE, rows))
 }
 
 fn paid_for(row: Vec<String>, budget: &mut Budget) -> Result<Vec<String>, ExportError> {

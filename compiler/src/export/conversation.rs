@@ -2,13 +2,13 @@
 
 use super::diagram::{Diagram, Shape};
 use super::{Budget, ExportError};
-use crate::model::{Followup, Line, Target, fold_word};
+use crate::model::{Followup, Group, Line, Target, fold_word};
 use crate::project::Project;
 use crate::survey::{NameId, RuleId, Survey};
 use ahash::{AHashMap, AHashSet};
 use std::borrow::Cow;
 use std::collections::{BTreeMap, VecDeque};
-use std::mem::take;
+use std::mem::{discriminant, take};
 
 const MAX_LINES_SHOWN: usize = 3;
 const MAX_CHARACTERS_SHOWN: usize = 48;
@@ -17,7 +17,8 @@ const MAX_CHARACTERS_SHOWN: usize = 48;
 /// it starts from every rule that has a followup.
 pub fn followup_graph(project: &Project, from: Option<&str>) -> Result<Diagram, ExportError> {
     let survey = Survey::new(&project.model, None);
-    let mut drawing = Drawing::new(&survey);
+    let summaries: Vec<_> = project.model.groups.iter().map(Summary::of).collect();
+    let mut drawing = Drawing::new(&survey, &summaries);
     match from {
         Some(name) => drawing.start_from(name)?,
         None => {
@@ -34,8 +35,43 @@ pub fn followup_graph(project: &Project, from: Option<&str>) -> Result<Diagram, 
     Ok(drawing.diagram)
 }
 
+/// What a drawing needs of a group, so that the rules that share it do not each read its lines.
+struct Summary<'m> {
+    inner: Vec<usize>,
+    /// The first to each target with each concept.
+    followups: Vec<&'m Followup>,
+    /// The lines that have text.
+    spoken: Vec<&'m Line>,
+}
+
+impl<'m> Summary<'m> {
+    fn of(group: &'m Group) -> Self {
+        let (lines, mut seen) = (|| group.lines.iter(), AHashSet::new());
+        let is_new = |it: &&'m Followup| {
+            seen.insert((&*it.concept, discriminant(&it.target), label_of(&it.target)))
+        };
+        Self {
+            inner: lines().filter_map(|line| line.group).collect(),
+            followups: lines().flat_map(|line| &line.followups).filter(is_new).collect(),
+            spoken: lines().filter(|line| !line.text.trim().is_empty()).collect(),
+        }
+    }
+}
+
+fn label_of(target: &Target) -> &str {
+    match target {
+        Target::Issuer => "self",
+        Target::Named(name) | Target::Fact(name) => name,
+        Target::Last => "last",
+        Target::Any => "any",
+        Target::All => "all",
+    }
+}
+
 struct Drawing<'m> {
     survey: &'m Survey<'m>,
+    /// By group.
+    summaries: &'m [Summary<'m>],
     diagram: Diagram,
     budget: Budget,
     rule_nodes: AHashMap<RuleId, usize>,
@@ -47,7 +83,7 @@ struct Drawing<'m> {
 }
 
 impl<'m> Drawing<'m> {
-    fn new(survey: &'m Survey<'m>) -> Self {
+    fn new(survey: &'m Survey<'m>, summaries: &'m [Summary<'m>]) -> Self {
         let mut undrawn = AHashMap::<_, BTreeMap<_, Vec<_>>>::new();
         for (rule, concepts) in survey.concepts.iter().enumerate() {
             for &concept in concepts.iter().flat_map(|concepts| concepts.iter()) {
@@ -60,7 +96,8 @@ impl<'m> Drawing<'m> {
             }
         }
         let (diagram, rule_nodes, concept_nodes, pending) = Default::default();
-        Self { survey, diagram, budget: Budget::new(), rule_nodes, concept_nodes, undrawn, pending }
+        let budget = Budget::new();
+        Self { survey, summaries, diagram, budget, rule_nodes, concept_nodes, undrawn, pending }
     }
 
     fn start_from(&mut self, name: &str) -> Result<(), ExportError> {
@@ -82,25 +119,24 @@ impl<'m> Drawing<'m> {
         Ok(())
     }
 
-    /// The rule's lines, with those of the groups that they refer to.
-    fn lines(&mut self, rule: RuleId) -> Result<Vec<&'m Line>, ExportError> {
-        let model = self.survey.model;
-        let mut groups: VecDeque<_> = model.rules[rule].groups.iter().copied().collect();
-        let (mut seen, mut lines) = (AHashSet::new(), Vec::new());
-        while let Some(group) = groups.pop_front() {
-            for line in seen.insert(group).then(|| &model.groups[group].lines).into_iter().flatten()
-            {
-                self.budget.spend(line.followups.len() * size_of::<Followup>())?;
-                groups.extend(line.group);
-                lines.push(line);
+    /// The rule's groups, and those that they refer to.
+    fn groups(&mut self, rule: RuleId) -> Result<Vec<&'m Summary<'m>>, ExportError> {
+        let mut queue: VecDeque<_> = self.survey.model.rules[rule].groups.iter().copied().collect();
+        let (mut seen, mut groups) = (AHashSet::new(), Vec::new());
+        while let Some(group) = queue.pop_front() {
+            self.budget.step()?;
+            if seen.insert(group) {
+                queue.extend(&self.summaries[group].inner);
+                groups.push(&self.summaries[group]);
             }
         }
-        Ok(lines)
+        Ok(groups)
     }
 
     fn followups(&mut self, rule: RuleId) -> Result<Vec<&'m Followup>, ExportError> {
-        let of_lines = self.lines(rule)?.into_iter().flat_map(|line| &line.followups);
-        Ok(of_lines.chain(&self.survey.model.rules[rule].followups).collect())
+        let of_lines = self.groups(rule)?.into_iter().flat_map(|group| &group.followups).copied();
+        let all = of_lines.chain(&self.survey.model.rules[rule].followups);
+        all.map(|followup| self.budget.step().map(|()| followup)).collect()
     }
 
     fn rule_node(&mut self, rule: RuleId) -> Result<usize, ExportError> {
@@ -111,9 +147,8 @@ impl<'m> Drawing<'m> {
         if let Some(speaker) = self.survey.speaker(rule) {
             label = format!("{label} ({})", self.survey.words.name(speaker));
         }
-        let lines = self.lines(rule)?;
-        let mut texts = lines.iter().filter(|line| !line.text.trim().is_empty());
-        for line in texts.by_ref().take(MAX_LINES_SHOWN) {
+        let groups = self.groups(rule)?;
+        for line in groups.iter().flat_map(|group| &group.spoken).take(MAX_LINES_SHOWN) {
             let text = line.text.trim();
             let cut = text.char_indices().nth(MAX_CHARACTERS_SHOWN).map(|(at, _)| at);
             label += &match &line.options.by {
@@ -123,7 +158,8 @@ impl<'m> Drawing<'m> {
             label +=
                 &format!("“{}{}”", &text[..cut.unwrap_or(text.len())], cut.map_or("", |_| "…"));
         }
-        if let more @ 1.. = texts.count() {
+        let spoken: usize = groups.iter().map(|group| group.spoken.len()).sum();
+        if let more @ 1.. = spoken.saturating_sub(MAX_LINES_SHOWN) {
             label += &format!("\nand {more} more");
         }
         let node = self.diagram.node(Shape::Box, &label);
@@ -157,13 +193,11 @@ impl<'m> Drawing<'m> {
     fn follow(&mut self, rule: RuleId, node: usize) -> Result<(), ExportError> {
         let mut drawn = AHashSet::new();
         for followup in self.followups(rule)? {
-            let (label, asked) = match &followup.target {
-                Target::Issuer => ("self", self.survey.speaker(rule)),
-                Target::Named(name) => (&**name, self.survey.words.find(name)),
-                Target::Fact(key) => (&**key, None),
-                Target::Last => ("last", None),
-                Target::Any => ("any", None),
-                Target::All => ("all", None),
+            let label = label_of(&followup.target);
+            let asked = match &followup.target {
+                Target::Issuer => self.survey.speaker(rule),
+                Target::Named(name) => self.survey.words.find(name),
+                _ => None,
             };
             let concept = self.concept_node(&followup.concept, asked)?;
             if drawn.insert((concept, fold_word(label))) {

@@ -3,6 +3,10 @@
 use super::table::cell_text;
 use std::fmt::Write;
 
+const DOT_OPENING: &str =
+    "digraph {\n  rankdir=LR\n  node [fontname=Helvetica]\n  edge [fontname=Helvetica]\n";
+const MERMAID_OPENING: &str = "flowchart LR\n";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Shape {
     Box,
@@ -35,6 +39,16 @@ impl Diagram {
         self.nodes.len()
     }
 
+    /// Whether `text` is laid out as [`Diagram::to_dot`] or [`Diagram::to_mermaid`] would have it.
+    pub(super) fn is_written_in(text: &str) -> bool {
+        let dot = || text.strip_prefix(DOT_OPENING)?.strip_suffix("}\n");
+        let is_own = |line: &str| {
+            let node = line.strip_prefix("  n").or(line.strip_prefix("  style n"));
+            node.is_some_and(|number| number.starts_with(|c: char| c.is_ascii_digit()))
+        };
+        dot().or(text.strip_prefix(MERMAID_OPENING)).is_some_and(|body| body.lines().all(is_own))
+    }
+
     /// For Graphviz's `dot`.
     pub fn to_dot(&self) -> String {
         let escape = |text: &str| {
@@ -43,9 +57,7 @@ impl Diagram {
                 .replace('&', "&amp;")
                 .replace('\n', "\\n")
         };
-        let mut dot =
-            "digraph {\n  rankdir=LR\n  node [fontname=Helvetica]\n  edge [fontname=Helvetica]\n"
-                .to_owned();
+        let mut dot = DOT_OPENING.to_owned();
         for (id, (shape, label)) in self.nodes.iter().enumerate() {
             let look = match shape {
                 Shape::Box => "shape=box",
@@ -76,7 +88,7 @@ impl Diagram {
             };
             text.chars().map(escape).collect()
         };
-        let mut chart = "flowchart LR\n".to_owned();
+        let mut chart = MERMAID_OPENING.to_owned();
         for (id, (shape, label)) in self.nodes.iter().enumerate() {
             let (open, close) = if *shape == Shape::Box { ("[", "]") } else { ("([", "])") };
             _ = writeln!(chart, "  n{id}{open}\"{}\"{close}", escape(label));

@@ -4,6 +4,7 @@
 mod call_sheets;
 mod conversation;
 mod diagram;
+mod earlier;
 mod quests;
 mod script;
 mod table;
@@ -14,6 +15,8 @@ pub use call_sheets::{CallSheetOptions, call_sheets, string_table};
 pub use conversation::followup_graph;
 pub use diagram::Diagram;
 pub(crate) use diagram::Shape;
+#[doc(hidden)]
+pub use earlier::{Additions, Merged};
 pub use quests::quest_graph;
 pub use table::{Table, to_csv};
 #[cfg(feature = "workbooks")]
@@ -73,10 +76,20 @@ impl Budget {
         Self(256 << 20)
     }
 
+    /// For one item, which owns so many `bytes`.
     fn spend(&mut self, bytes: usize) -> Result<(), ExportError> {
-        const STEP: usize = 64;
-        let left = self.0.checked_sub(STEP + bytes);
-        self.0 = left.ok_or_else(|| ExportError::TooLarge("it would pass 256 MB".into()))?;
+        self.take(64 + bytes)
+    }
+
+    /// For looking at something, and keeping nothing.
+    fn step(&mut self) -> Result<(), ExportError> {
+        self.take(8)
+    }
+
+    fn take(&mut self, bytes: usize) -> Result<(), ExportError> {
+        let cause = "making it would pass 256 MB, as a shared group counts again for each speaker \
+            or rule that uses it; export the script's parts one by one";
+        self.0 = self.0.checked_sub(bytes).ok_or_else(|| ExportError::TooLarge(cause.into()))?;
         Ok(())
     }
 }

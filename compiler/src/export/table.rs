@@ -1,6 +1,6 @@
 //! Rows of text, and their form as CSV.
 
-use crate::diagnostic::printable;
+use crate::diagnostic::harmless;
 use crate::sheet::FORMULA_STARTS;
 
 /// A sheet to export.
@@ -8,10 +8,24 @@ use crate::sheet::FORMULA_STARTS;
 pub struct Table {
     pub(super) name: String,
     pub(super) headings: &'static [&'static str],
+    /// Those that a merge keeps. A row may stop short of them.
+    pub(super) added_headings: Vec<String>,
     pub(super) rows: Vec<Vec<String>>,
 }
 
 impl Table {
+    pub(super) fn new(
+        name: &str,
+        headings: &'static [&'static str],
+        rows: Vec<Vec<String>>,
+    ) -> Self {
+        Self { name: name.into(), headings, added_headings: Vec::new(), rows }
+    }
+
+    pub(super) fn all_headings(&self) -> impl Iterator<Item = &str> {
+        self.headings.iter().copied().chain(self.added_headings.iter().map(String::as_str))
+    }
+
     /// For a call sheet, the actor.
     pub fn name(&self) -> &str {
         &self.name
@@ -48,12 +62,18 @@ impl Table {
     }
 }
 
-/// `text` without control codes, but for its line ends.
+/// `text` without control codes, but for its line ends. Marks of direction are part of the text.
 pub(super) fn cell_text(text: &str) -> String {
-    text.split('\n')
-        .map(|line| printable(&line.replace('\t', " ")).into_owned())
-        .collect::<Vec<_>>()
-        .join("\n")
+    let kept = |c: char| match c {
+        '\t' => ' ',
+        _ if c.is_control() && c != '\n' => harmless(c),
+        _ => c,
+    };
+    text.chars().map(kept).collect()
+}
+
+pub(super) fn cell(row: &[String], column: usize) -> &str {
+    row.get(column).map_or("", String::as_str)
 }
 
 pub(super) fn looks_like_formula(text: &str) -> bool {
@@ -71,8 +91,11 @@ pub fn to_csv(tables: &[Table]) -> String {
             false => format!("{guard}{}", cell_text(text)),
         }
     };
-    let headings = tables.first().map(|table| table.headings.join(","));
-    let rows = tables.iter().flat_map(|table| &table.rows);
-    let rows = rows.map(|row| row.iter().map(|cell| field(cell)).collect::<Vec<_>>().join(","));
+    let line = |cells: &mut dyn Iterator<Item = &str>| Vec::from_iter(cells.map(field)).join(",");
+    let headings = tables.first().map(|table| line(&mut table.all_headings()));
+    let rows = tables.iter().flat_map(|table| {
+        let width = table.all_headings().count();
+        table.rows.iter().map(move |row| line(&mut (0..width).map(|column| cell(row, column))))
+    });
     headings.into_iter().chain(rows).fold("\u{feff}".to_owned(), |csv, row| csv + &row + "\r\n")
 }

@@ -1,14 +1,17 @@
 //! Tables as an `.xlsx` workbook.
 
-use super::table::{cell_text, looks_like_formula};
+use super::table::{cell, cell_text, looks_like_formula};
 use super::{ExportError, Table};
 use rust_xlsxwriter::{Format, FormatAlign, Workbook, Worksheet, XlsxError};
 
 /// In characters. Longer text wraps.
 const WIDEST_COLUMN: usize = 60;
+/// Excel's limit, in UTF-16 code units.
+const LONGEST_CELL: usize = 32_767;
 
 /// A workbook with a sheet for each table. Every cell is text, never a formula.
 pub fn to_xlsx(tables: &[Table]) -> Result<Vec<u8>, ExportError> {
+    tables.iter().try_for_each(check_lengths)?;
     let mut workbook = Workbook::new();
     let mut names = Table::safe_names(tables).into_iter().zip(tables);
     names
@@ -17,15 +20,38 @@ pub fn to_xlsx(tables: &[Table]) -> Result<Vec<u8>, ExportError> {
         .map_err(|error| ExportError::TooLarge(error.to_string()))
 }
 
+fn check_lengths(table: &Table) -> Result<(), ExportError> {
+    let id = table.headings.iter().position(|&heading| heading == "Id").unwrap_or(0);
+    for row in &table.rows {
+        let mut lengths = table.all_headings().zip(row.iter().map(|it| it.encode_utf16().count()));
+        if let Some((heading, length)) = lengths.find(|&(_, length)| length > LONGEST_CELL) {
+            return Err(ExportError::TooLarge(format!(
+                "the {heading} of the line \"{}\" has {length} characters, and a workbook's cell \
+                holds {LONGEST_CELL}; shorten it, or export a .csv file",
+                row[id]
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// Whether `bytes` are a workbook with comments or notes on its cells.
+pub(super) fn has_comments(bytes: &[u8]) -> bool {
+    let Ok(mut archive) = zip::ZipArchive::new(std::io::Cursor::new(bytes)) else { return false };
+    // Threaded comments come with a plain copy.
+    (0..archive.len())
+        .any(|at| archive.by_index(at).is_ok_and(|it| it.name_raw().starts_with(b"xl/comments")))
+}
+
 fn fill(sheet: &mut Worksheet, table: &Table) -> Result<(), XlsxError> {
     let plain = Format::new().set_text_wrap().set_align(FormatAlign::Top);
     // The prefix keeps it text even after someone edits the cell.
     let (guarded, bold) = (plain.clone().set_quote_prefix(), Format::new().set_bold());
-    for (heading, column) in table.headings.iter().zip(0u16..) {
-        sheet.write_string_with_format(0, column, *heading, &bold)?;
+    for (heading, column) in table.all_headings().zip(0u16..) {
+        sheet.write_string_with_format(0, column, cell_text(heading), &bold)?;
         let mut widest = heading.len();
         for (cells, row) in table.rows.iter().zip(1..) {
-            let text = cell_text(&cells[usize::from(column)]);
+            let text = cell_text(cell(cells, column.into()));
             widest = widest.max(text.chars().count());
             let format = if looks_like_formula(&text) { &guarded } else { &plain };
             sheet.write_string_with_format(row, column, text, format)?;

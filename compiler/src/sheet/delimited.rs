@@ -63,7 +63,7 @@ fn take_cell(text: &str, delimiter: char) -> (Cell, &str) {
             text: cell.to_owned(),
             anomaly: is_open.then_some(Anomaly::OpenQuote).or(after_blank),
             is_bare: true,
-            origin: Origin::default(),
+            ..Cell::default()
         },
         rest,
     )

@@ -63,6 +63,8 @@ pub enum Anomaly {
 #[derive(Clone, Debug, Default)]
 pub struct Cell {
     pub text: String,
+    /// The same with the blanks around it, if it has any.
+    pub untrimmed: Option<Box<str>>,
     pub anomaly: Option<Anomaly>,
     /// In a text file, it has no quotes around it, so a delimiter may have cut it short.
     pub is_bare: bool,
@@ -111,7 +113,9 @@ impl Grid {
             budget.count_cell()?;
             let blanks = cell.text.len() - cell.text.trim_start_matches(is_blank).len();
             let origin = cell.origin.after(&cell.text[..blanks]);
-            let cell = Cell { text: crate::decode::normalize(text), origin, ..cell };
+            let untrimmed =
+                (text != cell.text).then(|| crate::decode::normalize(&cell.text).into());
+            let cell = Cell { text: crate::decode::normalize(text), untrimmed, origin, ..cell };
             self.rows.entry(row).or_default().push((column, cell));
         }
         Ok(())

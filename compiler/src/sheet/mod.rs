@@ -10,6 +10,7 @@ mod tidy;
 #[cfg(feature = "workbooks")]
 mod workbook;
 
+pub use grid::{Anomaly, Cell, Grid, Row, is_blank};
 pub use memory::declare_memory;
 pub use tidy::FORMULA_STARTS;
 
@@ -17,7 +18,7 @@ use crate::decode::{decode, verbatim};
 use crate::model::{CrossReference, Place, SourceFile};
 use crate::reader::Reader;
 use columns::Columns;
-use grid::{Budget, Grid, SheetError};
+use grid::{Budget, SheetError};
 
 const ZIP: &[u8] = b"PK\x03\x04";
 /// An Office 97 file, which is also what a password wraps a workbook in.
@@ -40,6 +41,16 @@ pub fn read(reader: &mut Reader, file: SourceFile, bytes: &[u8]) -> usize {
         }
     }
     budget.spent()
+}
+
+/// A file's cells as they are, and whether it is beyond doubt which characters they have.
+pub fn read_cells(bytes: &[u8]) -> Result<(Vec<Grid>, bool), String> {
+    let is_utf16 = bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff");
+    let is_exact = bytes.starts_with(ZIP) || is_utf16 || str::from_utf8(bytes).is_ok();
+    match grids("", bytes, &mut Budget::default()) {
+        Ok(grids) => Ok((grids, is_exact)),
+        Err(SheetError::TooLarge(message) | SheetError::Unreadable { message, .. }) => Err(message),
+    }
 }
 
 /// The contents decide, since programs save any of these under any ending.

@@ -138,3 +138,29 @@ fn an_actors_sheet_ends_with_the_shared_lines_that_they_can_be_given() {
         (1, vec!["bo", "anyone"], vec!["own", "any"])
     );
 }
+
+#[test]
+fn many_rules_may_share_a_large_group_in_a_graph() {
+    let graph = |followup: &str| {
+        let lines = (0..2500).map(|n| format!("line l{n} \"Text\" {followup}\n"));
+        let rules =
+            (0..2500).map(|n| format!("rule R{n} {{ concept C criteria k={n} response G }}\n"));
+        let (lines, rules) = (String::from_iter(lines), String::from_iter(rules));
+        followup_graph(&read("a.say", &format!("response G {{\n{lines}}}\n{rules}")), None).unwrap()
+    };
+    assert_eq!(graph("").node_count(), 0);
+    let dot = graph("then any Reply").to_dot();
+    assert_eq!([dot.matches("and 2497 more").count(), dot.matches("->").count()], [2500; 2]);
+}
+
+#[cfg(feature = "workbooks")]
+#[test]
+fn a_text_that_no_cell_can_hold_is_named() {
+    let workbook = |length| {
+        let script = format!("rule R {{ concept C line saga \"{}\" }}", "é".repeat(length));
+        to_xlsx(&[string_table(&read("a.say", &script)).unwrap()])
+    };
+    assert!(workbook(32_767).is_ok());
+    let refusal = workbook(32_768).unwrap_err().to_string();
+    assert!(refusal.contains("the Text of the line \"saga\" has 32768 characters"), "{refusal}");
+}

@@ -6,3 +6,4 @@ mod exports;
 mod language;
 mod matching;
 mod sheets;
+mod translations;

@@ -34,6 +34,13 @@ impl Panel {
     }
 }
 
+const TITLE: &str = "<title>The director's pacing</title>";
+
+/// Whether [`Run::chart`] wrote `text`. A drawing program that saves it lays it out afresh.
+pub fn is_chart(text: &str) -> bool {
+    text.starts_with("<svg ") && text.lines().nth(1).is_some_and(|line| line.starts_with(TITLE))
+}
+
 /// Text that stays text in XML.
 struct Escaped<'a>(&'a str);
 
@@ -141,10 +148,7 @@ impl Display for Chart<'_> {
             f,
             r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}" height="{height}" font-family="sans-serif" font-size="13">"#
         )?;
-        writeln!(
-            f,
-            r#"<title>The director's pacing</title><rect width="100%" height="100%" fill="white"/>"#
-        )?;
+        writeln!(f, r#"{TITLE}<rect width="100%" height="100%" fill="white"/>"#)?;
         writeln!(
             f,
             r#"<text x="{LEFT}" y="30" font-size="18" fill="{INK}">The director's pacing</text>"#

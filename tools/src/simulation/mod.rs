@@ -5,6 +5,8 @@
 
 mod chart;
 
+pub use chart::is_chart;
+
 use crate::event::{Event, Seconds};
 use sayso::{SECOND, Time};
 use sayso_story::format::{ONE, Tuning};
