@@ -21,6 +21,8 @@ pub struct Suggester<'a> {
 
 struct Candidate<'a> {
     name: &'a str,
+    /// In characters.
+    length: usize,
     letters: u64,
 }
 
@@ -36,9 +38,10 @@ fn letters(name: &str) -> u64 {
 impl<'a> Suggester<'a> {
     pub fn new(names: impl IntoIterator<Item = &'a str>) -> Self {
         let short = names.into_iter().filter(|name| name.len() <= LONGEST);
-        let mut names: Vec<_> =
-            short.map(|name| Candidate { name, letters: letters(name) }).collect();
-        names.sort_unstable_by_key(|candidate| (candidate.name.len(), candidate.name));
+        let mut names: Vec<_> = short
+            .map(|name| Candidate { name, length: name.chars().count(), letters: letters(name) })
+            .collect();
+        names.sort_unstable_by_key(|candidate| (candidate.length, candidate.name));
         Self { names, budget: Cell::new(BUDGET) }
     }
 
@@ -47,13 +50,12 @@ impl<'a> Suggester<'a> {
         if unknown.len() > LONGEST {
             return None;
         }
-        let reach = ((unknown.chars().count() + 1) / 4).min(3);
+        let length = unknown.chars().count();
+        let reach = ((length + 1) / 4).min(3);
         let (folded, wanted) = (unknown.to_ascii_lowercase(), letters(unknown));
-        let shortest = self.names.partition_point(|c| c.name.len() + reach < unknown.len());
+        let shortest = self.names.partition_point(|c| c.length + reach < length);
         let mut best = (reach + 1, None);
-        for candidate in
-            self.names[shortest..].iter().take_while(|c| c.name.len() <= unknown.len() + reach)
-        {
+        for candidate in self.names[shortest..].iter().take_while(|c| c.length <= length + reach) {
             self.spend(1)?;
             if ((candidate.letters ^ wanted).count_ones() as usize).div_ceil(2) < best.0 {
                 self.spend(unknown.len() * candidate.name.len())?;

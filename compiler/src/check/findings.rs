@@ -5,7 +5,7 @@ use super::quoted;
 use crate::diagnostic::{Diagnostic, Severity, printable};
 use crate::model::{Model, Place};
 use crate::survey::{RuleId, Survey};
-use ahash::AHashMap;
+use ahash::{AHashMap, AHashSet};
 
 /// A diagnostic, with what it takes to silence it.
 pub struct Finding {
@@ -88,6 +88,12 @@ impl<'m> Findings<'m> {
         let at = self.all.len();
         self.all.push(Finding { diagnostic, subject, lines: [line, None] });
         FindingBuilder { model: self.model, finding: &mut self.all[at] }
+    }
+
+    /// What the findings of these codes are about so far, so that one slip is not reported twice.
+    pub fn subjects(&self, codes: &[&str]) -> AHashSet<String> {
+        let found = self.all.iter().filter(|found| codes.contains(&found.diagnostic.code));
+        found.map(|found| found.subject.clone()).collect()
     }
 
     pub fn finish(self) -> Vec<Finding> {

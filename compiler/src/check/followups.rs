@@ -1,21 +1,24 @@
 //! Followups and declared concepts that nobody answers.
 
+use super::findings::FindingBuilder;
+use super::unincluded::Unincluded;
 use super::{Context, Findings, and_others, quoted};
 use crate::model::{ActionKind, Language, Place, Target, fold_word};
 use crate::suggest::Suggester;
-use crate::survey::{Issued, MAX_EXPANSION, RuleId, Survey};
+use crate::survey::{Issued, MAX_EXPANSION, RuleId, Speakers, Survey};
 use ahash::{AHashMap, AHashSet};
 use std::collections::BTreeMap;
 
-pub fn check(context: &Context<'_>, findings: &mut Findings<'_>) {
+pub fn check(context: &Context<'_>, unincluded: &Unincluded<'_>, findings: &mut Findings<'_>) {
     // In `.txt` a rule for any concept is a slip. Elsewhere it is meant, and may be the answer.
     let answers_anything = context.rules().any(|(id, rule)| {
         context.survey.concepts[id].is_none() && context.language(rule.at) != Language::Txt
     });
     if !answers_anything && !context.may_lack_parts {
-        unanswered(context, findings);
+        unanswered(context, unincluded, findings);
         if context.base.is_none() && context.survey.speaker_key == "who" {
             misdirected(context, findings);
+            unheard(context, findings);
         }
     }
 }
@@ -38,7 +41,7 @@ pub fn raised<'m>(survey: &Survey<'m>) -> Vec<(&'m str, Place, RuleId)> {
     raised
 }
 
-fn unanswered(context: &Context<'_>, findings: &mut Findings<'_>) {
+fn unanswered(context: &Context<'_>, unincluded: &Unincluded<'_>, findings: &mut Findings<'_>) {
     let answered = context.usage.concepts().chain(context.base_concepts());
     let answered: AHashMap<_, _> = answered.map(|name| (fold_word(name), name)).collect();
     let mut unanswered = BTreeMap::<_, Vec<_>>::new();
@@ -49,16 +52,30 @@ fn unanswered(context: &Context<'_>, findings: &mut Findings<'_>) {
         }
     }
     let suggester = Suggester::new(answered.values().copied());
-    for concept in &context.model.concepts {
-        let folded = fold_word(&concept.name);
-        if !answered.contains_key(&folded) && !unanswered.contains_key(&folded) {
-            let message = format!(
-                "the concept {} is declared, but no rule answers it",
-                quoted(&concept.name)
-            );
-            let finding =
-                findings.add("unanswered-concept", concept.at, message).about(&concept.name);
-            finding.suggest(suggester.nearest(&concept.name));
+    let advise = |finding: FindingBuilder<'_>, concept: &str| match unincluded.answer_to(concept) {
+        Some(help) => _ = finding.help(help),
+        None => _ = finding.suggest(suggester.nearest(concept)),
+    };
+    let mut seen: AHashSet<_> = answered.keys().chain(unanswered.keys()).cloned().collect();
+    for concept in context.model.concepts.iter().filter(|it| seen.insert(fold_word(&it.name))) {
+        let name = &*concept.name;
+        let message = format!("the concept {} is declared, but no rule answers it", quoted(name));
+        advise(findings.add("unanswered-concept", concept.at, message).about(name), name);
+    }
+    // A mod or a region answers few of the game's concepts.
+    let is_whole_game = context.base.is_none() && !context.model.rules.is_empty();
+    // A rule's concept that the game never sends may be the missing one, misspelt.
+    let has_strays =
+        findings.subjects(&["outside-schema"]).iter().any(|it| it.starts_with("the concept"));
+    let sent = context.listed_words("concept").filter(|_| is_whole_game);
+    for (name, at) in sent.filter(|(name, _)| seen.insert(fold_word(name))) {
+        let message =
+            format!("the game sends the concept {}, but no rule answers it", quoted(name));
+        let at = at.map_or(Place::default(), |at| context.place_of(name, at));
+        if let Some(help) = unincluded.answer_to(name) {
+            findings.add("unanswered-concept", at, message).about(name).help(help);
+        } else if !has_strays {
+            findings.add("unused-concept", at, message).about(name);
         }
     }
     for places in unanswered.values() {
@@ -69,8 +86,7 @@ fn unanswered(context: &Context<'_>, findings: &mut Findings<'_>) {
             quoted(&context.model.rules[rule].name),
             and_others(places.len(), "line"),
         );
-        let finding = findings.add("unanswered-followup", at, message).about(concept).rule(rule);
-        finding.suggest(suggester.nearest(concept));
+        advise(findings.add("unanswered-followup", at, message).about(concept).rule(rule), concept);
     }
 }
 
@@ -125,5 +141,60 @@ fn misdirected(context: &Context<'_>, findings: &mut Findings<'_>) {
             let finding = findings.add("wrong-respondent", followup.at, message);
             finding.about(format!("{who} {concept}")).rule(rule).help(help).suggest(meant);
         }
+    }
+}
+
+/// A concept is put to a line's listeners, and every rule for it is the speaker's own.
+fn unheard(context: &Context<'_>, findings: &mut Findings<'_>) {
+    let Context { model, survey, .. } = context;
+    let mut respondents = AHashMap::new();
+    for (id, (concepts, speakers)) in survey.concepts.iter().zip(&survey.speakers).enumerate() {
+        for &concept in concepts.iter().flat_map(|concepts| concepts.iter()) {
+            let (all, _) = respondents.entry(concept).or_insert((Speakers::Nobody, id));
+            *all = all.and(Speakers::of(speakers));
+        }
+    }
+    let followups = survey.followups().filter_map(|Issued { followup, rule, issuer }| {
+        let keyword = match followup.target {
+            Target::Any => "any",
+            Target::All => "all",
+            Target::Last => "last",
+            _ => return None,
+        };
+        Some((keyword, &followup.concept, followup.at, rule, issuer?))
+    });
+    let stimuli = context.rules().filter(|(_, rule)| rule.beat.is_none()).flat_map(|(id, rule)| {
+        rule.actions.iter().filter_map(move |action| match &action.kind {
+            ActionKind::Stimulus(it) => Some(("stimulus", it, action.at, id, survey.speaker(id)?)),
+            _ => None,
+        })
+    });
+    // Several guards may go by one name, and answer one another.
+    let has_namesakes = |answer: RuleId, who: &str| {
+        let tests = survey.plain_tests(&model.rules[answer]).unwrap_or_default();
+        tests.iter().map(|&id| &model.criteria[id].test).any(|test| {
+            test.key().is_some_and(|key| key.eq_ignore_ascii_case("from"))
+                && test.words().iter().any(|word| word.eq_ignore_ascii_case(who))
+        })
+    };
+    let mut reported = AHashSet::new();
+    for (keyword, name, at, rule, issuer) in followups.chain(stimuli) {
+        let Some(concept) = survey.words.find(name) else { continue };
+        let Some(&(speakers, answer)) = respondents.get(&concept) else { continue };
+        let who = survey.words.name(issuer);
+        if speakers.one() != Some(issuer) || !reported.insert(concept) || has_namesakes(answer, who)
+        {
+            continue;
+        }
+        let (name, asker) = (quoted(name), quoted(&model.rules[rule].name));
+        let message = format!(
+            "rule {asker} asks others for {name}, but only its own speaker, {who}, has a rule for it"
+        );
+        let own = if keyword == "stimulus" { "then self" } else { "self" };
+        let help = format!(
+            "\"{keyword}\" leaves out the speaker; write \"{own}\" in its place, or give someone else a rule"
+        );
+        let finding = findings.add("wrong-respondent", at, message);
+        finding.about(format!("all but {who} {name}")).rule(rule).help(help);
     }
 }

@@ -40,11 +40,12 @@ impl<'m> FollowupGraph<'m> {
             rule.followups.iter().for_each(|f| this.add_followup(id, f, survey.speaker(id)));
         }
         for (id, group) in model.groups.iter().enumerate() {
-            let (node, issuer) = (model.rules.len() + id, survey.groups[id].speakers.one());
+            let (node, owner) = (model.rules.len() + id, survey.groups[id].speakers.one());
             for line in &group.lines {
                 line.group
                     .iter()
                     .for_each(|inner| this.graph.link(node, model.rules.len() + inner));
+                let issuer = survey.speaker_of(line, owner);
                 line.followups.iter().for_each(|f| this.add_followup(node, f, issuer));
             }
         }

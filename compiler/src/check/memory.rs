@@ -36,13 +36,15 @@ fn unpaired(context: &Context<'_>, findings: &mut Findings<'_>) {
     let declared = model.memories.iter().filter(|memory| !memory.imported);
     let declared: AHashSet<_> = declared.map(|memory| fold_key(&memory.key)).collect();
     let shared = shared_keys(context);
+    let malformed = findings.subjects(&["malformed-write"]);
+    let keys = || usage.keys.iter().filter(|key| !malformed.contains(key.spelling));
     let spellings = |wanted: fn(&Name<'_>) -> bool| {
-        Suggester::new(usage.keys.iter().filter(|key| wanted(key)).map(|key| key.spelling))
+        Suggester::new(keys().filter(|key| wanted(key)).map(|key| key.spelling))
     };
     let only_read = spellings(|key| !key.written.any());
     let only_written = spellings(|key| !key.read.any());
 
-    for key in usage.keys.iter().filter(|key| !key.is_paired()) {
+    for key in keys().filter(|key| !key.is_paired()) {
         let (name, folded) = (key.spelling, fold_key(key.spelling));
         if shared.contains(&folded) || folded.starts_with("quest.") {
             continue;

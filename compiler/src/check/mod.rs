@@ -20,10 +20,16 @@ mod quests;
 mod report;
 mod rivals;
 mod schema;
+mod speakers;
 mod spelling;
+mod stray;
 mod stuck_memory;
+mod unincluded;
 mod usage;
 mod values;
+mod weights;
+mod words;
+mod writes;
 
 pub use assets::Assets;
 pub use baseline::Baseline;
@@ -34,14 +40,17 @@ pub use report::Report;
 use crate::model::{Language, Model, Place, Rule, fold_key, fold_word};
 use crate::options::Options;
 use crate::project::Project;
-use crate::survey::{RuleId, Survey};
+use crate::survey::{RuleId, Survey, Uses};
 use ahash::AHashSet;
-use sayso_kernel::format::{NONE, Tables};
+use sayso_kernel::format::{NONE, Tables, TestKind};
 use sayso_story::format::Book;
 use std::borrow::Cow;
 
 /// Errors after which the model still has all that was written.
 const HARMLESS_ERRORS: [&str; 3] = ["repeated-name", "no-concept", "undeclared-memory"];
+
+/// How many characters of a line are searched for a name.
+const MAX_SEARCHED: usize = 1000;
 
 /// What to check, and what to leave out. Start from `CheckOptions::default()`.
 #[derive(Clone, Debug, Default)]
@@ -83,14 +92,21 @@ pub fn check(project: &Project, options: &Options, check_options: &CheckOptions)
 
     let mut findings = Findings::new(&survey);
     project.compile(options).diagnostics().iter().for_each(|found| findings.adopt(found));
+    // Some checks keep quiet about what an earlier one has explained.
     dead_rules::check(&context, &mut findings);
-    followups::check(&context, &mut findings);
+    schema::check(&context, &mut findings);
+    let unincluded = unincluded::Unincluded::new(&context, project, options);
+    followups::check(&context, &unincluded, &mut findings);
+    unincluded.check(&mut findings);
+    speakers::check(&context, &mut findings);
     loops::check(&context, &mut findings);
+    writes::check(&context, &mut findings);
     memory::check(&context, &mut findings);
     stuck_memory::check(&context, &mut findings);
     flags::check(&context, &mut findings);
     spelling::check(&context, &mut findings);
-    schema::check(&context, &mut findings);
+    words::check(&context, &mut findings);
+    weights::check(&context, &mut findings);
     lines::check(&context, &mut findings);
     beats::check(&context, &mut findings);
     let base_quests = options.base.as_ref().and_then(|base| Book::of(base).ok());
@@ -108,6 +124,7 @@ struct Context<'m> {
     survey: &'m Survey<'m>,
     logic: logic::Logic<'m>,
     usage: usage::Usage<'m>,
+    /// The project's own entries come first.
     schema: Vec<&'m crate::model::SchemaEntry>,
     base: Option<&'m Tables<'m>>,
     /// Folded.
@@ -131,10 +148,62 @@ impl<'m> Context<'m> {
         self.model.files.get(at.file as usize).map(|file| file.language).unwrap_or_default()
     }
 
+    /// `rule "Ouch" (and 2 other rules)`.
+    fn users(&self, uses: Uses) -> String {
+        let first = uses.first_rule.map_or("", |rule| &self.model.rules[rule].name);
+        format!("rule {}{}", quoted(first), and_others(uses.count, "rule"))
+    }
+
+    /// A script's text from `at` to the end of its line, or to a comment. Of a long line, the start.
+    fn text_from(&self, at: Place) -> &'m str {
+        let file = self.model.files.get(at.file as usize);
+        let Some(file) = file.filter(|file| at.line > 0 && file.language != Language::Sheet) else {
+            return "";
+        };
+        let rest = &file.text[file.offset_of(at)..];
+        let end = rest.char_indices().take(MAX_SEARCHED).take_while(|&(_, c)| c != '\n').last();
+        let line = &rest[..end.map_or(0, |(at, c)| at + c.len_utf8())];
+        line.split("//").next().unwrap_or(line)
+    }
+
+    /// Where `name` is spelled in what starts at `at`, or else `at` itself.
+    fn place_of(&self, name: &str, at: Place) -> Place {
+        let text = self.text_from(at);
+        let goes_on = |c: char| c.is_alphanumeric() || c == '_';
+        let found = text.match_indices(name).map(|(start, _)| start).filter(|&start| {
+            !text[..start].ends_with(goes_on) && !text[start + name.len()..].starts_with(goes_on)
+        });
+        // A criterion's place is its name, which may be the word that it tests for.
+        let Some(start) = found.min_by_key(|&start| start <= 1) else { return at };
+        let count = |text: &str| text.chars().count() as u32;
+        Place { column: at.column + count(&text[..start]), length: count(name), ..at }
+    }
+
     /// Every key that the base uses in any way.
     fn base_keys(&self) -> impl Iterator<Item = &'m str> + use<'m> {
         let keys = |base: &'m Tables<'m>| base.names.keys.iter().map(|key| base.text.get(key.name));
         self.base.into_iter().flat_map(keys)
+    }
+
+    /// The speakers that the base has rules for.
+    fn base_speakers(&self) -> impl Iterator<Item = &'m str> + use<'m> {
+        self.base.into_iter().flat_map(|base| {
+            let tests = base.rules.criteria.iter().filter(|test| {
+                test.kind == TestKind::WORD && base.key_name(test.key).eq_ignore_ascii_case("who")
+            });
+            tests.flat_map(|test| test.list.of(base.rules.lists)).map(|&word| base.word_name(word))
+        })
+    }
+
+    /// The words that the schema lists for `key`, each with its statement, if that is in the project.
+    fn listed_words(&self, key: &str) -> impl Iterator<Item = (&'m str, Option<Place>)> {
+        let entries = self.schema.iter().enumerate();
+        entries.filter(move |(_, it)| it.key.eq_ignore_ascii_case(key)).flat_map(
+            |(position, it)| {
+                let at = self.model.schema.get(position).map(|own| own.at);
+                it.words().iter().map(move |word| (&**word, at))
+            },
+        )
     }
 
     /// The concepts that the base answers.

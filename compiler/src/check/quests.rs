@@ -4,7 +4,7 @@
 
 use super::usage::Name;
 use super::{Context, Findings, dead_rules, quoted};
-use crate::model::{SchemaValues, fold_key, fold_word};
+use crate::model::{fold_key, fold_word};
 use crate::suggest::{Suggester, suggest};
 use ahash::{AHashMap, AHashSet};
 use sayso_kernel::identity::of_name;
@@ -47,10 +47,7 @@ pub fn check(context: &Context<'_>, base: Book, findings: &mut Findings<'_>) {
 fn unknown_concepts(context: &Context<'_>, findings: &mut Findings<'_>) {
     let Context { model, survey, .. } = context;
     let raised = super::followups::raised(survey).into_iter().map(|(concept, ..)| concept);
-    let listed = context.schema.iter().flat_map(|entry| match &entry.values {
-        SchemaValues::Words(words) => &words[..],
-        _ => &[],
-    });
+    let listed = context.schema.iter().flat_map(|entry| entry.words());
     let mut known: AHashSet<_> =
         raised.chain(CONCEPTS).chain(listed.map(|it| &**it)).map(fold_word).collect();
     let of_quests = || CONCEPTS.into_iter().filter(|name| is_named_for_quests(name));

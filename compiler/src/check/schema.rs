@@ -10,7 +10,7 @@ use ahash::{AHashMap, AHashSet};
 use std::borrow::Cow;
 
 /// Facts that sayso supplies itself. An entry that ends in a dot stands for all that start so.
-const SUPPLIED: [&str; 13] = [
+pub const SUPPLIED: [&str; 13] = [
     "concept",
     "who",
     "from",

@@ -1,8 +1,8 @@
 //! Keys, concepts and words that hold stray characters, or are one slip away from a common one.
 
 use super::usage::Name;
-use super::{Context, Findings, and_others, quoted};
-use crate::model::{SchemaValues, fold_key, fold_word};
+use super::{Context, Findings, quoted, stray};
+use crate::model::{fold_key, fold_word};
 use ahash::{AHashMap, AHashSet};
 use sayso_kernel::identity::of_name;
 
@@ -12,62 +12,70 @@ const COMMON: usize = 3;
 const LENGTHS: std::ops::RangeInclusive<usize> = 4..=64;
 
 pub fn check(context: &Context<'_>, findings: &mut Findings<'_>) {
-    let Context { model, usage, .. } = context;
+    let usage = &context.usage;
     let declared = context.schema.iter().map(|entry| &*entry.key).chain(context.base_keys());
     let mut vouched: AHashSet<_> = declared.map(fold_key).collect();
-    for entry in &context.schema {
-        if let SchemaValues::Words(words) = &entry.values {
-            vouched.extend(words.iter().map(|word| fold_word(word)));
-        }
-    }
+    vouched.extend(context.schema.iter().flat_map(|entry| entry.words()).map(|it| fold_word(it)));
     vouched.extend(context.base_concepts().map(fold_word));
 
-    let words = usage.keys.iter().zip(&usage.words).map(|(key, words)| match key.spelling {
-        key if key.eq_ignore_ascii_case("concept") => (Kind::Concept, words),
-        key => (Kind::WordOf(key), words),
-    });
+    let words = usage.keys.iter().map(|key| Kind::value_of(key.spelling)).zip(&usage.words);
     for (kind, names) in [(Kind::Key, &usage.keys)].into_iter().chain(words) {
-        let common = CommonNames::new(names);
+        let (common, twins) = (CommonNames::new(names), Twins::new(names));
         for name in names.iter().filter(|name| !vouched.contains(&fold_key(name.spelling))) {
             let sites = name.all_sites();
             let Some(rule) = sites.uses.first_rule else { continue };
             if kind == Kind::Key && super::quests::is_story_key(name.spelling) {
                 continue;
             }
-            let subject = kind.describe(name.spelling);
-            let users = || {
-                let others = and_others(sites.uses.count, "rule");
-                format!("rule {}{others}", quoted(&model.rules[rule].name))
-            };
-            if let Some(stray) = stray_character(name.spelling, kind) {
-                let message = format!("{subject} holds {stray}, in {}", users());
-                let help = match name.is_paired() {
+            let (subject, users) = (|| kind.describe(name.spelling), || context.users(sites.uses));
+            let is_word = matches!(kind, Kind::WordOf(_));
+            let is_used = |other: &str| twins.commonest(other).is_some();
+            let (code, message, help) = if let Some(stray) =
+                stray::find(name.spelling, is_word, is_used)
+            {
+                let harm = match name.is_paired() {
                     true => "it works only while every rule repeats the slip",
                     false => "a game is unlikely to send or read it spelled this way",
                 };
-                let finding = findings.add("stray-character", sites.first, message);
-                finding.about(subject).rule(rule).help(help);
+                let help = match stray.mended {
+                    Some(mended) => format!("{harm}; write {}", quoted(&mended)),
+                    None => harm.into(),
+                };
+                let message = format!("{} holds {}, in {}", subject(), stray.description, users());
+                ("stray-character", message, help)
             } else if kind == Kind::Concept && !name.read.any() {
                 // It is reported as an unanswered followup.
+                continue;
             } else if let Some(meant) = common.meant_by(name) {
-                let message = format!("{subject} in {} looks misspelt", users());
                 let (count, meant) = (meant.all_sites().uses.count, quoted(meant.spelling));
                 let help = format!("did you mean {meant}, which is used {count} times?");
-                findings.add("misspelt", sites.first, message).about(subject).rule(rule).help(help);
-            }
+                ("misspelt", format!("{} in {} looks misspelt", subject(), users()), help)
+            } else if let Some(twin) = twins.of(name).map(|twin| quoted(twin.spelling)) {
+                let message = format!("{} in {} is not the same as {twin}", subject(), users());
+                let help = format!("letter case is ignored only from A to Z; write {twin}");
+                ("misspelt", message, help)
+            } else {
+                continue;
+            };
+            let at = context.place_of(name.spelling, sites.first);
+            findings.add(code, at, message).about(subject()).rule(rule).help(help);
         }
     }
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Kind<'m> {
+pub enum Kind<'m> {
     Key,
     Concept,
     WordOf(&'m str),
 }
 
-impl Kind<'_> {
-    fn describe(self, name: &str) -> String {
+impl<'m> Kind<'m> {
+    pub fn value_of(key: &'m str) -> Self {
+        if key.eq_ignore_ascii_case("concept") { Self::Concept } else { Self::WordOf(key) }
+    }
+
+    pub fn describe(self, name: &str) -> String {
         match self {
             Self::Key => format!("the key {}", quoted(name)),
             Self::Concept => format!("the concept {}", quoted(name)),
@@ -76,27 +84,29 @@ impl Kind<'_> {
     }
 }
 
-fn stray_character(name: &str, kind: Kind<'_>) -> Option<String> {
-    if name.trim_matches(' ') != name {
-        return Some("a blank at one end".into());
-    }
-    // A word with blanks in it is free text, such as the name by which a speaker is known.
-    let is_phrase = matches!(kind, Kind::WordOf(_)) && name.contains(' ');
-    if name.ends_with('.') && !is_phrase {
-        return Some("a full stop at its end".into());
-    }
-    name.chars().find_map(|c| match c {
-        '\u{ff01}'..='\u{ff5e}' if !is_phrase => Some(format!("the full-width \"{c}\"")),
-        '\u{300}'..='\u{36f}' => Some("an accent that is stored apart from its letter".into()),
-        ' ' if !is_phrase => Some("a blank".into()),
-        '"' | '“' | '”' | '„' => Some("a stray quote".into()),
-        ',' | ';' | '=' | '<' | '>' | '{' | '}' if !is_phrase => Some(format!("a stray \"{c}\"")),
-        // The zero-width joiners are not among these, since some scripts need them.
-        '\u{a0}' | '\u{ad}' | '\u{200b}' | '\u{2060}' | '\u{feff}' | '\u{fffd}' | '\0'..' ' => {
-            Some(format!("the invisible character U+{:04X}", u32::from(c)))
+/// By its lower case in any alphabet, the commonest spelling of each name.
+struct Twins<'a, 'm>(AHashMap<String, &'a Name<'m>>);
+
+impl<'a, 'm> Twins<'a, 'm> {
+    fn new(names: &'a [Name<'m>]) -> Self {
+        let mut spellings = AHashMap::new();
+        for name in names {
+            let commonest = spellings.entry(name.spelling.to_lowercase()).or_insert(name);
+            if name.all_sites().uses.count > commonest.all_sites().uses.count {
+                *commonest = name;
+            }
         }
-        _ => None,
-    })
+        Self(spellings)
+    }
+
+    fn commonest(&self, spelling: &str) -> Option<&'a Name<'m>> {
+        self.0.get(&spelling.to_lowercase()).copied()
+    }
+
+    /// The name that a writer would take for this one, though sayso does not.
+    fn of(&self, name: &Name<'_>) -> Option<&'a Name<'m>> {
+        self.commonest(name.spelling).filter(|twin| twin.spelling != name.spelling)
+    }
 }
 
 /// A symmetric-delete index, as in SymSpell. Two names one edit apart become equal when each loses

@@ -1,6 +1,6 @@
 //! Where each key and word is used, and how.
 
-use crate::model::{ActionKind, Constant, FieldValue, Followup, Operand, Place, Target, WriteOp};
+use crate::model::{Constant, FieldValue, Followup, Operand, Place, Target, WriteOp};
 use crate::survey::{Interner, NameId, RuleId, Survey, Uses};
 use ahash::AHashMap;
 use sayso_story::format::CONCEPT_PREFIX;
@@ -105,6 +105,11 @@ impl<'m> Usage<'m> {
         self.key_id(key).map(|id| self.keys[id]).unwrap_or_default()
     }
 
+    /// How rules use `word` as a value of `key`, if they do.
+    pub fn word(&self, key: NameId, word: &str) -> Option<&Name<'m>> {
+        Some(&self.words[key][*self.word_positions.get(&(key, self.word_ids.find(word)?))?])
+    }
+
     /// The concepts that rules test for.
     pub fn concepts(&self) -> impl Iterator<Item = &'m str> {
         let concepts = self.key_id("concept").into_iter().flat_map(|id| &self.words[id]);
@@ -134,14 +139,7 @@ impl<'m> Usage<'m> {
             self.add_value(&write.key, value, Access::Written, write.at, id);
         }
         for action in &rule.actions {
-            let targets = match &action.kind {
-                ActionKind::BeginConversation { members, .. } => &members[..],
-                ActionKind::Introduce { whom, .. } | ActionKind::Learn { whom, .. } => {
-                    std::slice::from_ref(whom)
-                }
-                _ => &[],
-            };
-            targets.iter().for_each(|target| self.add_target(target, action.at, id));
+            action.targets().iter().for_each(|target| self.add_target(target, action.at, id));
         }
     }
 

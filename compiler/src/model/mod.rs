@@ -87,6 +87,13 @@ pub struct SchemaEntry {
     pub at: Place,
 }
 
+impl SchemaEntry {
+    /// The words that it lists.
+    pub fn words(&self) -> &[String] {
+        if let SchemaValues::Words(words) = &self.values { words } else { &[] }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum SchemaValues {
     Anything,

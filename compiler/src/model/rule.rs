@@ -94,6 +94,19 @@ pub struct Action {
     pub at: Place,
 }
 
+impl Action {
+    /// Those whom it names.
+    pub fn targets(&self) -> &[Target] {
+        match &self.kind {
+            ActionKind::BeginConversation { members, .. } => members,
+            ActionKind::Introduce { whom, .. } | ActionKind::Learn { whom, .. } => {
+                std::slice::from_ref(whom)
+            }
+            _ => &[],
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum ActionKind {
     /// While it is open, the fact `scene.NAME` is 1.

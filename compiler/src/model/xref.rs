@@ -41,7 +41,7 @@ pub enum Role {
 }
 
 /// The kinds of name. Keys compare through `fold_key`, and the rest through `fold_word`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Symbol {
     Key,
     /// A value of any key but `concept` and `who`.

@@ -2,9 +2,12 @@
 
 use super::{Name, Reader, Reference};
 use crate::limits::{MAX_COMPOSITE_DEPTH, MAX_COMPOSITE_TESTS, MAX_CRITERIA};
-use crate::model::{Criterion, CriterionId, Place, Score, Test, fold_word};
+use crate::model::{Criterion, CriterionId, Place, Score, Symbol, Test, fold_word};
 use crate::suggest::Suggester;
 use std::mem::take;
+
+/// What a remark starts with, where its writer has forgotten the `//`.
+const REMARK_SIGNS: [char; 8] = ['-', '–', '—', '#', ';', '/', '*', '('];
 
 /// What a criterion tests, before it is given a name, a weight or a place in a rule.
 pub enum Expression {
@@ -144,6 +147,7 @@ impl Reader {
         let names = Suggester::new(pending.iter().filter_map(|p| p.criterion.name.as_deref()));
         for (entry, later) in unknown {
             let kind = UnknownKind {
+                symbol: Symbol::Criterion,
                 noun: "criterion",
                 code: "unknown-criterion",
                 drops_rule: in_rule[entry.placeholder],
@@ -167,7 +171,14 @@ impl Reader {
     ) {
         let (name, is_txt) = (&reference.name.text, self.is_txt(reference.name.at));
         let yet = if later.is_some() { " yet" } else { "" };
-        let problem = format!("no {} is called \"{name}\"{yet}", kind.noun);
+        let ignored = self.ignored.get(&(kind.symbol, fold_word(name).into_owned()));
+        let ignored = ignored.filter(|_| later.is_none()).map(|&at| self.location(at));
+        let problem = match &ignored {
+            Some(place) => {
+                format!("the {} \"{name}\" is defined at {place}, but was ignored", kind.noun)
+            }
+            None => format!("no {} is called \"{name}\"{yet}", kind.noun),
+        };
         let message = match &reference.rule {
             Some(rule) if is_txt && kind.drops_rule => {
                 format!("the rule \"{rule}\" is dropped: {problem}")
@@ -179,6 +190,10 @@ impl Reader {
         let report = self.mistake_in(reference, kind.code, message);
         match later {
             Some(place) => report.help(format!("move its definition, at {place}, above this line")),
+            None if ignored.is_some() => report.help("mend what the warning on that line names"),
+            None if is_txt && name.starts_with(REMARK_SIGNS) => {
+                report.help("if a remark starts here, put // before it")
+            }
             None if is_txt => report.suggest_from(name, names),
             None => report.help(kind.help).suggest_from(name, names),
         };
@@ -319,6 +334,7 @@ pub(super) const UNKNOWN: usize = usize::MAX;
 
 #[derive(Clone, Copy)]
 pub(super) struct UnknownKind {
+    pub symbol: Symbol,
     pub noun: &'static str,
     pub code: &'static str,
     pub drops_rule: bool,

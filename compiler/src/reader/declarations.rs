@@ -23,6 +23,12 @@ pub fn is_member_name(word: &str) -> bool {
     word.starts_with('[') && word.ends_with(']') && word.contains("::")
 }
 
+/// What to do about `word`, if it would be a member's name with brackets around it.
+pub fn help_with_brackets(word: &str) -> Option<String> {
+    let bare = word.trim_matches(['[', ']']);
+    bare.contains("::").then(|| format!("an enumeration's member is written in brackets: [{bare}]"))
+}
+
 impl Reader {
     /// Two files may declare one key, if they agree.
     pub fn declare_memory(&mut self, key: Name, default: Option<Constant>) {

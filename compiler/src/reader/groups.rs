@@ -3,7 +3,7 @@
 use super::criteria::{UNKNOWN, UnknownKind};
 use super::{Name, Reader};
 use crate::limits::{MAX_GROUP_DEPTH, MAX_GROUPS};
-use crate::model::{Group, GroupId, fold_word};
+use crate::model::{Group, GroupId, Symbol, fold_word};
 use crate::suggest::Suggester;
 use std::mem::take;
 
@@ -91,7 +91,13 @@ impl Reader {
             let names: Vec<_> = named.map(|group| group.name.clone()).collect();
             let names = Suggester::new(names.iter().map(String::as_str));
             let help = "define it with \"response\", outside any rule";
-            let kind = UnknownKind { noun: "group", code: "unknown-group", drops_rule: true, help };
+            let kind = UnknownKind {
+                symbol: Symbol::Group,
+                noun: "group",
+                code: "unknown-group",
+                drops_rule: true,
+                help,
+            };
             for (reference, later) in unknown {
                 self.unknown_name(&reference, kind, later, &names);
             }

@@ -12,14 +12,14 @@ mod resolve;
 mod xref;
 
 pub use criteria::{Expression, Modifiers};
-pub use declarations::{is_member_name, is_world_key, member_name};
+pub use declarations::{help_with_brackets, is_member_name, is_world_key, member_name};
 pub use report::{DiagnosticBuilder, Parsed, Reported};
 pub use xref::{Origin, Trivia};
 
 use crate::base;
 use crate::limits::{MAX_LINES, MAX_PARTS, MAX_RULES};
 use crate::model::{
-    CriterionId, Disabled, GroupId, Language, Model, Place, Rule, fold_key, fold_word,
+    CriterionId, Disabled, GroupId, Language, Model, Place, Rule, Symbol, fold_key, fold_word,
 };
 use crate::options::Options;
 use ahash::{AHashMap, AHashSet};
@@ -73,6 +73,8 @@ pub struct Reader {
     fact_weights: Positions,
     /// How many of the model's fact weights are the base's. `None` without a base.
     base_fact_weights: Option<usize>,
+    /// Definitions that a mistake has cost, by what they would define and its folded name.
+    ignored: AHashMap<(Symbol, String), Place>,
     overrides: Vec<Override>,
     /// Rules that are exempt from `no-concept`.
     any_concept: AHashSet<Place>,
@@ -160,6 +162,12 @@ impl Reader {
     pub fn disable_rule(&mut self, name: Name) {
         self.count_parts(1, name.at);
         self.overrides.push(Override::Disable(Disabled { rule: name.text, at: name.at }));
+    }
+
+    /// A criterion or group is not defined after all, because of a mistake that has been reported.
+    pub fn ignore_definition(&mut self, symbol: Symbol, name: &Name) {
+        self.count_parts(2, name.at);
+        self.ignored.entry((symbol, fold_word(&name.text).into_owned())).or_insert(name.at);
     }
 
     /// The rule written at `at` need not name a concept.

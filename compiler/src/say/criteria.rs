@@ -6,7 +6,7 @@ use super::values::with_plain_minus;
 use crate::limits::MAX_COMPOSITE_DEPTH;
 use crate::model::Role::Reads;
 use crate::model::{CriterionId, Place, Symbol, Test};
-use crate::reader::{Expression, Modifiers, Name, Parsed, is_member_name};
+use crate::reader::{Expression, Modifiers, Name, Parsed, help_with_brackets, is_member_name};
 use sayso_kernel::number::whole_decimal;
 use std::ops::Bound::{self, Excluded, Included, Unbounded};
 
@@ -226,6 +226,7 @@ impl Parser<'_, '_> {
                 true => "a fact cannot be compared with another; have the game send the difference",
                 false => "only plain numbers, such as 3 or 0.25, have an order",
             };
+            let help = help_with_brackets(self.token.text).unwrap_or_else(|| help.into());
             return self.expected("a number").help(help).fail();
         }
         let name =

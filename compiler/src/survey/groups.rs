@@ -24,7 +24,7 @@ impl Speakers {
         if let Self::One(speaker) = self { Some(speaker) } else { None }
     }
 
-    fn and(self, other: Self) -> Self {
+    pub fn and(self, other: Self) -> Self {
         match (self, other) {
             (Self::Nobody, speakers) | (speakers, Self::Nobody) => speakers,
             _ if self == other => self,

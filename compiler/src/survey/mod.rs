@@ -8,7 +8,8 @@ pub use describe::{describe, describe_with_name};
 pub use groups::{GroupSummary, Speakers};
 
 use crate::model::{
-    CriterionId, Followup, GroupId, Model, Restrictions, Rule, Test, fold_key, fold_word,
+    CriterionId, Followup, GroupId, Line, Model, Restrictions, Rule, Target, Test, fold_key,
+    fold_word,
 };
 use ahash::{AHashMap, AHashSet};
 use std::borrow::Cow;
@@ -159,11 +160,21 @@ impl<'m> Survey<'m> {
         });
         let groups = self.model.groups.iter().zip(&self.groups);
         let used = groups.filter_map(|(group, facts)| Some((group, facts.first_rule?, facts)));
-        rules.chain(used.flat_map(|(group, rule, facts)| {
-            let issuer = facts.speakers.one();
-            let followups = group.lines.iter().flat_map(|line| &line.followups);
-            followups.map(move |followup| Issued { followup, rule, issuer })
+        rules.chain(used.flat_map(move |(group, rule, facts)| {
+            group.lines.iter().flat_map(move |line| {
+                let issuer = self.speaker_of(line, facts.speakers.one());
+                line.followups.iter().map(move |followup| Issued { followup, rule, issuer })
+            })
         }))
+    }
+
+    /// Who speaks a line in a rule of `owner`'s. In a beat, it may be someone else.
+    pub fn speaker_of(&self, line: &Line, owner: Option<NameId>) -> Option<NameId> {
+        match &line.options.by {
+            None | Some(Target::Issuer) => owner,
+            Some(Target::Named(name)) => self.words.find(name),
+            Some(_) => None,
+        }
     }
 }
 

@@ -6,6 +6,8 @@ use crate::model::Role::Reads;
 use crate::model::{CriterionId, Role, Symbol, Test};
 use crate::reader::{Expression, Modifiers};
 
+const OPTIONS: Keywords = &["required", "weight"];
+
 /// What a definition has said so far.
 #[derive(Default)]
 struct Draft<'t> {
@@ -16,6 +18,8 @@ struct Draft<'t> {
     tests: usize,
     /// A key that has no matcher.
     lone_key: Option<Token<'t>>,
+    /// The first token after a whole test that is no option.
+    surplus: Option<Token<'t>>,
 }
 
 impl<'t> Parser<'t, '_> {
@@ -36,8 +40,9 @@ impl<'t> Parser<'t, '_> {
             }
             self.criterion_part(&mut draft, &[]);
         }
-        if let Some(expression) = self.expression(&mut draft, name.at) {
-            self.reader.define_criterion(name, expression, draft.modifiers);
+        match self.expression(&mut draft, name.at) {
+            Some(expression) => self.reader.define_criterion(name, expression, draft.modifiers),
+            None => self.reader.ignore_definition(Symbol::Criterion, &name),
         }
         Some(())
     }
@@ -90,6 +95,9 @@ impl<'t> Parser<'t, '_> {
     /// An option, a list of members, or a key and its matcher.
     fn criterion_part(&mut self, draft: &mut Draft<'t>, ends: Keywords) {
         let token = self.advance();
+        if draft.tests > 0 && token.among(OPTIONS).is_none() {
+            draft.surplus.get_or_insert(token);
+        }
         if token.is("required") {
             draft.modifiers.required = Some(true);
         } else if token.is("weight") {
@@ -127,22 +135,29 @@ impl<'t> Parser<'t, '_> {
         })
     }
 
-    /// `None` if the criterion is to be ignored.
-    fn expression(&mut self, draft: &mut Draft<'_>, at: crate::model::Place) -> Option<Expression> {
-        draft.modifiers.required.get_or_insert(false);
-        if let Some(key) = draft.lone_key {
+    fn missing_matcher(&mut self, key: Token<'_>, surplus: Option<Token<'_>>) {
+        let Some(surplus) = surplus else {
             let message = format!(
                 "the key \"{}\" has no matcher on its line, so this criterion is ignored",
                 key.text
             );
-            let keywords = ["required", "weight"].iter().chain(if draft.tests == 0 {
-                RULE_STATEMENTS
-            } else {
-                &[]
-            });
-            self.reader
-                .warning(key.at, "missing-matcher", message)
-                .suggest(key.text, keywords.copied());
+            let keywords = OPTIONS.iter().chain(RULE_STATEMENTS).copied();
+            self.reader.warning(key.at, "missing-matcher", message).suggest(key.text, keywords);
+            return;
+        };
+        let message = format!(
+            "\"{}\" follows a whole test and is no option, so this criterion is ignored",
+            surplus.text
+        );
+        let report = self.reader.warning(surplus.at, "missing-matcher", message);
+        report.help(surplus_help(surplus)).suggest(surplus.text, OPTIONS.iter().copied());
+    }
+
+    /// `None` if the criterion is to be ignored.
+    fn expression(&mut self, draft: &mut Draft<'_>, at: crate::model::Place) -> Option<Expression> {
+        draft.modifiers.required.get_or_insert(false);
+        if let Some(key) = draft.lone_key {
+            self.missing_matcher(key, draft.surplus);
             return None;
         }
         if let Some(members) = draft.members.take() {
@@ -161,7 +176,10 @@ impl<'t> Parser<'t, '_> {
                 "this criterion has several keys and matchers, and only the last counts: \"{}\" \"{}\"",
                 key.text, matcher.text
             );
-            self.reader.warning(at, "several-matchers", message).help("quote text that holds a blank or a colon; in a rule, start a list of names with \"criteria\"");
+            let help = surplus_help(draft.surplus.unwrap_or(key));
+            self.reader
+                .warning(at, "several-matchers", message)
+                .help(format!("{help}; in a rule, start a list of names with \"criteria\""));
         } else if matcher.is("required") {
             self.reader.warning(
                 matcher.at,
@@ -175,4 +193,11 @@ impl<'t> Parser<'t, '_> {
         let key = self.word(key.text, key.at);
         Some(Expression::Test(self.matcher(key, matcher)))
     }
+}
+
+fn surplus_help(surplus: Token<'_>) -> String {
+    format!(
+        "if \"{}\" starts a remark, put the remark after // at the end of the line; quote a value that holds a blank, a colon or an apostrophe",
+        surplus.text
+    )
 }

@@ -160,6 +160,7 @@ impl Parser<'_, '_> {
                 _ => report
                     .suggest(first.text, LINE_TYPES.iter().chain(FLAGS).chain(STATEMENTS).copied()),
             };
+            self.note_skipped_definition(first);
         }
         while !self.at_end_or(&[]) {
             self.skip();

@@ -13,6 +13,7 @@ use crate::limits::{MAX_NAME_BYTES, MAX_TEXT_BYTES};
 use crate::model::Role::{Defines, Reads};
 use crate::model::{Place, Role, Symbol};
 use crate::reader::{DiagnosticBuilder, Name, Origin, Reader, Trivia, member_name};
+use crate::suggest::suggest;
 use lexer::{Kind, Lexer, Token};
 
 type Keywords = &'static [&'static str];
@@ -64,6 +65,7 @@ impl<'t> Parser<'t, '_> {
                 self.reader
                     .warning(keyword.at, "unknown-keyword", message)
                     .suggest(keyword.text, STATEMENTS.iter().copied());
+                self.note_skipped_definition(keyword);
                 None
             }
         };
@@ -72,6 +74,20 @@ impl<'t> Parser<'t, '_> {
             && !(self.token.starts_line && self.token.among(STATEMENTS).is_some())
         {
             self.skip();
+        }
+    }
+
+    /// `keyword` is misspelt or out of place. If it was meant to define the name that comes next,
+    /// uses of that name are told so.
+    fn note_skipped_definition(&mut self, keyword: Token<'_>) {
+        let symbol = match suggest(keyword.text, STATEMENTS.iter().copied()) {
+            Some("criterion" | "criteria") => Symbol::Criterion,
+            Some("response") => Symbol::Group,
+            _ => return,
+        };
+        if !self.at_end_or(&[]) {
+            let name = Name { text: self.token.text.to_owned(), at: self.token.at };
+            self.reader.ignore_definition(symbol, &name);
         }
     }
 

@@ -2,6 +2,7 @@
 
 use super::{Parser, lexer::Token};
 use crate::model::{Constant, Interval, Place, Score, Time};
+use crate::reader::{help_with_brackets, is_member_name};
 use sayso_kernel::format::{MAX_TIME, MAX_WEIGHT};
 use sayso_kernel::number::{decimal_prefix, reading, whole_decimal};
 
@@ -11,11 +12,11 @@ impl Parser<'_, '_> {
         let number = reading(text);
         if whole_decimal(text.trim_matches(|c| c <= ' ')).is_none() {
             let text = text.split_ascii_whitespace().collect::<Vec<_>>().join(" ");
-            self.reader.warning(
-                at,
-                "not-a-number",
-                format!("\"{text}\" is not a number, so it is read as {number}"),
-            );
+            let message = format!("\"{text}\" is not a number, so it is read as {number}");
+            let report = self.reader.warning(at, "not-a-number", message);
+            if let Some(help) = help_with_brackets(&text).filter(|_| !is_member_name(&text)) {
+                report.help(help);
+            }
         }
         number
     }

@@ -1,6 +1,7 @@
 //! Rules and their write-backs.
 
-use super::{Keywords, Parser, lexer::Token};
+use super::lexer::{Kind, Token};
+use super::{Keywords, Parser};
 use crate::model::Role::{Reads, Writes};
 use crate::model::{Constant, Operand, Place, Rule, Scope, Score, Symbol, Write, WriteOp};
 
@@ -66,9 +67,13 @@ impl<'t> Parser<'t, '_> {
             _ if self.at_end_or(RULE_STATEMENTS) => _ = self.incomplete(token),
             "applycontext" => {
                 let text = self.advance();
-                writes
-                    .list
-                    .extend(text.text.split(',').filter_map(|entry| self.write(entry, text.at)));
+                let mut column = text.at.column + u32::from(text.kind != Kind::Bare);
+                for entry in text.text.split(',') {
+                    let at = Place { column, length: entry.chars().count() as u32, ..text.at };
+                    column += at.length + 1;
+                    let written = self.write(entry, text.at);
+                    writes.list.extend(written.map(|(write, key)| (Write { at, ..write }, key)));
+                }
             }
             "forceweight" => rule.forced_score = self.forced_score().or(rule.forced_score),
             _ => {

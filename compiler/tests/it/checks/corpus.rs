@@ -25,10 +25,12 @@ fn count(report: &Report, code: &str, said: &str) -> usize {
 #[test]
 #[ignore = "needs SAYSO_CORPUS"]
 fn every_known_mistake_is_found() {
-    let [hl2, csgo, l4d2] = ["hl2", "csgo", "l4d2"].map(report);
+    let [hl2, tf2, csgo, l4d2] = ["hl2", "tf2", "csgo", "l4d2"].map(report);
     for (report, code, said, expected) in [
         (&hl2, "stray-character", "VortigauntCure", 1),
         (&hl2, "no-concept", "CitizenFiringRPG", 1),
+        (&tf2, "stray-character", "response_rules.txt:261:", 1),
+        (&tf2, "stray-character", "and 8 other rules", 1),
         (&csgo, "no-concept", "ClearedAreaphoenix_coop", 1),
         (&csgo, "no-concept", "ClearedAreaphoenix_heavy_coop", 1),
         (&csgo, "unknown-group", "GuardianRoundIntro", 1),

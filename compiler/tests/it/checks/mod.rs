@@ -1,10 +1,12 @@
 //! Whole-database checks.
 
+mod advice;
 mod corpus;
 mod findings;
 mod manual;
 mod properties;
 mod silencing;
+mod unincluded;
 
 pub use corpus::entry;
 

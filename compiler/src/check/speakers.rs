@@ -1,0 +1,176 @@
+//! Beats, followups and actions that name a speaker who seems not to exist.
+
+use super::spelling::is_slip;
+use super::{Context, Findings, and_others, quoted};
+use crate::model::{Language, Line, Place, Target, fold_word};
+use crate::suggest::Suggester;
+use crate::survey::RuleId;
+use ahash::{AHashMap, AHashSet};
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+/// A name that is written this often is taken to be meant.
+const COMMON: usize = 3;
+
+/// What writers put for a target's keyword.
+const TARGETS: [(&str, &[&str]); 4] = [
+    ("any", &["anyone", "anybody", "someone", "somebody"]),
+    ("all", &["everyone", "everybody", "others"]),
+    ("self", &["me", "myself", "speaker", "slef", "sefl"]),
+    ("from", &["asker", "form"]),
+];
+
+/// One place where a speaker is named.
+struct Mention<'m> {
+    name: &'m str,
+    at: Place,
+    rule: RuleId,
+    role: Role<'m>,
+}
+
+enum Role<'m> {
+    Speaks(&'m Line),
+    IsAskedFor(&'m str),
+    InAction,
+}
+
+impl<'m> Mention<'m> {
+    /// The start of the id of the line that it speaks: `bo` for `bo_hurt_01`.
+    fn namesake(&self) -> Option<&'m str> {
+        let Role::Speaks(line) = self.role else { return None };
+        Some(line.name.split_once(['_', '.', '-'])?.0)
+    }
+}
+
+pub fn check(context: &Context<'_>, findings: &mut Findings<'_>) {
+    if context.may_lack_parts {
+        return;
+    }
+    let mentions = mentions(context);
+    let cast = Cast::new(context, &mentions);
+    let reported: AHashSet<_> =
+        findings.subjects(&["wrong-respondent"]).iter().map(|it| it.to_ascii_lowercase()).collect();
+    for (_, mentions) in mentions.iter().filter(|(name, _)| !cast.names.contains_key(*name)) {
+        let is_reported = |it: &&Mention<'_>| {
+            matches!(it.role, Role::IsAskedFor(concept)
+                if reported.contains(&format!("{} {}", it.name, quoted(concept)).to_ascii_lowercase()))
+        };
+        let Some(first) = mentions.iter().find(|it| !is_reported(it)) else { continue };
+        let Some(help) = cast.doubt(context, first) else { continue };
+        let (name, rule) = (quoted(first.name), quoted(&context.model.rules[first.rule].name));
+        let harm = match first.role {
+            Role::Speaks(line) => {
+                format!("the beat of rule {rule} ends before its line {}", quoted(&line.name))
+            }
+            Role::IsAskedFor(concept) => format!("rule {rule} asks nobody for {}", quoted(concept)),
+            Role::InAction => format!("this action of rule {rule} leaves them out"),
+        };
+        let others = and_others(mentions.len(), "place");
+        let message = format!("no speaker seems to be called {name}, so {harm}{others}");
+        let finding =
+            findings.add("unknown-speaker", context.place_of(first.name, first.at), message);
+        finding.about(first.name).rule(first.rule).help(help);
+    }
+}
+
+/// By folded name.
+type Mentions<'m> = BTreeMap<Cow<'m, str>, Vec<Mention<'m>>>;
+
+fn mentions<'m>(context: &Context<'m>) -> Mentions<'m> {
+    let mut all = Mentions::new();
+    let mut add = |target: &'m Target, at, rule, role| {
+        if let Target::Named(name) = target {
+            all.entry(fold_word(name)).or_default().push(Mention { name, at, rule, role });
+        }
+    };
+    for (id, rule) in context.rules() {
+        let beat = rule.groups.first().filter(|_| rule.beat.is_some());
+        for line in beat.into_iter().flat_map(|&group| &context.model.groups[group].lines) {
+            line.options.by.iter().for_each(|by| add(by, line.at, id, Role::Speaks(line)));
+        }
+        for action in &rule.actions {
+            action.targets().iter().for_each(|whom| add(whom, action.at, id, Role::InAction));
+        }
+    }
+    for issued in context.survey.followups() {
+        let followup = issued.followup;
+        add(&followup.target, followup.at, issued.rule, Role::IsAskedFor(&followup.concept));
+    }
+    all
+}
+
+/// The speakers who surely exist.
+struct Cast<'m> {
+    /// By folded name.
+    names: AHashMap<Cow<'m, str>, &'m str>,
+    /// By their lower case in any alphabet.
+    twins: AHashMap<String, &'m str>,
+    suggester: Suggester<'m>,
+    /// The schema lists them all.
+    is_whole: bool,
+}
+
+impl<'m> Cast<'m> {
+    fn new(context: &Context<'m>, mentions: &Mentions<'m>) -> Self {
+        let usage = &context.usage;
+        let mut known: Vec<_> = context.listed_words("who").map(|(name, _)| name).collect();
+        let is_whole = !known.is_empty();
+        if !is_whole {
+            let keys = ["who", "from", "subject"].into_iter().filter_map(|key| usage.key_id(key));
+            known.extend(keys.flat_map(|key| &usage.words[key]).map(|word| word.spelling));
+            known.extend(context.base_speakers());
+            let has_own_line =
+                |it: &Mention<'_>| it.namesake().is_some_and(|id| id.eq_ignore_ascii_case(it.name));
+            let is_meant = |all: &&Vec<Mention<'_>>| {
+                all.len() >= COMMON && keyword_for(all[0].name).is_none()
+                    || all.iter().any(has_own_line)
+            };
+            known.extend(mentions.values().filter(is_meant).map(|all| all[0].name));
+        }
+        Self {
+            names: known.iter().map(|&name| (fold_word(name), name)).collect(),
+            twins: known.iter().map(|&name| (name.to_lowercase(), name)).collect(),
+            suggester: Suggester::new(known.into_iter().chain(["subject"])),
+            is_whole,
+        }
+    }
+
+    /// What to do, unless the name may well be that of a speaker who has no rules of their own.
+    fn doubt(&self, context: &Context<'_>, mention: &Mention<'_>) -> Option<String> {
+        let name = mention.name;
+        let is_followup = matches!(mention.role, Role::IsAskedFor(_));
+        let keyword = keyword_for(name).filter(|it| is_followup || !matches!(*it, "any" | "all"));
+        // Source games name entities here, which `who` knows nothing of.
+        let is_checked = context.language(mention.at) != Language::Txt;
+        match keyword.or_else(|| self.meant_by(mention).filter(|_| is_checked)) {
+            Some(meant) => Some(format!("did you mean {}?", quoted(meant))),
+            None => (is_checked && self.is_whole)
+                .then(|| "if the game has such a speaker, add the name to \"fact who\"".into()),
+        }
+    }
+
+    fn meant_by(&self, mention: &Mention<'_>) -> Option<&'m str> {
+        let name = mention.name;
+        let distance = |other: &str| strsim::osa_distance(&fold_word(name), &fold_word(other));
+        let is_numbered = |other: &str| other.contains(char::is_numeric);
+        // `guard2` is not `guard1`, nor `rick` `nick`.
+        let nearest = self.suggester.nearest(name).filter(|&other| {
+            self.is_whole
+                || is_slip(name, other)
+                || !is_numbered(name)
+                    && !is_numbered(other)
+                    && (distance(other) > 1 || !name.is_ascii() || !other.is_ascii())
+        });
+        let namesake = mention.namesake().and_then(|id| self.names.get(&fold_word(id)).copied());
+        let namesake = namesake.filter(|other| {
+            distance(other) <= 1 + name.len() / 5
+                && !(is_numbered(name) && name.len() > other.len())
+        });
+        self.twins.get(&name.to_lowercase()).copied().or(namesake).or(nearest)
+    }
+}
+
+fn keyword_for(name: &str) -> Option<&'static str> {
+    let is_among = |names: &[&str]| names.iter().any(|it| it.eq_ignore_ascii_case(name));
+    TARGETS.iter().find(|(_, others)| is_among(others)).map(|&(keyword, _)| keyword)
+}
