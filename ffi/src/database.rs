@@ -144,8 +144,10 @@ pub unsafe extern "C" fn sayso_database_open_file(
 
 #[cfg(feature = "std")]
 unsafe fn open_file(path: &str, flags: u32) -> Outcome<Database> {
-    let unreadable =
-        |error| Fault::Described(crate::SAYSO_ERROR_FILE, alloc::format!("{path}: {error}"));
+    let unreadable = |error: std::io::Error| match error.kind() {
+        std::io::ErrorKind::OutOfMemory => Error::OutOfMemory.into(),
+        _ => Fault::Described(crate::SAYSO_ERROR_FILE, alloc::format!("{path}: {error}")),
+    };
     // Opening a pipe would wait for ever, and reading a device might never end.
     if !std::fs::metadata(path).map_err(unreadable)?.is_file() {
         return Err(unreadable(std::io::Error::other("not a file")));

@@ -286,6 +286,8 @@ static void refused_memory(stage it) {
     sayso_buffer save;
     sayso_buffer lost;
     say(it, "OnHit");
+    SURVIVES_REFUSALS(sayso_database_open(bytes, length, 0, NULL, NULL, &database))
+    sayso_database_close(database);
     OK(sayso_database_open(bytes, length, 0, free, bytes, &database));
     SURVIVES_REFUSALS(sayso_runtime_mount(it.runtime, database, NULL))
     SURVIVES_REFUSALS(sayso_scratch_create(it.runtime, &scratch))

@@ -45,6 +45,8 @@ pub enum OpenError {
         /// The latest that this release reads.
         supported: u32,
     },
+    /// The allocator refused the room to check it in. The file may be sound.
+    OutOfMemory,
 }
 
 impl fmt::Display for OpenError {
@@ -55,6 +57,7 @@ impl fmt::Display for OpenError {
                 write!(f, "the file is truncated: it needs {expected} bytes and has {found}")
             }
             Self::Damaged { part } => write!(f, "the file is damaged: bad {part}"),
+            Self::OutOfMemory => f.write_str("out of memory"),
             Self::Misaligned => {
                 f.write_str("the bytes are misaligned: their address must be a multiple of 16")
             }

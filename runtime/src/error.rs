@@ -136,7 +136,7 @@ impl core::error::Error for Error {}
 
 impl From<OpenError> for Error {
     fn from(error: OpenError) -> Self {
-        Self::Open(error)
+        if error == OpenError::OutOfMemory { Self::OutOfMemory } else { Self::Open(error) }
     }
 }
 

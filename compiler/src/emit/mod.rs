@@ -118,7 +118,7 @@ impl<'m> Emitter<'m> {
             lines: self.lines.view(),
             source: source.map(SourceTables::view).unwrap_or_default(),
         };
-        if let Some(excess) = format::excess(&tables) {
+        if let Some(excess) = format::excess(&tables).expect("the compiler has memory") {
             return Err(Some(excess));
         }
         let index = crate::pack::pack(&tables);

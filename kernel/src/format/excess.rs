@@ -2,6 +2,7 @@
 //! memory. The compiler and validation both measure a database as if nothing in it were shared.
 
 use super::*;
+use crate::OpenError;
 use alloc::vec::Vec;
 
 /// A limit that a database is past.
@@ -19,15 +20,22 @@ pub enum Excess {
 const WORDS_IN_A_STEP: u64 = 16;
 
 /// Every position in `tables` must be sound.
-pub fn excess(tables: &Tables<'_>) -> Option<Excess> {
+pub fn excess(tables: &Tables<'_>) -> Result<Option<Excess>, OpenError> {
     let longest = tables.text.longest();
-    if longest > MAX_TEXT_BYTES {
+    Ok(if longest > MAX_TEXT_BYTES {
         Some(Excess::Text)
     } else if longest > MAX_NAME_BYTES && !names_are_short(tables) {
         Some(Excess::Name)
     } else {
-        count_steps(tables).is_none().then_some(Excess::Steps)
-    }
+        count_steps(tables, room_for_criteria(tables)?).is_none().then_some(Excess::Steps)
+    })
+}
+
+/// An empty list with room for an item for each criterion.
+pub(super) fn room_for_criteria<T>(tables: &Tables<'_>) -> Result<Vec<T>, OpenError> {
+    let mut list = Vec::new();
+    list.try_reserve_exact(tables.rules.criteria.len()).map_err(|_| OpenError::OutOfMemory)?;
+    Ok(list)
 }
 
 /// A line's name is not among these: in a Source script it may be all that the line says.
@@ -60,9 +68,8 @@ impl Steps {
     }
 }
 
-fn count_steps(Tables { rules, lines, .. }: &Tables<'_>) -> Option<()> {
-    let (mut steps, mut of_criteria) = (Steps(0), Vec::<u32>::new());
-    of_criteria.try_reserve_exact(rules.criteria.len()).ok()?;
+fn count_steps(Tables { rules, lines, .. }: &Tables<'_>, mut of_criteria: Vec<u32>) -> Option<()> {
+    let mut steps = Steps(0);
     let sum = |of_criteria: &[u32], list: Span| -> u64 {
         list.of(rules.lists).iter().map(|&at| u64::from(of_criteria[at as usize])).sum()
     };

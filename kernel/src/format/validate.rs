@@ -20,7 +20,7 @@ pub(crate) fn validate(tables: &Tables<'_>) -> Result<(), OpenError> {
     let criteria = rules.criteria.iter().enumerate();
     check(t.lists_are_proportionate(), "list table")?;
     check(criteria.into_iter().all(|(at, r)| t.criterion(at, r)), "criterion table")?;
-    check(t.composites_are_bounded(), "composite criteria")?;
+    check(t.composites_are_bounded(excess::room_for_criteria(tables)?), "composite criteria")?;
     check(all_below(rules.named_criteria, rules.criteria), "criterion names")?;
     check(rules.rules.iter().all(|r| t.rule(r)), "rule table")?;
     check(all_below(rules.by_id, rules.rules), "rule order")?;
@@ -53,7 +53,7 @@ pub(crate) fn validate(tables: &Tables<'_>) -> Result<(), OpenError> {
         "source places",
     )?;
     check(t.names_are_proportionate(), "name table")?;
-    check(excess(tables).is_none(), "size, which is past a limit")
+    check(excess(tables)?.is_none(), "size, which is past a limit")
 }
 
 fn below<T>(position: u32, table: &[T]) -> bool {
@@ -175,12 +175,8 @@ impl Checker<'_> {
     }
 
     /// Trusts `criterion`.
-    fn composites_are_bounded(&self) -> bool {
+    fn composites_are_bounded(&self, mut shapes: alloc::vec::Vec<(u32, u32)>) -> bool {
         let rules = &self.0.rules;
-        let mut shapes = alloc::vec::Vec::<(u32, u32)>::new();
-        if shapes.try_reserve_exact(rules.criteria.len()).is_err() {
-            return false;
-        }
         rules.criteria.iter().all(|criterion| {
             let (mut depth, mut tests) = (0, 0u32);
             if matches!(criterion.kind, TestKind::SUM | TestKind::ANY | TestKind::ALL) {
