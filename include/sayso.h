@@ -57,7 +57,7 @@ extern "C" {
 #define SAYSO_ABI_MAJOR 1
 
 // Rises when functions, fields or constants are added.
-#define SAYSO_ABI_MINOR 0
+#define SAYSO_ABI_MINOR 1
 
 // The standard flavour: files, CPU detection and `sayso_last_error`.
 #define SAYSO_FEATURE_STANDARD 1

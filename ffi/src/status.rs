@@ -10,7 +10,7 @@ use sayso::{Error, OpenError};
 /// Changes when a program built against an older header would no longer work.
 pub const SAYSO_ABI_MAJOR: u32 = 1;
 /// Rises when functions, fields or constants are added.
-pub const SAYSO_ABI_MINOR: u32 = 0;
+pub const SAYSO_ABI_MINOR: u32 = 1;
 
 /// `SAYSO_OK`, `SAYSO_NONE`, or a negative `SAYSO_ERROR_` code. Later releases may add errors.
 pub type sayso_status = i32;
