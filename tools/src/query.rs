@@ -19,16 +19,22 @@ impl Queries {
 
     /// Answers a query from each line of `text`. `path` is what errors call it.
     pub fn answer_file(&mut self, path: &Path, text: &str, sink: &mut dyn Sink) -> Result {
-        let (lines, mut has_warned) = ((1..).zip(text.lines().map(str::trim)), false);
+        let lines = (1..).zip(text.lines().map(|line| line.trim_matches(facts::is_blank)));
+        // A slip tends to be in every row, so each check speaks once.
+        let mut checks: Vec<Check> =
+            vec![|_, value| facts::decimal_comma(value), swallowed_text, other_slip];
         for (number, line) in lines.filter(|(_, line)| !line.is_empty() && !line.starts_with("//"))
         {
             let place = || format!("{}:{number}", path.display());
             let at_line = |why| Failure::new(format_args!("{}: {why}", place()));
             let pairs = split_query(line).map_err(at_line)?;
-            let advice = pairs.iter().find_map(|(_, value)| facts::decimal_comma(value));
-            if let Some(message) = advice.filter(|_| !has_warned) {
+            let mut warnings = Vec::new();
+            checks.retain(|check| {
+                let found = pairs.iter().find_map(|(_, value)| check(&self.runtime, value));
+                found.map(|message| warnings.push(message)).is_none()
+            });
+            for message in warnings {
                 sink.emit(Remark::Warning { place: Some(place()), message }.into())?;
-                has_warned = true;
             }
             let facts = self.make_facts(&pairs).map_err(at_line)?;
             sink.emit(self.answer(&facts)?)?;
@@ -50,7 +56,8 @@ impl Queries {
     fn name_facts(&mut self, pairs: &[(&str, &str)]) -> std::result::Result<Vec<Fact>, Error> {
         let fact = |&(key, value): &(&str, &str)| {
             let key = self.runtime.find_key(key)?;
-            Some(self.runtime.value(value).map(|value| Fact::new(key, value)))
+            let value = facts::as_meant(&self.runtime, value);
+            Some(self.runtime.value(&value).map(|value| Fact::new(key, value)))
         };
         pairs.iter().filter_map(fact).collect()
     }
@@ -90,6 +97,25 @@ impl Queries {
         let (line, text) = explanation.line.map(|line| (line.name, line.text)).unzip();
         Ok(Event::Answer { rule, score: Points(score.unwrap_or(Score::ZERO)), line, text })
     }
+}
+
+/// Gives a warning about a value.
+type Check = fn(&Runtime, &str) -> Option<String>;
+
+/// A comment or another fact that has become part of `value`, for want of a tab or a line's end.
+fn swallowed_text(runtime: &Runtime, value: &str) -> Option<String> {
+    let mut later = value.split([' ', '\u{a0}', ',', ';']).skip(1);
+    let advice = later.find_map(|word| match word.split_once('=') {
+        _ if word.starts_with("//") => Some("put a comment on a line of its own"),
+        fact => runtime.find_key(fact?.0).map(|_| "put a tab before each fact"),
+    })?;
+    let is_new = runtime.find_word(value).is_none();
+    is_new.then(|| format!("all of \"{}\" is one value; {advice}", facts::excerpt(value)))
+}
+
+fn other_slip(runtime: &Runtime, value: &str) -> Option<String> {
+    let value = facts::as_meant(runtime, value);
+    facts::value_slip(runtime, &value).filter(|_| facts::decimal_comma(&value).is_none())
 }
 
 fn split_query(line: &str) -> Result<Vec<(&str, &str)>> {

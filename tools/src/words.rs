@@ -1,6 +1,6 @@
 //! Takes one line of a play file or a level file apart, a word at a time.
 
-use crate::facts::{QUOTES, decimal_comma, excerpt};
+use crate::facts::{QUOTES, decimal_comma, excerpt, is_blank};
 use crate::{Failure, Result};
 use sayso::{SECOND, Time};
 use sayso_kernel::{format::MAX_TIME, number::whole_decimal};
@@ -34,8 +34,7 @@ impl<'a> Words<'a> {
     /// Moves past `length` bytes, and the blanks, commas and comment after them.
     fn take(&mut self, length: usize) {
         self.last = self.at..self.at + length;
-        let is_blank = |c: char| c.is_whitespace() || matches!(c, ',' | '\u{feff}' | '\u{200b}');
-        let rest = self.ahead()[length..].trim_start_matches(is_blank);
+        let rest = self.ahead()[length..].trim_start_matches(|c| is_blank(c) || c == ',');
         self.at = self.line.len() - if rest.starts_with("//") { 0 } else { rest.len() };
     }
 

@@ -160,3 +160,36 @@ fn rebuilding_leaves_an_open_database_as_it_was() {
     std::io::Read::read_to_end(&mut open, &mut seen).unwrap();
     assert!(seen == old && folder.read("a.saydb") != old && folder.path("link.saydb").is_symlink());
 }
+
+#[test]
+fn a_typed_value_means_what_it_seems_to_or_gets_a_warning() {
+    let folder = Folder::new();
+    folder.write("main.say", ACCENTED.replace("line c", "criteria debt<0 line c"));
+    let facts = |who: &str, drink: &str, debt: &str| {
+        format!("who={who}\tdrink=\"{drink}\"\tdebt=\"{debt}\"")
+    };
+    let runs = |facts: String| {
+        folder.write("q.tsv", format!("\n\u{feff}concept=Olé\t{facts}"));
+        let typed = facts.split('\t');
+        [
+            folder.run("query main.say --file q.tsv"),
+            Run::of(folder.command("query main.say concept=Olé").args(typed)),
+            folder.play(&format!("speaker al\nsay al Olé {facts}")),
+        ]
+    };
+    for run in runs(facts("zoë", "café\u{a0}noir", "−2.5")) {
+        assert!(run.ok().contains("Voilà."));
+    }
+    for run in runs(facts("ZOË", "café noir", "-1")) {
+        run.fails(0, "\"ZOË\" is not \"zoë\": letter case");
+    }
+    for grouped in ["-1 500", "-1\u{202f}500.5", "-12'500", "-1,250,000"] {
+        for run in runs(facts("zoë", "café noir", grouped)) {
+            run.fails(0, "is not a number; write its digits together");
+        }
+    }
+    for (line, advice) in [("who=zoë debt=-1", "a tab before"), ("debt=-1 // owes", "its own")] {
+        folder.write("q.tsv", format!("concept=Olé\t{line}"));
+        folder.run("query main.say --file q.tsv").fails(0, advice);
+    }
+}

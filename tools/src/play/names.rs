@@ -147,7 +147,11 @@ impl Session {
         };
         match self.runtime.find_speaker(id_of(text)).filter(needs_handle) {
             Some(speaker) => Ok(speaker.into()),
-            None => Ok(self.runtime.value(text)?),
+            None => {
+                let text = facts::as_meant(&self.runtime, text);
+                self.warnings.extend(facts::value_slip(&self.runtime, &text));
+                Ok(self.runtime.value(&text)?)
+            }
         }
     }
 
