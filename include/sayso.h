@@ -720,6 +720,65 @@ sayso_status sayso_scratch_refresh(const sayso_runtime *runtime, struct sayso_sc
 // callback of a call that is using the scratch.
 sayso_status sayso_scratch_destroy(struct sayso_scratch *scratch);
 
+// ==== Crowds: one call for many speakers ====
+
+// The best match for one speaker of a crowd.
+typedef struct sayso_winner {
+    // The best score, or 0 if no rule matches.
+    sayso_score score;
+    // A rule with that score, or 0. Of several, it is the first in the earliest mounted database.
+    sayso_rule rule;
+    // How many rules have it.
+    size_t count;
+} sayso_winner;
+
+// What the items of a game's array are.
+typedef uint32_t sayso_column_type;
+
+// `float`. NaN is missing.
+#define SAYSO_COLUMN_FLOAT 0
+
+// `int32_t`, as the nearest float.
+#define SAYSO_COLUMN_INT32 1
+
+// `uint8_t` or `bool`, as a number.
+#define SAYSO_COLUMN_UINT8 2
+
+// `sayso_word`. 0 is missing.
+#define SAYSO_COLUMN_WORD 3
+
+// `sayso_value`.
+#define SAYSO_COLUMN_VALUE 4
+
+// As `sayso_match` for each of `count` speakers, into the same position of `winners`, with a
+// speaker in each SIMD lane. They all share `query`, which must name no speaker. It fails if a
+// handle is stale. Parked speakers are matched like the others.
+sayso_status sayso_match_crowd(sayso_runtime *runtime,
+                               const sayso_query *query,
+                               const sayso_speaker *speakers,
+                               size_t count,
+                               struct sayso_winner *winners);
+
+// As `sayso_match_crowd`, from any thread.
+sayso_status sayso_match_crowd_in(const sayso_runtime *runtime,
+                                  sayso_scratch *scratch,
+                                  const sayso_query *query,
+                                  const sayso_speaker *speakers,
+                                  size_t count,
+                                  struct sayso_winner *winners);
+
+// Sets one fact of each of `count` speakers, or of none, straight from the game's own arrays. A
+// missing value removes the key. Each stride is the bytes from one item to the next, so either array
+// may be a field of the game's structs. With a `value_stride` of 0, all get the first value.
+sayso_status sayso_facts_set_column(sayso_runtime *runtime,
+                                    sayso_key key,
+                                    const sayso_speaker *speakers,
+                                    size_t speaker_stride,
+                                    const void *values,
+                                    size_t value_stride,
+                                    sayso_column_type value_type,
+                                    size_t count);
+
 // ==== Raising concepts, letting time pass, and reporting on lines ====
 
 // No rule answers, or the one that does has nothing to say.

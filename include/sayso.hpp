@@ -174,6 +174,12 @@ class Runtime : public detail::Owner<sayso_runtime> {
     sayso_status set_facts(sayso_owner owner, Span<sayso_fact> facts) noexcept {
         return sayso_facts_set(*this, owner, facts.data(), facts.size());
     }
+    // `winners` has room for one for each speaker.
+    sayso_status match_crowd(sayso_word concept_id, Span<sayso_speaker> speakers, sayso_winner *winners,
+                             Span<sayso_fact> facts = {}) noexcept {
+        const sayso_query query = {sizeof query, concept_id, 0, facts.data(), facts.size(), nullptr, 0};
+        return sayso_match_crowd(*this, &query, speakers.data(), speakers.size(), winners);
+    }
     sayso_status raise(sayso_speaker speaker, sayso_word concept_id, Span<sayso_fact> facts = {},
                        sayso_outcome *outcome = nullptr) noexcept {
         const sayso_request request = {speaker, concept_id, facts.data(), facts.size()};

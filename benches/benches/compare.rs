@@ -7,9 +7,10 @@ use criterion::measurement::WallTime;
 use criterion::{BenchmarkGroup, Criterion, SamplingMode, criterion_group, criterion_main};
 use sayso::Simd;
 use sayso_benches::game::{Game, levels};
+use sayso_benches::paths::{COLD_PATHS, PATHS};
 use sayso_benches::scenes::{self, Cast};
-use sayso_benches::talk::Talk;
-use sayso_benches::timing::{self, Pass, once};
+use sayso_benches::script::{EVENTS, Script};
+use sayso_benches::timing::{Pass, once};
 use sayso_benches::workload::{GAMES, Workload, build, corpus, entry_file};
 use sayso_benches::{generate, rivals, tree};
 use std::cell::LazyCell;
@@ -41,50 +42,33 @@ fn bench<'a>(group: &mut Group<'_>, name: &str, make: impl FnOnce() -> Pass<'a>)
     });
 }
 
-fn alone([mut whole, mut facts]: rivals::Parts<'_>) -> Pass<'_> {
-    Box::new(move || whole() - facts())
-}
-
-fn whole([whole, _]: rivals::Parts<'_>) -> Pass<'_> {
-    whole
-}
-
 fn matching(criterion: &mut Criterion, name: &str, workload: &Lazy<'_>, with_a_tree: bool) {
-    let talk = || rivals::talk(workload, workload.speaker_key);
     let group = &mut group(criterion, name);
     for level in levels() {
-        let sayso = || rivals::sayso(workload, level);
-        bench(group, &format!("matching alone/{}", level.name()), || alone(sayso()));
-        bench(group, &format!("with facts/{}", level.name()), || whole(sayso()));
+        bench(group, &format!("whole queries/{}", level.name()), || rivals::sayso(workload, level));
     }
-    bench(group, "matching alone/talk", || alone(talk()));
-    bench(group, "matching alone/naive", || rivals::naive(workload));
-    bench(group, "with facts/talk", || whole(talk()));
-    bench(group, "with facts/C ABI", || rivals::c_abi(workload));
+    bench(group, "whole queries/talk", || rivals::talk(workload));
+    bench(group, "whole queries/naive", || rivals::naive(workload));
     if with_a_tree {
         let plain = LazyCell::new(|| tree::expressible(workload));
         bench(group, "plain rules/a-tree", || rivals::a_tree(&plain));
-        bench(group, "plain rules/sayso", || whole(rivals::sayso(&plain, Simd::best())));
+        bench(group, "plain rules/sayso", || rivals::sayso(&plain, Simd::best()));
     }
-    type Measure = fn(usize, &mut dyn FnMut(usize)) -> f64;
-    let cold: Measure = |count, work| timing::cold(count, work);
-    let slowest: Measure = |count, work| timing::slowest(count, work);
-    for (what, measure) in [("cold cache", cold), ("slowest query", slowest)] {
-        bench(group, &format!("{what}/sayso"), || {
-            let mut game = Game::verified(workload, Simd::best());
-            Box::new(move || measure(workload.queries.len(), &mut |query| _ = game.query(query)))
-        });
-        bench(group, &format!("{what}/talk"), || {
-            let mut talk = Talk::new(workload, workload.speaker_key);
-            Box::new(move || measure(workload.queries.len(), &mut |query| _ = talk.query(query)))
-        });
+}
+
+fn paths(criterion: &mut Criterion, name: &str, workload: &Lazy<'_>) {
+    let script = LazyCell::new(|| Script::new(workload, EVENTS));
+    let group = &mut group(criterion, name);
+    for (what, path) in PATHS.into_iter().chain(COLD_PATHS) {
+        for (side, who) in ["talk", "sayso"].into_iter().enumerate() {
+            bench(group, &format!("{what}/{who}"), || Vec::from(path(&script)).swap_remove(side));
+        }
     }
 }
 
 fn in_a_game(criterion: &mut Criterion, name: &str, workload: &Lazy<'_>) {
     let game = LazyCell::new(|| Game::verified(workload, Simd::best()));
     let group = &mut group(criterion, &format!("{name} in a game"));
-    bench(group, "bare match", || Cast::new(workload).matching());
     bench(group, "speak", || Cast::new(workload).speaking());
     bench(group, "speak/tracing and recording off", || {
         Cast::new(workload).watched(false).speaking()
@@ -107,6 +91,7 @@ fn games(criterion: &mut Criterion) {
     for game @ (name, _) in GAMES {
         let workload = Lazy::new(Box::new(move || Workload::game(corpus, game)));
         matching(criterion, name, &workload, true);
+        paths(criterion, name, &workload);
         if name == "l4d2" {
             in_a_game(criterion, name, &workload);
             let compile =
@@ -123,6 +108,7 @@ fn generated(criterion: &mut Criterion) {
         let workload = Lazy::new(Box::new(workload));
         matching(criterion, &name, &workload, rules <= MOST_RULES_FOR_A_TREE);
         if rules == 10_000 {
+            paths(criterion, &name, &workload);
             in_a_game(criterion, &name, &workload);
         }
     }

@@ -3,8 +3,6 @@
 use crate::workload::{NamedFacts, Packed, Workload, answer};
 use sayso::{Best, Config, Database, Fact, Query, RuleHandle, Runtime, Simd, Value};
 use sayso_compiler::model::Constant;
-use sayso_kernel::matcher::{Frame, Lanes, Matcher};
-use sayso_kernel::names::Names;
 
 /// Room for any workload's ties.
 pub const TIES: usize = 256;
@@ -73,37 +71,4 @@ fn fact(runtime: &mut Runtime, key: &str, value: &Constant) -> Result<Fact, says
         Constant::Word(word) => runtime.word(word)?.into(),
     };
     Ok(Fact::new(runtime.key(key)?, value))
-}
-
-/// The part of a query that only sets and clears its facts. The rest counts as matching.
-pub struct HandOver {
-    names: Names,
-    matcher: Matcher,
-    frame: Frame,
-    lanes: Lanes,
-    queries: Packed<Fact>,
-}
-
-impl HandOver {
-    pub fn new(workload: &Workload, level: Simd) -> Self {
-        const ROOM: &str = "there is room";
-        let mut names = Names::default();
-        names.keys.reserve(1024, 1 << 15).and(names.words.reserve(1024, 1 << 15)).expect(ROOM);
-        let matcher = Matcher::new(workload.database.clone(), &mut names).expect(ROOM);
-        let queries = Packed::new(&workload.queries, |key, value| match value {
-            Constant::Number(number) => Fact::new(names.key(key).expect(ROOM), *number),
-            Constant::Word(word) => {
-                Fact::new(names.key(key).expect(ROOM), names.word(word).expect(ROOM))
-            }
-        });
-        let lanes = Lanes::new(level).expect("the CPU has the level");
-        Self { frame: matcher.new_frame(&names).expect(ROOM), lanes, names, matcher, queries }
-    }
-
-    #[inline]
-    pub fn query(&mut self, query: usize) {
-        self.matcher.cover(&mut self.frame, &self.names, self.lanes, &self.queries[query]);
-        std::hint::black_box(&self.frame);
-        self.frame.uncover();
-    }
 }

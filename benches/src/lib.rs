@@ -4,9 +4,12 @@
 pub mod c_abi;
 pub mod game;
 pub mod generate;
+pub mod paths;
 pub mod rivals;
 pub mod scenes;
+pub mod script;
 pub mod talk;
+pub mod talk_kept;
 pub mod timing;
 #[cfg(feature = "a-tree")]
 pub mod tree;
@@ -24,6 +27,8 @@ mod tests {
         talk::Talk::new(&workload, "who");
         c_abi::Engine::new(&workload);
         let answered = (0..200).filter(|&query| game.query(query).count > 0).count();
+        let script = script::Script::new(&workload, 300);
+        paths::PATHS.iter().for_each(|(_, path)| drop(path(&script)));
         assert!((120..190).contains(&answered), "{answered} of 200 queries match");
     }
 

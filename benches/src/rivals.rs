@@ -1,33 +1,21 @@
 //! Each matcher as a pass through a workload's queries. All have had their answers checked.
 
-use crate::game::{Game, HandOver};
+use crate::game::Game;
 use crate::talk::Talk;
 use crate::timing::{Pass, pass};
 use crate::workload::{Workload, answer, borrowed};
 use sayso::Simd;
 use sayso_compiler::naive::Naive;
 
-/// Whole queries, and the part of them that only sets and clears facts. Matching alone is the
-/// difference.
-pub type Parts<'a> = [Pass<'a>; 2];
-
-/// Through the Rust API. What the runtime adds around the kernel counts as matching.
-pub fn sayso<'a>(workload: &Workload, level: Simd) -> Parts<'a> {
-    let (mut game, mut facts) = (Game::verified(workload, level), HandOver::new(workload, level));
-    let count = workload.queries.len();
-    [pass(count, move |query| game.query(query)), pass(count, move |query| facts.query(query))]
+/// Through the Rust API, with all facts handed over.
+pub fn sayso<'a>(workload: &Workload, level: Simd) -> Pass<'a> {
+    let mut game = Game::verified(workload, level);
+    pass(workload.queries.len(), move |query| game.query(query))
 }
 
-/// Whole queries, through the C ABI.
-pub fn c_abi<'a>(workload: &Workload) -> Pass<'a> {
-    let mut engine = crate::c_abi::Engine::new(workload);
-    pass(workload.queries.len(), move |query| engine.query(query))
-}
-
-pub fn talk<'a>(workload: &Workload, speaker_key: &str) -> Parts<'a> {
-    let [mut whole, mut facts] = [(); 2].map(|()| Talk::new(workload, speaker_key));
-    let count = workload.queries.len();
-    [pass(count, move |query| whole.query(query)), pass(count, move |query| facts.hand_over(query))]
+pub fn talk<'a>(workload: &Workload) -> Pass<'a> {
+    let mut talk = Talk::new(workload, workload.speaker_key);
+    pass(workload.queries.len(), move |query| talk.query(query))
 }
 
 /// Matching alone, on only as many queries as it can answer in a moment.

@@ -6,7 +6,6 @@ use crate::timing::{Pass, clock_cost, once, pass};
 use crate::workload::{Workload, build};
 use sayso::*;
 use std::hint::black_box;
-use std::ops::Range;
 use std::time::Instant;
 
 const ROOM: &str = "there is room";
@@ -78,19 +77,14 @@ impl Cast {
         std::iter::from_fn(|| self.game.runtime.poll().map(drop)).count() > 0
     }
 
-    /// Times `work` on every query, a few at a time. In between, and untimed, `between` has them.
-    fn in_turns(
-        &mut self,
-        work: impl Fn(&mut Self, usize),
-        between: fn(&mut Self, Range<usize>),
-    ) -> f64 {
+    /// Times speaking every query, a few at a time, with untimed rests between.
+    fn in_turns(&mut self) -> f64 {
         const TURN: usize = 20;
         let (count, fresh) = (self.requests.len(), self.game.runtime.save().expect(ROOM));
         let clock = clock_cost();
         let turn = |first: usize| {
             let queries = first..count.min(first + TURN);
-            let time = once(|| queries.clone().for_each(|query| work(self, query))) - clock;
-            between(self, queries);
+            let time = once(|| queries.for_each(|query| _ = self.speak(query))) - clock;
             self.rest();
             time
         };
@@ -103,14 +97,7 @@ impl Cast {
         let spoken = (0..self.requests.len().min(100)).filter(|&query| self.speak(query)).count();
         assert!(spoken > 30, "only {spoken} of 100 requests were answered");
         self.rest();
-        Box::new(move || self.in_turns(|cast, query| _ = cast.speak(query), |_, _| {}))
-    }
-
-    /// The lines are spoken too, untimed, so that memory fills as it does in [`Cast::speaking`].
-    pub fn matching<'a>(mut self) -> Pass<'a> {
-        let speak =
-            |cast: &mut Self, queries: Range<usize>| queries.for_each(|it| _ = cast.speak(it));
-        Box::new(move || self.in_turns(|cast, query| _ = black_box(cast.find(query)), speak))
+        Box::new(move || self.in_turns())
     }
 
     /// The same cast after tracing and recording have been turned on, and then perhaps off again.

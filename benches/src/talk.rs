@@ -13,8 +13,8 @@ use std::collections::HashMap;
 use std::ops::{Bound, Range};
 
 /// A fact's word number and its reading. NaN is missing, and a number is word -1.
-type Cell = [f32; 2];
-const MISSING: Cell = [f32::NAN; 2];
+pub type Cell = [f32; 2];
+pub const MISSING: Cell = [f32::NAN; 2];
 
 #[derive(Clone, Copy)]
 struct Interval {
@@ -28,14 +28,26 @@ struct Interval {
 
 impl Interval {
     #[inline(always)]
-    fn passes(&self, slots: &Slots) -> bool {
-        let x = slots[usize::from(self.slot)];
+    fn passes(&self, slots: &impl Facts) -> bool {
+        let x = slots.at(self.slot.into());
         ((self.low <= x) & (x <= self.high)) ^ self.negated ^ (x.is_nan() & self.flip_if_missing)
     }
 }
 
 /// So large that a `u16` needs no bounds check. Only the start is ever touched.
 type Slots = [f32; 1 << 16];
+
+/// Where the tests read a query's facts. A key's cell is two slots.
+pub trait Facts {
+    fn at(&self, slot: usize) -> f32;
+}
+
+impl Facts for Slots {
+    #[inline(always)]
+    fn at(&self, slot: usize) -> f32 {
+        self[slot]
+    }
+}
 
 /// An optional or composite criterion, with its weight in thousandths.
 enum Extra {
@@ -44,7 +56,7 @@ enum Extra {
 }
 
 impl Extra {
-    fn score(&self, slots: &Slots) -> Option<i64> {
+    fn score(&self, slots: &impl Facts) -> Option<i64> {
         match self {
             Self::Simple(interval, weight) => interval.passes(slots).then_some(*weight),
             Self::Sum(members, weight) => {
@@ -82,7 +94,7 @@ struct Extras {
 }
 
 impl Extras {
-    fn score(&self, slots: &Slots) -> Option<i32> {
+    fn score(&self, slots: &impl Facts) -> Option<i32> {
         let add = |sum, (extra, required): &(Extra, bool)| {
             Some(sum + extra.score(slots).or((!required).then_some(0))?)
         };
@@ -125,9 +137,9 @@ impl Axis {
     }
 
     #[inline(always)]
-    fn find(&self, slots: &Slots) -> u32 {
+    fn find(&self, slots: &impl Facts) -> u32 {
         // Words are numbered from 1, and both NaN and -1 convert to 0.
-        self.places.get(slots[self.slot] as u32 as usize).copied().unwrap_or(UNKNOWN)
+        self.places.get(slots.at(self.slot) as u32 as usize).copied().unwrap_or(UNKNOWN)
     }
 }
 
@@ -253,7 +265,7 @@ impl Rules {
     }
 
     #[inline(never)]
-    fn find_best(&self, slots: &Slots, ties: &mut Vec<u32>) -> i32 {
+    fn find_best(&self, slots: &impl Facts, ties: &mut Vec<u32>) -> i32 {
         let [concept, speaker] = self.axes.each_ref().map(|axis| axis.find(slots));
         let row = concept * self.axes[1].count;
         let mut best = 0;
@@ -288,7 +300,8 @@ impl Rules {
 
 pub struct Talk {
     rules: Rules,
-    queries: Packed<(u16, Cell)>,
+    pub queries: Packed<(u16, Cell)>,
+    pub key_count: usize,
     slots: Box<Slots>,
     ties: Vec<u32>,
 }
@@ -302,12 +315,28 @@ impl Talk {
             (compiler.keys.id(&fold_key(key)) as u16, compiler.cell(model, value))
         });
         let slots = vec![f32::NAN; 1 << 16].try_into().expect("the length is right");
-        let mut talk = Self { rules, queries, slots, ties: Vec::with_capacity(256) };
+        let key_count = compiler.keys.0.len();
+        let mut talk = Self { rules, queries, key_count, slots, ties: Vec::with_capacity(256) };
         workload.verify("the talk's method", |query| {
-            let score = Score::from_thousandths(talk.query(query).into());
-            answer(score, talk.ties.iter().map(|&rule| &*model.rules[rule as usize].name))
+            let score = talk.query(query);
+            talk.answer(model, score)
         });
         talk
+    }
+
+    /// The last query's answer.
+    pub fn answer(&self, model: &Model, score: i32) -> String {
+        let ties = self.ties.iter().map(|&rule| &*model.rules[rule as usize].name);
+        answer(Score::from_thousandths(score.into()), ties)
+    }
+
+    pub fn tie_count(&self) -> usize {
+        self.ties.len()
+    }
+
+    #[inline]
+    pub fn find_best(&mut self, facts: &impl Facts) -> i32 {
+        self.rules.find_best(facts, &mut self.ties)
     }
 
     #[inline(always)]
@@ -324,12 +353,6 @@ impl Talk {
     /// Sets a query's facts, matches, and clears them.
     #[inline]
     pub fn query(&mut self, query: usize) -> i32 {
-        self.with_facts(query, |talk| talk.rules.find_best(&talk.slots, &mut talk.ties))
-    }
-
-    /// Only sets and clears them.
-    #[inline]
-    pub fn hand_over(&mut self, query: usize) {
-        self.with_facts(query, |talk| _ = std::hint::black_box(&talk.slots));
+        self.with_facts(query, |talk| talk.rules.find_best(&*talk.slots, &mut talk.ties))
     }
 }

@@ -140,6 +140,21 @@ impl<T> Packed<T> {
     pub fn count(&self) -> usize {
         self.starts.len() - 1
     }
+
+    /// Brings a query's facts into the cache, where they are when a game has just written them.
+    #[inline]
+    pub fn warm(&self, query: usize) {
+        #[cfg(target_arch = "x86_64")]
+        for line in self[query].chunks(64 / size_of::<T>()) {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            // SAFETY: every x86-64 CPU has SSE.
+            #[allow(unsafe_code)]
+            unsafe {
+                _mm_prefetch(line.as_ptr().cast(), _MM_HINT_T0)
+            };
+        }
+        let _ = query;
+    }
 }
 
 impl<T> Index<usize> for Packed<T> {
@@ -148,5 +163,13 @@ impl<T> Index<usize> for Packed<T> {
     #[inline]
     fn index(&self, query: usize) -> &[T] {
         &self.items[self.starts[query]..self.starts[query + 1]]
+    }
+}
+
+impl<T> Index<(usize, usize)> for Packed<T> {
+    type Output = T;
+
+    fn index(&self, (query, at): (usize, usize)) -> &T {
+        &self[query][at]
     }
 }

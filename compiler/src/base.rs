@@ -56,9 +56,9 @@ fn constant(tables: &Tables<'_>, operand: &format::Operand) -> Option<Constant> 
 }
 
 fn members<'a>(tables: &Tables<'a>, record: &format::Criterion) -> &'a [u32] {
-    match record.kind {
-        TestKind::SUM | TestKind::ANY | TestKind::ALL => record.list.of(tables.rules.lists),
-        _ => &[],
+    match record.kind() {
+        TestKind::Sum | TestKind::Any | TestKind::All => record.list.of(tables.rules.lists),
+        TestKind::Word | TestKind::Number | TestKind::Game => &[],
     }
 }
 
@@ -100,13 +100,13 @@ fn test(tables: &Tables<'_>, record: &format::Criterion, ids: &[CriterionId]) ->
         number if number == absent => Bound::Unbounded,
         number => Bound::Included(number),
     };
-    match record.kind {
-        TestKind::WORD => {
+    match record.kind() {
+        TestKind::Word => {
             let words = record.list.of(tables.rules.lists).iter();
             let words = words.map(|&word| tables.word_name(word).to_owned()).collect();
             Test::Word { key: key(), words, negated, if_missing }
         }
-        TestKind::NUMBER => Test::Number {
+        TestKind::Number => Test::Number {
             key: key(),
             low: bound(record.low, TestFlags::LOW_EXCLUDED, f32::NEG_INFINITY),
             high: bound(record.high, TestFlags::HIGH_EXCLUDED, f32::INFINITY),
@@ -114,9 +114,9 @@ fn test(tables: &Tables<'_>, record: &format::Criterion, ids: &[CriterionId]) ->
             if_missing,
             reads_words: record.flags.has(TestFlags::READS_WORDS),
         },
-        TestKind::SUM => Test::Sum(members),
-        TestKind::ANY => Test::Any { members, negated },
-        TestKind::ALL => Test::All { members, negated },
-        _ => Test::Game { name: tables.word_name(record.key).to_owned(), negated },
+        TestKind::Sum => Test::Sum(members),
+        TestKind::Any => Test::Any { members, negated },
+        TestKind::All => Test::All { members, negated },
+        TestKind::Game => Test::Game { name: tables.word_name(record.key).to_owned(), negated },
     }
 }

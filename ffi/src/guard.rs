@@ -34,12 +34,7 @@ pub(crate) unsafe fn read<F: FnOnce(&Runtime) -> Outcome>(
     runtime: *const sayso_runtime,
     body: F,
 ) -> sayso_status {
-    finish(type_name::<F>(), || {
-        let runtime = required(runtime)?;
-        runtime.usage.check(Usage::WRITING | Usage::BROKEN)?;
-        // SAFETY: no call is changing it, and `body` gives the game no chance to make one.
-        body(unsafe { &*runtime.inner.get() })
-    })
+    read_maybe_calling_back(runtime, false, body)
 }
 
 /// As [`read`], for a body that may call the game, which must then be kept from changing the runtime.
@@ -48,10 +43,20 @@ pub(crate) unsafe fn read_calling_back<F: FnOnce(&Runtime) -> Outcome>(
     runtime: *const sayso_runtime,
     body: F,
 ) -> sayso_status {
+    read_maybe_calling_back(runtime, true, body)
+}
+
+/// Either of those two.
+#[inline(always)]
+pub(crate) unsafe fn read_maybe_calling_back<F: FnOnce(&Runtime) -> Outcome>(
+    runtime: *const sayso_runtime,
+    calls_back: bool,
+    body: F,
+) -> sayso_status {
     finish(type_name::<F>(), || {
         let runtime = required(runtime)?;
-        // SAFETY: `shared` refuses calls that change it until `body` returns.
-        runtime.usage.shared(|| body(unsafe { &*runtime.inner.get() }))
+        // SAFETY: no call is changing it, and any that `body` lets the game make is refused.
+        runtime.usage.shared(calls_back, || body(unsafe { &*runtime.inner.get() }))
     })
 }
 
@@ -93,8 +98,12 @@ impl Usage {
 
     #[inline(always)]
     fn check(&self, in_the_way: u32) -> Outcome {
-        match self.0.load(Relaxed) & in_the_way {
-            0 => Ok(()),
+        let usage = self.0.load(Relaxed) & in_the_way;
+        if usage == 0 {
+            return Ok(());
+        }
+        sayso_kernel::cold();
+        match usage {
             Self::BROKEN => Err(Fault::Status(crate::SAYSO_ERROR_BUG)),
             _ => Err(Fault::Status(crate::SAYSO_ERROR_IN_CALLBACK)),
         }
@@ -118,7 +127,7 @@ impl Usage {
     }
 
     #[inline(always)]
-    fn shared(&self, body: impl FnOnce() -> Outcome) -> Outcome {
+    fn shared(&self, calls_back: bool, body: impl FnOnce() -> Outcome) -> Outcome {
         struct Leave<'a>(&'a AtomicU32);
         impl Drop for Leave<'_> {
             fn drop(&mut self) {
@@ -126,8 +135,10 @@ impl Usage {
             }
         }
         self.check(Self::WRITING | Self::BROKEN)?;
-        self.0.fetch_add(1, Relaxed);
-        let _leave = Leave(&self.0);
+        let _leave = calls_back.then(|| {
+            self.0.fetch_add(1, Relaxed);
+            Leave(&self.0)
+        });
         body()
     }
 

@@ -38,6 +38,8 @@ mod facts;
 
 mod matching;
 
+mod crowds;
+
 mod speech;
 
 mod cues;
@@ -61,7 +63,7 @@ mod story;
 mod story_director;
 
 pub use {
-    compile::*, cues::*, database::*, explain::*, facts::*, hooks::*, host::*, matching::*,
-    names::*, rules::*, runtime::*, saves::*, scenes::*, speakers::*, speech::*, status::*,
-    story::*, story_director::*, types::*, why::*,
+    compile::*, crowds::*, cues::*, database::*, explain::*, facts::*, hooks::*, host::*,
+    matching::*, names::*, rules::*, runtime::*, saves::*, scenes::*, speakers::*, speech::*,
+    status::*, story::*, story_director::*, types::*, why::*,
 };

@@ -1,15 +1,18 @@
 //! Bare matching, and each thread's scratch.
 
-use crate::guard::{Outcome, Usage, call, read, read_calling_back, write};
-use crate::pointers::{List, Out, array, check_room, growable, required, try_box, uninit_array};
+use crate::guard::{Outcome, Usage, call, read, read_maybe_calling_back, write};
+use crate::pointers::{
+    List, Out, array, check_room, growable, required, try_box, uninit_array, whole,
+};
 use crate::status::Fault;
 use crate::types::{fact_array, optional_speaker, optional_word};
 use crate::{
     sayso_fact, sayso_rule, sayso_runtime, sayso_score, sayso_speaker, sayso_status, sayso_word,
 };
 use alloc::boxed::Box;
-use core::{cell::UnsafeCell, ffi::c_void, mem::MaybeUninit};
-use sayso::{Best, Fact, Query, RuleHandle, Runtime, Scratch};
+use core::{cell::UnsafeCell, ffi::c_void, slice};
+use sayso::{Best, Fact, Query, RuleHandle, Runtime, Scratch, Speaker, Word};
+use sayso_kernel::matcher::Ties;
 
 /// The most layers that a `sayso_query` may have below its facts.
 pub const SAYSO_MAX_LAYERS: usize = 15;
@@ -60,7 +63,6 @@ pub struct sayso_query {
     pub layer_count: usize,
 }
 
-#[inline(always)]
 pub(crate) unsafe fn with_query(
     query: *const sayso_query,
     body: impl FnOnce(&Query<'_>) -> Outcome,
@@ -79,6 +81,7 @@ pub(crate) unsafe fn with_query(
     body(&converted)
 }
 
+#[inline(never)]
 unsafe fn stack<'a>(
     first: &'a [Fact],
     rest: &[sayso_layer],
@@ -117,31 +120,54 @@ pub struct sayso_scored {
 pub type sayso_filter_fn =
     Option<unsafe extern "C" fn(user: *mut c_void, rule: sayso_rule) -> bool>;
 
-/// A place in the caller's array of rules, which the runtime writes straight into.
-#[repr(transparent)]
-struct Tie(MaybeUninit<sayso_rule>);
+/// Where a match's results go.
+type Results = (*mut sayso_rule, usize, *mut sayso_best);
 
-impl From<RuleHandle> for Tie {
-    #[inline(always)]
-    fn from(rule: RuleHandle) -> Self {
-        Self(MaybeUninit::new(rule.to_bits()))
-    }
-}
+// A `RuleHandle` is laid out as its bits, so the kernel writes straight into the caller's array.
+const _: () = assert!(size_of::<RuleHandle>() == size_of::<sayso_rule>());
 
-#[inline(always)]
+#[inline(never)]
 unsafe fn find_ties(
     query: *const sayso_query,
-    (ties, capacity, best): (*mut sayso_rule, usize, *mut sayso_best),
-    find: impl FnOnce(&Query<'_>, &mut [Tie]) -> Result<Best, sayso::Error>,
+    (ties, capacity, best): Results,
+    find: &mut dyn FnMut(&Query<'_>, Ties<'_>) -> Result<Best, sayso::Error>,
 ) -> Outcome {
-    let (out, places) = (Out::required(best)?, uninit_array(ties, capacity)?);
-    // SAFETY: a `Tie` is laid out as the place that it wraps.
-    let places = unsafe { &mut *(core::ptr::from_mut(places) as *mut [Tie]) };
+    let (out, places) = (Out::required(best)?, uninit_array(ties.cast(), capacity)?);
     with_query(query, |query| {
-        let Best { score, count, .. } = find(query, places)?;
+        let Best { score, count, .. } = find(query, Ties::uninit(places))?;
         out.set(sayso_best { score: score.thousandths(), count })?;
         check_room(ties, capacity, count)
     })
+}
+
+/// [`find_ties`] for the usual call. It says whether that was all: on anything else, a fault
+/// included, it gives up, so that this path has next to no code but its own.
+#[inline(always)]
+unsafe fn find_usual_ties(
+    query: *const sayso_query,
+    (ties, capacity, best): Results,
+    find: impl FnOnce(Option<Word>, Option<Speaker>, &[Fact], Ties<'_>) -> Option<Best>,
+) -> bool {
+    let Some(query) = whole(query).filter(|query| query.layer_count == 0) else { return false };
+    let (facts, count) = (query.facts.cast::<Fact>(), query.fact_count);
+    // One test for all three, but for null.
+    let low_bits =
+        ((best.addr() | ties.addr()) % align_of::<u64>()) | (facts.addr() % align_of::<Fact>());
+    if low_bits | (capacity | count) >> (usize::BITS - 5) != 0 || best.is_null() || ties.is_null() {
+        return false;
+    }
+    let facts = match facts.is_null() {
+        false => slice::from_raw_parts(facts, count),
+        true if count == 0 => &[],
+        true => return false,
+    };
+    let places = Ties::uninit(slice::from_raw_parts_mut(ties.cast(), capacity));
+    let (concept, speaker) = (optional_word(query.concept_id), optional_speaker(query.speaker));
+    let Some(Best { score, count, .. }) = find(concept, speaker, facts, places) else {
+        return false;
+    };
+    best.write(sayso_best { score: score.thousandths(), count });
+    count <= capacity
 }
 
 /// Finds the best score, and lists the rules that have it in no promised order. This is a bare
@@ -156,7 +182,19 @@ pub unsafe extern "C" fn sayso_match(
     best: *mut sayso_best,
 ) -> sayso_status {
     write(runtime, |runtime| {
-        find_ties(query, (ties, capacity, best), |query, ties| runtime.find_best_into(query, ties))
+        let is_done = find_usual_ties(
+            query,
+            (ties, capacity, best),
+            #[inline(always)]
+            |concept, speaker, facts, ties| runtime.find_usual(concept, speaker, facts, ties),
+        );
+        if is_done {
+            return Ok(());
+        }
+        sayso_kernel::cold();
+        find_ties(query, (ties, capacity, best), &mut |query, ties| {
+            runtime.find_best_into(query, ties)
+        })
     })
 }
 
@@ -174,15 +212,29 @@ pub unsafe extern "C" fn sayso_match_in(
     best: *mut sayso_best,
 ) -> sayso_status {
     let body = |runtime: &Runtime| {
-        // SAFETY: the game gave this function for this use.
-        let accept = |rule: RuleHandle| filter.is_none_or(|it| unsafe { it(user, rule.to_bits()) });
         required(scratch)?.lend(|scratch| {
-            find_ties(query, (ties, capacity, best), |query, ties| {
-                runtime.find_best_into_in(scratch, query, ties, accept)
+            let results = (ties, capacity, best);
+            let is_done = filter.is_none()
+                && find_usual_ties(
+                    query,
+                    results,
+                    #[inline(always)]
+                    |concept, speaker, facts, ties| {
+                        runtime.find_usual_in(scratch, concept, speaker, facts, ties)
+                    },
+                );
+            if is_done {
+                return Ok(());
+            }
+            // SAFETY: the game gave this function for this use.
+            let mut accept =
+                |rule: RuleHandle| filter.is_none_or(|it| unsafe { it(user, rule.to_bits()) });
+            find_ties(query, results, &mut |query, ties| {
+                runtime.find_best_into_in(scratch, query, ties, &mut accept)
             })
         })
     };
-    if filter.is_some() { read_calling_back(runtime, body) } else { read(runtime, body) }
+    read_maybe_calling_back(runtime, filter.is_some(), body)
 }
 
 /// Lists every rule that matches, in no promised order.

@@ -15,18 +15,31 @@ use core::ptr::{self, NonNull};
 
 const ARRAY: &str = "array, whose count is not 0,";
 
+/// Whether it is not null, misaligned or too long.
+#[inline(always)]
+fn is_array<T>(first: *const T, count: usize) -> bool {
+    !first.is_null() && first.is_aligned() && count <= isize::MAX as usize / size_of::<T>()
+}
+
 /// `role` says what the pointer is for, or is the path of its type.
 #[inline]
 fn check<T>(pointer: *const T, count: usize, role: &'static str) -> Outcome {
-    if pointer.is_null() {
-        // The console flavour has no room for the words.
-        Err(if cfg!(feature = "std") { Fault::Null(role) } else { Fault::Status(SAYSO_ERROR_NULL) })
-    } else if !pointer.is_aligned() {
-        Err(Fault::invalid("a pointer is misaligned for its type"))
-    } else if count > isize::MAX as usize / size_of::<T>() {
-        Err(Fault::invalid("a count is larger than any array"))
+    if is_array(pointer, count) {
+        return Ok(());
+    }
+    // The console flavour has no room for the words.
+    Err(refusal(pointer.addr(), align_of::<T>(), cfg!(feature = "std").then_some(role)))
+}
+
+#[cold]
+#[inline(never)]
+fn refusal(address: usize, alignment: usize, role: Option<&'static str>) -> Fault {
+    if address == 0 {
+        role.map_or(Fault::Status(SAYSO_ERROR_NULL), Fault::Null)
+    } else if !address.is_multiple_of(alignment) {
+        Fault::invalid("a pointer is misaligned for its type")
     } else {
-        Ok(())
+        Fault::invalid("a count is larger than any array")
     }
 }
 
@@ -61,10 +74,34 @@ pub(crate) unsafe fn uninit_array<'a, T>(
     Ok(unsafe { core::slice::from_raw_parts_mut(first.cast(), count) })
 }
 
+/// An array whose items lie any number of bytes apart, aligned or not.
+#[derive(Clone, Copy)]
+pub(crate) struct Strided(*const u8, usize);
+
+impl Strided {
+    pub fn new(first: *const c_void, stride: usize, count: usize) -> Outcome<Self> {
+        if count > 0 {
+            check(first.cast::<u8>(), stride.saturating_mul(count), ARRAY)?;
+        }
+        Ok(Self(first.cast(), stride))
+    }
+
+    #[inline(always)]
+    pub unsafe fn get<T: bytemuck::Pod>(self, nth: usize) -> T {
+        // SAFETY: the caller vouches for the item, and any bytes are a `T`.
+        unsafe { self.0.add(nth * self.1).cast::<T>().read_unaligned() }
+    }
+}
+
 pub(crate) unsafe fn text<'a>(text: *const c_char) -> Outcome<&'a str> {
     check(text, 1, "string")?;
     // SAFETY: it is not null, and the caller vouches for its NUL.
-    unsafe { CStr::from_ptr(text) }.to_str().map_err(|_| Fault::Status(SAYSO_ERROR_UTF8))
+    let bytes = unsafe { CStr::from_ptr(text) }.to_bytes();
+    if bytes.is_ascii() {
+        // SAFETY: ASCII is UTF-8. Names nearly always are, and it is far quicker to check.
+        return Ok(unsafe { str::from_utf8_unchecked(bytes) });
+    }
+    str::from_utf8(bytes).map_err(|_| Fault::Status(SAYSO_ERROR_UTF8))
 }
 
 pub(crate) unsafe fn optional_text<'a>(pointer: *const c_char) -> Outcome<Option<&'a str>> {
@@ -167,6 +204,16 @@ unsafe fn stated_size<T: Growable>(pointer: *const T) -> Outcome<usize> {
     let size = unsafe { pointer.cast::<usize>().read() };
     let is_known = (T::FIRST_SIZE..=size_of::<T>()).contains(&size) && size % align_of::<T>() == 0;
     if is_known { Ok(size) } else { Err(Fault::Status(SAYSO_ERROR_VERSION)) }
+}
+
+/// The struct itself, if the caller's header has all of its fields.
+#[inline(always)]
+pub(crate) unsafe fn whole<'a, T: Growable>(pointer: *const T) -> Option<&'a T> {
+    // SAFETY: the pointer passes its check, and every release's struct starts with its size.
+    unsafe {
+        (is_array(pointer, 1) && pointer.cast::<usize>().read() == size_of::<T>())
+            .then(|| &*pointer)
+    }
 }
 
 /// The fields that the caller's header has, and the defaults of the rest.

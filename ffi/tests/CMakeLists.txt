@@ -24,7 +24,8 @@ sayso_add_database(rules.saydb SOURCE rules.say)
 sayso_add_database(region.saydb SOURCE region.say BASE rules.saydb)
 sayso_add_database(story.saydb SOURCE story.say)
 sayso_add_database(why.saydb SOURCE why.say)
-add_custom_target(databases ALL DEPENDS rules.saydb region.saydb story.saydb why.saydb)
+sayso_add_database(crowds.saydb SOURCE crowds.say)
+add_custom_target(databases ALL DEPENDS crowds.saydb rules.saydb region.saydb story.saydb why.saydb)
 
 function(add_program name source)
   add_executable(${name} ${source})
@@ -33,6 +34,7 @@ function(add_program name source)
 endfunction()
 
 add_program(guards guards.c sayso::sayso)
+add_program(crowds crowds.c sayso::sayso)
 add_program(why why.c sayso::sayso)
 
 add_program(story story.c sayso::sayso)

@@ -90,6 +90,14 @@ pub struct Section<'a> {
 }
 
 impl<'a> Section<'a> {
+    /// The bytes, if they are in the form of `version`. Raising a section's version so refuses its
+    /// older forms, which the frozen fixtures notice, until each has a reader or a migration.
+    pub fn in_version(self, version: u32) -> Result<&'a [u8], OpenError> {
+        check_version(self.version, version)?;
+        let is_known = self.version == version;
+        is_known.then_some(self.bytes).ok_or(OpenError::Damaged { part: "section version" })
+    }
+
     /// The bytes, unless they are in a later form than `supported`.
     pub fn up_to(self, supported: u32) -> Result<&'a [u8], OpenError> {
         check_version(self.version, supported).map(|()| self.bytes)

@@ -42,13 +42,13 @@ pub fn fine(thousandths: i64) -> FineScore {
 }
 
 /// Scores criteria against the facts that `fact` gives for each position in the key table.
-pub struct Judge<'a, F> {
+pub struct ScalarEvaluator<'a, F> {
     pub names: &'a NameView<'a>,
     pub rules: &'a RuleView<'a>,
     pub fact: F,
 }
 
-impl<F: Fn(u32) -> Seen> Judge<'_, F> {
+impl<F: Fn(u32) -> Seen> ScalarEvaluator<'_, F> {
     /// What the criterion scores, or `None` if it fails.
     pub fn criterion(&self, position: u32) -> Option<FineScore> {
         let criterion = &self.rules.criteria[position as usize];
@@ -56,19 +56,19 @@ impl<F: Fn(u32) -> Seen> Judge<'_, F> {
         let negated = criterion.flags.has(TestFlags::NEGATED);
         let members =
             || criterion.list.of(self.rules.lists).iter().map(|&member| self.criterion(member));
-        match criterion.kind {
-            TestKind::SUM => {
+        match criterion.kind() {
+            TestKind::Sum => {
                 let sum: FineScore = members().flatten().sum();
                 (sum != 0).then(|| weigh(sum, weight))
             }
-            TestKind::ANY => {
+            TestKind::Any => {
                 (members().any(|score| score.is_some()) != negated).then(|| fine(weight))
             }
-            TestKind::ALL => {
+            TestKind::All => {
                 (members().all(|score| score.is_some()) != negated).then(|| fine(weight))
             }
-            TestKind::GAME => Some(fine(weight)),
-            _ => match (self.fact)(criterion.key) {
+            TestKind::Game => Some(fine(weight)),
+            TestKind::Word | TestKind::Number => match (self.fact)(criterion.key) {
                 Seen::Missing => {
                     criterion.flags.has(TestFlags::PASSES_IF_MISSING).then(|| fine(weight))
                 }
@@ -84,11 +84,11 @@ impl<F: Fn(u32) -> Seen> Judge<'_, F> {
     /// Whether a fact that is present passes a word or number test.
     fn passes(&self, criterion: &Criterion, seen: Seen) -> bool {
         let flags = criterion.flags;
-        let inside = match (criterion.kind, seen) {
-            (TestKind::WORD, Seen::Word { position, .. }) => {
+        let inside = match (criterion.kind(), seen) {
+            (TestKind::Word, Seen::Word { position, .. }) => {
                 criterion.list.of(self.rules.lists).contains(&position)
             }
-            (TestKind::WORD, _) => false,
+            (TestKind::Word, _) => false,
             (_, Seen::Number(number)) => in_bounds(criterion, number),
             (_, Seen::Word { reading, .. }) if flags.has(TestFlags::READS_WORDS) => {
                 in_bounds(criterion, reading)

@@ -6,18 +6,25 @@ use crate::format::{self, LineView, NameView, RuleView, SourceView, Tables, Text
 use crate::index::{self, IndexView};
 use alloc::{sync::Arc, vec::Vec};
 use bytemuck::{Pod, Zeroable};
-use core::fmt;
+use core::{fmt, mem::MaybeUninit};
 
 /// Compiled rules, read in place. Opening may be done on any thread.
 ///
 /// A clone shares the bytes, which are dropped with the last clone.
 #[derive(Clone)]
 pub struct Database {
-    // These borrow from `_bytes`. Every accessor shortens `'static` to the life of `self`.
-    tables: Tables<'static>,
-    index: IndexView<'static>,
-    file: Container<'static>,
+    /// Always initialised, and borrowed from `_bytes`. Bare references would have to stay valid
+    /// through all of a call that takes the database by value, even one that drops it.
+    views: MaybeUninit<Views<'static>>,
     _bytes: Arc<dyn AsRef<[u8]> + Send + Sync>,
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Views<'a> {
+    index: IndexView<'a>,
+    tables: Tables<'a>,
+    file: Container<'a>,
 }
 
 impl Database {
@@ -69,39 +76,45 @@ impl Database {
             format::validate(&tables)?;
             index::validate(&index, &tables)?;
         }
-        Ok(Self { tables, index, file, _bytes: owner })
+        Ok(Self { views: MaybeUninit::new(Views { index, tables, file }), _bytes: owner })
+    }
+
+    #[inline(always)]
+    fn views(&self) -> &Views<'_> {
+        // SAFETY: `read` initialised them, and the bytes live as long as `self`.
+        unsafe { self.views.assume_init_ref() }
     }
 
     /// The name it was built with: by default, its entry file's without the ending.
     pub fn name(&self) -> &str {
-        self.tables.text.get(self.tables.names.title[0])
+        self.tables().text.get(self.tables().names.title[0])
     }
 
     /// A hash of its contents, which tells one build from another.
     pub fn checksum(&self) -> u64 {
-        self.file.checksum()
+        self.container().checksum()
     }
 
     /// The whole file.
     pub fn bytes(&self) -> &[u8] {
-        self.file.bytes()
+        self.container().bytes()
     }
 
     #[doc(hidden)]
-    #[inline]
+    #[inline(always)]
     pub fn tables(&self) -> &Tables<'_> {
-        &self.tables
+        &self.views().tables
     }
 
     #[doc(hidden)]
-    #[inline]
+    #[inline(always)]
     pub fn index(&self) -> &IndexView<'_> {
-        &self.index
+        &self.views().index
     }
 
     #[doc(hidden)]
     pub fn container(&self) -> &Container<'_> {
-        &self.file
+        &self.views().file
     }
 }
 

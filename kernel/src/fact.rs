@@ -1,5 +1,6 @@
 //! Facts as a game hands them over: plain data, with the layout that the C header shows.
 
+use crate::cold;
 use bytemuck::{Pod, Zeroable};
 
 /// The id of a fact's name. Look it up once; it stays valid through every mount and reload.
@@ -49,7 +50,11 @@ impl Value {
 
     /// Whether this is [`Value::MISSING`].
     pub const fn is_missing(self) -> bool {
-        self.word == 0 && self.bits << 1 > f32::INFINITY.to_bits() << 1
+        // The test that is nearly always false comes first, and so the branch is predictable.
+        self.bits << 1 > f32::INFINITY.to_bits() << 1 && {
+            cold();
+            self.word == 0
+        }
     }
 
     /// The number, if this is one.

@@ -36,11 +36,21 @@ pub mod matcher;
 pub mod names;
 #[doc(hidden)]
 pub mod number;
+mod rule;
 mod score;
 mod simd;
+#[doc(hidden)]
+pub mod table;
 
 pub use container::OpenError;
 pub use database::{AlignedBytes, Database};
 pub use fact::{Fact, Key, Value, Word};
+pub use rule::{RuleHandle, Winner};
 pub use score::Score;
 pub use simd::Simd;
+
+/// Marks the path that calls it as rare, so that its code is laid out away from the usual one.
+#[doc(hidden)]
+#[cold]
+#[inline(always)]
+pub const fn cold() {}

@@ -9,8 +9,8 @@ use hashbrown::HashTable;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct NoRoom;
 
-/// For tables in memory. Its keys come from an address, which is the only chance to be had without
-/// an operating system, so that a file cannot be filled with names that are known to collide.
+/// For tables in memory. Seeded from ASLR, since `no_std` has no other entropy, so that a file
+/// cannot be filled with names that are known to collide.
 #[inline]
 pub fn hasher() -> ahash::AHasher {
     static ANCHOR: u8 = 0;
@@ -53,24 +53,70 @@ pub enum Spelling {
     Key,
 }
 
+/// A name as its spellings share it, eight bytes at a time. Most names are all in `head`, so
+/// hashing and comparing them takes no loop.
+struct Folded<'a> {
+    /// The first 32 bytes, in overlapping chunks if there are fewer.
+    head: [u64; 4],
+    tail: &'a [u8],
+    /// Twice the length, plus 1 if `world` or `world.` came before it.
+    shape: u64,
+}
+
+/// ASCII capitals to lower case, in each byte.
+#[inline(always)]
+fn lower_case(bytes: u64) -> u64 {
+    const EACH: u64 = u64::MAX / 255;
+    let low_bits = bytes & (0x7f * EACH);
+    let from_a = low_bits + (0x80 - b'A' as u64) * EACH;
+    let past_z = low_bits + (0x7f - b'Z' as u64) * EACH;
+    bytes | (from_a & !past_z & !bytes & (0x80 * EACH)) >> 2
+}
+
+/// The `N` bytes at `at`, or the last `N` if there are too few.
+#[inline(always)]
+fn chunk<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
+    bytes[at.min(bytes.len() - N)..].first_chunk().copied().unwrap_or([0; N])
+}
+
 impl Spelling {
-    fn bytes(self, name: &str) -> impl Iterator<Item = u8> {
-        let [head, rest] = if self == Self::Key { key_parts(name) } else { ["", name] };
-        let fold = move |b: u8| if self == Self::Exact { b } else { b.to_ascii_lowercase() };
-        head.bytes().chain(rest.bytes()).map(fold)
+    #[inline(always)]
+    fn fold(self, name: &[u8]) -> Folded<'_> {
+        let is_world = self == Self::Key
+            && name.len() >= 5
+            && (u32::from_le_bytes(chunk(name, 0)) | 0x2020_2020, name[4] | 0x20)
+                == (u32::from_le_bytes(*b"worl"), b'd');
+        let name = if is_world { name[5..].strip_prefix(b".").unwrap_or(&name[5..]) } else { name };
+        let head = match name.len() {
+            8.. => [0, 8, 16, 24].map(|at| u64::from_le_bytes(chunk(name, at))),
+            4.. => [0, 4, 4, 4].map(|at| u32::from_le_bytes(chunk(name, at)).into()),
+            1.. => [0, 1, 2, 2].map(|at| u8::from_le_bytes(chunk(name, at)).into()),
+            0 => [0; 4],
+        };
+        Folded {
+            head: if self == Self::Exact { head } else { head.map(lower_case) },
+            tail: name.get(32..).unwrap_or_default(),
+            shape: 2 * name.len() as u64 + u64::from(is_world),
+        }
     }
 
-    fn hash(self, name: &str) -> u64 {
-        let mut hasher = hasher();
-        let (mut chunk, mut filled) = (0u64, 0);
-        for byte in self.bytes(name) {
-            chunk = chunk << 8 | u64::from(byte);
-            filled += 1;
-            if filled % 8 == 0 {
-                hasher.write_u64(chunk);
-            }
-        }
-        hasher.write_u64(chunk);
+    #[inline(always)]
+    fn is_same(self, a: &Folded<'_>, b: &Folded<'_>) -> bool {
+        let differences = (0..4).fold(a.shape ^ b.shape, |all, at| all | a.head[at] ^ b.head[at]);
+        differences == 0
+            && (a.tail.is_empty()
+                || a.tail.eq_ignore_ascii_case(b.tail) && (self != Self::Exact || a.tail == b.tail))
+    }
+}
+
+impl Folded<'_> {
+    #[inline(always)]
+    fn hash(&self) -> u64 {
+        let (mut hasher, [a, b, c, d]) = (hasher(), self.head.map(u128::from));
+        hasher.write_u128(a << 64 | b);
+        hasher.write_u128(c << 64 | d);
+        hasher.write_u64(self.shape);
+        self.tail.iter().for_each(|byte| hasher.write_u8(byte.to_ascii_lowercase()));
         hasher.finish()
     }
 }
@@ -97,6 +143,7 @@ impl Table {
     }
 
     /// One more than the highest id.
+    #[inline(always)]
     pub fn end(&self) -> usize {
         self.starts.len().max(1)
     }
@@ -118,7 +165,8 @@ impl Table {
             self.starts.push(0);
         }
         let Self { spelling, text, starts, ids } = self;
-        let rehash = |&id: &u32| spelling.hash(name_in(text, starts, id).unwrap_or_default());
+        let name = |id: u32| name_in(text, starts, id).unwrap_or_default().as_bytes();
+        let rehash = |&id: &u32| spelling.fold(name(id)).hash();
         ids.try_reserve(count, rehash).map_err(|_| NoRoom)
     }
 
@@ -165,21 +213,29 @@ impl Table {
         name_in(&self.text, &self.starts, id)
     }
 
+    #[inline]
     pub fn find(&self, name: &str) -> Option<u32> {
-        self.find_hashed(name, self.spelling.hash(name))
+        self.look_up(name).ok()
     }
 
-    fn find_hashed(&self, name: &str, hash: u64) -> Option<u32> {
-        let same =
-            |known| known == name || self.spelling.bytes(known).eq(self.spelling.bytes(name));
-        self.ids.find(hash, |&id| self.name(id).is_some_and(same)).copied()
+    /// The id, or else the name's hash.
+    fn look_up(&self, name: &str) -> Result<u32, u64> {
+        let Self { spelling, text, starts, ids } = self;
+        let name = spelling.fold(name.as_bytes());
+        let is_it = |&id: &u32| {
+            let known = starts[id as usize - 1] as usize..starts[id as usize] as usize - 1;
+            spelling.is_same(&name, &spelling.fold(&text.as_bytes()[known]))
+        };
+        let hash = name.hash();
+        ids.find(hash, is_it).copied().ok_or(hash)
     }
 
+    #[inline]
     pub fn intern(&mut self, name: &str) -> Result<u32, NoRoom> {
-        let hash = self.spelling.hash(name);
-        if let Some(id) = self.find_hashed(name, hash) {
-            return Ok(id);
-        }
+        self.look_up(name).or_else(|hash| self.add(name, hash))
+    }
+
+    fn add(&mut self, name: &str, hash: u64) -> Result<u32, NoRoom> {
         if self.starts.len() == self.starts.capacity()
             || self.ids.len() == self.ids.capacity()
             || self.text.capacity() - self.text.len() <= name.len()
@@ -240,6 +296,37 @@ mod tests {
         assert_ne!(names.key("bell"), Ok(bell));
         assert_eq!(names.keys.name(bell.0), Some("world.Bell"));
         assert_eq!(fold_key("World.Bell"), "worldbell");
+    }
+
+    #[test]
+    fn two_names_share_an_id_exactly_if_they_fold_to_one_text() {
+        let long = "abcdefghijklmnopqrstuvwxyz0123456789ABC";
+        let mut names = Vec::new();
+        for (length, prefix) in
+            (0..long.len()).flat_map(|n| ["", "World", "world."].map(|it| (n, it)))
+        {
+            for (at, other) in
+                (0..=length).flat_map(|at| ["", "@", "`", ".", "Z", "z", "é"].map(|it| (at, it)))
+            {
+                names.push([prefix, &long[..at], other, &long[at..length]].concat());
+            }
+        }
+        let folds: [fn(&str) -> Cow<'_, str>; 3] = [|name| name.into(), fold_word, fold_key];
+        for (spelling, fold) in
+            [Spelling::Exact, Spelling::Word, Spelling::Key].into_iter().zip(folds)
+        {
+            let (mut table, mut plain) =
+                (Table::new(spelling), alloc::collections::BTreeMap::new());
+            table.reserve(names.len(), 50 * names.len()).unwrap();
+            for name in &names {
+                let next = plain.len() as u32 + 1;
+                assert_eq!(
+                    table.intern(name),
+                    Ok(*plain.entry(fold(name)).or_insert(next)),
+                    "{name}"
+                );
+            }
+        }
     }
 
     #[test]

@@ -36,7 +36,28 @@ pub fn decimal_prefix(text: &str) -> usize {
 
 /// The number that `text` is, if all of it is a decimal. `9mm` and `inf` are words.
 pub fn whole_decimal(text: &str) -> Option<f32> {
-    (decimal_prefix(text) == text.len()).then(|| parse(text)).flatten()
+    if !matches!(text.as_bytes().first()?, b'+'..=b'9') {
+        return None;
+    }
+    short_decimal(text).or_else(|| (decimal_prefix(text) == text.len()).then(|| parse(text))?)
+}
+
+/// Up to seven digits and perhaps a point. The digits and the power of ten are both exact as
+/// floats, so one division rounds as a full parser does.
+#[inline(always)]
+fn short_decimal(text: &str) -> Option<f32> {
+    let (mut digits, mut count, mut power, mut factor) = (0, 0, 1, 1);
+    for &byte in text.as_bytes() {
+        match byte {
+            b'0'..=b'9' if count < 7 => {
+                (digits, count, power) =
+                    (digits * 10 + i32::from(byte - b'0'), count + 1, power * factor);
+            }
+            b'.' if factor == 1 => factor = 10,
+            _ => return None,
+        }
+    }
+    (count > 0).then(|| digits as f32 / power as f32)
 }
 
 /// What Valve's scripts read a text as: its decimal prefix after leading blanks, or 0.
@@ -74,6 +95,19 @@ mod tests {
     fn only_a_whole_decimal_is_a_number() {
         assert_eq!(["9mm", "", "nan", "-", " 1"].map(whole_decimal), [None; 5]);
         assert_eq!(["9", "-.5", "1e3"].map(whole_decimal), [Some(9.0), Some(-0.5), Some(1000.0)]);
+    }
+
+    #[test]
+    fn short_decimals_parse_as_the_standard_library_has_them() {
+        for digits in (0..100_000_000).step_by(49_999).map(|number: u32| alloc::format!("{number}"))
+        {
+            for point in 0..=digits.len() {
+                let text = [&digits[..point], &digits[point..]].join(".");
+                assert_eq!(whole_decimal(&text), text.parse().ok(), "{text}");
+            }
+            assert_eq!(whole_decimal(&digits), digits.parse().ok());
+        }
+        assert_eq!([".", "1..", "1.2.", "/"].map(whole_decimal), [None; 4]);
     }
 
     #[test]

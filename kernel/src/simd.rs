@@ -49,10 +49,7 @@ impl Simd {
 
 /// Proof that the CPU has a level.
 #[derive(Clone, Copy, Debug)]
-pub struct Lanes {
-    level: Simd,
-    token: Level,
-}
+pub struct Lanes(Level);
 
 impl Lanes {
     /// `None` unless the CPU is known to have `level`. Without `std`, all that is known is what
@@ -74,7 +71,7 @@ impl Lanes {
                 None
             }
         };
-        token.map(|token| Self { level, token })
+        token.map(Self)
     }
 
     /// Takes the host's word for `level`. `None` if it belongs to another kind of CPU.
@@ -103,18 +100,28 @@ impl Lanes {
             Simd::Neon => Some(Level::Neon(unsafe { fearless_simd::Neon::assume_supported() })),
             _ => None,
         };
-        token.map(|token| Self { level, token })
+        token.map(Self)
     }
 
     /// The level that this is proof of.
     pub fn level(self) -> Simd {
-        self.level
+        match self.0 {
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Level::Avx2(_) => Simd::Avx2,
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Level::Avx512(_) => Simd::Avx512,
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            Level::Sse4_2(_) | Level::Sse2(_) => Simd::Sse,
+            #[cfg(target_arch = "aarch64")]
+            Level::Neon(_) => Simd::Neon,
+            _ => Simd::Scalar,
+        }
     }
 
     /// Runs `job` in a function of its own that is compiled for this level.
     #[inline(always)]
     pub(crate) fn run<J: Job>(self, job: J) -> J::Output {
-        match self.token {
+        match self.0 {
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
             Level::Avx2(simd) => with_features(simd, job),
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]

@@ -140,6 +140,12 @@ impl From<OpenError> for Error {
     }
 }
 
+impl From<sayso_kernel::names::NoRoom> for Error {
+    fn from(_: sayso_kernel::names::NoRoom) -> Self {
+        Self::OutOfMemory
+    }
+}
+
 impl From<TryReserveError> for Error {
     fn from(_: TryReserveError) -> Self {
         Self::OutOfMemory

@@ -79,13 +79,15 @@ pub use explain::{
 pub use facts::{Layer, Remembered};
 #[cfg(feature = "std")]
 pub use file::map_database;
-pub use mounts::{Line, Location, Mount, Payload, Rule, RuleHandle};
+pub use mounts::{Line, Location, Mount, Payload, Rule};
 pub use notice::Notice;
 pub use persist::Lost;
 pub use replay::{LoggedSection, Replay, ReplayStep};
 pub use request::{Choice, Outcome, Owner, Query, Request};
 pub use runtime::Runtime;
-pub use sayso_kernel::{AlignedBytes, Database, Fact, Key, OpenError, Score, Simd, Value, Word};
+pub use sayso_kernel::{
+    AlignedBytes, Database, Fact, Key, OpenError, RuleHandle, Score, Simd, Value, Winner, Word,
+};
 pub use search::{Best, Scratch};
 pub use speakers::Speaker;
 #[doc(hidden)]

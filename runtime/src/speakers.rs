@@ -16,7 +16,7 @@ use sayso_kernel::{Value, Word};
 #[repr(C)]
 pub struct Speaker {
     name: Word,
-    /// Its slot, plus the table's size for each time the slot has been used.
+    /// Its slot in the low bits, and above them how many times the slot has been used.
     serial: u32,
 }
 
@@ -62,7 +62,6 @@ pub(crate) struct SpeakerRecord {
     pub slot: u32,
     /// The game's lasting id.
     pub id: u64,
-    in_use: bool,
     pub status: Status,
 }
 
@@ -86,7 +85,27 @@ impl SpeakerRecord {
     }
 }
 
+/// Takes a speaker's slot from its handle.
+#[derive(Clone, Copy)]
+pub(crate) struct SlotMask(u32);
+
+impl SlotMask {
+    #[inline(always)]
+    pub fn apply(self, speaker: Speaker) -> u32 {
+        speaker.serial & self.0
+    }
+}
+
+/// In place of the handle of a slot that is not in use. It belongs to another slot, so it is never
+/// the one that is looked for.
+fn vacant(slot: u32) -> Speaker {
+    Speaker { name: Word(0), serial: slot ^ 1 }
+}
+
 pub(crate) struct Speakers {
+    /// By slot. They lie apart from the records, so that checking a handle touches little memory.
+    live: Vec<Speaker>,
+    mask: SlotMask,
     slots: Vec<SpeakerRecord>,
     /// Oldest first, so that a slot rests as long as it can before its next use.
     free: VecDeque<u32>,
@@ -99,22 +118,48 @@ impl Speakers {
         let (mut slots, mut free) = (reserved(config.speakers)?, reserved(config.speakers)?);
         for slot in 0..config.speakers {
             let handle = Speaker { name: Word(0), serial: slot };
-            slots.push(SpeakerRecord {
-                handle,
-                slot,
-                id: 0,
-                in_use: false,
-                status: Status::default(),
-            });
+            slots.push(SpeakerRecord { handle, slot, id: 0, status: Status::default() });
             free.push(slot);
         }
         let (by_id, order) = (id_map(config.speakers)?, reserved(config.speakers)?);
-        Ok(Self { slots, free: free.into(), by_id, order })
+        let mut live = reserved(config.speakers)?;
+        live.extend((0..config.speakers).map(vacant));
+        let mask = SlotMask(config.speakers.next_power_of_two().max(2) - 1);
+        Ok(Self { live, mask, slots, free: free.into(), by_id, order })
     }
 
     #[inline]
     fn slot(&self, speaker: Speaker) -> usize {
-        (speaker.serial % self.slots.len() as u32) as usize
+        self.mask.apply(speaker) as usize
+    }
+
+    #[inline(always)]
+    pub fn slot_mask(&self) -> SlotMask {
+        self.mask
+    }
+
+    /// The slot of a speaker, parked or not.
+    #[inline(always)]
+    pub fn find_slot(&self, speaker: Speaker) -> Option<u32> {
+        let slot = self.mask.apply(speaker);
+        let live = self.live.get(slot as usize)?;
+        (live.serial == speaker.serial && live.name == speaker.name).then_some(slot)
+    }
+
+    #[inline(always)]
+    pub fn slot_of(&self, speaker: Speaker) -> Result<u32, Error> {
+        match self.find_slot(speaker) {
+            Some(slot) => Ok(slot),
+            None => {
+                sayso_kernel::cold();
+                Err(Error::StaleSpeaker)
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn slots_of(&self, speakers: &[Speaker]) -> impl Iterator<Item = Option<u32>> {
+        speakers.iter().map(|&speaker| self.find_slot(speaker))
     }
 
     #[inline]
@@ -125,12 +170,7 @@ impl Speakers {
     /// The speaker, parked or not.
     #[inline]
     pub fn get(&self, speaker: Speaker) -> Result<&SpeakerRecord, Error> {
-        let record = &self.slots[self.slot(speaker)];
-        if record.in_use && record.handle == speaker {
-            Ok(record)
-        } else {
-            Err(Error::StaleSpeaker)
-        }
+        Ok(self.at(self.slot_of(speaker)?))
     }
 
     /// The speaker, if it can speak and hear.
@@ -180,7 +220,7 @@ impl Speakers {
             return Err(Error::DuplicateSpeaker(id));
         }
         let slot = self.free.pop_front().ok_or(Error::Full(Capacity::Speakers))?;
-        let size = self.slots.len() as u32;
+        let size = self.mask.0 + 1;
         let next = self.slots[slot as usize].handle.serial.checked_add(size);
         let serial = next.filter(|&serial| serial != Speaker::GONE).unwrap_or(slot + size);
         Ok(self.occupy(id, Speaker { name, serial }))
@@ -189,7 +229,7 @@ impl Speakers {
     fn occupy(&mut self, id: u64, handle: Speaker) -> Speaker {
         let slot = self.slot(handle);
         let record = &mut self.slots[slot];
-        (record.handle, record.id, record.in_use) = (handle, id, true);
+        (record.handle, record.id, self.live[slot]) = (handle, id, handle);
         self.by_id.insert(id, handle);
         self.order.push(handle);
         handle
@@ -197,7 +237,7 @@ impl Speakers {
 
     pub fn remove(&mut self, slot: u32) {
         let record = &mut self.slots[slot as usize];
-        (record.in_use, record.status) = (false, Status::default());
+        (self.live[slot as usize], record.status) = (vacant(slot), Status::default());
         self.by_id.remove(&record.id);
         self.order.retain(|&other| other != record.handle);
         self.free.push_back(slot);

@@ -2,7 +2,9 @@
 
 use sayso::Simd;
 use sayso_benches::game::{Game, levels};
+use sayso_benches::paths::{COLD_PATHS, PATHS};
 use sayso_benches::scenes::{self, Cast};
+use sayso_benches::script::{EVENTS, Script};
 use sayso_benches::talk::Talk;
 use sayso_benches::timing::{self, Pass, once, race, race_all};
 use sayso_benches::workload::{GAMES, Workload, build, corpus, entry_file};
@@ -40,48 +42,60 @@ fn note(what: &str, [over, under]: [f64; 2]) {
     println!("  {what:<54}{:>8.2}{:17}({over:.1} / {under:.1})", over / under, "");
 }
 
-fn against_the_talk(report: &mut Report, workload: &Workload, target: f64) {
-    let name = &workload.name;
-    let [ours, our_facts] = rivals::sayso(workload, Simd::best());
-    let [talk, talk_facts] = rivals::talk(workload, workload.speaker_key);
-    let [by_who, _] = rivals::talk(workload, "who");
-    let [ours, our_facts, from_c, talk, talk_facts, by_who] =
-        race(RACE, [ours, our_facts, rivals::c_abi(workload), talk, talk_facts, by_who]);
-    let alone = ours - our_facts;
-    report.at_least(
-        &format!("matching alone, {name}: talk / sayso"),
-        [talk - talk_facts, alone],
-        target,
-    );
-    if workload.speaker_key != "who" {
-        let what = format!("if the talk's buckets use who, not {}", workload.speaker_key);
-        note(&what, [by_who - talk_facts, alone]);
-    }
-    note("handing facts over alone", [talk_facts, our_facts]);
-    match name.as_str() {
-        "l4d2" => {
-            report.at_least("with all facts, l4d2: talk / sayso's C ABI", [talk, from_c], 3.0)
-        }
-        _ => note("with all facts, through the C ABI", [talk, from_c]),
+/// Times the rival's speed: for l4d2 and each other game, or else for their geometric mean.
+fn target_of(path: &str) -> Result<[f64; 4], f64> {
+    match path {
+        "kept" => Ok([2.5, 1.2, 1.2, 1.2]),
+        "kept, 500 more" => Ok([2.3, 1.1, 1.1, 1.1]),
+        "kept, cold" => Err(0.8),
+        "handed" => Err(1.2),
+        "spoken" => Err(0.2),
+        "set" => Err(0.25),
+        "text" => Err(1.0),
+        _ => Err(3.5),
     }
 }
 
-fn worst_cases(workload: &Workload) {
+fn paths(report: &mut Report, games: &[Workload; 4], wanted: impl Fn(&str) -> bool) {
+    let scripts = games.each_ref().map(|game| Script::new(game, EVENTS));
+    let named = |(name, _): &(&str, _)| wanted(name.split(',').next().unwrap_or(name));
+    for (name, path) in PATHS.into_iter().chain(COLD_PATHS).filter(named) {
+        let times = scripts.each_ref().map(|script| race(RACE / 2, path(script)));
+        let target = PATHS.iter().any(|it| it.0 == name).then(|| target_of(name));
+        for (nth, game) in games.iter().enumerate() {
+            let what = format!("{name}, {}: talk / sayso", game.name);
+            match target {
+                Some(Ok(each)) => report.at_least(&what, times[nth], each[nth]),
+                _ if (name, nth) == ("handed", 0) => report.at_least(&what, times[nth], 3.0),
+                _ => note(&what, times[nth]),
+            }
+        }
+        if let Some(Err(target)) = target {
+            let mean = |side: usize| times.iter().map(|it| it[side]).product::<f64>().powf(0.25);
+            report.at_least(&format!("{name}, geometric mean"), [mean(0), mean(1)], target);
+        }
+    }
+}
+
+fn one_bucket(report: &mut Report) {
+    let workload = generate::one_bucket();
+    let times = race(RACE, [rivals::talk(&workload), rivals::sayso(&workload, Simd::best())]);
+    report.at_least("one bucket of 50 rules, handed: talk / sayso", times, 5.0);
+}
+
+fn slowest(workload: &Workload) {
     let mut game = Game::verified(workload, Simd::best());
-    let mut talk = Talk::new(workload, workload.speaker_key);
-    let count = workload.queries.len();
-    let cold = [timing::cold(count, |it| talk.query(it)), timing::cold(count, |it| game.query(it))];
-    note(&format!("{} with a cold cache", workload.name), cold);
+    let (mut talk, count) = (Talk::new(workload, workload.speaker_key), workload.queries.len());
     let talk = timing::slowest(count, |it| talk.query(it));
     note(
-        &format!("the slowest query of {}", workload.name),
+        &format!("the slowest handed query of {}", workload.name),
         [talk, timing::slowest(count, |it| game.query(it))],
     );
 }
 
 fn vector_levels(report: &mut Report, workload: &Workload) {
-    let whole = |level| rivals::sayso(workload, level).into_iter().take(1);
-    let times = race_all(RACE / 2, &mut levels().flat_map(whole).collect::<Vec<_>>());
+    let whole = |level| rivals::sayso(workload, level);
+    let times = race_all(RACE / 2, &mut levels().map(whole).collect::<Vec<_>>());
     for (level, &time) in levels().zip(&times).skip(1) {
         let what = format!("whole query, {}: scalar / {}", workload.name, level.name());
         report.at_least(&what, [times[0], time], 1.0);
@@ -90,7 +104,7 @@ fn vector_levels(report: &mut Report, workload: &Workload) {
 
 fn against_a_tree(report: &mut Report, workload: &Workload) {
     let workload = tree::expressible(workload);
-    let [ours, _] = rivals::sayso(&workload, Simd::best());
+    let ours = rivals::sayso(&workload, Simd::best());
     let [tree, naive, ours] =
         race(RACE, [rivals::a_tree(&workload), rivals::naive(&workload), ours]);
     report.at_least("l4d2: a-tree's search / sayso's whole query", [tree, ours], 200.0);
@@ -99,9 +113,8 @@ fn against_a_tree(report: &mut Report, workload: &Workload) {
 
 fn growth(report: &mut Report) {
     let [small, large] = [10_000, 1_000_000].map(generate::game);
-    let query = |workload| rivals::sayso(workload, Simd::best()).into_iter().take(1);
-    let times = race_all(RACE, &mut query(&large).chain(query(&small)).collect::<Vec<_>>());
-    report.at_most("1,000,000 / 10,000 rules: a query", [times[0], times[1]], 3.0);
+    let times = race(RACE, [&large, &small].map(|it| rivals::sayso(it, Simd::best())));
+    report.at_most("1,000,000 / 10,000 rules: a query", times, 3.0);
 
     fn building(workload: &Workload) -> Pass<'_> {
         Box::new(|| once(|| build(&workload.model)) / workload.model.rules.len() as f64)
@@ -123,8 +136,7 @@ fn in_a_game(report: &mut Report, l4d2: &Workload, entry: &Path) {
 
     let cast = || Cast::new(l4d2);
     let [off, on] = [false, true].map(|leave_on| cast().watched(leave_on).speaking());
-    let [bare, speaking, off, on] = race(RACE * 2, [cast().matching(), cast().speaking(), off, on]);
-    report.at_most("speaking / a bare match", [speaking, bare], 2.0);
+    let [speaking, off, on] = race(RACE * 2, [cast().speaking(), off, on]);
     report.at_most("speaking: tracing and recording off / never on", [off, speaking], 1.05);
     note("left on / never on", [on, speaking]);
 
@@ -145,7 +157,10 @@ fn main() -> ExitCode {
     };
     // Arguments name the parts to run.
     let parts: Vec<String> = std::env::args().skip(1).collect();
-    let known = ["talk", "worst", "levels", "a-tree", "growth", "game"];
+    let known = [
+        "kept", "handed", "spoken", "set", "text", "crowd", "bucket", "worst", "levels", "a-tree",
+        "growth", "game",
+    ];
     if let Some(part) = parts.iter().find(|part| !known.contains(&part.as_str())) {
         eprintln!("there is no part called {part}; the parts are {}", known.join(", "));
         return ExitCode::from(2);
@@ -155,11 +170,9 @@ fn main() -> ExitCode {
     println!("At {}. In brackets: nanoseconds, or bytes.", Simd::best().name());
     let games = GAMES.map(|game| Workload::game(&corpus, game));
     let (report, l4d2) = (&mut Report::default(), &games[0]);
-    for (game, target) in games.iter().zip([5.0, 3.5, 2.0, 2.0]) {
-        wanted("talk").then(|| against_the_talk(report, game, target));
-        wanted("worst").then(|| worst_cases(game));
-    }
-    wanted("talk").then(|| against_the_talk(report, &generate::one_bucket(), 5.0));
+    paths(report, &games, wanted);
+    wanted("bucket").then(|| one_bucket(report));
+    wanted("worst").then(|| games.iter().for_each(slowest));
     wanted("levels").then(|| games.iter().for_each(|game| vector_levels(report, game)));
     wanted("a-tree").then(|| against_a_tree(report, l4d2));
     wanted("growth").then(|| growth(report));

@@ -77,7 +77,7 @@ impl<'m> Emitter<'m> {
             Test::Word { words, negated, if_missing, .. } => {
                 list.extend(words.iter().map(|word| self.names.word(word)));
                 flags = flags.with(TestFlags::PASSES_IF_MISSING, *if_missing);
-                (TestKind::WORD, *negated)
+                (TestKind::Word, *negated)
             }
             Test::Number { low, high, negated, if_missing, reads_words, .. } => {
                 let (low, low_excluded) = stored_bound(*low, f32::NEG_INFINITY);
@@ -88,17 +88,18 @@ impl<'m> Emitter<'m> {
                     .with(TestFlags::READS_WORDS, *reads_words)
                     .with(TestFlags::LOW_EXCLUDED, low_excluded)
                     .with(TestFlags::HIGH_EXCLUDED, high_excluded);
-                (TestKind::NUMBER, *negated)
+                (TestKind::Number, *negated)
             }
-            Test::Sum(_) => (TestKind::SUM, false),
-            Test::Any { negated, .. } => (TestKind::ANY, *negated),
-            Test::All { negated, .. } => (TestKind::ALL, *negated),
+            Test::Sum(_) => (TestKind::Sum, false),
+            Test::Any { negated, .. } => (TestKind::Any, *negated),
+            Test::All { negated, .. } => (TestKind::All, *negated),
             Test::Game { name, negated } => {
                 record.key = self.names.word(name);
-                (TestKind::GAME, *negated)
+                (TestKind::Game, *negated)
             }
         };
-        (format::Criterion { kind, flags: flags.with(TestFlags::NEGATED, negated), ..record }, list)
+        let flags = flags.with(TestFlags::NEGATED, negated);
+        (format::Criterion { kind_code: kind as u32, flags, ..record }, list)
     }
 
     fn push_criterion(&mut self, id: CriterionId, record: &format::Criterion, list: &[u32]) -> u32 {

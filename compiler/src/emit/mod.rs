@@ -108,6 +108,7 @@ impl<'m> Emitter<'m> {
         self.lines.details = self.line_details.into_records();
         self.lines.options = self.line_options.into_records();
         self.lines.fields = self.fields.into_records();
+        self.names.note_views(&self.rules.criteria);
         let (text, names) = self.names.finish(&model.name);
         let source = (!self.options.strip).then_some(&self.source);
 

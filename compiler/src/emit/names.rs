@@ -8,7 +8,7 @@ use sayso_kernel::format::{
     TestFlags, Text, TextTables, Wide, WordRecord,
 };
 use sayso_kernel::identity::of_name;
-use sayso_kernel::index::cell::MAX_WORDS;
+use sayso_kernel::index::encoding::{MAX_WORDS, view_of};
 use sayso_kernel::number::reading;
 use std::borrow::Cow;
 
@@ -97,6 +97,14 @@ impl<'m> Names<'m> {
             self.tables.imports.push(Definition { fingerprint, description });
         } else {
             self.tables.exports.push(fingerprint);
+        }
+    }
+
+    /// Saves each mount from reading every criterion to learn how keys are tested.
+    pub fn note_views(&mut self, criteria: &[format::Criterion]) {
+        for (key, view) in criteria.iter().filter_map(view_of) {
+            let flags = &mut self.tables.keys[key as usize].flags;
+            *flags = flags.with(view, true);
         }
     }
 

@@ -5,7 +5,7 @@
 use sayso_kernel::criteria::bounds;
 use sayso_kernel::format::{Criterion, NONE, Tables, TestFlags, TestKind};
 use sayso_kernel::index::Slot;
-use sayso_kernel::index::cell::{self, FIRST_WORD, INFINITY, SIGN};
+use sayso_kernel::index::encoding::{self, FIRST_WORD, INFINITY, SIGN};
 
 /// The bits from `first` to `last`, both included.
 type Interval = (u32, u32);
@@ -60,7 +60,7 @@ pub fn single_values(lanes: &[Gap]) -> Option<impl Iterator<Item = u32> + '_> {
     let single = lanes.iter().zip(following).all(|(a, b)| {
         // Words with consecutive codes pass as a range, but can be listed.
         let (first, last) = (a.passing().0, b.passing().1);
-        first == last || (FIRST_WORD <= first && first < last && last < cell::UNKNOWN_WORD)
+        first == last || (FIRST_WORD <= first && first < last && last < encoding::UNKNOWN_WORD)
     });
     let following = lanes.iter().cycle().skip(1);
     single.then(|| lanes.iter().zip(following).flat_map(|(a, b)| a.passing().0..=b.passing().1))
@@ -116,7 +116,7 @@ impl Codes {
     /// the key that more rules test keeps it.
     pub fn new(tables: &Tables<'_>) -> Self {
         let rules = &tables.rules;
-        let is_word_test = |criterion: &&Criterion| criterion.kind == TestKind::WORD;
+        let is_word_test = |criterion: &&Criterion| criterion.kind() == TestKind::Word;
         let mut uses = vec![0u32; tables.names.keys.len()];
         let listed = rules.rules.iter().flat_map(|rule| rule.criteria.of(rules.lists));
         for test in listed.map(|&at| &rules.criteria[at as usize]).filter(is_word_test) {
@@ -145,20 +145,20 @@ pub fn passing_and_missing(
     tables: &Tables<'_>,
     codes: &Codes,
 ) -> (Values, Values) {
-    let reading = test.kind == TestKind::NUMBER && test.flags.has(TestFlags::READS_WORDS);
+    let reading = test.kind() == TestKind::Number && test.flags.has(TestFlags::READS_WORDS);
     let slot = Slot { key: test.key as u16, reading };
     let one = |value| (value, value);
-    let missing = if reading { cell::MISSING_READING } else { cell::MISSING_EXACT };
+    let missing = if reading { encoding::MISSING_READING } else { encoding::MISSING_EXACT };
     let missing = Values::new(slot, vec![one(missing)]);
 
-    let (inside, never) = if test.kind == TestKind::WORD {
+    let (inside, never) = if test.kind() == TestKind::Word {
         let words = test.list.of(tables.rules.lists).iter();
         let words = words.map(|&word| one(FIRST_WORD + codes.codes[word as usize]));
         (Values::new(slot, words.collect()), missing.clone())
     } else if reading {
         (Values::new(slot, numbers(test, true)), missing.clone())
     } else {
-        let not_numbers = vec![(FIRST_WORD, cell::MISSING_EXACT)];
+        let not_numbers = vec![(FIRST_WORD, encoding::MISSING_EXACT)];
         (Values::new(slot, numbers(test, false)), Values::new(slot, not_numbers))
     };
     let negated = test.flags.has(TestFlags::NEGATED);
@@ -172,7 +172,7 @@ pub fn passing_and_missing(
 fn numbers(test: &Criterion, reading: bool) -> Vec<Interval> {
     const NEGATIVE_INFINITY: u32 = SIGN | INFINITY;
     let (above_infinity, above_negative_infinity) =
-        if reading { (SIGN - 1, cell::MISSING_READING - 1) } else { (INFINITY, u32::MAX) };
+        if reading { (SIGN - 1, encoding::MISSING_READING - 1) } else { (INFINITY, u32::MAX) };
     // These are in sortable form, where a negative number's bits are inverted.
     let (low, high) = bounds(test);
     let mut intervals = Vec::new();

@@ -1,8 +1,8 @@
 //! Writes a plan as nodes, rows and entries.
 
+use super::clauses::{Clause, MAX_LANES};
 use super::gaps::Gap;
 use super::plan::{Fork, Plan};
-use super::ways::{MAX_LANES, Way};
 use ahash::AHashMap;
 use sayso_kernel::index::{BLOCK_ENTRIES, Block, Entry, IndexTables, Node, ROW_TESTS, Row, Split};
 
@@ -44,14 +44,14 @@ impl Layout {
 
     /// The first node of `plan`, which goes on to `next`. All its other nodes are written.
     fn node(&mut self, plan: &Plan, mut next: u32) -> Node {
-        let ways = match plan {
+        let clauses = match plan {
             Plan::Split(fork) => return self.split(fork, next),
-            Plan::Bucket(ways) => ways,
+            Plan::Bucket(clauses) => clauses,
         };
-        let blocks = blocks_of(ways);
+        let blocks = blocks_of(clauses);
         let Some((first, others)) = blocks.split_first() else { return self.copy_of(next) };
-        for ways in others.iter().rev() {
-            let block = self.block(ways, next);
+        for clauses in others.iter().rev() {
+            let block = self.block(clauses, next);
             next = self.push(block);
         }
         self.block(first, next)
@@ -59,7 +59,7 @@ impl Layout {
 
     fn split(&mut self, fork: &Fork, after: u32) -> Node {
         let mut next = after;
-        if !matches!(&fork.rest, Plan::Bucket(ways) if ways.is_empty()) {
+        if !matches!(&fork.rest, Plan::Bucket(clauses) if clauses.is_empty()) {
             let rest = self.node(&fork.rest, next);
             next = self.push(rest);
         }
@@ -74,41 +74,41 @@ impl Layout {
         Split { best, table: first, ..fork.split }.into()
     }
 
-    fn block(&mut self, ways: &[Way], next: u32) -> Node {
-        let (rows, uniform_pairs) = rows_of(ways);
+    fn block(&mut self, clauses: &[Clause], next: u32) -> Node {
+        let (rows, uniform_pairs) = rows_of(clauses);
         let block = Block {
-            best: ways[0].score.max(self.index.nodes[next as usize].best),
+            best: clauses[0].score.max(self.index.nodes[next as usize].best),
             next,
             first_entry: self.index.entries.len() as u32,
             uniform_pairs: uniform_pairs as u8,
             mixed_rows: (rows.len() - 2 * uniform_pairs) as u8,
-            entries: ways.len() as u8,
+            entries: clauses.len() as u8,
             first_row: *self.runs.entry(rows).or_insert_with_key(|rows| {
                 self.index.rows.extend(rows);
                 (self.index.rows.len() - rows.len()) as u32
             }),
             ..Block::default()
         };
-        self.index.entries.extend(ways.iter().map(|way| Entry {
-            rule: way.rule | if way.judged { Entry::JUDGED } else { 0 },
-            score: way.score,
+        self.index.entries.extend(clauses.iter().map(|clause| Entry {
+            rule: clause.rule | if clause.evaluated { Entry::EVALUATED } else { 0 },
+            score: clause.score,
         }));
         block.into()
     }
 }
 
 /// Cuts a bucket into blocks. Each has few enough lanes that a byte can count its rows.
-pub fn blocks_of(mut ways: &[Way]) -> Vec<&[Way]> {
+pub fn blocks_of(mut clauses: &[Clause]) -> Vec<&[Clause]> {
     let mut blocks = Vec::new();
-    while !ways.is_empty() {
+    while !clauses.is_empty() {
         let mut lanes = 0;
-        let fitting = ways.iter().take(BLOCK_ENTRIES).take_while(|way| {
-            lanes += way.lanes.len();
+        let fitting = clauses.iter().take(BLOCK_ENTRIES).take_while(|clause| {
+            lanes += clause.lanes.len();
             lanes <= MAX_LANES
         });
-        let (block, others) = ways.split_at(fitting.count().max(1));
+        let (block, others) = clauses.split_at(fitting.count().max(1));
         blocks.push(block);
-        ways = others;
+        clauses = others;
     }
     blocks
 }
@@ -117,10 +117,10 @@ pub fn blocks_of(mut ways: &[Way]) -> Vec<&[Way]> {
 type Test = (Gap, u32);
 
 /// A block's rows, and how many uniform pairs they start with.
-pub fn rows_of(ways: &[Way]) -> (Vec<Row>, usize) {
+pub fn rows_of(clauses: &[Clause]) -> (Vec<Row>, usize) {
     let mut tests: Vec<Test> = Vec::new();
-    for (entry, way) in ways.iter().enumerate() {
-        tests.extend(way.lanes.iter().map(|&lane| (lane, 1 << entry)));
+    for (entry, clause) in clauses.iter().enumerate() {
+        tests.extend(clause.lanes.iter().map(|&lane| (lane, 1 << entry)));
     }
     tests.sort_unstable();
     tests.dedup_by(|next, kept| {

@@ -1,14 +1,14 @@
 //! Lays rules out as the kernel's matching data.
 //!
-//! Criteria become intervals of bits (`gaps`), rules become the ways that they can match (`ways`),
+//! Criteria become intervals of bits (`gaps`), rules become clauses of such tests (`clauses`),
 //! those are sorted into buckets (`plan`), and the buckets are written as blocks (`layout`).
 
 mod budget;
+mod clauses;
 mod gaps;
 mod layout;
 mod plan;
 mod shape;
-mod ways;
 
 pub use budget::Budget;
 pub use shape::{Bucket, Cause, Shape, shape};
@@ -24,6 +24,6 @@ pub fn pack(tables: &Tables<'_>) -> IndexTables {
 /// Expanding the rules and planning their buckets may each spend `budget`.
 pub fn pack_within(tables: &Tables<'_>, budget: Budget) -> IndexTables {
     let codes = gaps::Codes::new(tables);
-    let plan = plan::plan(ways::of_all_rules(tables, &codes, &budget.clone()), &budget);
+    let plan = plan::plan(clauses::of_all_rules(tables, &codes, &budget.clone()), &budget);
     IndexTables { words: codes.words, ..layout::lay_out(&plan) }
 }

@@ -1,20 +1,24 @@
 //! Chooses the keys that sort rules into buckets.
 
 use super::Budget;
+use super::clauses::Clause;
 use super::gaps::{Gap, single_values};
-use super::ways::Way;
-use sayso_kernel::index::cell::{FIRST_WORD, UNKNOWN_WORD};
+use sayso_kernel::index::encoding::{FIRST_WORD, UNKNOWN_WORD};
 use sayso_kernel::index::{BLOCK_ENTRIES, NodeKind, Slot, Split};
 
 /// A bucket with no more distinct tests than this is as quick to test as to split.
 const SMALL_BUCKET: usize = 40;
-/// So few ways that a split cannot file are copied into its branches, which saves a block's visit.
+/// The same for the first levels. Most queries then take as many splits, so their branches are
+/// predictable, and come to one or two rows.
+const SMALL_TOP_BUCKET: usize = 16;
+const TOP_LEVELS: u32 = 2;
+/// So few clauses that a split cannot file are copied into its branches, which saves a block's visit.
 const SMALL_REST: usize = 8;
 /// They may have this many distinct tests.
 const SMALL_REST_TESTS: usize = 16;
-/// Bounds the time spent planning, which looks at each way once on each level.
+/// Bounds the time spent planning, which looks at each clause once on each level.
 const MAX_DEPTH: u32 = 12;
-/// How many buckets one way may be filed in, for the sake of its "one of" tests.
+/// How many buckets one clause may be filed in, for the sake of its "one of" tests.
 const MAX_COPIES: usize = 32;
 /// How many nodes a direct split may spend on each value that it has a bucket for.
 const MAX_SPARSENESS: usize = 4;
@@ -23,7 +27,7 @@ const HASH_TRIES: u32 = 16;
 
 pub enum Plan {
     /// In descending order of score.
-    Bucket(Vec<Way>),
+    Bucket(Vec<Clause>),
     Split(Box<Fork>),
 }
 
@@ -32,7 +36,7 @@ pub struct Fork {
     /// All but its place in the file.
     pub split: Split,
     pub branches: Vec<Branch>,
-    /// The ways that need no particular value. Every query goes on to them.
+    /// The clauses that need no particular value. Every query goes on to them.
     pub rest: Plan,
 }
 
@@ -46,76 +50,73 @@ pub struct Branch {
     pub plan: Plan,
 }
 
-pub fn plan(ways: Vec<Way>, budget: &Budget) -> Plan {
-    plan_at(ways, 0, budget)
+pub fn plan(clauses: Vec<Clause>, budget: &Budget) -> Plan {
+    plan_at(clauses, 0, budget)
 }
 
-fn plan_at(mut ways: Vec<Way>, depth: u32, budget: &Budget) -> Plan {
-    if depth < MAX_DEPTH && !is_small(&ways) {
-        if !budget.spend(ways.iter().map(cost_of_copies).sum()) {
-            ways.iter_mut().for_each(|way| way.copies = MAX_COPIES);
+fn plan_at(mut clauses: Vec<Clause>, depth: u32, budget: &Budget) -> Plan {
+    let small = if depth < TOP_LEVELS { SMALL_TOP_BUCKET } else { SMALL_BUCKET };
+    if depth < MAX_DEPTH && clauses.len() > 1 && !has_few_tests(&clauses, small) {
+        if !budget.spend(clauses.iter().map(cost_of_copies).sum()) {
+            clauses.iter_mut().for_each(|clause| clause.copies = MAX_COPIES);
         }
-        if let Some((slot, values)) = best_slot(&ways) {
-            return Plan::Split(Box::new(fork(ways, slot, &values, depth + 1, budget)));
+        if let Some((slot, values)) = best_slot(&clauses) {
+            return Plan::Split(Box::new(fork(clauses, slot, &values, depth + 1, budget)));
         }
     }
-    ways.sort_by_key(|way| std::cmp::Reverse(way.score));
-    Plan::Bucket(ways)
+    clauses.sort_by_key(|clause| std::cmp::Reverse(clause.score));
+    Plan::Bucket(clauses)
 }
 
-fn fork(ways: Vec<Way>, slot: Slot, values: &[u32], depth: u32, budget: &Budget) -> Fork {
+fn fork(clauses: Vec<Clause>, slot: Slot, values: &[u32], depth: u32, budget: &Budget) -> Fork {
     let split = choose_split(slot, values);
-    let mut table: Vec<(Vec<u32>, Vec<Way>)> = vec![Default::default(); split.size as usize];
+    let mut table: Vec<(Vec<u32>, Vec<Clause>)> = vec![Default::default(); split.size as usize];
     values.iter().for_each(|&value| table[split.choose(value) as usize].0.push(value));
 
     let mut rest = Vec::new();
-    for mut way in ways {
-        let mut choices: Vec<u32> = filings(&way, slot).map(|value| split.choose(value)).collect();
+    for mut clause in clauses {
+        let mut choices: Vec<u32> =
+            filings(&clause, slot).map(|value| split.choose(value)).collect();
         choices.sort_unstable();
         choices.dedup();
         let Some(last) = choices.pop() else {
-            rest.push(way);
+            rest.push(clause);
             continue;
         };
-        way.copies *= choices.len() + 1;
+        clause.copies *= choices.len() + 1;
         if split.kind == NodeKind::DIRECT {
-            way.lanes.retain(|lane| lane.slot != slot);
+            clause.lanes.retain(|lane| lane.slot != slot);
         }
-        choices.into_iter().for_each(|choice| table[choice as usize].1.push(way.clone()));
-        table[last as usize].1.push(way);
+        choices.into_iter().for_each(|choice| table[choice as usize].1.push(clause.clone()));
+        table[last as usize].1.push(clause);
     }
-    let is_small_rest = rest.len() <= SMALL_REST && has_few_tests(&rest, &[], SMALL_REST_TESTS);
-    let branch = |(choice, (values, mut ways)): (u32, (Vec<u32>, Vec<Way>))| {
-        // The copies must not be what makes a bucket too large.
-        let has_rest = is_small_rest
-            && (has_few_tests(&ways, &rest, SMALL_BUCKET) || !is_small(&ways))
-            && budget.spend(rest.iter().map(cost_of_a_copy).sum());
-        ways.extend(rest.iter().filter(|_| has_rest).cloned());
-        Branch { choice, values, has_rest, plan: plan_at(ways, depth, budget) }
+    let is_small_rest = rest.len() <= SMALL_REST && has_few_tests(&rest, SMALL_REST_TESTS);
+    let branch = |(choice, (values, mut clauses)): (u32, (Vec<u32>, Vec<Clause>))| {
+        let has_rest = is_small_rest && budget.spend(rest.iter().map(cost_of_a_copy).sum());
+        clauses.extend(rest.iter().filter(|_| has_rest).cloned());
+        Branch { choice, values, has_rest, plan: plan_at(clauses, depth, budget) }
     };
-    let branches = (0..).zip(table).filter(|(_, (_, ways))| !ways.is_empty()).map(branch).collect();
+    let branches =
+        (0..).zip(table).filter(|(_, (_, clauses))| !clauses.is_empty()).map(branch).collect();
     Fork { slot, split, branches, rest: plan_at(rest, depth, budget) }
 }
 
-/// In tests. A way takes as much memory as several of its lanes.
-fn cost_of_a_copy(way: &Way) -> usize {
-    way.lanes.len() + 4
+/// In tests. A clause takes as much memory as several of its lanes.
+fn cost_of_a_copy(clause: &Clause) -> usize {
+    clause.lanes.len() + 4
 }
 
-/// What it would cost to file `way` under each value of every list that it has.
-fn cost_of_copies(way: &Way) -> usize {
-    let slots = way.lanes.chunk_by(|a, b| a.slot == b.slot);
-    slots.map(|lanes| values_of(way, lanes).skip(1).count()).sum::<usize>() * cost_of_a_copy(way)
+/// What it would cost to file `clause` under each value of every list that it has.
+fn cost_of_copies(clause: &Clause) -> usize {
+    let slots = clause.lanes.chunk_by(|a, b| a.slot == b.slot);
+    slots.map(|lanes| values_of(clause, lanes).skip(1).count()).sum::<usize>()
+        * cost_of_a_copy(clause)
 }
 
-fn is_small(ways: &[Way]) -> bool {
-    ways.len() <= 1 || has_few_tests(ways, &[], SMALL_BUCKET)
-}
-
-fn has_few_tests(ways: &[Way], more: &[Way], most: usize) -> bool {
+fn has_few_tests(clauses: &[Clause], most: usize) -> bool {
     let mut tests = Vec::with_capacity(most + 1);
-    let mut lanes = ways.iter().chain(more).flat_map(|way| &way.lanes);
-    ways.len() + more.len() <= BLOCK_ENTRIES
+    let mut lanes = clauses.iter().flat_map(|clause| &clause.lanes);
+    clauses.len() <= BLOCK_ENTRIES
         && lanes.all(|lane| {
             if !tests.contains(&lane) {
                 tests.push(lane);
@@ -124,36 +125,36 @@ fn has_few_tests(ways: &[Way], more: &[Way], most: usize) -> bool {
         })
 }
 
-/// The values that `way` would be filed under, given its `lanes` on one slot.
-fn values_of<'a>(way: &Way, lanes: &'a [Gap]) -> impl Iterator<Item = u32> + use<'a> {
-    let room = MAX_COPIES / way.copies;
+/// The values that `clause` would be filed under, given its `lanes` on one slot.
+fn values_of<'a>(clause: &Clause, lanes: &'a [Gap]) -> impl Iterator<Item = u32> + use<'a> {
+    let room = MAX_COPIES / clause.copies;
     let few = single_values(lanes).is_some_and(|mut values| values.nth(room).is_none());
     few.then(|| single_values(lanes)).flatten().into_iter().flatten()
 }
 
-fn filings(way: &Way, slot: Slot) -> impl Iterator<Item = u32> + '_ {
-    let from = way.lanes.partition_point(|lane| lane.slot < slot);
-    let to = way.lanes.partition_point(|lane| lane.slot <= slot);
-    values_of(way, &way.lanes[from..to])
+fn filings(clause: &Clause, slot: Slot) -> impl Iterator<Item = u32> + '_ {
+    let from = clause.lanes.partition_point(|lane| lane.slot < slot);
+    let to = clause.lanes.partition_point(|lane| lane.slot <= slot);
+    values_of(clause, &clause.lanes[from..to])
 }
 
-/// The slot that leaves a query the fewest ways to look at, and its values in rising order.
+/// The slot that leaves a query the fewest clauses to look at, and its values in rising order.
 /// `None` if no slot leaves much fewer.
-fn best_slot(ways: &[Way]) -> Option<(Slot, Vec<u32>)> {
-    // The slot, the value, and whether this is the first value of its way.
+fn best_slot(clauses: &[Clause]) -> Option<(Slot, Vec<u32>)> {
+    // The slot, the value, and whether this is the first value of its clause.
     let mut filed = Vec::new();
-    for way in ways {
-        for lanes in way.lanes.chunk_by(|a, b| a.slot == b.slot) {
-            let values = values_of(way, lanes).enumerate();
+    for clause in clauses {
+        for lanes in clause.lanes.chunk_by(|a, b| a.slot == b.slot) {
+            let values = values_of(clause, lanes).enumerate();
             filed.extend(values.map(|(nth, value)| (lanes[0].slot, value, nth == 0)));
         }
     }
     filed.sort_unstable();
 
-    let count = ways.len() as u64;
+    let count = clauses.len() as u64;
     let costs = filed.chunk_by(|a, b| a.0 == b.0).map(|of_slot| {
         let rest = count - of_slot.iter().filter(|filing| filing.2).count() as u64;
-        // A query is taken to be meant for one of the ways, each as likely as another.
+        // A query is taken to be meant for one of the clauses, each as likely as another.
         let buckets = of_slot.chunk_by(|a, b| a.1 == b.1).map(|bucket| bucket.len() as u64);
         let crowding: u64 = buckets.map(|size| size * size).sum();
         (16 * rest + 16 * crowding / (rest + of_slot.len() as u64), of_slot)
@@ -161,7 +162,7 @@ fn best_slot(ways: &[Way]) -> Option<(Slot, Vec<u32>)> {
     let (cost, of_slot) = costs.min_by_key(|&(cost, _)| cost)?;
     let mut values: Vec<u32> = of_slot.iter().map(|filing| filing.1).collect();
     values.dedup();
-    (cost <= 12 * count).then_some((of_slot[0].0, values))
+    (cost <= 14 * count).then_some((of_slot[0].0, values))
 }
 
 fn choose_split(slot: Slot, values: &[u32]) -> Split {

@@ -1,14 +1,14 @@
 //! A description of a database's matching data, for whoever wants its queries faster.
 
 use super::Budget;
+use super::clauses::{self, Clause};
 use super::gaps::Codes;
 use super::layout::{blocks_of, rows_of};
 use super::plan::{Plan, plan};
-use super::ways::{self, Way};
 use sayso_kernel::Database;
 use sayso_kernel::format::Tables;
 use sayso_kernel::index::Slot;
-use sayso_kernel::index::cell::{FIRST_WORD, MISSING_EXACT, MISSING_READING, UNKNOWN_WORD};
+use sayso_kernel::index::encoding::{FIRST_WORD, MISSING_EXACT, MISSING_READING, UNKNOWN_WORD};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -95,9 +95,9 @@ pub fn shape(database: &Database, most: usize) -> Shape {
     let tables = database.tables();
     let codes = Codes::new(tables);
     // The file keeps only what matching needs, so the reasons come from planning it again.
-    let ways = ways::of_all_rules(tables, &codes, &Budget::of(tables));
-    let judged_rules = rules_among(ways.iter().filter(|way| way.judged)).len();
-    let plan = plan(ways, &Budget::of(tables));
+    let clauses = clauses::of_all_rules(tables, &codes, &Budget::of(tables));
+    let judged_rules = rules_among(clauses.iter().filter(|clause| clause.evaluated)).len();
+    let plan = plan(clauses, &Budget::of(tables));
     let mut survey =
         Survey { tables, codes: &codes, path: Vec::new(), splits: 0, found: Vec::new() };
     survey.visit(&plan);
@@ -108,7 +108,7 @@ pub fn shape(database: &Database, most: usize) -> Shape {
     Shape {
         splits: survey.splits,
         buckets: sizes.len(),
-        blocks: survey.found.iter().map(|found| blocks_of(found.ways).len()).sum(),
+        blocks: survey.found.iter().map(|found| blocks_of(found.clauses).len()).sum(),
         bytes: database.index().bytes(),
         median_rules: sizes.get(sizes.len() / 2).copied().unwrap_or(0),
         most_rules: sizes.last().copied().unwrap_or(0),
@@ -117,8 +117,8 @@ pub fn shape(database: &Database, most: usize) -> Shape {
     }
 }
 
-fn rules_among<'a>(ways: impl Iterator<Item = &'a Way>) -> BTreeSet<u32> {
-    ways.map(|way| way.rule).collect()
+fn rules_among<'a>(clauses: impl Iterator<Item = &'a Clause>) -> BTreeSet<u32> {
+    clauses.map(|clause| clause.rule).collect()
 }
 
 /// A slot, and the values that lead on. None, for the rules that need no particular one.
@@ -126,7 +126,7 @@ type Step<'a> = (Slot, &'a [u32]);
 
 struct Found<'a> {
     path: Vec<Step<'a>>,
-    ways: &'a [Way],
+    clauses: &'a [Clause],
     rules: usize,
     tests: usize,
     cost: usize,
@@ -143,8 +143,8 @@ struct Survey<'a> {
 impl<'a> Survey<'a> {
     fn visit(&mut self, plan: &'a Plan) {
         match plan {
-            Plan::Bucket(ways) if ways.is_empty() => {}
-            Plan::Bucket(ways) => self.measure(ways),
+            Plan::Bucket(clauses) if clauses.is_empty() => {}
+            Plan::Bucket(clauses) => self.measure(clauses),
             Plan::Split(fork) => {
                 self.splits += 1;
                 let branches =
@@ -158,27 +158,28 @@ impl<'a> Survey<'a> {
         }
     }
 
-    fn measure(&mut self, ways: &'a [Way]) {
-        let rows = blocks_of(ways).into_iter().flat_map(|block| rows_of(block).0);
+    fn measure(&mut self, clauses: &'a [Clause]) {
+        let rows = blocks_of(clauses).into_iter().flat_map(|block| rows_of(block).0);
         let tests = rows.flat_map(|row| row.needed_by).filter(|&entries| entries != 0).count();
-        let judged = rules_among(ways.iter().filter(|way| way.judged)).into_iter();
-        let criteria: usize =
-            judged.map(|rule| self.tables.rules.rules[rule as usize].criteria.len as usize).sum();
+        let evaluated = rules_among(clauses.iter().filter(|clause| clause.evaluated)).into_iter();
+        let criteria: usize = evaluated
+            .map(|rule| self.tables.rules.rules[rule as usize].criteria.len as usize)
+            .sum();
         let (rules, cost) =
-            (rules_among(ways.iter()).len(), tests + criteria * JUDGED_CRITERION_COST);
-        self.found.push(Found { path: self.path.clone(), ways, rules, tests, cost });
+            (rules_among(clauses.iter()).len(), tests + criteria * JUDGED_CRITERION_COST);
+        self.found.push(Found { path: self.path.clone(), clauses, rules, tests, cost });
     }
 
     fn describe(&self, found: &Found<'_>) -> Bucket {
         let mut entries = BTreeMap::<u32, usize>::new();
-        found.ways.iter().for_each(|way| *entries.entry(way.rule).or_default() += 1);
+        found.clauses.iter().for_each(|clause| *entries.entry(clause.rule).or_default() += 1);
         let multiplied = entries.into_iter().filter(|&(_, count)| count > 1).map(|(rule, _)| rule);
-        let judged = rules_among(found.ways.iter().filter(|way| way.judged));
+        let evaluated = rules_among(found.clauses.iter().filter(|clause| clause.evaluated));
         let unfiled = found.path.iter().filter(|(_, values)| values.is_empty());
 
         let mut causes = Vec::new();
-        causes.extend(self.name_rules(&judged, Cause::Judged));
-        causes.extend(self.most_tested(found.ways));
+        causes.extend(self.name_rules(&evaluated, Cause::Judged));
+        causes.extend(self.most_tested(found.clauses));
         causes.extend(self.name_rules(&multiplied.collect(), Cause::Alternatives));
         causes.extend(unfiled.map(|&(slot, _)| Cause::Unfiled(self.key(slot).into())));
         Bucket {
@@ -201,8 +202,8 @@ impl<'a> Survey<'a> {
             .then(|| cause(rules.len(), rules.iter().take(NAMED).map(name).collect()))
     }
 
-    fn most_tested(&self, ways: &[Way]) -> Option<Cause> {
-        let tests: BTreeSet<_> = ways.iter().flat_map(|way| &way.lanes).collect();
+    fn most_tested(&self, clauses: &[Clause]) -> Option<Cause> {
+        let tests: BTreeSet<_> = clauses.iter().flat_map(|clause| &clause.lanes).collect();
         let mut counts = BTreeMap::<&str, usize>::new();
         tests.iter().for_each(|test| *counts.entry(self.key(test.slot)).or_default() += 1);
         let mut counts: Vec<_> = counts.into_iter().map(|(key, n)| (key.to_owned(), n)).collect();

@@ -154,7 +154,7 @@ impl Program<'_> {
         let (query, capacity) = (self.or_null(&mut query), self.choices.below(4));
         let (mut held, mut best) = (vec![0; capacity], zeroed());
         let (ties, scratch) = (self.or_null(held.as_mut_ptr()), self.or_null(self.scratch));
-        let status = match self.choices.below(6) {
+        let status = match self.choices.below(8) {
             0 => sayso_match(r, query, ties, capacity, &mut best),
             1 => {
                 let filter = Some(host::filter as _);
@@ -163,6 +163,27 @@ impl Program<'_> {
             2 => list(capacity, |a, n, c| sayso_match_all(r, query, a, n, c)).0,
             3 => buffer(|text| sayso_query_explain(r, query, null(), usize::MAX, text)).0,
             4 => buffer(|text| sayso_query_dump_facts(r, query, text)).0,
+            5 => {
+                let speakers = [(); 5].map(|()| self.handle(Kind::Speaker));
+                let mut winners: [sayso_winner; 5] = zeroed();
+                sayso_match_crowd(r, query, speakers.as_ptr(), capacity + 1, winners.as_mut_ptr())
+            }
+            6 => {
+                let speakers: Vec<_> = facts.iter().map(|_| self.handle(Kind::Speaker)).collect();
+                let (key, kind) =
+                    (facts.first().map_or(0, |it| it.key), self.choices.below(6) as u32);
+                let (values, stride) = (facts.as_ptr().cast(), size_of::<sayso_fact>());
+                sayso_facts_set_column(
+                    r,
+                    key,
+                    speakers.as_ptr(),
+                    8,
+                    values,
+                    stride,
+                    kind,
+                    facts.len(),
+                )
+            }
             _ => sayso_scratch_refresh(r, scratch),
         };
         self.keep(Kind::Rule, held);

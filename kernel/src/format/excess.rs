@@ -74,10 +74,10 @@ fn count_steps(Tables { rules, lines, .. }: &Tables<'_>, mut of_criteria: Vec<u3
         list.of(rules.lists).iter().map(|&at| u64::from(of_criteria[at as usize])).sum()
     };
     for criterion in rules.criteria {
-        let own = 1 + match criterion.kind {
-            TestKind::WORD => u64::from(criterion.list.len) / WORDS_IN_A_STEP,
-            TestKind::NUMBER | TestKind::GAME => 0,
-            _ => sum(&of_criteria, criterion.list),
+        let own = 1 + match criterion.kind() {
+            TestKind::Word => u64::from(criterion.list.len) / WORDS_IN_A_STEP,
+            TestKind::Number | TestKind::Game => 0,
+            TestKind::Sum | TestKind::Any | TestKind::All => sum(&of_criteria, criterion.list),
         };
         steps.add(own)?;
         of_criteria.push(own as u32);

@@ -91,21 +91,40 @@ impl Span {
     }
 }
 
-choices! {
-    TestKind {
-        /// The fact is one of the words in `list`. With no words, only its presence is tested.
-        WORD = 0,
-        /// The fact lies between `low` and `high`.
-        NUMBER = 1,
-        /// Valve's composite: scores the sum of the criteria in `list`, and fails if that is 0.
-        SUM = 2,
-        /// Any of the criteria in `list` passes.
-        ANY = 3,
-        /// All of the criteria in `list` pass.
-        ALL = 4,
-        /// The game's function, whose name is the word in `key`. The kernel takes it to pass.
-        GAME = 5,
+/// What a criterion tests. Match on it with no wildcard, so that a new kind cannot be overlooked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TestKind {
+    /// The fact is one of the words in `list`. With no words, only its presence is tested.
+    Word = 0,
+    /// The fact lies between `low` and `high`.
+    Number = 1,
+    /// Valve's composite: scores the sum of the criteria in `list`, and fails if that is 0.
+    Sum = 2,
+    /// Any of the criteria in `list` passes.
+    Any = 3,
+    /// All of the criteria in `list` pass.
+    All = 4,
+    /// The game's function, whose name is the word in `key`. The kernel takes it to pass.
+    Game = 5,
+}
+
+impl TestKind {
+    pub fn from_code(code: u32) -> Option<Self> {
+        [Self::Word, Self::Number, Self::Sum, Self::Any, Self::All, Self::Game]
+            .get(code as usize)
+            .copied()
     }
+}
+
+impl Criterion {
+    /// Validation refuses a criterion of no known kind.
+    #[inline]
+    pub fn kind(&self) -> TestKind {
+        TestKind::from_code(self.kind_code).unwrap_or(TestKind::Game)
+    }
+}
+
+choices! {
     OperandKind {
         MISSING = 0,
         /// `a` is the number's bits.
@@ -182,6 +201,10 @@ flags! {
     KeyFlags {
         /// A `memory` statement declares it.
         MEMORY = 0,
+        /// The views of it that tests take: see `index::encoding`. If no key has either, the
+        /// criteria must be read to learn them.
+        EXACT_VIEW = 1,
+        READING_VIEW = 2,
     }
     TestFlags {
         REQUIRED = 0,
@@ -269,7 +292,8 @@ records! {
         reading: u32,
     }
     Criterion {
-        kind: TestKind,
+        /// A [`TestKind`].
+        kind_code: u32,
         flags: TestFlags,
         /// Empty if it was written inside a rule.
         name: Text,

@@ -46,7 +46,7 @@ macro_rules! section {
                 pub(crate) fn read(file: &Container<'a>) -> Result<Self, OpenError> {
                     let Some(section) = file.section($owned::TAG) else { return Ok(Self::default()) };
                     let damaged = OpenError::Damaged { part: $part };
-                    let bytes = section.up_to($owned::VERSION)?;
+                    let bytes = section.in_version($owned::VERSION)?;
                     let tables = rkyv::access::<ArchivedTables, rkyv::rancor::Failure>(bytes)
                         .map_err(|_| damaged)?;
                     Ok(Self {
@@ -181,7 +181,8 @@ impl<'a> TextView<'a> {
     #[allow(unsafe_code)]
     pub(crate) unsafe fn read(file: &Container<'a>, trusted: bool) -> Result<Self, OpenError> {
         let damaged = OpenError::Damaged { part: "text section" };
-        let bytes = file.section(TextTables::TAG).ok_or(damaged)?.up_to(TextTables::VERSION)?;
+        let bytes =
+            file.section(TextTables::TAG).ok_or(damaged)?.in_version(TextTables::VERSION)?;
         let tables = if trusted {
             // SAFETY: the caller vouches for the archive, which spares a scan of all its UTF-8.
             unsafe { rkyv::access_unchecked::<ArchivedTextTables>(bytes) }

@@ -158,20 +158,21 @@ impl Checker<'_> {
     }
 
     fn criterion(&self, position: usize, criterion: &Criterion) -> bool {
-        let test = match criterion.kind {
-            TestKind::WORD => {
+        let test = match criterion.kind() {
+            TestKind::Word => {
                 self.key(criterion.key) && self.list(criterion.list, self.0.names.words)
             }
-            TestKind::NUMBER => {
+            TestKind::Number => {
                 self.key(criterion.key) && is_number(criterion.low) && is_number(criterion.high)
             }
-            TestKind::GAME => self.word(criterion.key),
+            TestKind::Game => self.word(criterion.key),
             // Members come first, so there is no cycle.
-            kind => {
-                kind.is_known() && self.list(criterion.list, &self.0.rules.criteria[..position])
+            TestKind::Sum | TestKind::Any | TestKind::All => {
+                self.list(criterion.list, &self.0.rules.criteria[..position])
             }
         };
-        test && self.text(criterion.name) && is_weight(criterion.weight)
+        let is_known = TestKind::from_code(criterion.kind_code).is_some();
+        is_known && test && self.text(criterion.name) && is_weight(criterion.weight)
     }
 
     /// Trusts `criterion`.
@@ -179,7 +180,7 @@ impl Checker<'_> {
         let rules = &self.0.rules;
         rules.criteria.iter().all(|criterion| {
             let (mut depth, mut tests) = (0, 0u32);
-            if matches!(criterion.kind, TestKind::SUM | TestKind::ANY | TestKind::ALL) {
+            if matches!(criterion.kind(), TestKind::Sum | TestKind::Any | TestKind::All) {
                 for &member in criterion.list.of(rules.lists) {
                     depth = depth.max(shapes[member as usize].0 + 1);
                     tests = tests.saturating_add(shapes[member as usize].1);

@@ -3,8 +3,8 @@
 //! # Layout
 //! The section has four flat tables.
 //!
-//! - **`rows`**: eight tests side by side. A test has a key, says which of its two values is meant
-//!   (see [`cell`]), and has an interval of `f32` bits and a mask of the block's entries that are
+//! - **`rows`**: eight tests side by side. A test has a key, says which of its two views is meant
+//!   (see [`encoding`]), and has an interval of `f32` bits and a mask of the block's entries that are
 //!   out if it fails. A test that many entries share runs once, and blocks with the same tests
 //!   share their rows.
 //! - **`nodes`**: splits and blocks. A [`Split`] turns one key's value into a position in a run
@@ -20,14 +20,11 @@
 //! query is one walk with no stack, and cannot loop. Each node holds the best score that can be
 //! reached from it, and the walk ends at the first whose best is too low.
 
-pub mod cell;
+pub mod encoding;
 mod reads;
-mod rows;
-mod search;
 mod validate;
 
 pub use reads::{keys_read, rules_answering};
-pub(crate) use search::{Survivors, walk};
 pub(crate) use validate::validate;
 
 use crate::format::section;
@@ -49,7 +46,17 @@ section! {
     }
 }
 
-impl IndexView<'_> {
+impl<'a> IndexView<'a> {
+    /// # Safety
+    /// `position` must be the root's, or one that a node of this validated index leads to.
+    #[inline(always)]
+    #[allow(unsafe_code)]
+    pub(crate) unsafe fn node(&self, position: u32) -> &'a Node {
+        debug_assert!((position as usize) < self.nodes.len());
+        // SAFETY: the caller's promise.
+        unsafe { self.nodes.get_unchecked(position as usize) }
+    }
+
     /// The size of the matching data.
     pub fn bytes(&self) -> usize {
         size_of_val(self.rows)
@@ -80,13 +87,41 @@ pub struct Row {
     pub needed_by: [u32; ROW_TESTS],
 }
 
-impl Row {
-    /// Makes `lane` pass the bits from `first` upwards, around if need be, to `last`.
-    pub fn set(&mut self, lane: usize, slot: Slot, (first, last): (u32, u32), needed_by: u32) {
+/// One lane of a [`Row`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Test {
+    pub key: u16,
+    pub low: i32,
+    pub span: i32,
+}
+
+impl Test {
+    /// Equal to no test of any database.
+    pub const NONE: Self = Self { key: u16::MAX, low: 0, span: 0 };
+
+    /// Passes the bits from `first` upwards, around if need be, to `last`.
+    #[inline(always)]
+    pub fn new(key: u16, (first, last): (u32, u32)) -> Self {
         // Flipping the top bits makes the signed comparison, which all CPUs have, an unsigned one.
-        self.keys[lane] = slot.key;
-        self.low[lane] = first as i32 ^ i32::MIN;
-        self.span[lane] = last.wrapping_sub(first) as i32 ^ i32::MIN;
+        Self { key, low: first as i32 ^ i32::MIN, span: last.wrapping_sub(first) as i32 ^ i32::MIN }
+    }
+
+    #[inline(always)]
+    pub fn passes(self, cell: u32) -> bool {
+        (cell as i32).wrapping_sub(self.low) <= self.span
+    }
+}
+
+impl Row {
+    #[inline(always)]
+    pub fn test(&self, lane: usize) -> Test {
+        Test { key: self.keys[lane], low: self.low[lane], span: self.span[lane] }
+    }
+
+    /// Makes `lane` pass the bits in `passing`, as [`Test::new`] does.
+    pub fn set(&mut self, lane: usize, slot: Slot, passing: (u32, u32), needed_by: u32) {
+        let Test { key, low, span } = Test::new(slot.key, passing);
+        (self.keys[lane], self.low[lane], self.span[lane]) = (key, low, span);
         self.needed_by[lane] = needed_by | u32::from(slot.reading) << 31;
     }
 }
@@ -95,15 +130,15 @@ impl Row {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Entry {
-    /// The rule's position, and perhaps [`Entry::JUDGED`].
+    /// The rule's position, and perhaps [`Entry::EVALUATED`].
     pub rule: u32,
-    /// In thousandths. If the entry is judged, the most it can be; `u32::MAX` is no limit.
+    /// In thousandths. If the entry is evaluated, the most it can be; `u32::MAX` is no limit.
     pub score: u32,
 }
 
 impl Entry {
     /// The rows hold only some of the rule's criteria, so a survivor is scored test by test.
-    pub const JUDGED: u32 = 1 << 31;
+    pub const EVALUATED: u32 = 1 << 31;
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
@@ -161,9 +196,21 @@ impl Split {
     /// Which of its nodes `value` leads to. Always below `size`.
     #[inline(always)]
     pub fn choose(&self, value: u32) -> u32 {
-        match self.kind {
-            NodeKind::DIRECT => value.wrapping_sub(self.factor).min(self.size - 1),
-            _ => ((u64::from(value.wrapping_mul(self.factor)) * u64::from(self.size)) >> 32) as u32,
+        if self.kind == NodeKind::DIRECT {
+            value.wrapping_sub(self.factor).min(self.size - 1)
+        } else {
+            ((u64::from(value.wrapping_mul(self.factor)) * u64::from(self.size)) >> 32) as u32
+        }
+    }
+
+    /// A test that `value` passes, and that passes only values with the same choice.
+    #[inline(always)]
+    pub fn test_for_same_choice(&self, value: u32) -> Test {
+        let others = self.size - 1;
+        if self.kind == NodeKind::DIRECT && self.choose(value) == others {
+            Test::new(self.key, (self.factor.wrapping_add(others), self.factor.wrapping_sub(1)))
+        } else {
+            Test::new(self.key, (value, value))
         }
     }
 }
@@ -184,8 +231,19 @@ pub struct Block {
 }
 
 impl Block {
+    #[inline(always)]
     pub fn rows(&self) -> usize {
         2 * usize::from(self.uniform_pairs) + usize::from(self.mixed_rows)
+    }
+
+    #[inline(always)]
+    pub fn rows_in<'a>(&self, index: &IndexView<'a>) -> &'a [Row] {
+        &index.rows[self.first_row as usize..][..self.rows()]
+    }
+
+    #[inline(always)]
+    pub fn entries_in<'a>(&self, index: &IndexView<'a>) -> &'a [Entry] {
+        &index.entries[self.first_entry as usize..][..self.entries.into()]
     }
 }
 

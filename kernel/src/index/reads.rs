@@ -16,11 +16,13 @@ pub fn keys_read(tables: &Tables<'_>, concept: u32) -> Vec<u32> {
     let mut read = vec![false; tables.names.keys.len()];
     // Members come before their composites.
     for (at, criterion) in rules.criteria.iter().enumerate().rev() {
-        match criterion.kind {
+        match criterion.kind() {
             _ if !used[at] => {}
-            TestKind::WORD | TestKind::NUMBER => read[criterion.key as usize] = true,
-            TestKind::GAME => {}
-            _ => criterion.list.of(rules.lists).iter().for_each(|&at| used[at as usize] = true),
+            TestKind::Word | TestKind::Number => read[criterion.key as usize] = true,
+            TestKind::Game => {}
+            TestKind::Sum | TestKind::Any | TestKind::All => {
+                criterion.list.of(rules.lists).iter().for_each(|&at| used[at as usize] = true)
+            }
         }
     }
     (0..).zip(read).filter_map(|(key, read)| read.then_some(key)).collect()
@@ -51,13 +53,13 @@ fn criterion_may_pass(
 ) -> bool {
     let negated = criterion.flags.has(TestFlags::NEGATED);
     let list = || criterion.list.of(tables.rules.lists).iter();
-    match criterion.kind {
-        TestKind::WORD if tables.key_name(criterion.key).eq_ignore_ascii_case("concept") => {
+    match criterion.kind() {
+        TestKind::Word if tables.key_name(criterion.key).eq_ignore_ascii_case("concept") => {
             list().any(|&word| word == concept) != negated
         }
-        TestKind::SUM => list().any(|&member| earlier[member as usize]),
-        TestKind::ANY if !negated => list().any(|&member| earlier[member as usize]),
-        TestKind::ALL if !negated => list().all(|&member| earlier[member as usize]),
-        _ => true,
+        TestKind::Sum => list().any(|&member| earlier[member as usize]),
+        TestKind::Any if !negated => list().any(|&member| earlier[member as usize]),
+        TestKind::All if !negated => list().all(|&member| earlier[member as usize]),
+        TestKind::Word | TestKind::Number | TestKind::Any | TestKind::All | TestKind::Game => true,
     }
 }

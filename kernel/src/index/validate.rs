@@ -3,7 +3,7 @@
 //! Links lead only to lower positions and a block's counts are bytes, so a walk through any file
 //! that passes takes time in proportion to the file's size at worst.
 
-use super::{BLOCK_ENTRIES, Entry, IndexView, Node, NodeKind, cell};
+use super::{BLOCK_ENTRIES, Entry, IndexView, Node, NodeKind, encoding};
 use crate::OpenError;
 use crate::format::Tables;
 
@@ -17,14 +17,14 @@ pub(crate) fn validate(index: &IndexView<'_>, tables: &Tables<'_>) -> Result<(),
     let highest = rows.fold([0; 8], |most, row| core::array::from_fn(|i| row.keys[i].max(most[i])));
     check(highest.into_iter().all(|key| usize::from(key) < keys), "index rows")?;
 
-    let rules = index.entries.iter().map(|entry| entry.rule & !Entry::JUDGED);
+    let rules = index.entries.iter().map(|entry| entry.rule & !Entry::EVALUATED);
     check(all_below(rules, tables.rules.rules.len()), "index entries")?;
 
-    let coded = index.words.len() == words && words <= cell::MAX_WORDS;
+    let coded = index.words.len() == words && words <= encoding::MAX_WORDS;
     check(coded && all_below(index.words.iter().copied(), words), "index words")?;
 
     let mut nodes = index.nodes.iter().enumerate();
-    // No floor is below 1, so a walk never goes past the end.
+    // No floor is below 1, and no split leads to the end, so a walk reads only its best.
     let ends = nodes.next().is_some_and(|(_, end)| end.best == 0);
     check(ends && nodes.all(|(at, node)| is_sound(node, at as u64, index, keys)), "index nodes")
 }
@@ -47,6 +47,7 @@ fn is_sound(node: &Node, position: u64, index: &IndexView<'_>, keys: usize) -> b
         NodeKind::DIRECT | NodeKind::HASHED => {
             let split = node.as_split();
             split.size >= 1
+                && split.table >= 1
                 && u64::from(split.table) + u64::from(split.size) <= position
                 && usize::from(split.key) < keys
         }

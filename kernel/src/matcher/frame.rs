@@ -1,157 +1,135 @@
-//! Handing facts over, which in a real game costs about as much as matching them.
+//! One thread's cells: the facts that all queries share, under those given with the query at hand.
 //!
-//! A fact's key and word are looked up in two tables, and it goes into its cell with one store.
-//! Nothing is cleared afterwards: see [`Stamp`].
+//! A given fact carries the stamp of its query, and counts in no other. So starting a query is one
+//! addition, where clearing the last one's facts would cost nearly as much as giving them.
 #![allow(unsafe_code)]
 
-use super::bulk::{self, Limits};
-use super::{Lanes, Matcher, try_collect};
-use crate::index::cell::{Cell, Cells, INFINITY, SIGN, Stamp, Tagged};
+use super::columns::{ABSENT, OwnCells};
+use super::{Matcher, try_default};
+use crate::index::encoding::SIGN;
 use crate::names::{Names, NoRoom};
-use crate::simd::Job;
-use crate::{Fact, Key, Simd, Value, Word};
+use crate::{Fact, Value};
 use alloc::vec::Vec;
+use bytemuck::{Pod, Zeroable};
+use core::hint::select_unpredictable;
 
-/// One thread's facts for one [`Matcher`]: those that are kept, under those of the query at hand.
+/// All that a frame has for one key. One load brings it into a vector.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C, align(16))]
+pub struct KeyCells {
+    /// The cell that a query last gave, and that query's stamp.
+    pub given: u32,
+    pub stamp: u32,
+    /// The cell when neither the query nor the speaker has the key.
+    pub shared: u32,
+    /// [`SIGN`] if the key has both views, so that a test of its reading cannot use its cells.
+    pub both_views: u32,
+}
+
+impl KeyCells {
+    /// The cell that the query with this stamp gave, if it gave one.
+    #[inline(always)]
+    pub fn given(&self, stamp: u32) -> Option<u32> {
+        (self.stamp == stamp).then_some(self.given)
+    }
+}
+
+/// One thread's facts for one [`Matcher`].
 pub struct Frame {
-    /// One for each of the database's keys, and a spare one that all other keys share.
-    cells: Vec<Cell>,
-    now: Stamp,
-    /// By the game's id, each key's place in `cells`.
-    places: Vec<u16>,
-    /// By the game's id. This and `places` grow into their spare capacity as newer names turn up.
-    words: Vec<Tagged>,
-    /// For those two.
-    limits: Limits,
+    /// One for each of the database's keys, and the spare.
+    keys: Vec<KeyCells>,
+    /// Never 0, which no query's facts have.
+    stamp: u32,
 }
 
 impl Frame {
-    /// Keeps new names quick to hand over after `names` has been given more room, as by a mount.
-    /// Answers are the same without it.
-    pub fn make_room(&mut self, names: &Names) -> Result<(), NoRoom> {
-        let more = |capacity: usize, len| capacity.max(1).saturating_sub(len);
-        let keys = self.places.try_reserve_exact(more(names.keys.capacity(), self.places.len()));
-        let words = self.words.try_reserve_exact(more(names.words.capacity(), self.words.len()));
-        keys.and(words).map_err(|_| NoRoom)
-    }
-
+    /// Forgets the last query's facts. Gives the cells for the next one's, and its stamp.
     #[inline(always)]
-    pub(super) fn cells(&self) -> Cells<'_> {
-        Cells { cells: &self.cells, now: self.now }
-    }
-
-    /// Takes off every layer, leaving the facts that are kept.
-    #[inline]
-    pub fn uncover(&mut self) {
-        self.now = self.now.next().unwrap_or_else(|| self.start_stamps_again());
-    }
-
-    /// Says whether it could. Without lanes, it is quicker to check each fact as it is stored.
-    #[inline(never)]
-    fn cover_in_bulk(&mut self, layer: &&[Fact], lanes: Lanes) -> bool {
-        lanes.level() != Simd::Scalar && lanes.run(Cover(self, layer))
+    pub(super) fn next_query(&mut self) -> (&mut [KeyCells], u32) {
+        self.stamp = self.stamp.wrapping_add(1);
+        if self.stamp == 0 {
+            self.start_stamps_again();
+        }
+        (&mut self.keys, self.stamp)
     }
 
     #[cold]
-    fn start_stamps_again(&mut self) -> Stamp {
-        self.cells.iter_mut().for_each(|cell| cell.given = Tagged(0));
-        Stamp::FIRST
+    #[inline(never)]
+    fn start_stamps_again(&mut self) {
+        self.keys.iter_mut().for_each(|cells| cells.stamp = 0);
+        self.stamp = 1;
     }
 }
 
-/// Two pointers, so that it is passed in registers.
-struct Cover<'a>(&'a mut Frame, &'a &'a [Fact]);
+/// The cells of one query.
+#[derive(Clone, Copy)]
+pub struct Cells<'a> {
+    pub keys: &'a [KeyCells],
+    pub stamp: u32,
+    pub own: Option<OwnCells<'a>>,
+}
 
-impl Job for Cover<'_> {
-    type Output = bool;
-
+impl<'a> Cells<'a> {
+    /// # Safety
+    /// `key` must be a position in the database's key table, or the spare.
     #[inline(always)]
-    fn run<S: fearless_simd::Simd>(self, simd: S) -> bool {
-        let Self(Frame { cells, now, places, words, limits }, &layer) = self;
-        let is_allowed = limits.allow(simd, layer);
-        if is_allowed {
-            // SAFETY: the limits are the tables', and `learn_names` adds only places in `cells`.
-            unsafe { bulk::store(layer, places, words, *now, cells) };
-        }
-        is_allowed
+    pub unsafe fn of_key(&self, key: usize) -> &'a KeyCells {
+        debug_assert!(key < self.keys.len());
+        // SAFETY: the caller's promise.
+        unsafe { self.keys.get_unchecked(key) }
+    }
+
+    /// The cell of the first layer that has `key`.
+    ///
+    /// # Safety
+    /// As for [`Cells::of_key`].
+    #[inline(always)]
+    pub unsafe fn get(&self, key: usize) -> u32 {
+        // SAFETY: the caller's promise.
+        let cells = *unsafe { self.of_key(key) };
+        let kept = self.own.map_or(cells.shared, |own| {
+            // SAFETY: the caller's promise.
+            let own = unsafe { own.get(key) };
+            // As a select, this would become a branch.
+            own & (cells.shared | u32::from(own == ABSENT).wrapping_sub(1))
+        });
+        select_unpredictable(cells.stamp == self.stamp, cells.given, kept)
     }
 }
 
 impl Matcher {
     /// A frame that holds the database's defaults and nothing else.
     pub fn new_frame(&self, names: &Names) -> Result<Frame, NoRoom> {
-        let count = self.keys.len() as u32;
-        let default = |at| (at < count).then(|| self.tagged(names, self.default_of(at))).flatten();
-        let mut frame = Frame {
-            cells: try_collect((0..count + 1).map(default).map(Cell::keeping))?,
-            now: Stamp::FIRST,
-            places: Vec::new(),
-            words: Vec::new(),
-            limits: Limits::default(),
-        };
-        frame.make_room(names)?;
-        self.learn_names(&mut frame, names);
+        let count = self.codec.key_count();
+        let mut frame = Frame { keys: try_default(count + 1)?, stamp: 1 };
+        for key in (0..count as u32).map(|position| self.key(position)) {
+            self.set_shared(&mut frame, names, Fact::new(key, Value::MISSING));
+        }
         Ok(frame)
     }
 
-    /// Unchecked access to a frame rests on this.
-    #[inline(always)]
-    pub(super) fn assert_fits(&self, frame: &Frame) {
-        assert!(frame.cells.len() == self.keys.len() + 1, "the frame is another database's");
+    /// Sets a fact that all queries see. A missing value brings back the default.
+    pub fn set_shared(&self, frame: &mut Frame, names: &Names, Fact { key, value }: Fact) {
+        let Some(position) = self.key_position(key) else { return };
+        let value = if value.is_missing() { self.default_of(position) } else { value };
+        let (place, cells) = (self.codec.place(key), &mut frame.keys[position as usize]);
+        cells.both_views = if place.has_both_views() { SIGN } else { 0 };
+        cells.shared = match value.is_missing() {
+            true => place.missing(),
+            false => self.codec.encode(names, place, value),
+        };
     }
+}
 
-    /// Adds what names there is room for to the frame's tables.
-    fn learn_names(&self, frame: &mut Frame, names: &Names) {
-        self.assert_fits(frame);
-        let spare = self.keys.len() as u32;
-        let keys = frame.places.len()..names.keys.end().min(frame.places.capacity());
-        let place = |key| self.key_position(Key(key as u32)).unwrap_or(spare) as u16;
-        frame.places.extend(keys.map(place));
-        let words = frame.words.len()..names.words.end().min(frame.words.capacity());
-        frame.words.extend(words.map(|word| self.tagged_word(names, Word(word as u32))));
-        frame.limits = Limits::new(frame.places.len(), frame.words.len());
-    }
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-    /// Sets a fact that outlasts queries. A missing value brings back the default.
-    pub fn keep(&self, frame: &mut Frame, names: &Names, fact: Fact) {
-        if let Some(at) = self.key_position(fact.key) {
-            let value = if fact.value.is_missing() { self.default_of(at) } else { fact.value };
-            frame.cells[at as usize] = Cell::keeping(self.tagged(names, value));
-        }
-    }
-
-    /// Lays `layer` over what the frame holds, so the first layer goes on last. Missing values and
-    /// unknown keys change nothing.
-    #[inline(always)]
-    pub fn cover(&self, frame: &mut Frame, names: &Names, lanes: Lanes, layer: &[Fact]) {
-        if layer.is_empty() || layer.len() >= bulk::BATCH && frame.cover_in_bulk(&layer, lanes) {
-            return;
-        }
-        self.cover_each(frame, names, layer);
-    }
-
-    fn cover_each(&self, frame: &mut Frame, names: &Names, layer: &[Fact]) {
-        for fact in layer {
-            let Value { word, bits } = fact.value;
-            match (frame.places.get(fact.key.0 as usize), frame.words.get(word as usize)) {
-                (Some(&at), Some(&as_word)) if bits << 1 <= INFINITY << 1 && bits != SIGN => {
-                    frame.cells[usize::from(at)].given =
-                        bulk::tagged(fact, as_word).stamped(frame.now);
-                }
-                _ if fact.value.is_missing() => {}
-                _ => self.cover_unusual(frame, names, fact),
-            }
-        }
-    }
-
-    /// Takes -0, and names that the frame has not met.
-    #[cold]
-    #[inline(never)]
-    fn cover_unusual(&self, frame: &mut Frame, names: &Names, fact: &Fact) {
-        self.learn_names(frame, names);
-        if let Some((at, tagged)) = self.key_position(fact.key).zip(self.tagged(names, fact.value))
-        {
-            frame.cells[at as usize].given = tagged.stamped(frame.now);
-        }
+    #[test]
+    fn no_old_stamp_outlives_the_count_starting_again() {
+        let old = KeyCells { given: 7, stamp: 1, ..KeyCells::default() };
+        let mut frame = Frame { keys: alloc::vec![old], stamp: u32::MAX };
+        let (keys, stamp) = frame.next_query();
+        assert_eq!((stamp, keys[0].given(stamp)), (1, None));
     }
 }

@@ -1,33 +1,46 @@
-//! A database tied to the game's names, and the facts that it is matched against.
-#![allow(unsafe_code)]
+//! A database tied to the game's names, and matching it against facts where they live.
+//!
+//! A test looks at one 32-bit *cell* for its key. A fact is encoded as a cell when it is set, not
+//! when it is tested, and lies in one of three places. The first that has the key wins:
+//!
+//! 1. given with the query, in the thread's [`Frame`]
+//! 2. the speaker's own, in the [`Columns`] that all threads read
+//! 3. shared by every query, also in the [`Frame`]
+//!
+//! So a query copies nothing but its own facts. `search` matches one speaker, with a test in each
+//! lane, and `crowd` matches many, with a speaker in each lane.
 
-mod bulk;
+mod codec;
+mod columns;
+mod crowd;
 mod frame;
+mod given;
+mod rows;
+mod search;
+mod ties;
 
-pub use frame::Frame;
-
-use crate::criteria::{Judge, Seen};
-use crate::format::{Operand, OperandKind};
-use crate::index::cell::{Cell, Cells, Stamp, Tagged};
-use crate::index::{self, Entry, Survivors};
-use crate::names::{Names, NoRoom};
 pub use crate::simd::Lanes;
-use crate::{Database, Key, Score, Value, Word, number};
-use alloc::vec::Vec;
+pub use columns::Columns;
+pub use crowd::{Crowd, Supplied};
+pub use frame::Frame;
+pub use given::{Event, Layers};
+pub use ties::{Filter, Ties};
 
-/// In place of a word that the database lacks. No word has this tag.
-const FOREIGN: Tagged = Tagged(0);
+use crate::criteria::Seen;
+use crate::format::{Operand, OperandKind};
+use crate::names::{Names, NoRoom};
+use crate::{Database, Key, Value, Word};
+use alloc::vec::Vec;
+use codec::Codec;
 
 /// A database, and the maps between its numbering and the game's. Shared between threads.
+#[repr(C)]
 pub struct Matcher {
+    codec: Codec,
+    start: search::Start,
+    /// Goes into the handles of its rules.
+    generation: u32,
     database: Database,
-    /// The game's id for each position.
-    keys: Vec<u32>,
-    words: Vec<u32>,
-    /// By the game's id. A key that the database lacks has a position past its last.
-    key_positions: Vec<u16>,
-    /// By the game's id.
-    tagged_words: Vec<Tagged>,
 }
 
 fn try_collect<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>, NoRoom> {
@@ -37,26 +50,31 @@ fn try_collect<T>(items: impl ExactSizeIterator<Item = T>) -> Result<Vec<T>, NoR
     Ok(all)
 }
 
+fn try_default<T: Default>(count: usize) -> Result<Vec<T>, NoRoom> {
+    try_collect((0..count).map(|_| T::default()))
+}
+
 impl Matcher {
     /// Adds the database's names to `names`, making room for them. Costs nothing for each rule.
-    pub fn new(database: Database, names: &mut Names) -> Result<Self, NoRoom> {
-        let tables = database.tables();
-        let (key_count, word_count) = (tables.names.keys.len(), tables.names.words.len());
-        let keys = names.keys.intern_all((0..key_count as u32).map(|at| tables.key_name(at)))?;
-        let words =
-            names.words.intern_all((0..word_count as u32).map(|at| tables.word_name(at)))?;
+    pub fn new(
+        database: Database,
+        generation: u32,
+        concept: Key,
+        names: &mut Names,
+    ) -> Result<Self, NoRoom> {
+        let codec = Codec::new(&database, names)?;
+        let start = search::Start::new(database.index(), *codec.place(concept));
+        Ok(Self { codec, start, generation, database })
+    }
 
-        let mut key_positions = try_collect((0..names.keys.end()).map(|_| key_count as u16))?;
-        (0..).zip(&keys).for_each(|(at, &key)| key_positions[key as usize] = at);
+    /// Makes room for [`Matcher::learn_names`] after `names` has grown.
+    pub fn reserve_names(&mut self, names: &Names) -> Result<(), NoRoom> {
+        self.codec.reserve(names)
+    }
 
-        let mut tagged_words = try_collect((0..names.words.end()).map(|_| FOREIGN))?;
-        for (code, &at) in (0..).zip(database.index().words) {
-            if number::whole_decimal(tables.word_name(at)).is_none() {
-                let reading = f32::from_bits(tables.names.words[at as usize].reading);
-                tagged_words[words[at as usize] as usize] = Tagged::word(Some(code), reading);
-            }
-        }
-        Ok(Self { database, keys, words, key_positions, tagged_words })
+    /// Makes the names that are new in `names` quick to encode. Answers are the same without it.
+    pub fn learn_names(&mut self, names: &Names) {
+        self.codec.learn(names);
     }
 
     #[inline]
@@ -64,23 +82,28 @@ impl Matcher {
         &self.database
     }
 
+    #[inline]
+    pub fn generation(&self) -> u32 {
+        self.generation
+    }
+
     /// The game's id for a position in the database's key table.
     #[inline]
     pub fn key(&self, position: u32) -> Key {
-        Key(self.keys[position as usize])
+        self.codec.key(position)
     }
 
     /// The game's id for a position in the database's word table.
     #[inline]
     pub fn word(&self, position: u32) -> Word {
-        Word(self.words[position as usize])
+        self.codec.word(position)
     }
 
     /// Where the database's key table has `key`, if it does.
     #[inline]
     pub fn key_position(&self, key: Key) -> Option<u32> {
-        let at = *self.key_positions.get(key.0 as usize)?;
-        (usize::from(at) < self.keys.len()).then_some(at.into())
+        let position = self.codec.place(key).position();
+        (position < self.codec.key_count()).then_some(position as u32)
     }
 
     /// A number or word operand as a value. Any other is missing.
@@ -100,87 +123,6 @@ impl Matcher {
 
     /// How this database's tests see `value`.
     pub fn see(&self, names: &Names, value: Value) -> Seen {
-        Cell::keeping(self.tagged(names, value)).seen(Stamp::FIRST, self.database.index().words)
-    }
-
-    fn tagged(&self, names: &Names, value: Value) -> Option<Tagged> {
-        let word = value.as_word().map(|word| self.tagged_word(names, word));
-        word.or(value.as_number().map(Tagged::number))
-    }
-
-    fn tagged_word(&self, names: &Names, word: Word) -> Tagged {
-        let own = self.tagged_words.get(word.0 as usize).copied().filter(|&it| it != FOREIGN);
-        own.unwrap_or_else(|| {
-            let text = names.words.name(word.0).unwrap_or_default();
-            let number = number::whole_decimal(text).map(Tagged::number);
-            number.unwrap_or_else(|| Tagged::word(None, number::reading(text)))
-        })
-    }
-
-    /// Shows `visit` each matching rule that scores `floor` or more, once, by its position.
-    ///
-    /// `visit` returns the floor from then on: the rule's score to accept it as the best so far,
-    /// or the old floor to pass it over. The last floor is returned, for the next database.
-    #[inline(always)]
-    pub fn search(
-        &self,
-        frame: &Frame,
-        lanes: Lanes,
-        floor: Score,
-        visit: impl FnMut(u32, Score) -> Score,
-    ) -> Score {
-        self.assert_fits(frame);
-        let mut search = Search { matcher: self, frame, floor, judged: 0, visit };
-        // SAFETY: an open database's index is valid, the frame fits it, and `narrow` never gives 0.
-        unsafe {
-            index::walk(lanes, self.database.index(), frame.cells(), narrow(floor), &mut search);
-        }
-        search.floor
-    }
-
-    /// Scores a rule test by test. `judged` counts the criteria that this search has so scored.
-    #[cold]
-    #[inline(never)]
-    fn judge(&self, frame: &Frame, rule: u32, judged: usize) -> (Option<Score>, usize) {
-        let (tables, words) = (self.database.tables(), self.database.index().words);
-        let judged = judged.saturating_add(tables.rules.rules[rule as usize].criteria.len as usize);
-        // A sound index offers each rule once. This keeps a hostile one from taking longer.
-        if judged > tables.rules.lists.len() {
-            return (None, judged);
-        }
-        let Cells { cells, now } = frame.cells();
-        let fact = |key: u32| cells[key as usize].seen(now, words);
-        (Judge { names: &tables.names, rules: &tables.rules, fact }.rule(rule), judged)
-    }
-}
-
-/// A floor as the index compares it.
-#[inline(always)]
-fn narrow(floor: Score) -> u32 {
-    floor.thousandths().clamp(1, u32::MAX.into()) as u32
-}
-
-struct Search<'a, V> {
-    matcher: &'a Matcher,
-    frame: &'a Frame,
-    floor: Score,
-    /// How many criteria have been scored test by test.
-    judged: usize,
-    visit: V,
-}
-
-impl<V: FnMut(u32, Score) -> Score> Survivors for Search<'_, V> {
-    #[inline(always)]
-    fn visit(&mut self, entry: Entry) -> u32 {
-        let rule = entry.rule & !Entry::JUDGED;
-        let mut score = Some(Score::from_thousandths(entry.score.into()));
-        if rule != entry.rule {
-            (score, self.judged) = self.matcher.judge(self.frame, rule, self.judged);
-            score = score.filter(|&score| score >= self.floor);
-        }
-        if let Some(score) = score {
-            self.floor = (self.visit)(rule, score);
-        }
-        narrow(self.floor)
+        self.codec.see(&self.database, names, value)
     }
 }

@@ -8,6 +8,7 @@ use crate::mounts::Spot;
 use crate::search::Scratch;
 use crate::state::{Context, State};
 use sayso_kernel::format::{RuleFlags, TestFlags, TestKind};
+use sayso_kernel::matcher::Ties;
 use sayso_kernel::{Score, Word};
 
 /// Why a rule that matches steps aside.
@@ -28,7 +29,8 @@ pub(crate) fn best_rule(context: &Context<'_>, scratch: &mut Scratch) -> Option<
         return None;
     }
     let mut best = None;
-    context.state.search().run(scratch, context.layers(), context.concept, |spot, score| {
+    let (search, ties) = (context.state.search(), &mut Ties::new(&mut []));
+    search.best(scratch, &context.layers(), ties, &mut |spot, score| {
         let is_accepted = rejection(context, spot).is_none();
         if is_accepted && best.is_none_or(|best| outranks(context, (spot, score), best)) {
             best = Some((spot, score));
@@ -107,7 +109,7 @@ fn ask_game(context: &Context<'_>, spot: Spot) -> Option<Rejection> {
     let rules = &mounted.tables().rules;
     let criteria = context.state.mounts.rule(spot).criteria.of(rules.lists).iter();
     let tests = criteria.map(|&position| &rules.criteria[position as usize]);
-    tests.filter(|test| test.kind == TestKind::GAME).find_map(|test| {
+    tests.filter(|test| test.kind() == TestKind::Game).find_map(|test| {
         let name = mounted.matcher().word(test.key);
         match context.state.callbacks.test(name, context) {
             None => Some(Rejection::UnknownTest(name)),

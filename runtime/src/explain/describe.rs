@@ -7,10 +7,10 @@ use sayso_kernel::format::{Criterion, RuleView, Tables, TestFlags, TestKind};
 
 /// The positions of the keys that a criterion looks at, each once.
 pub(super) fn keys_tested(rules: &RuleView<'_>, criterion: &Criterion) -> Vec<u32> {
-    match criterion.kind {
-        TestKind::WORD | TestKind::NUMBER => alloc::vec![criterion.key],
-        TestKind::GAME => Vec::new(),
-        _ => {
+    match criterion.kind() {
+        TestKind::Word | TestKind::Number => alloc::vec![criterion.key],
+        TestKind::Game => Vec::new(),
+        TestKind::Sum | TestKind::Any | TestKind::All => {
             let members = criterion.list.of(rules.lists).iter();
             let mut keys: Vec<u32> = members
                 .flat_map(|&member| keys_tested(rules, &rules.criteria[member as usize]))
@@ -26,10 +26,10 @@ pub(super) fn keys_tested(rules: &RuleView<'_>, criterion: &Criterion) -> Vec<u3
 pub(super) fn sole_keys(rules: &RuleView<'_>) -> Vec<Option<u32>> {
     let mut keys: Vec<Option<u32>> = Vec::with_capacity(rules.criteria.len());
     for criterion in rules.criteria {
-        keys.push(match criterion.kind {
-            TestKind::WORD | TestKind::NUMBER => Some(criterion.key),
-            TestKind::GAME => None,
-            _ => {
+        keys.push(match criterion.kind() {
+            TestKind::Word | TestKind::Number => Some(criterion.key),
+            TestKind::Game => None,
+            TestKind::Sum | TestKind::Any | TestKind::All => {
                 let members = criterion.list.of(rules.lists).iter().map(|&at| keys[at as usize]);
                 members.reduce(|key, other| key.filter(|_| key == other)).flatten()
             }
@@ -47,16 +47,16 @@ pub(super) fn test<'t>(tables: &'t Tables<'t>, criterion: &'t Criterion) -> Stri
         let members = || list().map(|&at| &tables.rules.criteria[at as usize]).collect();
         let key = || tables.key_name(criterion.key);
         let end = |bits, excluded| (f32::from_bits(bits), criterion.flags.has(excluded));
-        let form = match criterion.kind {
-            TestKind::GAME => Form::Name(tables.word_name(criterion.key)),
-            TestKind::WORD => Form::Words(key(), list().map(|&at| tables.word_name(at)).collect()),
-            TestKind::NUMBER => Form::Range(
+        let form = match criterion.kind() {
+            TestKind::Game => Form::Name(tables.word_name(criterion.key)),
+            TestKind::Word => Form::Words(key(), list().map(|&at| tables.word_name(at)).collect()),
+            TestKind::Number => Form::Range(
                 key(),
                 end(criterion.low, TestFlags::LOW_EXCLUDED),
                 end(criterion.high, TestFlags::HIGH_EXCLUDED),
             ),
-            TestKind::ALL => Form::All(members()),
-            _ => Form::Any(members()),
+            TestKind::All => Form::All(members()),
+            TestKind::Sum | TestKind::Any => Form::Any(members()),
         };
         (form, criterion.flags.has(TestFlags::NEGATED))
     })

@@ -23,7 +23,7 @@ use alloc::string::ToString;
 use alloc::vec::Vec;
 use core::cmp::Reverse;
 use hindrance::hindrance;
-use sayso_kernel::criteria::{FineScore, Judge, Seen, round};
+use sayso_kernel::criteria::{FineScore, ScalarEvaluator, Seen, round};
 use sayso_kernel::format::{TestFlags, TestKind};
 use sayso_kernel::{Fact, Key, Score, Value};
 
@@ -74,7 +74,7 @@ impl<'a> Survey<'a> {
             let (tables, matcher) = (mounted.tables(), mounted.matcher());
             let see = |key| matcher.see(state.names.tables(), context.fact_in(matcher, key));
             let facts: Vec<Seen> = (0..tables.names.keys.len() as u32).map(see).collect();
-            let judge = Judge {
+            let judge = ScalarEvaluator {
                 names: &tables.names,
                 rules: &tables.rules,
                 fact: |key| facts[key as usize],
@@ -210,7 +210,7 @@ impl<'a> Survey<'a> {
         let (tables, criterion) =
             (mounted.tables(), &mounted.tables().rules.criteria[spot.position as usize]);
         let refused = matches!(scored.rejection, Some(Rejection::FailedTest(name) | Rejection::UnknownTest(name))
-            if criterion.kind == TestKind::GAME && name == mounted.matcher().word(criterion.key));
+            if criterion.kind() == TestKind::Game && name == mounted.matcher().word(criterion.key));
         let score = self.criteria[spot.mount as usize][spot.position as usize].filter(|_| !refused);
         let found = describe::keys_tested(&tables.rules, criterion).into_iter().map(|key| {
             let default = Some((mounted.matcher().default_of(key), Layer::Default))
@@ -278,7 +278,7 @@ impl Moment<'_> {
             crate::sort::stable_by_key(&mut reports, |(_, report)| report.key.to_ascii_lowercase());
             layers.push(reports);
         };
-        context.state.facts.each_layer(context.layers(), add);
+        context.state.facts.each_layer(&context.layers(), add);
         let mut seen = alloc::collections::BTreeSet::new();
         let reports = layers.into_iter().rev().flatten();
         reports.map(|(key, report)| FactReport { hidden: !seen.insert(key), ..report }).collect()

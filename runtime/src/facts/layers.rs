@@ -1,6 +1,8 @@
 //! A query's layers of facts, and the order in which they hide each other.
 
 use super::{Facts, region_fact};
+use crate::names::keys;
+use sayso_kernel::matcher::Layers;
 use sayso_kernel::{Fact, Key, Value};
 
 /// Where a fact in a query comes from. The first of these that has a key wins.
@@ -25,49 +27,40 @@ pub enum Layer {
     Default,
 }
 
-/// The layers that one query has to itself. They are only borrowed, so a query sets nothing up.
-#[derive(Clone, Copy)]
-pub(crate) struct Layers<'a> {
-    /// The concept, and what goes with it.
-    pub top: &'a [Fact],
-    /// The game's layers, first layer first.
-    pub given: &'a [&'a [Fact]],
-    /// The slot of the speaker whose memory and facts lie under them.
-    pub speaker: Option<u32>,
-    /// What the runtime supplies for a speaker.
-    pub supplied: &'a [Fact],
-}
-
 impl Facts {
-    /// Shows `each` the query's own layers, last first.
-    #[inline(always)]
-    pub fn each_own_layer(&self, layers: Layers<'_>, mut each: impl FnMut(&[Fact], Layer)) {
-        if let Some(slot) = layers.speaker {
-            let store = &self.speakers[slot as usize];
-            each(layers.supplied, Layer::Runtime);
+    /// Shows `each` every layer, last first.
+    pub fn each_layer(&self, layers: &Layers<'_>, mut each: impl FnMut(&[Fact], Layer)) {
+        each(self.world.facts.as_slice(), Layer::WorldFacts);
+        each(self.world.memory.table().as_slice(), Layer::WorldMemory);
+        self.regions.iter().for_each(|table| each(table.as_slice(), Layer::Region));
+        each(layers.supplied, Layer::Runtime);
+        if let Some(store) = layers.speaker.map(|slot| &self.speakers[slot as usize]) {
             each(store.facts.as_slice(), Layer::SpeakerFacts);
             each(store.memory.table().as_slice(), Layer::SpeakerMemory);
         }
         layers.given.iter().rev().for_each(|layer| each(layer, Layer::Event));
         each(layers.top, Layer::Event);
+        each(concept_of(layers).as_slice(), Layer::Event);
     }
 
-    /// Shows `each` the shared layers and then the query's own: all of them, last first.
-    pub fn each_layer(&self, layers: Layers<'_>, mut each: impl FnMut(&[Fact], Layer)) {
-        each(self.world.facts.as_slice(), Layer::WorldFacts);
-        each(self.world.memory.table().as_slice(), Layer::WorldMemory);
-        self.regions.iter().for_each(|table| each(table.as_slice(), Layer::Region));
-        self.each_own_layer(layers, each);
-    }
-
-    /// The first layer that has `key`, of the query's own and then the shared ones.
-    pub fn look_up(&self, layers: Layers<'_>, key: Key) -> Option<(Value, Layer)> {
-        let mut found = None;
-        self.each_own_layer(layers, |facts, layer| {
-            let fact = facts.iter().rfind(|fact| fact.key == key && !fact.value.is_missing());
-            found = fact.map(|fact| (fact.value, layer)).or(found);
-        });
-        found.or_else(|| self.look_up_shared(key))
+    /// The first layer that has `key`.
+    pub fn look_up(&self, layers: &Layers<'_>, key: Key) -> Option<(Value, Layer)> {
+        let find = |facts: &[Fact]| {
+            Some(facts.iter().rfind(|fact| fact.key == key && !fact.value.is_missing())?.value)
+        };
+        let event = find(concept_of(layers).as_slice())
+            .or_else(|| find(layers.top))
+            .or_else(|| layers.given.iter().find_map(|facts| find(facts)));
+        let own = || {
+            let store = &self.speakers[layers.speaker? as usize];
+            let remembered = store.memory.table().get(key).map(|it| (it, Layer::SpeakerMemory));
+            remembered.or_else(|| Some((store.facts.get(key)?, Layer::SpeakerFacts)))
+        };
+        event
+            .map(|value| (value, Layer::Event))
+            .or_else(own)
+            .or_else(|| Some((find(layers.supplied)?, Layer::Runtime)))
+            .or_else(|| self.look_up_shared(key))
     }
 
     pub(super) fn look_up_shared(&self, key: Key) -> Option<(Value, Layer)> {
@@ -76,6 +69,10 @@ impl Facts {
             .or_else(|| self.world.memory.table().get(key).map(|value| (value, Layer::WorldMemory)))
             .or_else(|| self.world.facts.get(key).map(|value| (value, Layer::WorldFacts)))
     }
+}
+
+fn concept_of(layers: &Layers<'_>) -> Option<Fact> {
+    layers.concept.map(|concept| Fact::new(keys::CONCEPT, concept))
 }
 
 /// A list of up to `N` facts, on the stack.

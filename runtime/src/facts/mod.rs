@@ -1,22 +1,36 @@
 //! All facts and memory: the world's, each region's and each speaker's.
+//!
+//! Each is held twice. Its owner's table has it as the game gave it, for saves, explanations and
+//! write-backs. Matching reads it encoded for each database: a speaker's from that database's
+//! columns, and the others from a thread's frame, which follows `shared`. Only `writer` changes
+//! either, so the two always agree.
 
 mod layers;
+mod memory;
 mod shared;
-mod tables;
+mod writer;
 
+pub(crate) use layers::InlineFacts;
 pub use layers::Layer;
-pub(crate) use layers::{InlineFacts, Layers};
-pub(crate) use tables::Origin;
+pub(crate) use memory::Origin;
+pub(crate) use sayso_kernel::matcher::Layers;
+pub(crate) use writer::FactWriter;
 
 use crate::clock::{NEVER, Time};
 use crate::config::Config;
 use crate::error::{Capacity, Error};
+use crate::mounts::Mounts;
 use crate::names::Names;
 use crate::storage::reserved;
 use alloc::vec::Vec;
+use memory::Memory;
+use sayso_kernel::matcher::{Columns, Matcher};
+use sayso_kernel::table::FactTable;
 use sayso_kernel::{Fact, Key, Value};
 use shared::Shared;
-use tables::{FactTable, Memory};
+
+/// How many keys past those named so far the tables' indexes cover. Each costs a speaker four bits.
+const INDEXED_SPARE_KEYS: usize = 512;
 
 /// Whose facts or memory are meant. Unlike the game's `Owner`, it is known to exist.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,22 +67,30 @@ impl Remembered {
     }
 }
 
+/// A speaker's or the world's.
+#[repr(C)]
 struct Store {
     facts: FactTable,
+    /// Some key has been in both, so a new fact may be hidden by the memory.
+    may_overlap: bool,
     memory: Memory,
 }
 
 impl Store {
     fn new(facts: u32, memory: u32) -> Result<Self, Error> {
-        Ok(Self { facts: FactTable::new(facts)?, memory: Memory::new(memory)? })
+        Ok(Self { facts: FactTable::new(facts)?, may_overlap: false, memory: Memory::new(memory)? })
     }
 }
 
 pub(crate) struct Facts {
     world: Store,
     speakers: Vec<Store>,
+    /// These two go by position among the mounts.
     regions: Vec<FactTable>,
+    columns: Vec<Columns>,
     region_capacity: u32,
+    /// The fact tables' indexes cover the keys below this.
+    indexed_keys: usize,
     shared: Shared,
     /// The slots of the speakers with memory that will expire.
     expiring: Vec<u32>,
@@ -86,7 +108,9 @@ impl Facts {
             world: Store::new(config.world_facts, config.world_memory)?,
             speakers,
             regions: Vec::new(),
+            columns: Vec::new(),
             region_capacity: config.region_facts,
+            indexed_keys: 0,
             shared: Shared::new(),
             expiring: reserved(config.speakers)?,
             next_expiry: NEVER,
@@ -96,79 +120,110 @@ impl Facts {
 
     /// Makes room for every key that `names` has room for. Call it whenever that may have grown.
     pub fn fit(&mut self, names: &Names) -> Result<(), Error> {
-        self.shared.fit(names.key_capacity())
+        self.shared.fit(names.key_capacity())?;
+        if self.indexed_keys < names.keys_end() + INDEXED_SPARE_KEYS / 2 {
+            let end = names.keys_end() + INDEXED_SPARE_KEYS;
+            let stores = self.speakers.iter_mut().chain([&mut self.world]);
+            let mut tables = stores.map(|store| &mut store.facts).chain(&mut self.regions);
+            tables.try_for_each(|table| table.index_keys(end))?;
+            self.indexed_keys = end;
+        }
+        Ok(())
     }
 
-    /// Takes the place of `old` after a load, so that no scratch trusts what it kept of that.
-    pub fn succeed(&mut self, old: &Self) {
+    #[inline(always)]
+    pub fn writer<'a>(&'a mut self, mounts: &'a Mounts, names: &'a Names) -> FactWriter<'a> {
+        FactWriter::new(self, mounts, names)
+    }
+
+    /// Takes the place of `old` after a load. Its columns are used again, and no scratch trusts
+    /// what it kept of its shared layers.
+    pub fn succeed(&mut self, old: &mut Self, mounts: &Mounts, names: &Names) {
         self.shared.succeed(&old.shared);
+        let mut all = core::mem::take(&mut old.columns);
+        for (columns, mounted) in all.iter_mut().zip(mounts.list()) {
+            columns.clear();
+            self.fill(columns, mounted.matcher(), names);
+        }
+        self.columns = all;
+    }
+
+    fn fill(&self, columns: &mut Columns, matcher: &Matcher, names: &Names) {
+        for (slot, store) in self.speakers.iter().enumerate() {
+            for table in [&store.facts, store.memory.table()] {
+                matcher.set_own(columns, names.tables(), slot, table.as_slice());
+            }
+        }
+    }
+
+    /// The speakers' facts, encoded for a database that is about to be mounted.
+    pub fn prepare_columns(&mut self, matcher: &Matcher, names: &Names) -> Result<Columns, Error> {
+        self.columns.try_reserve(1)?;
+        let mut columns = matcher.new_columns(self.speakers.len())?;
+        self.fill(&mut columns, matcher, names);
+        Ok(columns)
+    }
+
+    /// Follows [`Mounts::install`], with what [`Facts::prepare_columns`] gave.
+    pub fn install_columns(&mut self, position: usize, columns: Columns) {
+        match self.columns.get_mut(position) {
+            Some(replaced) => *replaced = columns,
+            None => self.columns.push(columns),
+        }
+    }
+
+    /// How many speakers there is room for.
+    pub fn slots(&self) -> usize {
+        self.speakers.len()
+    }
+
+    #[inline(always)]
+    pub fn columns(&self, mount: usize) -> &Columns {
+        &self.columns[mount]
     }
 
     /// Adds an empty region after the others.
     pub fn add_region(&mut self) -> Result<(), Error> {
+        let mut table = FactTable::new(self.region_capacity)?;
+        table.index_keys(self.indexed_keys)?;
         self.regions.try_reserve(1)?;
-        self.regions.push(FactTable::new(self.region_capacity)?);
+        self.regions.push(table);
         Ok(())
     }
 
     pub fn remove_region(&mut self, position: usize) {
+        self.columns.remove(position);
         self.regions.remove(position).as_slice().iter().for_each(|fact| self.merge(fact.key));
     }
 
-    /// Empties a slot for its next speaker.
-    pub fn remove_speaker(&mut self, slot: u32) {
-        let store = &mut self.speakers[slot as usize];
-        store.facts.clear();
-        store.memory.clear();
-        self.expiring.retain(|&other| other != slot);
-    }
-
     #[inline]
-    fn table(&self, scope: Scope) -> &FactTable {
+    fn table(&self, scope: Scope) -> (&FactTable, Capacity) {
         match scope {
-            Scope::World => &self.world.facts,
-            Scope::Speaker(slot) => &self.speakers[slot as usize].facts,
-            Scope::Region(position) => &self.regions[position as usize],
+            Scope::World => (&self.world.facts, Capacity::WorldFacts),
+            Scope::Speaker(slot) => (&self.speakers[slot as usize].facts, Capacity::SpeakerFacts),
+            Scope::Region(position) => (&self.regions[position as usize], Capacity::RegionFacts),
         }
     }
 
     #[inline]
-    fn table_mut(&mut self, scope: Scope) -> (&mut FactTable, Capacity) {
+    fn table_mut(&mut self, scope: Scope) -> &mut FactTable {
         match scope {
-            Scope::World => (&mut self.world.facts, Capacity::WorldFacts),
-            Scope::Speaker(slot) => {
-                (&mut self.speakers[slot as usize].facts, Capacity::SpeakerFacts)
-            }
-            Scope::Region(position) => {
-                (&mut self.regions[position as usize], Capacity::RegionFacts)
-            }
+            Scope::World => &mut self.world.facts,
+            Scope::Speaker(slot) => &mut self.speakers[slot as usize].facts,
+            Scope::Region(position) => &mut self.regions[position as usize],
         }
     }
 
     /// In order of key.
     #[inline]
     pub fn facts(&self, scope: Scope) -> &[Fact] {
-        self.table(scope).as_slice()
+        self.table(scope).0.as_slice()
     }
 
-    /// Sets all of `facts`, or none. A missing value removes its key.
-    pub fn set(&mut self, scope: Scope, facts: &[Fact]) -> Result<(), Error> {
-        let (table, capacity) = self.table_mut(scope);
-        capacity.check(table.is_repeat(facts) || table.has_room_for(facts.iter().copied()))?;
-        table.set_all(facts);
-        if !matches!(scope, Scope::Speaker(_)) {
-            facts.iter().for_each(|fact| self.merge(fact.key));
-        }
-        Ok(())
-    }
-
-    pub fn clear(&mut self, scope: Scope) {
-        let mut table = core::mem::take(self.table_mut(scope).0);
-        if !matches!(scope, Scope::Speaker(_)) {
-            table.as_slice().iter().for_each(|fact| self.merge(fact.key));
-        }
-        table.clear();
-        *self.table_mut(scope).0 = table;
+    #[inline]
+    pub fn check_room_to_set(&self, scope: Scope, facts: &[Fact]) -> Result<(), Error> {
+        let (table, capacity) = self.table(scope);
+        capacity.check(table.has_room_for(facts.iter().copied()))
     }
 
     #[inline]
@@ -201,51 +256,6 @@ impl Facts {
     ) -> Result<(), Error> {
         let (memory, capacity) = self.memory(scope);
         capacity.check(memory.table().has_room_for(facts))
-    }
-
-    /// Checks for room, and [writes](Facts::write).
-    pub fn remember(&mut self, scope: Scope, fact: Fact, origin: Origin) -> Result<(), Error> {
-        self.check_room_to_write(scope, core::iter::once(fact))?;
-        self.write(scope, fact, origin);
-        Ok(())
-    }
-
-    /// The one way into memory. A missing value forgets its key. The caller has checked for room.
-    pub fn write(&mut self, scope: Scope, fact: Fact, origin: Origin) {
-        if let Scope::Speaker(slot) = scope {
-            let memory = &mut self.speakers[slot as usize].memory;
-            if memory.next_expiry() == NEVER && origin.expires != NEVER {
-                self.expiring.push(slot);
-            }
-            memory.write(fact, origin);
-        } else {
-            self.world.memory.write(fact, origin);
-            self.merge(fact.key);
-        }
-        self.next_expiry = self.next_expiry.min(origin.expires);
-    }
-
-    /// Forgets whatever has expired by `now`.
-    #[inline]
-    pub fn expire(&mut self, now: Time) {
-        if self.next_expiry <= now {
-            self.expire_all(now);
-        }
-    }
-
-    fn expire_all(&mut self, now: Time) {
-        let Self { world, speakers, regions, shared, expiring, next_expiry, .. } = self;
-        world.memory.expire(now, |key| {
-            let uncovered = region_fact(regions, key).or(world.facts.get(key));
-            shared.set(key, uncovered.unwrap_or(Value::MISSING));
-        });
-        *next_expiry = world.memory.next_expiry();
-        expiring.retain(|&slot| {
-            let memory = &mut speakers[slot as usize].memory;
-            memory.expire(now, |_| ());
-            *next_expiry = memory.next_expiry().min(*next_expiry);
-            memory.next_expiry() != NEVER
-        });
     }
 
     /// The layers that every query shares, merged.

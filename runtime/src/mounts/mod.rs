@@ -4,16 +4,16 @@ mod mounting;
 mod views;
 
 pub(crate) use views::payload_of;
-pub use views::{Line, Location, Payload, Rule, RuleHandle};
+pub use views::{Line, Location, Payload, Rule};
 
 use crate::error::Error;
-use crate::names::Label;
+use crate::names::{Label, Names};
 use crate::storage::IdMap;
 use alloc::vec::Vec;
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use sayso_kernel::format::{self, GroupFlags, RuleFlags, Tables};
 use sayso_kernel::matcher::Matcher;
-use sayso_kernel::{Database, Word};
+use sayso_kernel::{Database, Fact, RuleHandle, Word};
 
 /// A handle to a mounted database. It lasts through reloads, and goes stale at unmount.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -33,10 +33,8 @@ impl Mount {
 
 pub(crate) struct Mounted {
     handle: Mount,
-    /// Changes at each reload, since positions in the old database then mean nothing.
-    generation: u32,
+    /// Its generation changes at each reload, since positions in the old database then mean nothing.
     matcher: Matcher,
-
     /// The label of each action in the database, where it has one.
     labels: Vec<Option<Label>>,
 }
@@ -91,6 +89,10 @@ pub(crate) struct Mounts {
     answering: Vec<u64>,
     /// The databases that may answer any concept.
     answering_all: u64,
+    /// Every database.
+    all: u64,
+    /// For each key, likewise, the databases that have it.
+    reading: Vec<u64>,
     /// For the name of each rule that is replaced or switched off, the last database to do so.
     overridden: IdMap<u64, u32>,
     concepts: IdMap<Word, Spot>,
@@ -98,6 +100,8 @@ pub(crate) struct Mounts {
     reads_labels: bool,
     /// For each word, whether it has been reported as a test that the game lacks.
     reported_tests: Vec<AtomicBool>,
+    /// How many names there were at the last [`Mounts::learn_names`].
+    learnt: usize,
 }
 
 impl Mounts {
@@ -111,6 +115,26 @@ impl Mounts {
     #[inline]
     pub fn generation(&self) -> u32 {
         self.generation
+    }
+
+    /// Whether any rule is replaced or switched off.
+    #[inline(always)]
+    pub fn has_overrides(&self) -> bool {
+        !self.overridden.is_empty()
+    }
+
+    /// Makes new names quick to match with. Call it whenever one may have been added.
+    #[inline]
+    pub fn learn_names(&mut self, names: &Names) {
+        if self.learnt != names.keys_end() + names.words_end() {
+            self.learnt = names.keys_end() + names.words_end();
+            self.list.iter_mut().for_each(|mounted| mounted.matcher.learn_names(names.tables()));
+        }
+    }
+
+    #[inline]
+    pub fn spot_of(&self, rule: RuleHandle) -> Option<Spot> {
+        self.hinted(rule.generation, rule.position)
     }
 
     #[inline]
@@ -139,19 +163,42 @@ impl Mounts {
     }
 
     /// The positions of the databases that may have a rule for `concept`.
-    #[inline]
+    #[inline(always)]
     pub fn answering(&self, concept: Option<Word>) -> impl Iterator<Item = usize> + use<> {
+        self.positions(self.answering_bits(concept))
+    }
+
+    /// The position of a database, if no other may have a rule for `concept`.
+    #[inline(always)]
+    pub fn sole_answering(&self, concept: Option<Word>) -> Option<usize> {
+        let bits = self.answering_bits(concept);
+        ((bits & bits.wrapping_sub(1) == 0) & (bits << 1 != 0))
+            .then_some(bits.trailing_zeros() as usize)
+    }
+
+    #[inline(always)]
+    fn answering_bits(&self, concept: Option<Word>) -> u64 {
         let of_concept = |word: Word| self.answering.get(word.0 as usize).copied().unwrap_or(0);
-        let mut bits = concept.map_or(u64::MAX, of_concept) | self.answering_all;
-        let (count, mut overflow) = (self.list.len(), 0);
+        concept.map_or(self.all, |word| of_concept(word) | self.answering_all)
+    }
+
+    /// The positions of the databases that have the key of any of `facts`.
+    #[inline(always)]
+    pub fn reading(&self, facts: &[Fact]) -> impl Iterator<Item = usize> + use<> {
+        let of_key = |fact: &Fact| self.reading.get(fact.key.0 as usize).copied().unwrap_or(0);
+        self.positions(facts.iter().fold(0, |bits, fact| bits | of_key(fact)))
+    }
+
+    #[inline(always)]
+    fn positions(&self, mut bits: u64) -> impl Iterator<Item = usize> + use<> {
+        let mut beyond = 63..self.list.len();
         core::iter::from_fn(move || {
-            let position = bits.trailing_zeros() as usize + overflow;
-            if bits == Self::bit(63) {
-                overflow += 1;
-            } else {
-                bits &= bits.checked_sub(1)?;
+            if bits << 1 == 0 {
+                return (bits != 0).then(|| beyond.next())?;
             }
-            (position < count).then_some(position)
+            let position = bits.trailing_zeros() as usize;
+            bits &= bits - 1;
+            Some(position)
         })
     }
 
@@ -228,6 +275,11 @@ impl Mounts {
         if self.overridden.is_empty() { None } else { self.find_overrider(spot) }
     }
 
+    #[inline(never)]
+    pub fn is_live(&self, rule: RuleHandle) -> bool {
+        self.spot_of(rule).is_some_and(|spot| self.overrider(spot).is_none())
+    }
+
     fn find_overrider(&self, spot: Spot) -> Option<u32> {
         let rule = self.rule(spot);
         let last = *self.overridden.get(&self.at(spot).tables().name_id(rule))?;
@@ -262,12 +314,17 @@ impl Mounts {
 
     #[inline]
     pub fn refer(&self, spot: Spot, id: format::Wide) -> Reference {
-        Reference { id: id.get(), generation: self.at(spot).generation, position: spot.position }
+        Reference {
+            id: id.get(),
+            generation: self.at(spot).matcher.generation(),
+            position: spot.position,
+        }
     }
 
     #[inline]
     fn hinted(&self, generation: u32, position: u32) -> Option<Spot> {
-        let mount = self.list.iter().position(|mounted| mounted.generation == generation)?;
+        let mount =
+            self.list.iter().position(|mounted| mounted.matcher.generation() == generation)?;
         Some(Spot { mount: mount as u32, position })
     }
 

@@ -20,7 +20,7 @@ impl Mounts {
     ) -> Result<Mounted, Error> {
         replaced.map(|mount| self.position(mount)).transpose()?;
         let generation = self.generation.checked_add(1).ok_or(Error::Invalid("too many mounts"))?;
-        let matcher = Matcher::new(database, names.tables_mut()).map_err(|_| Error::OutOfMemory)?;
+        let matcher = Matcher::new(database, generation, keys::CONCEPT, names.tables_mut())?;
         self.check_fact_weights(&matcher, replaced)?;
 
         let tables = matcher.database().tables();
@@ -31,16 +31,26 @@ impl Mounts {
         }
         self.list.try_reserve(1)?;
         lengthen(&mut self.answering, names.words_end(), || 0)?;
+        lengthen(&mut self.reading, names.keys_end(), || 0)?;
         lengthen(&mut self.reported_tests, names.words_end(), Default::default)?;
         let rules = &tables.rules;
         self.overridden.try_reserve(rules.overrides.len()).map_err(|_| Error::OutOfMemory)?;
         self.concepts.try_reserve(rules.concepts.len()).map_err(|_| Error::OutOfMemory)?;
-        Ok(Mounted { handle: replaced.unwrap_or(Mount(generation)), generation, matcher, labels })
+        Ok(Mounted { handle: replaced.unwrap_or(Mount(generation)), matcher, labels })
+    }
+
+    /// Makes room for every name that `names` has room for. Call it whenever that may have grown.
+    pub fn fit(&mut self, names: &Names) -> Result<(), Error> {
+        for mounted in &mut self.list {
+            mounted.matcher.reserve_names(names.tables())?;
+            mounted.matcher.learn_names(names.tables());
+        }
+        Ok(())
     }
 
     /// Mounts what [`Mounts::prepare`] last gave, and returns its position.
     pub fn install(&mut self, new: Mounted) -> usize {
-        self.generation = new.generation;
+        self.generation = new.matcher.generation();
         let position = self.position(new.handle).unwrap_or(self.list.len());
         match self.list.get_mut(position) {
             Some(replaced) => *replaced = new,
@@ -58,16 +68,21 @@ impl Mounts {
 
     fn reindex(&mut self) {
         self.answering.fill(0);
+        self.reading.fill(0);
         self.overridden.clear();
         self.concepts.clear();
-        (self.answering_all, self.reads_labels) = (0, false);
+        (self.all, self.answering_all, self.reads_labels) = (0, 0, false);
         for (mount, mounted) in (0..).zip(&self.list) {
             let (tables, matcher) = (mounted.tables(), &mounted.matcher);
+            self.all |= Self::bit(mount as usize);
             for &concept in tables.names.answered_concepts {
                 *match concept {
                     NONE => &mut self.answering_all,
                     _ => &mut self.answering[matcher.word(concept).0 as usize],
                 } |= Self::bit(mount as usize);
+            }
+            for key in 0..tables.names.keys.len() as u32 {
+                self.reading[matcher.key(key).0 as usize] |= Self::bit(mount as usize);
             }
             for rule in tables.rules.overrides {
                 self.overridden.insert(rule.name_id.get(), mount);

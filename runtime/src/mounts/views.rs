@@ -6,28 +6,7 @@ use crate::draw::{Dice, Purpose};
 use core::fmt;
 use sayso_kernel::format::{self, LineFlags, NONE, OperandKind};
 use sayso_kernel::identity;
-use sayso_kernel::{Database, Fact, Value};
-
-/// A rule that a match found. It goes stale when its database is unmounted or reloaded; to keep or
-/// send a rule, use [`Rule::id`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[repr(C)]
-pub struct RuleHandle {
-    generation: u32,
-    position: u32,
-}
-
-impl RuleHandle {
-    /// The handle as a number.
-    pub fn to_bits(self) -> u64 {
-        u64::from(self.position) << 32 | u64::from(self.generation)
-    }
-
-    /// The handle that gave `bits`.
-    pub fn from_bits(bits: u64) -> Self {
-        Self { generation: bits as u32, position: (bits >> 32) as u32 }
-    }
-}
+use sayso_kernel::{Database, Fact, RuleHandle, Value};
 
 /// Where something was written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -185,11 +164,11 @@ pub(crate) fn payload_of<'a>(
 impl Mounts {
     #[inline]
     pub fn rule_handle(&self, spot: Spot) -> RuleHandle {
-        RuleHandle { generation: self.at(spot).generation, position: spot.position }
+        RuleHandle { generation: self.at(spot).matcher.generation(), position: spot.position }
     }
 
     pub fn rule_by_handle(&self, handle: RuleHandle) -> Option<Rule<'_>> {
-        let spot = self.hinted(handle.generation, handle.position)?;
+        let spot = self.spot_of(handle)?;
         let count = self.at(spot).tables().rules.rules.len();
         ((spot.position as usize) < count).then(|| Rule::new(self, spot))
     }

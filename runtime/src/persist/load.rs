@@ -135,7 +135,7 @@ pub(crate) fn load(state: &mut State, save: &[u8]) -> Result<Vec<Lost>, Error> {
     let (file, mut lost) = (open(&SAVE, save)?, Vec::new());
     let read = read_state(state, section(&file, STATE)?);
     // Even a load that fails may have added names.
-    state.facts.fit(&state.names)?;
+    state.fit_names()?;
     let (mut speakers, mut saved) = read?;
 
     let [now, target, seed, raises, serial, effort] = saved.clocks;
@@ -145,17 +145,17 @@ pub(crate) fn load(state: &mut State, save: &[u8]) -> Result<Vec<Lost>, Error> {
         let handle = speakers.handles()[position];
         require(status.position.iter().flatten().all(|coordinate| coordinate.is_finite()))?;
         *speakers.status_mut(handle)? = *status;
-        fill_scope(&mut facts, Scope::Speaker(speakers.get(handle)?.slot), scope, &state.names)?;
+        fill_scope(&mut facts, Scope::Speaker(speakers.get(handle)?.slot), scope, state)?;
     }
     let playback = playback(&saved, &speakers, &state.config)?;
-    fill_scope(&mut facts, Scope::World, &mut saved.world, &state.names)?;
+    fill_scope(&mut facts, Scope::World, &mut saved.world, state)?;
     let (marks, agenda) = (marks(&saved, now, &state.config)?, agenda(&saved, &speakers, state)?);
     let conversations = conversations(&saved, &state.config)?;
     let cues = cues(&saved, &state.config)?;
     fill_regions(&mut facts, saved.regions, state, &mut lost)?;
     list_lost(state, section(&file, NAMES)?, &mut lost)?;
 
-    facts.succeed(&state.facts);
+    facts.succeed(&mut state.facts, &state.mounts, &state.names);
     (state.clock, state.counters) = (clock, Counters::new([seed, raises, serial]));
     (state.speakers, state.facts, state.marks, state.agenda) = (speakers, facts, marks, agenda);
     (state.conversations, state.cues, state.playback) = (conversations, cues, playback);
@@ -198,23 +198,23 @@ fn fill_facts(
     facts: &mut Facts,
     scope: Scope,
     saved: &mut [Fact],
-    names: &Names,
+    State { mounts, names, .. }: &State,
 ) -> Result<(), Error> {
     check_and_sort(saved, names)?;
-    saved.chunks(1).try_for_each(|fact| facts.set(scope, fact))
+    saved.chunks(1).try_for_each(|fact| facts.writer(mounts, names).set(scope, fact))
 }
 
 fn fill_scope(
     facts: &mut Facts,
     scope: Scope,
     (saved, memories): &mut SavedScope,
-    names: &Names,
+    state: &State,
 ) -> Result<(), Error> {
-    fill_facts(facts, scope, saved, names)?;
+    fill_facts(facts, scope, saved, state)?;
     crate::sort::by(memories, |a, b| a.0.key.cmp(&b.0.key));
     memories.iter().try_for_each(|&(fact, origin)| {
-        require(names.check_fact(&fact).is_ok())?;
-        facts.remember(scope, fact, origin)
+        require(state.names.check_fact(&fact).is_ok())?;
+        facts.writer(&state.mounts, &state.names).remember(scope, fact, origin)
     })
 }
 
@@ -233,7 +233,7 @@ fn fill_regions(
     lost.try_reserve(saved.len())?;
     for (name, mut saved) in saved {
         match unfilled.iter().position(|(_, other)| other.eq_ignore_ascii_case(&name)) {
-            Some(at) => fill_facts(facts, unfilled.remove(at).0, &mut saved, &state.names)?,
+            Some(at) => fill_facts(facts, unfilled.remove(at).0, &mut saved, state)?,
             None => lost.push(Lost::Database(name.into_owned())),
         }
     }

@@ -134,7 +134,7 @@ impl Plan {
     #[inline]
     pub fn apply(&self, state: &mut State, ticket: u64, starts: Option<Time>) {
         for write in &self.writes {
-            state.facts.write(write.scope, write.fact, write.origin);
+            state.write_facts().write(write.scope, write.fact, write.origin);
         }
         for &(mark, value) in &self.marks {
             state.marks.insert(mark, value);

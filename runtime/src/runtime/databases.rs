@@ -2,13 +2,13 @@
 
 use super::Runtime;
 use crate::error::Error;
-use crate::mounts::{Line, Mount, Rule, RuleHandle};
+use crate::mounts::{Line, Mount, Rule};
 use crate::notice::Notice;
 use crate::persist::Call;
 use crate::search;
 use crate::speech::Engine;
 use alloc::vec::Vec;
-use sayso_kernel::{Database, Key, Word};
+use sayso_kernel::{Database, Key, RuleHandle, Word};
 
 /// # Databases
 ///
@@ -56,14 +56,16 @@ impl Runtime {
     fn install(&mut self, database: Database, replaced: Option<Mount>) -> Result<Mount, Error> {
         let Engine { state, scratch, .. } = &mut self.engine;
         let new = state.mounts.prepare(database, replaced, &mut state.names);
-        state.facts.fit(&state.names)?;
+        state.fit_names()?;
         let new = new?;
         let (handle, frame) = (new.handle(), state.search().prepare_frame(scratch, &new)?);
+        let columns = state.facts.prepare_columns(new.matcher(), &state.names)?;
         if replaced.is_none() {
             state.facts.add_region()?;
         }
 
         let position = state.mounts.install(new);
+        state.facts.install_columns(position, columns);
         scratch.install(&state.mounts, position, frame);
         if let Some(host) = state.callbacks.host() {
             state.mounts.notices_from(position).for_each(|notice| host.notice(&notice));

@@ -14,7 +14,7 @@ use sayso_kernel::{Fact, Key, Value};
 pub(super) fn scope(state: &State, owner: Owner) -> Result<Scope, Error> {
     Ok(match owner {
         Owner::World => Scope::World,
-        Owner::Speaker(speaker) => Scope::Speaker(state.speakers.get(speaker)?.slot),
+        Owner::Speaker(speaker) => Scope::Speaker(state.speakers.slot_of(speaker)?),
         Owner::Region(mount) => Scope::Region(state.mounts.position(mount)? as u32),
     })
 }
@@ -28,17 +28,15 @@ fn memory_scope(state: &State, owner: Owner) -> Result<Scope, Error> {
 
 fn set_facts(state: &mut State, owner: Owner, facts: &[Fact]) -> Result<(), Error> {
     facts.iter().try_for_each(|fact| state.names.check_fact(fact))?;
-    state.facts.set(scope(state, owner)?, facts)
+    let scope = scope(state, owner)?;
+    state.write_facts().set(scope, facts)
 }
 
 fn remember(state: &mut State, owner: Owner, fact: Fact, lasts: Option<Time>) -> Result<(), Error> {
     state.names.check_fact(&fact)?;
     let fact = if lasts == Some(0) { Fact::new(fact.key, Value::MISSING) } else { fact };
-    state.facts.remember(
-        memory_scope(state, owner)?,
-        fact,
-        Origin::new(0, state.clock.now(), lasts),
-    )
+    let (scope, origin) = (memory_scope(state, owner)?, Origin::new(0, state.clock.now(), lasts));
+    state.write_facts().remember(scope, fact, origin)
 }
 
 /// # Facts and memory
@@ -47,8 +45,20 @@ fn remember(state: &mut State, owner: Owner, fact: Fact, lasts: Option<Time>) ->
 /// the game may too.
 impl Runtime {
     /// Sets all of `facts`, or none. A missing value removes its key.
+    #[inline(always)]
     pub fn set_facts(&mut self, owner: impl Into<Owner>, facts: &[Fact]) -> Result<(), Error> {
-        let owner = owner.into();
+        let (owner, state) = (owner.into(), &mut self.engine.state);
+        if let (Owner::Speaker(speaker), None) = (owner, &self.recorder)
+            && let Some(slot) = state.speakers.find_slot(speaker)
+            && state.write_facts().overwrite(slot, facts)
+        {
+            return Ok(());
+        }
+        self.set_any_facts(owner, facts)
+    }
+
+    #[inline(never)]
+    fn set_any_facts(&mut self, owner: Owner, facts: &[Fact]) -> Result<(), Error> {
         self.recorded(
             || Call::SetFacts { owner, facts: facts.into() },
             |engine| set_facts(&mut engine.state, owner, facts),
@@ -60,7 +70,9 @@ impl Runtime {
         let owner = owner.into();
         self.recorded(
             || Call::ClearFacts { owner },
-            |Engine { state, .. }| scope(state, owner).map(|scope| state.facts.clear(scope)),
+            |Engine { state, .. }| {
+                scope(state, owner).map(|scope| state.write_facts().clear(scope))
+            },
         )
     }
 

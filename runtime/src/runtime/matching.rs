@@ -3,24 +3,73 @@
 use super::Runtime;
 use crate::error::Error;
 use crate::facts::Layers;
-use crate::mounts::{Rule, RuleHandle};
+use crate::mounts::Rule;
 use crate::names::keys;
 use crate::request::{Query, Request};
 use crate::search::{Best, Scratch};
+use crate::speakers::Speaker;
 use crate::speech::Engine;
 use crate::state::{Context, Moment, State};
-use sayso_kernel::{Fact, Score};
+use core::mem::MaybeUninit;
+use sayso_kernel::matcher::{Event, Ties};
+use sayso_kernel::{Fact, RuleHandle, Score, Word};
 
-/// Gives `search` the layers of a bare match, without the cost of a [`Context`].
+/// The layers of a bare match, without the cost of a [`Context`].
+pub(super) fn layers_of<'a>(state: &'a State, query: &Query<'a>) -> Result<Layers<'a>, Error> {
+    let speaker = query.speaker.map(|it| state.speakers.slot_of(it)).transpose()?;
+    let (names, &Query { concept, layers: given, .. }) = (state.names.tables(), query);
+    Ok(Layers { names, concept, top: &[], given, speaker, supplied: &[] })
+}
+
 #[inline(always)]
-fn with_layers<T>(
+fn find_usual(
     state: &State,
+    scratch: &mut Scratch,
+    concept: Option<Word>,
+    speaker: Option<Speaker>,
+    facts: &[Fact],
+    ties: Ties<'_>,
+) -> Option<Best> {
+    let speaker = if let Some(it) = speaker { Some(state.speakers.find_slot(it)?) } else { None };
+    // With no loop over databases, next to nothing leaves the registers.
+    match state.mounts.sole_answering(concept) {
+        Some(mount) => {
+            state.search().best_usual(scratch, [mount], Event { concept, speaker, facts }, ties)
+        }
+        None => find_usual_in_several(state, scratch, concept, speaker, facts, ties.into_places()),
+    }
+}
+
+#[inline(never)]
+fn find_usual_in_several(
+    state: &State,
+    scratch: &mut Scratch,
+    concept: Option<Word>,
+    speaker: Option<u32>,
+    facts: &[Fact],
+    places: &mut [MaybeUninit<RuleHandle>],
+) -> Option<Best> {
+    // Looking for a concept among the facts pays, since it spares handing them to a database.
+    let among_facts = || facts.iter().rfind(|fact| fact.key == keys::CONCEPT)?.value.as_word();
+    let mounts = state.mounts.answering(concept.or_else(among_facts));
+    state.search().best_usual(
+        scratch,
+        mounts,
+        Event { concept, speaker, facts },
+        Ties::uninit(places),
+    )
+}
+
+fn find_best(
+    state: &State,
+    scratch: &mut Scratch,
     query: &Query<'_>,
-    search: impl FnOnce(Layers<'_>) -> T,
-) -> Result<T, Error> {
-    let speaker = query.speaker.map(|it| state.speakers.get(it).map(|it| it.slot)).transpose()?;
-    let concept = query.concept.map(|concept| Fact::new(keys::CONCEPT, concept));
-    Ok(search(Layers { top: concept.as_slice(), given: query.layers, speaker, supplied: &[] }))
+    mut ties: Ties<'_>,
+    accept: &mut dyn FnMut(RuleHandle) -> bool,
+) -> Result<Best, Error> {
+    let mut accept = |spot, _| accept(state.mounts.rule_handle(spot));
+    state.search().best(scratch, &layers_of(state, query)?, &mut ties, &mut accept);
+    Ok(Best::of(ties))
 }
 
 /// # Bare matching
@@ -31,7 +80,12 @@ impl Runtime {
     /// Finds the best score, and writes the rules that have it to the start of `ties`.
     #[inline]
     pub fn find_best(&mut self, query: &Query<'_>, ties: &mut [RuleHandle]) -> Result<Best, Error> {
-        self.find_best_into(query, ties)
+        if let &Query { concept, speaker, layers: [facts] } = query
+            && let Some(best) = self.find_usual(concept, speaker, facts, Ties::new(ties))
+        {
+            return Ok(best);
+        }
+        self.find_best_into(query, Ties::new(ties))
     }
 
     /// As [`Runtime::find_best`], from any thread, and among only the rules that `accept` allows.
@@ -40,23 +94,45 @@ impl Runtime {
         scratch: &mut Scratch,
         query: &Query<'_>,
         ties: &mut [RuleHandle],
-        accept: impl FnMut(RuleHandle) -> bool,
+        mut accept: impl FnMut(RuleHandle) -> bool,
     ) -> Result<Best, Error> {
-        self.find_best_into_in(scratch, query, ties, accept)
+        self.find_best_into_in(scratch, query, Ties::new(ties), &mut accept)
+    }
+
+    /// [`Runtime::find_best`] for a query of one layer, unless anything in it is unusual or wrong.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn find_usual(
+        &mut self,
+        concept: Option<Word>,
+        speaker: Option<Speaker>,
+        facts: &[Fact],
+        ties: Ties<'_>,
+    ) -> Option<Best> {
+        let Engine { state, scratch, .. } = &mut self.engine;
+        find_usual(state, scratch, concept, speaker, facts, ties)
+    }
+
+    /// The same from any thread.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn find_usual_in(
+        &self,
+        scratch: &mut Scratch,
+        concept: Option<Word>,
+        speaker: Option<Speaker>,
+        facts: &[Fact],
+        ties: Ties<'_>,
+    ) -> Option<Best> {
+        self.state().search().check(scratch).ok()?;
+        find_usual(self.state(), scratch, concept, speaker, facts, ties)
     }
 
     /// As [`Runtime::find_best`], into places that need not be initialised, as C's are not.
     #[doc(hidden)]
-    #[inline]
-    pub fn find_best_into(
-        &mut self,
-        query: &Query<'_>,
-        ties: &mut [impl From<RuleHandle>],
-    ) -> Result<Best, Error> {
+    pub fn find_best_into(&mut self, query: &Query<'_>, ties: Ties<'_>) -> Result<Best, Error> {
         let Engine { state, scratch, .. } = &mut self.engine;
-        with_layers(state, query, |layers| {
-            state.search().best(scratch, layers, query.concept, ties, |_| true)
-        })
+        find_best(state, scratch, query, ties, &mut |_| true)
     }
 
     /// As [`Runtime::find_best_in`], likewise.
@@ -65,14 +141,11 @@ impl Runtime {
         &self,
         scratch: &mut Scratch,
         query: &Query<'_>,
-        ties: &mut [impl From<RuleHandle>],
-        accept: impl FnMut(RuleHandle) -> bool,
+        ties: Ties<'_>,
+        accept: &mut dyn FnMut(RuleHandle) -> bool,
     ) -> Result<Best, Error> {
-        let search = self.state().search();
-        search.check(scratch)?;
-        with_layers(self.state(), query, |layers| {
-            search.best(scratch, layers, query.concept, ties, accept)
-        })
+        self.state().search().check(scratch)?;
+        find_best(self.state(), scratch, query, ties, accept)
     }
 
     /// Shows `each` every rule that matches, with its score.
@@ -82,12 +155,12 @@ impl Runtime {
         mut each: impl FnMut(Rule<'_>, Score),
     ) -> Result<(), Error> {
         let Engine { state, scratch, .. } = &mut self.engine;
-        with_layers(state, query, |layers| {
-            state.search().run(scratch, layers, query.concept, |spot, score| {
-                each(Rule::new(&state.mounts, spot), score);
-                false
-            })
-        })
+        let (layers, mut none) = (layers_of(state, query)?, Ties::new(&mut []));
+        state.search().best(scratch, &layers, &mut none, &mut |spot, score| {
+            each(Rule::new(&state.mounts, spot), score);
+            false
+        });
+        Ok(())
     }
 
     /// Room for another thread's queries. Allocates.

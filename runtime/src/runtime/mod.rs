@@ -1,5 +1,6 @@
 //! The public calls. Each checks its arguments, is recorded if it changes anything, and hands on.
 
+mod crowds;
 mod databases;
 mod facts;
 mod matching;

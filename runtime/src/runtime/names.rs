@@ -2,7 +2,7 @@
 
 use super::Runtime;
 use crate::error::Error;
-use crate::names::check_name;
+use crate::names::{Names, check_name};
 use crate::state::State;
 use sayso_kernel::{Key, Value, Word};
 
@@ -14,12 +14,12 @@ use sayso_kernel::{Key, Value, Word};
 impl Runtime {
     /// The id of a key. `world.bell` and `worldbell` are the same key.
     pub fn key(&mut self, name: &str) -> Result<Key, Error> {
-        self.state_mut().names.key(check_name(name)?)
+        self.naming(|names| names.key(check_name(name)?))
     }
 
     /// The id of a word, such as a concept or a speaker's name.
     pub fn word(&mut self, name: &str) -> Result<Word, Error> {
-        self.state_mut().names.word(check_name(name)?)
+        self.naming(|names| names.word(check_name(name)?))
     }
 
     /// As [`Runtime::key`], for a name that a database brings: it may allocate, and takes no spare room.
@@ -37,7 +37,15 @@ impl Runtime {
     /// The value that `text` stands for: missing if it is empty, a number if all of it is a
     /// decimal, and otherwise a word.
     pub fn value(&mut self, text: &str) -> Result<Value, Error> {
-        self.state_mut().names.value(text)
+        self.naming(|names| names.value(text))
+    }
+
+    #[inline(always)]
+    fn naming<T>(&mut self, name: impl FnOnce(&mut Names) -> T) -> T {
+        let State { names, mounts, .. } = self.state_mut();
+        let id = name(names);
+        mounts.learn_names(names);
+        id
     }
 
     /// The id of a key that has been named before, by the game or a database.

@@ -30,7 +30,7 @@ impl Runtime {
             |Engine { state, .. }| {
                 lines::withdraw(state, slot);
                 state.marks.forget_speaker(id);
-                state.facts.remove_speaker(slot);
+                state.write_facts().remove_speaker(slot);
                 state.speakers.remove(slot);
             },
         );

@@ -53,7 +53,7 @@ pub(crate) fn close_scene(state: &mut State, scene: Word, key: Key) -> Result<()
     state.conversations.end_all_in(scene);
     state.names.check_key(key)?;
     let origin = Origin::new(0, state.clock.now(), None);
-    state.facts.remember(Scope::World, Fact::new(key, Value::MISSING), origin)
+    state.write_facts().remember(Scope::World, Fact::new(key, Value::MISSING), origin)
 }
 
 /// Schedules the reaction of the speaker in `slot`. The caller has checked that there is room.

@@ -38,7 +38,7 @@ fn next_event(state: &State) -> Option<(Event, Time)> {
 #[inline]
 fn pass_time(state: &mut State, until: Time) {
     if state.clock.move_to(until) {
-        state.facts.expire(until);
+        state.write_facts().expire(until);
     }
 }
 

@@ -31,8 +31,8 @@ pub(crate) struct Context<'a> {
     pub cause: Option<&'a Cause>,
     /// Set if the query is only shown to a trace.
     pub audibility: Option<Audibility>,
-    /// The concept, then the level and step of an escalation.
-    top: InlineFacts<3>,
+    /// The level and step of an escalation.
+    top: InlineFacts<2>,
     /// In a bare match, the game's layers, which take the place of `event`.
     bare_layers: Option<&'a [&'a [Fact]]>,
     supplied: InlineFacts<6>,
@@ -43,10 +43,6 @@ pub(crate) struct Context<'a> {
 impl<'a> Context<'a> {
     #[inline(always)]
     fn empty(state: &'a State, speaker: Option<&'a SpeakerRecord>, concept: Option<Word>) -> Self {
-        let mut top = InlineFacts::default();
-        if let Some(concept) = concept {
-            top.push(keys::CONCEPT, concept);
-        }
         Self {
             state,
             speaker,
@@ -55,7 +51,7 @@ impl<'a> Context<'a> {
             event: &[],
             cause: None,
             audibility: None,
-            top,
+            top: InlineFacts::default(),
             bare_layers: None,
             supplied: InlineFacts::default(),
             steps_left: AtomicU32::new(STEP_BUDGET),
@@ -138,7 +134,7 @@ impl<'a> Context<'a> {
     /// What the speaker remembers of the escalation if it speaks.
     #[inline]
     pub fn escalation(&self) -> &[Fact] {
-        self.top.as_slice().get(1..).unwrap_or_default()
+        self.top.as_slice()
     }
 
     /// A copy for a callback to look at.
@@ -179,6 +175,8 @@ impl<'a> Context<'a> {
     #[inline(always)]
     pub fn layers(&self) -> Layers<'_> {
         Layers {
+            names: self.state.names.tables(),
+            concept: self.concept,
             top: self.top.as_slice(),
             given: self.bare_layers.unwrap_or(core::slice::from_ref(&self.event)),
             speaker: self.speaker.map(|speaker| speaker.slot),
@@ -187,7 +185,7 @@ impl<'a> Context<'a> {
     }
 
     pub fn look_up(&self, key: Key) -> Option<(Value, Layer)> {
-        self.state.facts.look_up(self.layers(), key)
+        self.state.facts.look_up(&self.layers(), key)
     }
 
     pub fn fact(&self, key: Key) -> Value {

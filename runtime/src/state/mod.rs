@@ -18,7 +18,7 @@ use crate::config::Config;
 use crate::conversations::{Conversation, Conversations};
 use crate::cues::Cues;
 use crate::error::Error;
-use crate::facts::Facts;
+use crate::facts::{FactWriter, Facts};
 use crate::marks::Marks;
 use crate::mounts::Mounts;
 use crate::names::Names;
@@ -78,6 +78,16 @@ impl State {
             mounts: &self.mounts,
             facts: &self.facts,
         }
+    }
+
+    #[inline(always)]
+    pub fn write_facts(&mut self) -> FactWriter<'_> {
+        self.facts.writer(&self.mounts, &self.names)
+    }
+
+    /// Call it whenever the room for names may have grown.
+    pub fn fit_names(&mut self) -> Result<(), Error> {
+        self.facts.fit(&self.names).and(self.mounts.fit(&self.names))
     }
 
     /// Adds `task`, with the next serial and a copy of `facts`. The caller has checked for room.

@@ -101,7 +101,7 @@ fn concepts_of<'a>(tables: &'a Tables<'a>, name: &str) -> impl Iterator<Item = &
     rules
         .flat_map(|rule| rule.criteria.of(view.lists))
         .map(|&at| &view.criteria[at as usize])
-        .filter(|test| test.kind == TestKind::WORD && !test.flags.has(TestFlags::NEGATED))
+        .filter(|test| test.kind() == TestKind::Word && !test.flags.has(TestFlags::NEGATED))
         .filter(|test| tables.key_name(test.key).eq_ignore_ascii_case("concept"))
         .flat_map(|test| test.list.of(view.lists))
         .map(|&word| tables.word_name(word))

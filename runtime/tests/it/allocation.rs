@@ -55,6 +55,24 @@ fn a_million_mixed_calls_allocate_nothing() {
 }
 
 #[test]
+fn bare_matches_and_crowds_allocate_nothing() {
+    let mut runtime = sayso::Runtime::new(sayso::Config::default()).unwrap();
+    runtime
+        .mount(build("a.say", "rule Ow {; concept Hit; criteria pain>1; line ow \"\"; }"))
+        .unwrap();
+    let (hit, pain) = (runtime.word("Hit").unwrap(), runtime.key("pain").unwrap());
+    let crowd: Vec<_> = (0..40).map(|id| runtime.add_speaker(id, hit).unwrap()).collect();
+    let (before, query) = (ALLOCATIONS.get(), sayso::Query::new(&[]).concept(hit));
+    runtime
+        .set_crowd_fact(pain, crowd.iter().copied().zip([0.0, 2.0].into_iter().cycle()))
+        .unwrap();
+    let hurt =
+        runtime.find_best_for_crowd(&query, &crowd).unwrap().filter(|it| it.count > 0).count();
+    let best = runtime.find_best(&query.speaker(crowd[1]), &mut []).unwrap();
+    assert_eq!((hurt, best.count, ALLOCATIONS.get()), (20, 1, before));
+}
+
+#[test]
 fn ten_thousand_mounts_leave_memory_flat() {
     let region = build(
         "cave.say",

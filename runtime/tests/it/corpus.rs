@@ -195,3 +195,18 @@ fn a_day_of_play_leaves_memory_flat_and_timers_exact() {
     }
     assert!(runtime.now() == seconds(86_400.0) && lines > 50_000, "{lines}");
 }
+
+#[test]
+#[ignore = "needs SAYSO_CORPUS"]
+fn a_speaker_with_150_facts_and_64_memories_takes_about_10_kb_on_l4d2() {
+    let database = compile("l4d2");
+    let [few, many] = [64, 320].map(|speakers| {
+        let room =
+            config(|it| (it.speakers, it.speaker_facts, it.speaker_memory) = (speakers, 150, 64));
+        let (before, mut runtime) = (live_bytes(), Runtime::new(room).unwrap());
+        runtime.mount(database.clone()).unwrap();
+        live_bytes() - before
+    });
+    let each = (many - few) / 256;
+    assert!((5_000..=10_400).contains(&each), "{each} bytes");
+}

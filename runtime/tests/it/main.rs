@@ -19,3 +19,4 @@ mod replay;
 mod saves;
 mod speaking;
 mod stage;
+mod store;

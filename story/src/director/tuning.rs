@@ -198,7 +198,7 @@ impl Tuning {
     }
 
     pub fn read(section: Section<'_>) -> Result<Self, sayso::Error> {
-        crate::error::decode_sound(section.up_to(Self::VERSION)?, "director", Self::is_sound)
+        crate::error::decode_sound(section.in_version(Self::VERSION)?, "director", Self::is_sound)
     }
 
     pub fn is_sound(&self) -> bool {

@@ -191,7 +191,8 @@ impl Book {
     }
 
     pub fn read(section: Section<'_>) -> Result<Self, sayso::Error> {
-        let bytes = Some(section.up_to(Self::VERSION)?).filter(|bytes| bytes.len() <= MAX_BYTES);
+        let bytes =
+            Some(section.in_version(Self::VERSION)?).filter(|bytes| bytes.len() <= MAX_BYTES);
         let part = "quests";
         crate::error::decode_sound(bytes.ok_or(OpenError::Damaged { part })?, part, Self::is_sound)
     }

@@ -84,7 +84,7 @@ impl Session {
     pub(super) fn test_names(&self) -> impl Iterator<Item = &str> {
         self.runtime.mounts().flat_map(|(_, database)| {
             let tables = database.tables();
-            let tests = tables.rules.criteria.iter().filter(|it| it.kind == TestKind::GAME);
+            let tests = tables.rules.criteria.iter().filter(|it| it.kind() == TestKind::Game);
             tests.map(|criterion| tables.word_name(criterion.key))
         })
     }

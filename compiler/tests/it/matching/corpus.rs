@@ -12,20 +12,28 @@ fn check(game_name: &str) -> Mounted {
     assert_eq!([&queries, &answers].map(|text| text.lines().count()), [4000; 2]);
     let entry = folder.join("scripts/talker/response_rules.txt");
     let mut game = Mounted::new(compile_file(entry, &Options::default()).database().unwrap(), &[]);
+    let mut usual_queries = 0;
 
     for (number, (query, expected)) in (1..).zip(queries.lines().zip(answers.lines())) {
         let pairs = query.split('\t').filter_map(|fact| fact.split_once('='));
         let facts: Vec<_> =
             pairs.filter_map(|(key, text)| Some(game.fact(key, &value_of(text)?))).collect();
         for (&lanes, flush) in LEVELS.iter().flat_map(|lanes| [(lanes, false), (lanes, true)]) {
-            let search = |game: &Mounted| game.best(lanes, Score::ZERO, |_| true);
-            let (score, mut ties) = in_float_mode(flush, || game.with(lanes, &[&facts], search));
+            let search = || {
+                let full = game.best(lanes, (&[&facts], None), Score::ZERO, |_| true);
+                (full, game.best_usual(lanes, &facts, None))
+            };
+            let (full, usual) = in_float_mode(flush, search);
+            assert!(usual.is_none_or(|usual| usual == full), "query {number}");
+            let (score, mut ties) = full;
             ties.iter_mut().for_each(|name| name.make_ascii_lowercase());
             ties.sort();
             let (found, level) = (format!("{score}\t{}", ties.join(",")), lanes.level());
             assert_eq!(found, expected, "query {number}, {level:?}, flushing: {flush}");
         }
+        usual_queries += usize::from(game.best_usual(LEVELS[0], &facts, None).is_some());
     }
+    assert!(usual_queries > 3800, "the quick path took only {usual_queries} queries");
     game
 }
 

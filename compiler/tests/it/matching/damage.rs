@@ -44,7 +44,10 @@ fn query_thoroughly(database: Database) {
         let facts: Vec<_> =
             (0..keys).map(|key| Fact::new(game.matcher.key(key), value(key))).collect();
         let lanes = LEVELS[at as usize % LEVELS.len()];
-        game.with(lanes, &[&facts], |game| game.all(lanes, Score::ZERO));
+        game.all(lanes, (&[&facts], None), Score::ZERO);
+        game.matcher.set_own(&mut game.columns, &game.names, at as usize, &facts);
+        game.best_usual(lanes, &[], Some(at));
+        game.crowd(lanes, &[], &[0, 1, 2, 3, 4, 5], |_| true);
     }
 }
 

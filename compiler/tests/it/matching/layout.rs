@@ -38,7 +38,7 @@ fn check(model: &Model, queries: impl Iterator<Item = Vec<(String, Constant)>>) 
         expected.sort();
         let facts: Vec<_> = query.iter().map(|(key, value)| game.fact(key, value)).collect();
         for &lanes in LEVELS.iter() {
-            let found = game.with(lanes, &[&facts], |game| game.all(lanes, Score::LOWEST_WINNING));
+            let found = game.all(lanes, (&[&facts], None), Score::LOWEST_WINNING);
             assert_eq!(found, expected, "{:?}", lanes.level());
         }
         expected.len()
@@ -118,13 +118,14 @@ fn ids_that_name_nothing_are_harmless_anywhere_in_a_layer() {
     add_rule(&mut model, [between("x", 1, 1)]);
     let mut game = Mounted::new(build(&model), &[]);
     let (x, other) = (game.matcher.key(0), game.names.key("other").unwrap());
-    let ids = [0, 2, 3, 5000, 1 << 31, u32::MAX];
+    let ids = [0, 1, 3, 4, 5000, 1 << 31, u32::MAX];
     let strays = ids.map(|id| [Fact::new(Key(id), 5.0), Fact::new(other, Word(id))]).concat();
     for (at, stray) in (0..19).flat_map(|at| strays.iter().map(move |&stray| (at, stray))) {
         let mut layer = [Fact::new(x, 1.0); 19];
         layer[at] = stray;
         for &lanes in LEVELS.iter() {
-            assert_eq!(game.with(lanes, &[&layer], |game| game.all(lanes, Score::ONE)).len(), 1);
+            assert_eq!(game.all(lanes, (&[&layer], None), Score::ONE).len(), 1);
+            assert!(game.best_usual(lanes, &layer, None).is_none_or(|(_, ties)| ties.len() == 1));
         }
     }
 }

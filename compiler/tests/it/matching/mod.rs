@@ -1,6 +1,7 @@
 //! The packed database and the kernel, against the naive matcher.
 
 mod corpus;
+mod crowds;
 mod damage;
 mod layout;
 mod properties;
@@ -10,9 +11,11 @@ use sayso_compiler::model::{Constant, Criterion, Model, Rule, Test};
 use sayso_compiler::pack::{Budget, pack_within};
 use sayso_compiler::{Options, emit::emit};
 use sayso_kernel::index::IndexTables;
-use sayso_kernel::matcher::{Frame, Lanes, Matcher};
+use sayso_kernel::matcher::{Columns, Event, Frame, Lanes, Layers, Matcher, Ties};
 use sayso_kernel::names::Names;
-use sayso_kernel::{AlignedBytes, Database, Fact, Score, Simd, Value, container, format};
+use sayso_kernel::{
+    AlignedBytes, Database, Fact, RuleHandle, Score, Simd, Value, container, format,
+};
 use std::io::Write;
 use std::sync::LazyLock;
 
@@ -57,7 +60,14 @@ struct Mounted {
     names: Names,
     matcher: Matcher,
     frame: Frame,
+    columns: Columns,
 }
+
+/// How many speakers a [`Mounted`] has: more than one batch of a crowd, and not whole tiles.
+const SLOTS: usize = 300;
+
+/// The given layers, the first uppermost, and the slot of the speaker under them.
+type Query<'a> = (&'a [&'a [Fact]], Option<u32>);
 
 impl Mounted {
     /// `early` is known to the game before the mount. Other unknown names come after it.
@@ -67,8 +77,10 @@ impl Mounted {
             table.reserve(4096, 1 << 16).unwrap();
             early.iter().for_each(|name| _ = table.intern(name).unwrap());
         }
-        let matcher = Matcher::new(database, &mut names).unwrap();
-        Self { frame: matcher.new_frame(&names).unwrap(), names, matcher }
+        let concept = names.key("concept").unwrap();
+        let matcher = Matcher::new(database, 1, concept, &mut names).unwrap();
+        let (frame, columns) = (matcher.new_frame(&names), matcher.new_columns(SLOTS));
+        Self { frame: frame.unwrap(), columns: columns.unwrap(), names, matcher }
     }
 
     fn fact(&mut self, key: &str, value: &Constant) -> Fact {
@@ -80,49 +92,82 @@ impl Mounted {
     }
 
     fn name(&self, rule: u32) -> &str {
-        let tables = self.matcher.database().tables();
-        tables.text.get(tables.rules.rules[rule as usize].name)
+        name_of(&self.matcher, rule)
     }
 
-    /// Runs `search` with `layers` over the frame, the first uppermost.
-    fn with<T>(&mut self, lanes: Lanes, layers: &[&[Fact]], search: impl FnOnce(&Self) -> T) -> T {
-        for layer in layers.iter().rev() {
-            self.matcher.cover(&mut self.frame, &self.names, lanes, layer);
-        }
-        let result = search(self);
-        self.frame.uncover();
-        result
+    fn search(
+        &mut self,
+        lanes: Lanes,
+        (given, speaker): Query<'_>,
+        ties: &mut Ties<'_>,
+        mut filter: impl FnMut(&str, Score) -> bool,
+    ) {
+        let Self { names, matcher, frame, columns } = self;
+        let layers = Layers { names, concept: None, top: &[], given, speaker, supplied: &[] };
+        let mut filter = |rule, score| filter(name_of(matcher, rule), score);
+        matcher.search(lanes, (frame, columns), &layers, ties, &mut filter);
     }
 
     /// Every match that scores `floor` or more, sorted.
-    fn all(&self, lanes: Lanes, floor: Score) -> Vec<(String, Score)> {
+    fn all(&mut self, lanes: Lanes, query: Query<'_>, floor: Score) -> Vec<(String, Score)> {
         let mut found = Vec::new();
-        self.matcher.search(&self.frame, lanes, floor, &mut |rule, score| {
-            found.push((self.name(rule).to_owned(), score));
-            floor
+        self.search(lanes, query, &mut Ties::new(&mut []).from_score(floor), |name, score| {
+            found.push((name.to_owned(), score));
+            false
         });
         found.sort();
         found
     }
 
     /// The best score, or `floor`, and the sorted ties among the rules that `accept` takes.
-    fn best(&self, lanes: Lanes, floor: Score, accept: fn(&str) -> bool) -> (Score, Vec<String>) {
-        let (mut best, mut ties) = (floor, Vec::new());
-        let returned = self.matcher.search(&self.frame, lanes, floor, &mut |rule, score| {
+    fn best(
+        &mut self,
+        lanes: Lanes,
+        query: Query<'_>,
+        floor: Score,
+        accept: fn(&str) -> bool,
+    ) -> (Score, Vec<String>) {
+        let (mut places, mut best) = ([RuleHandle::default(); 512], floor);
+        let mut ties = Ties::new(&mut places).from_score(floor);
+        self.search(lanes, query, &mut ties, |name, score| {
             assert!(score >= best, "a rule below the floor was offered");
-            if accept(self.name(rule)) {
-                if score > best {
-                    ties.clear();
-                }
-                best = score;
-                ties.push(self.name(rule).to_owned());
-            }
-            best
+            best = if accept(name) { score } else { best };
+            accept(name)
         });
-        assert_eq!(returned, best);
-        ties.sort();
-        (best, ties)
+        let (score, count) = ties.finish();
+        assert_eq!(score, if count == 0 { Score::ZERO } else { best });
+        (best, self.sorted_names(&places[..count]))
     }
+
+    /// The best score and its sorted ties by the quick path, if that takes the query. It is given
+    /// the concept apart, if the last fact for it is a word.
+    fn best_usual(
+        &mut self,
+        lanes: Lanes,
+        facts: &[Fact],
+        speaker: Option<u32>,
+    ) -> Option<(Score, Vec<String>)> {
+        self.matcher.learn_names(&self.names);
+        let key = self.names.key("concept").unwrap();
+        let concept = facts.iter().rfind(|it| it.key == key).and_then(|it| it.value.as_word());
+        let mut places = [RuleHandle::default(); 512];
+        let (mut ties, cells) = (Ties::new(&mut places), (&mut self.frame, &self.columns));
+        let event = Event { concept, facts, speaker };
+        let is_usual = self.matcher.search_usual(lanes, cells, event, &mut ties);
+        let (score, count) = is_usual.then(|| ties.finish())?;
+        Some((score, self.sorted_names(&places[..count])))
+    }
+
+    fn sorted_names(&self, rules: &[RuleHandle]) -> Vec<String> {
+        let mut names: Vec<_> = rules.iter().map(|it| self.name(it.position).to_owned()).collect();
+        names.sort();
+        names
+    }
+}
+
+fn name_of(matcher: &Matcher, rule: u32) -> &str {
+    let tables = matcher.database().tables();
+    tables.text.get(tables.rules.rules[rule as usize].name)
 }
 
 /// Runs `work`, with flush-to-zero and denormals-are-zero set if `flush`, as engines have them.

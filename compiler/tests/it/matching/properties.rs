@@ -10,7 +10,7 @@ use sayso_compiler::naive::Naive;
 use sayso_kernel::{Database, Fact, Score, Value, format::NONE, index::keys_read};
 
 /// `PROPTEST_CASES` asks for more.
-fn config(cases: u32) -> ProptestConfig {
+pub fn config(cases: u32) -> ProptestConfig {
     let asked = std::env::var("PROPTEST_CASES").ok().and_then(|count| count.parse().ok());
     ProptestConfig {
         cases: asked.unwrap_or(cases),
@@ -20,7 +20,7 @@ fn config(cases: u32) -> ProptestConfig {
     }
 }
 
-/// Two layers over the facts that are kept, and a floor.
+/// An event's facts, a speaker's and the shared ones, and a floor.
 fn queries() -> impl Strategy<Value = Vec<([Layer; 3], i64)>> {
     let floor = prop::sample::select(&[-5, 1, 1, 1, 1000, 2000, 3000, 5_000_000_000][..]);
     let layers = (random::layer(), random::layer(), random::short_layer()).prop_map(Into::into);
@@ -28,9 +28,16 @@ fn queries() -> impl Strategy<Value = Vec<([Layer; 3], i64)>> {
 }
 
 /// Backwards, since the later of two facts in a layer counts.
-fn named(facts: &[(String, Constant)]) -> impl Iterator<Item = (&str, Constant)> {
+pub fn named(facts: &[(String, Constant)]) -> impl Iterator<Item = (&str, Constant)> {
     facts.iter().rev().map(|(key, value)| (key.as_str(), value.clone()))
 }
+
+/// A missing value in a layer is passed over, where setting it would remove its key.
+pub fn present(facts: &[Fact]) -> Vec<Fact> {
+    facts.iter().copied().filter(|fact| !fact.value.is_missing()).collect()
+}
+
+const SLOT: u32 = 21;
 
 fn check(model: &Model, database: Database, queries: &[([Layer; 3], i64)]) {
     let naive = Naive::new(model);
@@ -48,18 +55,38 @@ fn check(model: &Model, database: Database, queries: &[([Layer; 3], i64)]) {
         let ties = accepted().filter(|it| it.1 == best).map(|it| it.0.clone()).collect();
         let expected = (all.clone(), (best, ties));
 
-        let [event, memory, kept]: [Vec<Fact>; 3] = layers
+        let query = naive.query(layers.iter().flat_map(|layer| named(layer)));
+        let (score, ties) = naive.best(&query);
+        let mut ties: Vec<_> = ties.into_iter().map(|it| model.rules[it].name.clone()).collect();
+        ties.sort();
+
+        let [event, own, shared]: [Vec<Fact>; 3] = layers
             .each_ref()
             .map(|layer| layer.iter().map(|(key, value)| game.fact(key, value)).collect());
-        kept.iter().for_each(|&fact| game.matcher.keep(&mut game.frame, &game.names, fact));
+        let keep = |game: &mut Mounted, own: &[Fact], shared: &[Fact]| {
+            let Mounted { names, matcher, frame, columns } = game;
+            matcher.set_own(columns, names, SLOT as usize, own);
+            shared.iter().for_each(|&fact| matcher.set_shared(frame, names, fact));
+        };
+        keep(&mut game, &present(&own), &present(&shared));
         for (&lanes, flush) in LEVELS.iter().flat_map(|lanes| [(lanes, false), (lanes, true)]) {
-            let search = |game: &Mounted| (game.all(lanes, floor), game.best(lanes, floor, accept));
-            let found = in_float_mode(flush, || game.with(lanes, &[&event, &memory], search));
-            assert_eq!(found, expected, "{:?}, flushing: {flush}, {layers:?}", lanes.level());
+            let case = format!("{:?}, flushing: {flush}, {layers:?}", lanes.level());
+            // The speaker's facts count the same where they are kept, and handed over.
+            for query in [(&[&event[..]][..], Some(SLOT)), (&[&event, &own], None)] {
+                let search =
+                    || (game.all(lanes, query, floor), game.best(lanes, query, floor, accept));
+                assert_eq!(in_float_mode(flush, search), expected, "{case}");
+            }
+            let usual = in_float_mode(flush, || game.best_usual(lanes, &event, Some(SLOT)));
+            assert!(
+                usual.as_ref().is_none_or(|it| (it.0, &it.1) == (score, &ties)),
+                "{case}: {usual:?}"
+            );
         }
-        for fact in kept {
-            game.matcher.keep(&mut game.frame, &game.names, Fact::new(fact.key, Value::MISSING));
-        }
+        let [own, shared] = [own, shared].map(|facts| {
+            facts.iter().map(|fact| Fact::new(fact.key, Value::MISSING)).collect::<Vec<_>>()
+        });
+        keep(&mut game, &own, &shared);
     }
 }
 

@@ -1,7 +1,8 @@
-//! Each rule as the ways that it can match: lanes that must all pass, and the score if they do.
+//! Each rule in disjunctive normal form. A clause is one way for it to match: lanes that must all
+//! pass, and the score if they do.
 //!
-//! An "or" or an optional criterion multiplies a rule's ways, and no two of them can pass at once.
-//! What would take too many is left to the kernel to judge, test by test, for survivors only.
+//! An "or" or an optional criterion multiplies a rule's clauses, and no two of them can pass at once.
+//! What would take too many is left for the kernel to evaluate, test by test, for survivors only.
 
 use super::Budget;
 use super::gaps::{self, Codes, Gap};
@@ -14,15 +15,15 @@ const MAX_CASES: usize = 16;
 const MAX_CRITERION_GAPS: usize = 128;
 /// A plain test has no more gaps than this, and gets its lanes whatever the budget.
 const FREE_GAPS: usize = 3;
-/// The most lanes of one way. A block has room for more.
+/// The most lanes of one clause. A block has room for more.
 pub const MAX_LANES: usize = 1024;
 
 #[derive(Clone, Debug)]
-pub struct Way {
+pub struct Clause {
     pub rule: u32,
-    /// In thousandths. If `judged`, the most that it can be.
+    /// In thousandths. If `evaluated`, the most that it can be.
     pub score: u32,
-    pub judged: bool,
+    pub evaluated: bool,
     /// In order of slot.
     pub lanes: Vec<Gap>,
     /// In how many buckets it has been filed.
@@ -47,17 +48,19 @@ struct Expanded {
     most: FineScore,
 }
 
-/// Every way of every rule that can win, in order of rule.
-pub fn of_all_rules(tables: &Tables<'_>, codes: &Codes, budget: &Budget) -> Vec<Way> {
+/// Every clause of every rule that can win, in order of rule.
+pub fn of_all_rules(tables: &Tables<'_>, codes: &Codes, budget: &Budget) -> Vec<Clause> {
     let mut criteria = Vec::with_capacity(tables.rules.criteria.len());
     for criterion in tables.rules.criteria {
-        criteria.push(match criterion.kind {
-            TestKind::WORD | TestKind::NUMBER => expand_test(criterion, tables, codes),
-            TestKind::GAME => {
+        criteria.push(match criterion.kind() {
+            TestKind::Word | TestKind::Number => expand_test(criterion, tables, codes),
+            TestKind::Game => {
                 let score = fine(criterion.weight.signed());
                 expanded(Some(vec![Case { gaps: Vec::new(), result: Some(score) }]), [score; 2])
             }
-            _ => expand_composite(criterion, tables, &criteria, budget),
+            TestKind::Sum | TestKind::Any | TestKind::All => {
+                expand_composite(criterion, tables, &criteria, budget)
+            }
         });
     }
     let rules = (0..).zip(tables.rules.rules);
@@ -101,7 +104,7 @@ fn expand_composite(
 ) -> Expanded {
     let weight = composite.weight.signed();
     let members = composite.list.of(tables.rules.lists).iter().map(|&at| &earlier[at as usize]);
-    if composite.kind == TestKind::SUM {
+    if composite.kind() == TestKind::Sum {
         let add = |sum: FineScore, outcome: Outcome| sum + outcome.unwrap_or(0);
         let cases = fold(
             members.clone(),
@@ -115,7 +118,7 @@ fn expand_composite(
         return expanded(cases, [weigh(least, weight), weigh(most, weight)]);
     }
     // "Any" is settled by the first member that passes, and "all" by the first that fails.
-    let any = composite.kind == TestKind::ANY;
+    let any = composite.kind() == TestKind::Any;
     let negated = composite.flags.has(TestFlags::NEGATED);
     let settle = |_, outcome: Outcome| outcome.is_some() == any;
     let cases = fold(
@@ -188,7 +191,7 @@ fn of_rule(
     tables: &Tables<'_>,
     criteria: &[Expanded],
     budget: &Budget,
-) -> Vec<Way> {
+) -> Vec<Clause> {
     let mut plain = Case { gaps: Vec::new(), result: 0 };
     let mut branching = Vec::new();
     for &at in rule.criteria.of(tables.rules.lists) {
@@ -205,7 +208,7 @@ fn of_rule(
         }
     }
     let Some(mut gaps) = gaps::merged(plain.gaps) else { return Vec::new() };
-    let mut judged = gaps.len() > MAX_LANES;
+    let mut evaluated = gaps.len() > MAX_LANES;
     gaps.truncate(MAX_LANES);
 
     // Required criteria go first, since they are what rules a rule out.
@@ -215,28 +218,28 @@ fn of_rule(
     for (tried, (criterion, required)) in branching.into_iter().enumerate() {
         let add = |sum, outcome: Outcome| sum + outcome.unwrap_or(0);
         let others = criterion.cases.as_ref().filter(|_| tried < MAX_CASES);
-        // A judged rule is scored anyway, so its optional criteria would only cost space.
-        let others = others.filter(|_| required || !judged);
+        // An evaluated rule is scored anyway, so its optional criteria would only cost space.
+        let others = others.filter(|_| required || !evaluated);
         match others
             .and_then(|others| product(&cases, allowed(others, required), add, MAX_LANES, budget))
         {
             Some(product) => cases = product,
-            None => (judged, at_most) = (true, at_most + criterion.most),
+            None => (evaluated, at_most) = (true, at_most + criterion.most),
         }
     }
 
     let forced = tables.rules.options[rule.options as usize].forced_score.signed();
-    let way = |case: Case<FineScore>| {
+    let clause = |case: Case<FineScore>| {
         let sum = round(case.result + at_most).thousandths();
         let score = u32::try_from(if forced > 0 { forced } else { sum }).unwrap_or(u32::MAX);
-        let judged = judged || score == u32::MAX;
-        (sum > 0).then(|| Way {
+        let evaluated = evaluated || score == u32::MAX;
+        (sum > 0).then(|| Clause {
             rule: position,
             score,
-            judged,
+            evaluated,
             lanes: gaps::lanes(&case.gaps),
             copies: 1,
         })
     };
-    cases.into_iter().filter_map(way).collect()
+    cases.into_iter().filter_map(clause).collect()
 }

@@ -1,0 +1,132 @@
+//! Every speaker's own facts, encoded for one database: a column of cells for each key.
+//!
+//! Columns are cut into tiles of 16 speakers, a cache line each, and a tile's keys lie together.
+//! A crowd's test loads whole lines. One speaker's test loads one cell of a line, and only the
+//! lines of keys that are really tested stay in the cache.
+#![allow(unsafe_code)]
+
+use super::{Matcher, try_collect};
+use crate::names::{Names, NoRoom};
+use crate::{Fact, Key, Value};
+use alloc::vec::Vec;
+use bytemuck::{Pod, Zeroable};
+use core::{iter::StepBy, marker::PhantomData, ptr::NonNull, slice::Iter};
+
+/// How many speakers a tile has.
+pub const TILE: usize = 16;
+/// The cell of a key that the speaker lacks. A fact that is present never encodes as this.
+pub const ABSENT: u32 = u32::MAX;
+
+/// One key's cells for the speakers of one tile.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub struct Line(pub [u32; TILE]);
+
+/// Speakers are known by their slot, from 0.
+pub struct Columns {
+    lines: Vec<Line>,
+    /// Lines in a tile: one for each key, and the spare that takes facts with other keys.
+    stride: usize,
+    slots: usize,
+}
+
+/// One speaker's cells.
+#[derive(Clone, Copy)]
+pub struct OwnCells<'a> {
+    first: NonNull<u32>,
+    columns: PhantomData<&'a Columns>,
+}
+
+impl OwnCells<'_> {
+    /// # Safety
+    /// `key` must be a position in the key table of the columns' database, or the spare.
+    #[inline(always)]
+    pub unsafe fn get(self, key: usize) -> u32 {
+        // SAFETY: the caller's promise.
+        unsafe { self.at(key * size_of::<Line>()) }
+    }
+
+    /// # Safety
+    /// `offset` must be the size of so many lines as a key for [`OwnCells::get`].
+    #[inline(always)]
+    pub unsafe fn at(self, offset: usize) -> u32 {
+        // SAFETY: `first` is in the first line of a tile, which has a line for each such key.
+        unsafe { self.first.byte_add(offset).read() }
+    }
+}
+
+impl Columns {
+    /// Where the tile that has `slot` starts. All of it is in `lines`.
+    #[inline(always)]
+    fn tile(&self, slot: usize) -> usize {
+        assert!(slot < self.slots);
+        let start = slot / TILE * self.stride;
+        debug_assert!(start + self.stride <= self.lines.len());
+        start
+    }
+
+    #[inline(always)]
+    pub(super) fn of(&self, matcher: &Matcher, slot: u32) -> OwnCells<'_> {
+        self.assert_fit(matcher);
+        let (slot, cells) = (slot as usize, NonNull::from(&self.lines[..]).cast::<u32>());
+        // SAFETY: the whole tile is in `lines`.
+        let first = unsafe { cells.add(self.tile(slot) * TILE + slot % TILE) };
+        OwnCells { first, columns: PhantomData }
+    }
+
+    /// A key's line in each tile, from the tile that has `slot`.
+    #[inline(always)]
+    pub(super) fn column(&self, key: usize, slot: usize) -> StepBy<Iter<'_, Line>> {
+        self.lines[self.tile(slot) + key..].iter().step_by(self.stride)
+    }
+
+    /// Unchecked access to the cells rests on this.
+    #[inline(always)]
+    pub(super) fn assert_fit(&self, matcher: &Matcher) {
+        assert!(self.stride > matcher.codec.key_count(), "the columns are another database's");
+    }
+
+    /// Takes every speaker's facts away.
+    pub fn clear(&mut self) {
+        self.lines.fill(Line([ABSENT; TILE]));
+    }
+}
+
+impl Matcher {
+    /// Columns for so many speakers, who have no facts.
+    pub fn new_columns(&self, speakers: usize) -> Result<Columns, NoRoom> {
+        let stride = self.codec.key_count() + 1;
+        let count = speakers.div_ceil(TILE).checked_mul(stride).ok_or(NoRoom)?;
+        Ok(Columns {
+            lines: try_collect((0..count).map(|_| Line([ABSENT; TILE])))?,
+            stride,
+            slots: speakers,
+        })
+    }
+
+    /// Sets facts of the speaker in `slot`, or removes those whose value is missing.
+    #[inline]
+    pub fn set_own(&self, columns: &mut Columns, names: &Names, slot: usize, facts: &[Fact]) {
+        columns.assert_fit(self);
+        let tile = columns.tile(slot);
+        let cells: &mut [u32] = bytemuck::cast_slice_mut(&mut columns.lines);
+        let first = tile * TILE + slot % TILE;
+        let encoder = self.codec.encoder();
+        for fact in facts {
+            let usual = encoder.encode_usual(fact);
+            let (position, cell) =
+                usual.unwrap_or_else(|| self.own_cell(names, fact.key, fact.value));
+            debug_assert!(position < columns.stride);
+            // SAFETY: the tile has a line for each of the codec's places.
+            *unsafe { cells.get_unchecked_mut(first + position * TILE) } = cell;
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub(super) fn own_cell(&self, names: &Names, key: Key, value: Value) -> (usize, u32) {
+        let place = self.codec.place(key);
+        let cell = self.codec.encode(names, place, value);
+        (place.position(), core::hint::select_unpredictable(value.is_missing(), ABSENT, cell))
+    }
+}

@@ -1,0 +1,98 @@
+//! A memory: facts that know who wrote them, and when they expire.
+
+use crate::clock::{NEVER, Time};
+use crate::error::Error;
+use crate::storage::reserved;
+use alloc::vec::Vec;
+use sayso_kernel::table::FactTable;
+use sayso_kernel::{Fact, Key};
+
+/// How a fact came to be remembered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Origin {
+    /// The identity of the rule that wrote it, or 0 for the game.
+    pub rule: u64,
+    pub written: Time,
+    pub expires: Time,
+}
+
+impl Origin {
+    /// For a fact written `now`, which `lasts` so long or for good.
+    #[inline]
+    pub fn new(rule: u64, now: Time, lasts: Option<Time>) -> Self {
+        Self { rule, written: now, expires: lasts.map_or(NEVER, |time| now.saturating_add(time)) }
+    }
+}
+
+/// What has expired is removed as time passes, so all that it holds is current.
+pub(super) struct Memory {
+    table: FactTable,
+    origins: Vec<Origin>,
+    next_expiry: Time,
+}
+
+impl Memory {
+    pub fn new(capacity: u32) -> Result<Self, Error> {
+        Ok(Self {
+            table: FactTable::new(capacity)?,
+            origins: reserved(capacity)?,
+            next_expiry: NEVER,
+        })
+    }
+
+    #[inline]
+    pub fn table(&self) -> &FactTable {
+        &self.table
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = (Fact, Origin)> + Clone {
+        self.table.as_slice().iter().copied().zip(self.origins.iter().copied())
+    }
+
+    pub fn origin(&self, key: Key) -> Option<Origin> {
+        self.table.position(key).ok().map(|at| self.origins[at])
+    }
+
+    /// Writes a fact, or forgets it if it is missing. The caller has checked that there is room.
+    pub fn write(&mut self, fact: Fact, origin: Origin) {
+        match (self.table.set(fact), fact.value.is_missing()) {
+            (Ok(at), false) => self.origins[at] = origin,
+            (Ok(at), true) => _ = self.origins.remove(at),
+            (Err(at), false) => self.origins.insert(at, origin),
+            (Err(_), true) => {}
+        }
+        self.next_expiry = self.next_expiry.min(origin.expires);
+    }
+
+    /// Nothing here expires before this.
+    pub fn next_expiry(&self) -> Time {
+        self.next_expiry
+    }
+
+    /// Forgets what has expired by `now`, naming each key to `forgotten`.
+    pub fn expire(&mut self, now: Time, forgotten: &mut dyn FnMut(Key)) {
+        if self.next_expiry > now {
+            return;
+        }
+        let (origins, mut at, mut kept, mut next) = (&mut self.origins, 0, 0, NEVER);
+        self.table.retain(|fact| {
+            let origin = origins[at];
+            at += 1;
+            if origin.expires <= now {
+                forgotten(fact.key);
+                return false;
+            }
+            (origins[kept], next) = (origin, next.min(origin.expires));
+            kept += 1;
+            true
+        });
+        origins.truncate(kept);
+        self.next_expiry = next;
+    }
+
+    pub fn clear(&mut self) {
+        self.table.clear();
+        self.origins.clear();
+        self.next_expiry = NEVER;
+    }
+}

@@ -1,0 +1,152 @@
+//! Changing facts and memory, and with them what each database's tests see.
+
+use super::{Facts, Origin, Scope, Store, region_fact};
+use crate::clock::{NEVER, Time};
+use crate::error::Error;
+use crate::mounts::Mounts;
+use crate::names::Names;
+use sayso_kernel::matcher::Columns;
+use sayso_kernel::{Fact, Key, Value};
+
+pub(crate) struct FactWriter<'a> {
+    facts: &'a mut Facts,
+    encoder: Encoder<'a>,
+}
+
+#[derive(Clone, Copy)]
+struct Encoder<'a> {
+    mounts: &'a Mounts,
+    names: &'a Names,
+}
+
+impl Encoder<'_> {
+    /// Gives a speaker's values to each database that has one of their keys.
+    #[inline(always)]
+    fn encode(self, columns: &mut [Columns], slot: u32, facts: &[Fact]) {
+        let (list, names, slot) = (self.mounts.list(), self.names.tables(), slot as usize);
+        match (list, columns) {
+            ([only], [columns]) => only.matcher().set_own(columns, names, slot, facts),
+            // A load fills its tables before it has columns.
+            (_, []) => {}
+            (_, columns) => self.encode_for_several(columns, slot, facts),
+        }
+    }
+
+    #[inline(never)]
+    fn encode_for_several(self, columns: &mut [Columns], slot: usize, facts: &[Fact]) {
+        for mount in self.mounts.reading(facts) {
+            let matcher = self.mounts.list()[mount].matcher();
+            matcher.set_own(&mut columns[mount], self.names.tables(), slot, facts);
+        }
+    }
+}
+
+impl<'a> FactWriter<'a> {
+    #[inline(always)]
+    pub(super) fn new(facts: &'a mut Facts, mounts: &'a Mounts, names: &'a Names) -> Self {
+        Self { facts, encoder: Encoder { mounts, names } }
+    }
+
+    /// The usual change, which needs no other check: new values for facts that a speaker has.
+    /// Otherwise it does nothing, and says so.
+    #[inline(always)]
+    pub fn overwrite(&mut self, slot: u32, facts: &[Fact]) -> bool {
+        let store = &mut self.facts.speakers[slot as usize];
+        let is_done =
+            !store.may_overlap && store.facts.overwrite(self.encoder.names.tables(), facts);
+        if is_done {
+            self.encoder.encode(&mut self.facts.columns, slot, facts);
+        }
+        is_done
+    }
+
+    /// Sets all of `facts`, whose names must be real, or none. A missing value removes its key.
+    pub fn set(&mut self, scope: Scope, facts: &[Fact]) -> Result<(), Error> {
+        self.facts.check_room_to_set(scope, facts)?;
+        for &fact in facts {
+            _ = self.facts.table_mut(scope).set(fact);
+            self.refresh(scope, fact.key);
+        }
+        Ok(())
+    }
+
+    pub fn clear(&mut self, scope: Scope) {
+        let mut table = core::mem::take(self.facts.table_mut(scope));
+        table.as_slice().iter().for_each(|fact| self.refresh(scope, fact.key));
+        table.clear();
+        *self.facts.table_mut(scope) = table;
+    }
+
+    /// Empties a slot for its next speaker.
+    pub fn remove_speaker(&mut self, slot: u32) {
+        let Facts { speakers, columns, expiring, .. } = self.facts;
+        let store = &mut speakers[slot as usize];
+        for fact in store.facts.as_slice().iter().chain(store.memory.table().as_slice()) {
+            self.encoder.encode(columns, slot, &[Fact::new(fact.key, Value::MISSING)]);
+        }
+        store.facts.clear();
+        store.memory.clear();
+        store.may_overlap = false;
+        expiring.retain(|&other| other != slot);
+    }
+
+    /// Checks for room, and [writes](FactWriter::write).
+    pub fn remember(&mut self, scope: Scope, fact: Fact, origin: Origin) -> Result<(), Error> {
+        self.facts.check_room_to_write(scope, core::iter::once(fact))?;
+        self.write(scope, fact, origin);
+        Ok(())
+    }
+
+    /// The one way into memory. A missing value forgets its key. The caller has checked for room.
+    pub fn write(&mut self, scope: Scope, fact: Fact, origin: Origin) {
+        let Facts { world, speakers, expiring, next_expiry, .. } = self.facts;
+        if let Scope::Speaker(slot) = scope {
+            let memory = &mut speakers[slot as usize].memory;
+            if memory.next_expiry() == NEVER && origin.expires != NEVER {
+                expiring.push(slot);
+            }
+            memory.write(fact, origin);
+        } else {
+            world.memory.write(fact, origin);
+        }
+        *next_expiry = origin.expires.min(*next_expiry);
+        self.refresh(scope, fact.key);
+    }
+
+    /// Forgets whatever has expired by `now`.
+    #[inline(always)]
+    pub fn expire(&mut self, now: Time) {
+        if self.facts.next_expiry <= now {
+            self.expire_all(now);
+        }
+    }
+
+    fn expire_all(&mut self, now: Time) {
+        let Facts { world, speakers, regions, columns, shared, expiring, next_expiry, .. } =
+            self.facts;
+        world.memory.expire(now, &mut |key| {
+            let uncovered = region_fact(regions, key).or(world.facts.get(key));
+            shared.set(key, uncovered.unwrap_or(Value::MISSING));
+        });
+        *next_expiry = world.memory.next_expiry();
+        expiring.retain(|&slot| {
+            let Store { facts, memory, .. } = &mut speakers[slot as usize];
+            memory.expire(now, &mut |key| {
+                let uncovered = facts.get(key).unwrap_or(Value::MISSING);
+                self.encoder.encode(columns, slot, &[Fact::new(key, uncovered)]);
+            });
+            *next_expiry = memory.next_expiry().min(*next_expiry);
+            memory.next_expiry() != NEVER
+        });
+    }
+
+    /// Call after `key` has changed in a table of `scope`.
+    fn refresh(&mut self, scope: Scope, key: Key) {
+        let Scope::Speaker(slot) = scope else { return self.facts.merge(key) };
+        let store = &mut self.facts.speakers[slot as usize];
+        let (remembered, set) = (store.memory.table().get(key), store.facts.get(key));
+        store.may_overlap |= remembered.is_some() && set.is_some();
+        let value = remembered.or(set).unwrap_or(Value::MISSING);
+        self.encoder.encode(&mut self.facts.columns, slot, &[Fact::new(key, value)]);
+    }
+}
