@@ -189,7 +189,7 @@ impl<'m> Context<'m> {
     fn base_speakers(&self) -> impl Iterator<Item = &'m str> + use<'m> {
         self.base.into_iter().flat_map(|base| {
             let tests = base.rules.criteria.iter().filter(|test| {
-                test.kind == TestKind::WORD && base.key_name(test.key).eq_ignore_ascii_case("who")
+                test.kind() == TestKind::Word && base.key_name(test.key).eq_ignore_ascii_case("who")
             });
             tests.flat_map(|test| test.list.of(base.rules.lists)).map(|&word| base.word_name(word))
         })
