@@ -1,18 +1,100 @@
 //! Turns bytes, as any editor saves them, into text.
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use std::borrow::Cow;
+use std::ops::Range;
 
-/// Decodes a file that a person saved: UTF-8 or UTF-16, with or without a byte order mark, or
-/// else Windows-1252. Every line end becomes `\n`, and NUL becomes U+FFFD.
+/// The encoding of files that are neither UTF-8 nor UTF-16, for [`Options`](crate::Options).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Encoding(&'static encoding_rs::Encoding);
+
+impl Encoding {
+    /// By its label in the WHATWG Encoding Standard, such as `windows-1251` or `shift_jis`.
+    pub fn for_label(label: &str) -> Option<Self> {
+        let encoding = encoding_rs::Encoding::for_label_no_replacement(label.as_bytes())?;
+        // Its files are all valid UTF-8, and would be read as that.
+        (encoding != encoding_rs::ISO_2022_JP).then_some(Self(encoding))
+    }
+}
+
+/// A file's text, with every line end as `\n` and NUL as U+FFFD. It keeps any doubt to itself.
 pub fn decode(bytes: &[u8]) -> String {
-    normalize(&verbatim(bytes))
+    normalize(&Decoded::new(bytes, None).text)
+}
+
+/// Why some of a file's characters may not be those that were typed.
+pub(crate) enum Doubt {
+    /// It is not UTF, and was read as Windows-1252.
+    NotUtf,
+    /// It is UTF-8 but for the bytes at these offsets in the text, which were read as Windows-1252.
+    StrayBytes(Vec<u32>),
+    /// It has bytes that mean nothing in the encoding that it is known to have.
+    Malformed(Encoding),
 }
 
 /// The text with its byte order mark and line ends as they are. Of valid UTF-8, the same bytes.
-pub(crate) fn verbatim(bytes: &[u8]) -> Cow<'_, str> {
-    let encoding = Encoding::for_bom(bytes).map_or_else(|| guess(bytes), |(encoding, _)| encoding);
-    encoding.decode_without_bom_handling(bytes).0
+#[derive(Default)]
+pub(crate) struct Decoded<'b> {
+    pub text: Cow<'b, str>,
+    pub doubt: Option<Doubt>,
+}
+
+impl<'b> Decoded<'b> {
+    /// `legacy` is the encoding if the file is not UTF.
+    pub fn new(bytes: &'b [u8], legacy: Option<Encoding>) -> Self {
+        let marked = encoding_rs::Encoding::for_bom(bytes).map(|(encoding, _)| encoding);
+        let utf = marked.or_else(|| unmarked_utf16(bytes));
+        let encoding = match (utf, str::from_utf8(bytes), legacy) {
+            (Some(utf16), ..) if utf16 != UTF_8 => utf16,
+            (_, Ok(text), _) => return Self { text: text.into(), doubt: None },
+            (None, _, Some(Encoding(legacy))) => legacy,
+            (None, _, None) if !is_mostly_utf8(bytes) => {
+                let text = WINDOWS_1252.decode_without_bom_handling(bytes).0;
+                return Self { text, doubt: Some(Doubt::NotUtf) };
+            }
+            _ => return Self::with_stray_bytes(bytes),
+        };
+        let (text, is_malformed) = encoding.decode_without_bom_handling(bytes);
+        Self { text, doubt: is_malformed.then_some(Doubt::Malformed(Encoding(encoding))) }
+    }
+
+    fn with_stray_bytes(bytes: &[u8]) -> Self {
+        let (mut text, mut strays) = (String::new(), Vec::new());
+        for chunk in bytes.utf8_chunks() {
+            text += chunk.valid();
+            strays.extend(chunk.invalid().first().map(|_| text.len() as u32));
+            text += &WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0;
+        }
+        Self { text: text.into(), doubt: Some(Doubt::StrayBytes(strays)) }
+    }
+
+    /// The offsets of the characters in a range of the text that may be wrong.
+    pub fn doubtful(&self, range: Range<u32>) -> impl Iterator<Item = u32> {
+        let part = self.doubt.as_ref().and(self.text.get(range.start as usize..range.end as usize));
+        let characters = part.unwrap_or_default().char_indices();
+        characters.filter_map(move |(offset, c)| {
+            let offset = range.start + offset as u32;
+            let is_doubtful = match self.doubt.as_ref().filter(|_| !c.is_ascii())? {
+                Doubt::NotUtf => true,
+                Doubt::StrayBytes(strays) => strays.binary_search(&offset).is_ok(),
+                Doubt::Malformed(_) => c == char::REPLACEMENT_CHARACTER,
+            };
+            is_doubtful.then_some(offset)
+        })
+    }
+}
+
+impl std::fmt::Display for Encoding {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.0.name())
+    }
+}
+
+/// One pasted byte must not garble a UTF-8 file, nor `ß…`, whose two bytes happen to be UTF-8, a
+/// Windows-1252 one. The user is warned either way.
+fn is_mostly_utf8(bytes: &[u8]) -> bool {
+    let wide = bytes.utf8_chunks().flat_map(|it| it.valid().chars()).filter(|c| !c.is_ascii());
+    wide.count() >= bytes.utf8_chunks().map(|it| it.invalid().len()).sum()
 }
 
 /// What [`decode`] does to text that is already decoded.
@@ -58,20 +140,12 @@ impl OffsetMap {
 
 /// Blanks, digits and line ends give UTF-16 in any script a zero in every other byte, which text
 /// in the other encodings never has.
-fn guess(bytes: &[u8]) -> &'static Encoding {
+fn unmarked_utf16(bytes: &[u8]) -> Option<&'static encoding_rs::Encoding> {
     let pairs = || bytes.chunks_exact(2).take(4096);
     let ascii_in = |low: usize| pairs().filter(|p| p[1 - low] == 0 && p[low] != 0).count();
     let (little, big) = (ascii_in(0), ascii_in(1));
     let stands_out = |count: usize, other: usize| count * 16 > pairs().len() && count > other * 4;
-    if stands_out(little, big) {
-        UTF_16LE
-    } else if stands_out(big, little) {
-        UTF_16BE
-    } else if str::from_utf8(bytes).is_ok() {
-        UTF_8
-    } else {
-        WINDOWS_1252
-    }
+    stands_out(little, big).then_some(UTF_16LE).or(stands_out(big, little).then_some(UTF_16BE))
 }
 
 #[cfg(test)]

@@ -31,6 +31,7 @@ pub mod suggest;
 mod survey;
 mod txt;
 
+pub use decode::Encoding;
 #[doc(hidden)]
 pub use decode::decode;
 pub use diagnostic::{Diagnostic, Severity};

@@ -1,5 +1,6 @@
 //! What the caller chooses about reading and compiling.
 
+use crate::decode::Encoding;
 use crate::files::{Disk, FileSystem};
 use sayso_kernel::{Database, Score};
 use std::path::PathBuf;
@@ -21,6 +22,9 @@ pub struct Options {
     pub strip: bool,
     /// Leaves out the lines' text, for a game that looks it up by id.
     pub strip_text: bool,
+    /// The encoding of sources that are not UTF. Without it, they are read as Windows-1252, with
+    /// the warning `unknown-encoding`.
+    pub encoding: Option<Encoding>,
     /// Where sources are read from. By default, the [`Disk`].
     pub files: Option<Arc<dyn FileSystem>>,
 }

@@ -53,6 +53,8 @@ pub const CODES: &[Code] = &[
     code("unknown-member", Warning, "an enumeration member that is not defined"),
     code("cycle", Warning, "groups that refer to each other"),
     code("mapbase", Warning, "something that only Mapbase understands"),
+    code("wrong-encoding", Warning, "bytes that mean nothing in the file's encoding"),
+    code("unknown-encoding", Warning, "text that is not UTF-8, and may be garbled"),
     code("unknown-column", Warning, "a heading that looks misspelt"),
     code("skipped-row", Warning, "a row with only one cell"),
     code("split-text", Warning, "a line cut short by a comma outside quotes"),

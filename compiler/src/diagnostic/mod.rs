@@ -1,8 +1,12 @@
 //! Mistakes in sources, and where they are.
 
+mod encoding;
 mod excerpt;
 mod show;
 
+pub(crate) use encoding::EncodingWarning;
+#[doc(hidden)]
+pub use encoding::decode_file;
 #[doc(hidden)]
 pub(crate) use show::harmless;
 pub use show::printable;

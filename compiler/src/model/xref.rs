@@ -79,6 +79,8 @@ pub struct Comment {
     pub line: u32,
     /// The line that it is about: its own, or if it stands alone, the next with a token on it.
     pub subject_line: u32,
+    /// It gives the words of a line, as in `.txt`.
+    pub is_text: bool,
 }
 
 impl Symbol {

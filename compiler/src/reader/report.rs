@@ -1,7 +1,7 @@
 //! Collects mistakes, up to a limit, and stops the reading when a limit is passed.
 
 use super::{Reader, Reference};
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Diagnostic, EncodingWarning, Severity};
 use crate::limits::MAX_DIAGNOSTICS;
 use crate::model::Place;
 use crate::suggest::{Suggester, suggest};
@@ -123,6 +123,12 @@ impl Reader {
             format!("the {kind} \"{name}\" is already defined at {first}"),
         )
         .help(help)
+    }
+
+    pub(crate) fn warn_of_encoding(&mut self, warning: Option<EncodingWarning>) {
+        if let Some(EncodingWarning { at, code, message, help }) = warning {
+            self.report(Severity::Warning, at, code, &message).help(help);
+        }
     }
 
     /// Warns if `text` is a whole number that a fact cannot hold exactly.

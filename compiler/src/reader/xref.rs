@@ -4,7 +4,7 @@
 
 use super::Reader;
 use crate::limits::MAX_PARTS;
-use crate::model::{Comment, Occurrence, Role};
+use crate::model::{Comment, Occurrence, Place, Role};
 use std::mem::swap;
 
 /// Where some text starts, as an offset in its file's normalized text.
@@ -60,7 +60,15 @@ impl Reader {
             self.recorded.1 += 1;
             let bytes =
                 file.xref.range(origin.after(&text[..at]).offset, origin.after(text).offset);
-            file.xref.comments.push(Comment { bytes, line, subject_line });
+            file.xref.comments.push(Comment { bytes, line, subject_line, is_text: false });
+        }
+    }
+
+    /// Records that the comment on the line of `at`, if there is one, is read as a line's words.
+    pub fn record_comment_as_text(&mut self, at: Place) {
+        let Some(file) = self.model.files.get_mut(at.file as usize) else { return };
+        if let Ok(found) = file.xref.comments.binary_search_by_key(&at.line, |it| it.line) {
+            file.xref.comments[found].is_text = true;
         }
     }
 

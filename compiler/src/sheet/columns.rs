@@ -158,3 +158,18 @@ impl Columns {
         self.by_role.contains(&Some(column)) || self.fields.iter().any(|&(at, _)| at == column)
     }
 }
+
+/// A header, and the rows below it that hold lines.
+pub struct Table {
+    pub header: Place,
+    pub columns: Columns,
+    pub rows: Vec<u32>,
+}
+
+impl Table {
+    /// Whether the cell at `at` goes into the rules.
+    pub fn reads(&self, at: Place) -> bool {
+        (at.line == self.header.line || self.rows.binary_search(&at.line).is_ok())
+            && self.columns.is_read(at.column)
+    }
+}

@@ -14,10 +14,11 @@ pub use grid::{Anomaly, Cell, Grid, Row, is_blank};
 pub use memory::declare_memory;
 pub use tidy::FORMULA_STARTS;
 
-use crate::decode::{decode, verbatim};
+use crate::decode::{Decoded, Encoding, normalize};
+use crate::diagnostic::EncodingWarning;
 use crate::model::{CrossReference, Place, SourceFile};
 use crate::reader::Reader;
-use columns::Columns;
+use columns::{Columns, Table};
 use grid::{Budget, SheetError};
 
 const ZIP: &[u8] = b"PK\x03\x04";
@@ -25,11 +26,17 @@ const ZIP: &[u8] = b"PK\x03\x04";
 const COMPOUND_FILE: &[u8] = b"\xd0\xcf\x11\xe0";
 
 /// Gives how many bytes the file expanded to.
-pub fn read(reader: &mut Reader, file: SourceFile, bytes: &[u8]) -> usize {
+pub fn read(
+    reader: &mut Reader,
+    file: SourceFile,
+    bytes: &[u8],
+    encoding: Option<Encoding>,
+) -> usize {
     let mut budget = Budget::default();
+    let decoded = text_of(bytes, encoding);
     let whole_file = Place { file: reader.model.files.len() as u32, ..Place::default() };
-    match grids(&file.path, bytes, &mut budget) {
-        Ok(grids) => read_grids(reader, file, grids, bytes, whole_file),
+    match grids(&file.path, bytes, &decoded.text, &mut budget) {
+        Ok(grids) => read_grids(reader, file, grids, &decoded, whole_file),
         Err(error) => {
             reader.model.files.push(file);
             match error {
@@ -45,16 +52,26 @@ pub fn read(reader: &mut Reader, file: SourceFile, bytes: &[u8]) -> usize {
 
 /// A file's cells as they are, and whether it is beyond doubt which characters they have.
 pub fn read_cells(bytes: &[u8]) -> Result<(Vec<Grid>, bool), String> {
-    let is_utf16 = bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff");
-    let is_exact = bytes.starts_with(ZIP) || is_utf16 || str::from_utf8(bytes).is_ok();
-    match grids("", bytes, &mut Budget::default()) {
-        Ok(grids) => Ok((grids, is_exact)),
+    let decoded = text_of(bytes, None);
+    match grids("", bytes, &decoded.text, &mut Budget::default()) {
+        Ok(grids) => Ok((grids, decoded.doubt.is_none())),
         Err(SheetError::TooLarge(message) | SheetError::Unreadable { message, .. }) => Err(message),
     }
 }
 
+/// Nothing, of a workbook.
+fn text_of(bytes: &[u8], encoding: Option<Encoding>) -> Decoded<'_> {
+    let is_text = !bytes.starts_with(ZIP) && !bytes.starts_with(COMPOUND_FILE);
+    if is_text { Decoded::new(bytes, encoding) } else { Decoded::default() }
+}
+
 /// The contents decide, since programs save any of these under any ending.
-fn grids(path: &str, bytes: &[u8], budget: &mut Budget) -> Result<Vec<Grid>, SheetError> {
+fn grids(
+    path: &str,
+    bytes: &[u8],
+    text: &str,
+    budget: &mut Budget,
+) -> Result<Vec<Grid>, SheetError> {
     if bytes.starts_with(ZIP) {
         #[cfg(feature = "workbooks")]
         return workbook::read(bytes, budget);
@@ -71,14 +88,14 @@ fn grids(path: &str, bytes: &[u8], budget: &mut Budget) -> Result<Vec<Grid>, She
         });
     }
     let is_tsv = path.to_ascii_lowercase().ends_with(".tsv");
-    Ok(vec![delimited::read(&decode(bytes), is_tsv, budget)?])
+    Ok(vec![delimited::read(&normalize(text), is_tsv, budget)?])
 }
 
 fn read_grids(
     reader: &mut Reader,
     file: SourceFile,
     grids: Vec<Grid>,
-    bytes: &[u8],
+    decoded: &Decoded<'_>,
     whole_file: Place,
 ) {
     let mut is_read = false;
@@ -88,7 +105,7 @@ fn read_grids(
         let position = reader.model.files.len() as u32;
         let (text, sheet) = (grid.locate(position), grid.name.clone());
         let xref = match grid.delimiter {
-            Some(_) => CrossReference::new(verbatim(bytes)),
+            Some(_) => CrossReference::new(&*decoded.text),
             None => CrossReference::new(&text),
         };
         reader.model.files.push(SourceFile { text, sheet, xref, ..file.clone() });
@@ -96,7 +113,8 @@ fn read_grids(
             row.iter()
                 .for_each(|(_, cell)| reader.record_comment(cell.origin, &cell.text, line, line));
         }
-        rows::read(reader, &grid, position, header);
+        let tables = rows::read(reader, &grid, position, header);
+        reader.warn_of_encoding(encoding_warning(reader, decoded, &grid, &tables, position));
         is_read = true;
     }
     if !is_read {
@@ -105,4 +123,27 @@ fn read_grids(
             .error(whole_file, "missing-column", "no row of this spreadsheet names its columns")
             .help("above the lines, add a row with the headings Id, Text, Concept and Criteria");
     }
+}
+
+fn encoding_warning(
+    reader: &Reader,
+    decoded: &Decoded<'_>,
+    grid: &Grid,
+    tables: &[Table],
+    file: u32,
+) -> Option<EncodingWarning> {
+    let (doubt, xref) = (decoded.doubt.as_ref()?, &reader.model.files[file as usize].xref);
+    let is_read = |at: Place| {
+        let above = &tables[..tables.partition_point(|table| table.header.line <= at.line)];
+        above.last().is_some_and(|table| table.reads(at))
+    };
+    let cells = grid.rows.iter().flat_map(|(&line, row)| row.iter().map(move |cell| (line, cell)));
+    let places = cells.filter_map(|(line, (column, cell))| {
+        let at = Place { file, line, column: *column, length: 0 };
+        decoded
+            .doubtful(xref.range(cell.origin.offset, cell.origin.after(&cell.text).offset))
+            .next()?;
+        (doubt.matters_in_comments() || is_read(at)).then_some(at)
+    });
+    EncodingWarning::new(doubt, places, "row")
 }

@@ -43,11 +43,12 @@ pub fn repair_mojibake(text: &str) -> Option<String> {
         !text[..at].ends_with(|c: char| c.is_uppercase())
             || text[at..].chars().nth(2).is_some_and(char::is_alphabetic)
     };
-    if !text.contains("â€") && !text.match_indices(['Ã', 'Â']).any(is_telling) {
-        return None;
-    }
     let (bytes, _, is_lossy) = WINDOWS_1252.encode(text);
-    String::from_utf8(bytes.into_owned()).ok().filter(|_| !is_lossy)
+    let mended = str::from_utf8(&bytes).ok().filter(|_| !is_lossy && !text.is_ascii())?;
+    // Another alphabet's letters come in runs, which chance does not make.
+    let has_run = mended.split(|c: char| c.is_ascii()).any(|run| run.len() > 3);
+    (has_run || text.contains("â€") || text.match_indices(['Ã', 'Â']).any(is_telling))
+        .then(|| mended.to_owned())
 }
 
 /// Turns `0,3` into `0.3` outside quotes. What could mean something else is left for the lexer to
@@ -100,6 +101,7 @@ mod tests {
     #[test]
     fn only_garbled_text_is_mended() {
         assert_eq!(repair_mojibake("seÃ±or, itâ€™s").as_deref(), Some("señor, it’s"));
+        assert_eq!(repair_mojibake("Ð”Ð°!").as_deref(), Some("Да!"));
         assert_eq!(
             ["señor", "AMANHÃ…", "SÃO", "café\u{a0}»"].map(repair_mojibake),
             [None, None, None, None]

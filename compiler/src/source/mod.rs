@@ -2,7 +2,8 @@
 
 mod sandbox;
 
-use crate::decode::{normalize, verbatim};
+use crate::decode::{Decoded, Encoding, normalize};
+use crate::diagnostic::EncodingWarning;
 use crate::files::FileSystem;
 use crate::limits::{MAX_FILE_BYTES, MAX_FILES, MAX_INCLUDE_DEPTH, MAX_TOTAL_BYTES};
 use crate::model::{CrossReference, Language, Place, SourceFile};
@@ -28,6 +29,7 @@ pub fn read(path: &Path, text: Option<&str>, options: &Options) -> (Reader, Vec<
     let file = SourceFile { path: shown, stored_path, language, ..SourceFile::default() };
     let mut loader = Loader {
         fs,
+        encoding: options.encoding,
         sandbox: Sandbox::new(fs, text.is_none().then_some(path), language, &options.include_dirs),
         story: quest::Statements::default(),
         read: AHashSet::new(),
@@ -81,6 +83,7 @@ fn other_kind(path: &str, bytes: &[u8]) -> Option<(&'static str, &'static str)> 
 /// Follows includes, depth first.
 struct Loader<'f> {
     fs: &'f dyn FileSystem,
+    encoding: Option<Encoding>,
     sandbox: Sandbox,
     story: quest::Statements,
     /// The canonical paths of the files that have been read.
@@ -182,8 +185,9 @@ impl Loader<'_> {
             return;
         }
         let is_script = file.language != Language::Sheet && bytes.len() <= MAX_FILE_BYTES;
-        let verbatim = if is_script { verbatim(bytes) } else { "".into() };
-        let text = normalize(&verbatim);
+        let decoded =
+            if is_script { Decoded::new(bytes, self.encoding) } else { Decoded::default() };
+        let text = normalize(&decoded.text);
         let size = text.len().max(bytes.len());
         if let Some(message) = self.passed_limit(size, &file.path) {
             reader.model.files.push(file);
@@ -191,12 +195,12 @@ impl Loader<'_> {
             return;
         }
         if file.language == Language::Sheet {
-            self.bytes += sheet::read(reader, file, bytes).max(size);
+            self.bytes += sheet::read(reader, file, bytes, self.encoding).max(size);
             return;
         }
         self.bytes += size;
         let (position, language) = (reader.model.files.len() as u32, file.language);
-        let xref = CrossReference::new(verbatim);
+        let xref = CrossReference::new(&*decoded.text);
         reader.model.files.push(SourceFile { text: text.clone(), xref, ..file });
         self.stack.push((language, folder));
         if language == Language::Txt {
@@ -210,6 +214,12 @@ impl Loader<'_> {
             });
         }
         self.stack.pop();
+        if decoded.doubt.is_some() {
+            let comments = &reader.model.files[position as usize].xref.comments;
+            let unread: Vec<_> =
+                comments.iter().filter(|it| !it.is_text).map(|it| it.bytes.clone()).collect();
+            reader.warn_of_encoding(EncodingWarning::in_lines(&decoded, position, &unread));
+        }
     }
 
     /// Which limit a file of `size` more bytes would pass.

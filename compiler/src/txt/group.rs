@@ -124,6 +124,7 @@ impl Parser<'_, '_> {
             (line.text, line.options.duration) = (value.text.to_owned(), Some(0));
         } else if line.group.is_none() && self.token.comment().len() <= MAX_TEXT_BYTES {
             line.text = self.token.comment().trim_start_matches('/').trim().to_owned();
+            self.reader.record_comment_as_text(value.at);
         }
         Some(line)
     }

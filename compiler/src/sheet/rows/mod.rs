@@ -3,7 +3,7 @@
 mod cells;
 mod lower;
 
-use super::columns::{Column, Columns};
+use super::columns::{Column, Columns, Table};
 use super::grid::{Anomaly, Grid, Row};
 use super::normal_form;
 use crate::model::Role::Defines;
@@ -29,25 +29,33 @@ struct Rules {
     positions: AHashMap<RuleKey, AHashMap<String, usize>>,
 }
 
-pub fn read(reader: &mut Reader, grid: &Grid, file: u32, header: u32) {
-    let (mut rules, mut columns, mut heading) = (Rules::default(), None, header);
+/// Gives the tables that it found, in order.
+pub fn read(reader: &mut Reader, grid: &Grid, file: u32, header: u32) -> Vec<Table> {
+    let (mut rules, mut tables, mut open) = (Rules::default(), Vec::new(), None::<Table>);
     for (&line, row) in grid.rows.range(header..) {
         let at = Place { file, line, column: 1, length: 0 };
         if reader.has_stopped() {
-            return;
+            return tables;
         }
         // Long sheets repeat their header, and a second table may order its columns otherwise.
         if line == header || Columns::headings_in(row) >= 4 {
-            (columns, heading) = (Columns::read(reader, row, at), line);
-        } else if let Some(columns) = columns.as_ref().filter(|c| holds_a_line(reader, row, c, at))
-            && let Ok(cells) =
-                Cells::read(reader, grid, row, columns, grid.widths.get(&heading).copied(), at)
+            tables.extend(open);
+            let table = |columns| Table { header: at, columns, rows: Vec::new() };
+            open = Columns::read(reader, row, at).map(table);
+        } else if let Some(Table { header, columns, rows }) = &mut open
+            && holds_a_line(reader, row, columns, at)
         {
-            check_text_is_whole(reader, grid, heading, cells.place(Column::Text));
-            rules.add(reader, &cells);
+            rows.push(line);
+            let width = grid.widths.get(&header.line).copied();
+            if let Ok(cells) = Cells::read(reader, grid, row, columns, width, at) {
+                check_text_is_whole(reader, grid, header.line, cells.place(Column::Text));
+                rules.add(reader, &cells);
+            }
         }
     }
     rules.drafts.into_iter().for_each(|draft| lower::finish(reader, draft));
+    tables.extend(open);
+    tables
 }
 
 /// Warns if a delimiter with no quotes around it seems to have cut short the `text`.

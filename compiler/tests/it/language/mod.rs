@@ -3,6 +3,7 @@
 mod any_text;
 mod corpus;
 mod diagnostics;
+mod encodings;
 mod includes;
 mod limits;
 mod manual;

@@ -18,7 +18,6 @@ fn every_way_of_saving_gives_the_rules_of_the_script() {
     for (file_name, bytes) in [
         ("a.csv", CLEAN.as_bytes().to_vec()),
         ("a.CSV", format!("\u{feff}sep=,\r{}", CLEAN.replace('\n', ",,\r")).into_bytes()),
-        ("a.csv", encoding_rs::WINDOWS_1252.encode(EUROPEAN).0.into_owned()),
         ("a.tsv", utf16(&tabs)),
         ("a.csv", utf16(&tabs)),
         ("a.xlsx", CLEAN.replace(",OnHit,", ", OnHit, ").into_bytes()),
@@ -27,6 +26,9 @@ fn every_way_of_saving_gives_the_rules_of_the_script() {
         assert_eq!(shown(&project), "", "{}", String::from_utf8_lossy(&bytes));
         assert_means(project, SAY);
     }
+    let project = read("a.csv", encoding_rs::WINDOWS_1252.encode(EUROPEAN).0);
+    assert_eq!(marks(&project), "unknown-encoding D6");
+    assert_means(project, SAY);
 }
 
 #[test]
@@ -130,7 +132,7 @@ fn a_sheet_saved_by_excel_gives_the_rules_of_the_clean_one() {
         std::path::PathBuf::from(std::env::var_os("SAYSO_CORPUS").unwrap()).join("../cases");
     let [clean, saved] = ["sheet.csv", "sheet-from-excel.csv"]
         .map(|name| read_file(cases.join(name), &Options::default()));
-    assert_eq!((clean.model.rules.len(), shown(&saved)), (4, String::new()));
+    assert_eq!((clean.model.rules.len(), &*marks(&saved)), (4, "unknown-encoding E6"));
     assert!(meaning(clean) == meaning(saved));
 }
 
