@@ -135,9 +135,12 @@ impl Reader {
             } else {
                 (rule.at, first.at)
             };
-            let help = match self.is_txt(at) {
-                true => "both rules compete",
-                false => "rename one of them, or write \"replace rule\" to stand in for the other",
+            let help = match self.language(at) {
+                Some(Language::Txt) => "both rules compete",
+                Some(Language::Sheet) if at.file == other.file => {
+                    "rename one of them; rows are one rule only if they agree in concept, speaker, criteria, memory and rule options, such as cooldown"
+                }
+                _ => "rename one of them, or write \"replace rule\" to stand in for the other",
             };
             let message =
                 format!("another rule is called \"{}\", at {}", rule.name, self.location(other));

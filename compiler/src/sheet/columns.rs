@@ -20,7 +20,7 @@ pub enum Column {
 }
 
 /// Each role's headings, in lower case and without blanks. The first is its name.
-const HEADINGS: [(Column, &[&str]); 9] = [
+pub const HEADINGS: [(Column, &[&str]); 9] = [
     (Column::Id, &["id", "lineid", "responseid"]),
     (Column::Text, &["text", "linetext", "dialogue", "dialog"]),
     (Column::Concept, &["concept", "concepts"]),
@@ -32,17 +32,21 @@ const HEADINGS: [(Column, &[&str]); 9] = [
     (Column::Rule, &["rule", "rulename"]),
 ];
 /// Each of these is the id if no other column is, or else the text.
-const ID_OR_TEXT: [&str; 2] = ["response", "line"];
+pub const ID_OR_TEXT: [&str; 2] = ["response", "line"];
 /// Failing a Speaker column, the first of these that a sheet has. A sheet with several keeps the
 /// later ones for the cast's own names.
 const LIKE_SPEAKER: [&str; 5] = ["speakername", "character", "charactername", "npc", "actor"];
-/// Payload fields that need no `Field` in front.
-const FIELDS: [&str; 2] = ["sound", "animation"];
+/// Payload fields that need no `Field` in front. They name things, so `007` is not 7.
+pub const NAME_FIELDS: [&str; 2] = ["sound", "animation"];
 
 /// `Follow-up (optional):` is `followup`.
-fn plain(heading: &str) -> String {
+pub fn plain(heading: &str) -> String {
     let name = heading.split('(').next().unwrap_or_default();
     name.chars().take(64).filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+pub fn is_near(plain: &str, name: &str) -> bool {
+    plain.len() > 4 && suggest(plain, [name]).is_some()
 }
 
 fn role_of(plain: &str) -> Option<Column> {
@@ -52,7 +56,7 @@ fn role_of(plain: &str) -> Option<Column> {
 fn field_of(heading: &str) -> Option<String> {
     match heading.split_whitespace().collect::<Vec<_>>()[..] {
         [field, name] if field.eq_ignore_ascii_case("field") => Some(name.to_owned()),
-        _ => Some(plain(heading)).filter(|name| FIELDS.contains(&&**name)),
+        _ => Some(plain(heading)).filter(|name| NAME_FIELDS.contains(&&**name)),
     }
 }
 
@@ -127,26 +131,20 @@ impl Columns {
         }
     }
 
-    /// Extra columns are ignored, so a misspelt heading would otherwise lose a column in silence.
     fn report_missing(&self, reader: &mut Reader, unknown: &[(String, Place)], header: Place) {
         for (role, headings) in HEADINGS.into_iter().filter(|&(role, _)| self.of(role).is_none()) {
-            let name = headings[0];
-            let meant = [name].into_iter().chain((role == Column::Speaker).then_some("character"));
-            let is_near =
-                |heading: &str| heading.len() > 4 && suggest(heading, meant.clone()).is_some();
-            let near = unknown.iter().find(|(heading, _)| is_near(heading)).map(|&(_, at)| at);
             let is_needed = matches!(role, Column::Id | Column::Text | Column::Concept)
                 || role == Column::Criteria && self.of(Column::Speaker).is_none();
-            let message = format!("no column has the heading \"{name}\"");
-            let report = match (is_needed, near) {
-                (true, _) => reader.error(near.unwrap_or(header), "missing-column", message),
-                (false, Some(at)) => reader.warning(at, "unknown-column", "this column is ignored"),
-                (false, None) => continue,
-            };
-            report.help(match near {
-                Some(_) => format!("did you mean \"{name}\"?"),
-                None => "a sheet needs the columns Id, Text, Concept and Criteria".to_owned(),
-            });
+            if is_needed {
+                let name = headings[0];
+                let near = unknown.iter().find(|(heading, _)| is_near(heading, name));
+                let message = format!("no column has the heading \"{name}\"");
+                let at = near.map_or(header, |&(_, at)| at);
+                reader.error(at, "missing-column", message).help(match near {
+                    Some(_) => format!("did you mean \"{name}\"?"),
+                    None => "a sheet needs the columns Id, Text, Concept and Criteria".to_owned(),
+                });
+            }
         }
     }
 

@@ -7,7 +7,7 @@ use super::columns::Columns;
 use super::grid::{Anomaly, Budget, Cell, Grid, SheetError};
 use crate::reader::Origin;
 
-const DELIMITERS: [char; 4] = [',', ';', '\t', '|'];
+pub const DELIMITERS: [char; 4] = [',', ';', '\t', '|'];
 /// The header is looked for in this much of the file.
 const SAMPLE_BYTES: usize = 64 << 10;
 

@@ -54,6 +54,8 @@ pub enum Anomaly {
     Date,
     /// It is a formula that fails. The text is the formula, if that is known.
     FailedFormula,
+    /// It is a number in a format that cannot be worked out. The text is its value.
+    UnknownFormat,
     /// It opens a quote that does not close at its end.
     OpenQuote,
     /// It has no quotes, and a blank parts it from the delimiter, as after a comma in a sentence.
@@ -62,9 +64,12 @@ pub enum Anomaly {
 
 #[derive(Clone, Debug, Default)]
 pub struct Cell {
+    /// What it shows.
     pub text: String,
     /// The same with the blanks around it, if it has any.
     pub untrimmed: Option<Box<str>>,
+    /// In a workbook, the number or truth value behind `text`, spelled plainly.
+    pub value: Option<Box<str>>,
     pub anomaly: Option<Anomaly>,
     /// In a text file, it has no quotes around it, so a delimiter may have cut it short.
     pub is_bare: bool,
@@ -108,7 +113,7 @@ impl Grid {
     ) -> Result<(), SheetError> {
         let text = cell.text.trim_matches(is_blank);
         // Blanks count too: any number of cells can share one long run of them.
-        budget.spend(cell.text.len())?;
+        budget.spend(cell.text.len() + cell.value.as_deref().map_or(0, str::len))?;
         if !text.is_empty() {
             budget.count_cell()?;
             let blanks = cell.text.len() - cell.text.trim_start_matches(is_blank).len();
@@ -154,7 +159,6 @@ impl Grid {
     }
 }
 
-#[cfg(feature = "workbooks")]
 pub fn cell_at(row: &Row, column: u32) -> Option<&Cell> {
     row.binary_search_by_key(&column, |&(at, _)| at).ok().map(|at| &row[at].1)
 }

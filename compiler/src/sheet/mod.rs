@@ -2,7 +2,9 @@
 
 mod columns;
 mod delimited;
+mod error_values;
 mod grid;
+mod headings;
 mod memory;
 mod normal_form;
 mod rows;
@@ -114,6 +116,7 @@ fn read_grids(
                 .for_each(|(_, cell)| reader.record_comment(cell.origin, &cell.text, line, line));
         }
         let tables = rows::read(reader, &grid, position, header);
+        headings::check(reader, &grid, &tables);
         reader.warn_of_encoding(encoding_warning(reader, decoded, &grid, &tables, position));
         is_read = true;
     }

@@ -5,13 +5,14 @@ use encoding_rs::WINDOWS_1252;
 /// Text that starts with one of these would be taken for a formula.
 pub const FORMULA_STARTS: [char; 4] = ['=', '+', '-', '@'];
 
-/// What a cell shows in place of a formula that fails.
-const ERROR_VALUES: [&str; 8] =
-    ["#NAME?", "#VALUE!", "#REF!", "#N/A", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!"];
+/// Whether a cell is a comment, or the dash by which people show that it is blank on purpose.
+pub fn is_left_blank(text: &str) -> bool {
+    matches!(text, "-" | "–" | "—") || text.starts_with("//")
+}
 
-pub fn is_error_value(text: &str) -> bool {
-    let is_number = |code: &str| code.len() == 3 && code.bytes().all(|b| b.is_ascii_digit());
-    ERROR_VALUES.contains(&text) || text.strip_prefix("Err:").is_some_and(is_number)
+/// `1.23457E+11`, as a spreadsheet shortens a long number.
+pub fn is_scientific(text: &str) -> bool {
+    text.contains("E+") && text.replace(',', ".").parse::<f64>().is_ok()
 }
 
 /// Takes off the apostrophe that keeps text from being a formula.

@@ -1,11 +1,14 @@
 //! One row's cells, as they were typed.
 
+use super::fields::FieldCell;
 use crate::limits::MAX_TEXT_BYTES;
 use crate::model::{Place, Role};
 use crate::reader::{Origin, Parsed, Reader, Reported};
 use crate::sheet::columns::{Column, Columns};
-use crate::sheet::grid::{Anomaly, Cell, Grid, Row};
-use crate::sheet::tidy;
+use crate::sheet::grid::{Anomaly, Cell, Grid, Row, cell_at};
+use crate::sheet::{error_values, tidy};
+
+const AS_TEXT: &str = "type it again with an apostrophe in front, which keeps it as text";
 
 /// The roles whose cells may hold numbers.
 const WITH_NUMBERS: [Column; 4] =
@@ -15,6 +18,8 @@ pub struct Cells<'c> {
     columns: &'c Columns,
     /// Those that are read and are not blank, by column.
     texts: Vec<(u32, String, Option<Origin>)>,
+    cells: &'c Row,
+    commas_are_decimal: bool,
     row: Place,
 }
 
@@ -23,7 +28,7 @@ impl<'c> Cells<'c> {
     pub fn read(
         reader: &mut Reader,
         grid: &Grid,
-        row: &Row,
+        row: &'c Row,
         columns: &'c Columns,
         width: Option<u32>,
         at: Place,
@@ -47,7 +52,7 @@ impl<'c> Cells<'c> {
                 .help(format!("put quotes around a cell that holds {delimiter:?}, or give this column a heading"))
                 .fail();
         }
-        let mut texts = Vec::new();
+        let (mut texts, commas_are_decimal) = (Vec::new(), grid.delimiter == Some(';'));
         for (column, cell) in row.iter().filter(|&&(column, _)| columns.is_read(column)) {
             let mut text = as_typed(reader, cell, place(*column))?;
             // A cell that had to be mended does not spell its names.
@@ -56,13 +61,21 @@ impl<'c> Cells<'c> {
             let is_field = columns.fields.iter().any(|(at, _)| at == column);
             if WITH_NUMBERS.into_iter().any(has) || is_field && !text.contains(char::is_alphabetic)
             {
-                text = tidy::with_decimal_points(&text, grid.delimiter == Some(';'));
+                text = tidy::with_decimal_points(&text, commas_are_decimal);
             }
-            // A dash is how people show that a cell is blank on purpose.
-            let is_blank = matches!(&*text, "-" | "–" | "—") || text.starts_with("//");
+            if cell.anomaly == Some(Anomaly::UnknownFormat) && !is_field {
+                let message =
+                    format!("this number's format is unknown to sayso; it is read as \"{text}\"");
+                reader.warning(place(*column), "changed-cell", message).help(AS_TEXT);
+            } else if has(Column::Id) && tidy::is_scientific(&text) {
+                let message = "the spreadsheet has taken this id for a number, and rounded it";
+                reader.warning(place(*column), "changed-cell", message).help(AS_TEXT);
+            }
+            // Accounting formats show 0 as a dash.
+            let is_blank = tidy::is_left_blank(&text) && cell.value.is_none();
             texts.extend((has(Column::Text) || !is_blank).then_some((*column, text, origin)));
         }
-        Ok(Self { columns, texts, row: at })
+        Ok(Self { columns, texts, cells: row, commas_are_decimal, row: at })
     }
 
     fn in_column(&self, column: u32) -> Option<(&str, Place)> {
@@ -89,17 +102,17 @@ impl<'c> Cells<'c> {
         Place { column: self.columns.of(role).unwrap_or(1), ..self.row }
     }
 
-    /// The name, text and place of each payload field.
-    pub fn fields(&self) -> impl Iterator<Item = (&str, &str, Place)> {
-        let fields = self.columns.fields.iter();
-        fields.filter_map(|(column, name)| {
-            self.in_column(*column).map(|(text, at)| (&**name, text, at))
+    /// The payload fields that are not blank.
+    pub fn fields(&self) -> impl Iterator<Item = FieldCell<'_>> {
+        self.columns.fields.iter().filter_map(|(column, name)| {
+            let (shown, at) = self.in_column(*column)?;
+            let stored = cell_at(self.cells, *column)?.value.as_deref();
+            Some(FieldCell { name, shown, stored, commas_are_decimal: self.commas_are_decimal, at })
         })
     }
 }
 
 fn as_typed(reader: &mut Reader, cell: &Cell, at: Place) -> Result<String, Reported> {
-    const AS_TEXT: &str = "type it again with an apostrophe in front, which keeps it as text";
     let mut text = tidy::without_formula_guard(&cell.text);
     if text.len() > MAX_TEXT_BYTES {
         return reader
@@ -112,7 +125,7 @@ fn as_typed(reader: &mut Reader, cell: &Cell, at: Place) -> Result<String, Repor
             .help(AS_TEXT)
             .fail();
     }
-    if cell.anomaly == Some(Anomaly::FailedFormula) || tidy::is_error_value(text) {
+    if cell.anomaly == Some(Anomaly::FailedFormula) || error_values::is_known(text) {
         let Some(words) = tidy::text_of_formula(text) else {
             let help = format!("mend the formula; or if it is meant as words, {AS_TEXT}");
             return reader
@@ -124,6 +137,10 @@ fn as_typed(reader: &mut Reader, cell: &Cell, at: Place) -> Result<String, Repor
             format!("the spreadsheet took this cell for a formula; it is read as \"{words}\"");
         reader.warning(at, "changed-cell", message).help(AS_TEXT);
         text = words;
+    } else if error_values::resembles(text) {
+        reader
+            .warning(at, "changed-cell", "this cell looks like a formula that fails")
+            .help("mend the formula; or if these words are meant, put \"// allow changed-cell\" in a spare cell of this row");
     }
     let Some(mended) = tidy::repair_mojibake(text) else { return Ok(text.to_owned()) };
     reader

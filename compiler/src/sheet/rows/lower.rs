@@ -3,7 +3,7 @@
 use super::cells::Cells;
 use crate::limits::MAX_NAME_BYTES;
 use crate::model::Role::Reads;
-use crate::model::{Field, FieldValue, Line, Place, Symbol};
+use crate::model::{Field, Line, Place, Symbol};
 use crate::reader::{Modifiers, Name, Parsed, Reader};
 use crate::say::lexer::Lexer;
 use crate::say::line::LINE_OPTIONS;
@@ -11,7 +11,6 @@ use crate::say::parser::{Keywords, Parser};
 use crate::say::rule::{RULE_STATEMENTS, RuleDraft};
 use crate::sheet::columns::Column;
 use crate::sheet::normal_form::normal;
-use sayso_kernel::number::whole_decimal;
 
 const MEMORY: Keywords = &["remember", "toggle", "forget"];
 const GROUP_OPTIONS: Keywords = &["sequential", "no repeat", "permit repeats"];
@@ -50,9 +49,9 @@ pub fn line(reader: &mut Reader, cells: &Cells<'_>) -> Parsed<Line> {
     reader.count_line(at);
     let (name, text) = (id.to_owned(), text.to_owned());
     let mut line = Line { name, has_own_id: true, text, at, ..Line::default() };
-    for (name, text, at) in cells.fields() {
-        reader.count_parts(2 + name.len() / 32, at);
-        line.payload.push(Field { name: name.to_owned(), value: field_value(text) });
+    for cell in cells.fields() {
+        reader.count_parts(2 + cell.name.len() / 32, cell.at);
+        line.payload.push(Field { name: cell.name.to_owned(), value: cell.value(reader) });
     }
     followups(reader, cells, &mut line);
     Ok(line)
@@ -75,13 +74,6 @@ pub fn skim(reader: &mut Reader, cells: &Cells<'_>) {
         options(reader, cells, &mut line, &mut draft);
         rule_cells(reader, cells, &mut draft);
     });
-}
-
-fn field_value(text: &str) -> FieldValue {
-    match whole_decimal(text).filter(|number| number.is_finite()) {
-        Some(number) => FieldValue::Number(number),
-        None => FieldValue::Text(text.to_owned()),
-    }
 }
 
 /// Reads a cell, if it is not blank, as one or more items.

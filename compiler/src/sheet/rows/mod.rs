@@ -1,33 +1,17 @@
-//! Gathers the rows below a header into rules.
+//! Reads the rows below a header.
 
 mod cells;
+mod fields;
 mod lower;
+mod rules;
 
 use super::columns::{Column, Columns, Table};
+use super::delimited::DELIMITERS;
 use super::grid::{Anomaly, Grid, Row};
-use super::normal_form;
-use crate::model::Role::Defines;
-use crate::model::{Group, Place, Symbol, fold_word};
-use crate::reader::{Name, Reader};
-use crate::say::rule::RuleDraft;
-use ahash::AHashMap;
+use crate::model::Place;
+use crate::reader::Reader;
 use cells::Cells;
-
-/// Rows that agree in all of this are one rule. So what a row says holds for that row's line, and
-/// never for another's.
-#[derive(PartialEq, Eq, Hash)]
-struct RuleKey {
-    criteria: Vec<String>,
-    memory: String,
-    options: Vec<String>,
-}
-
-#[derive(Default)]
-struct Rules {
-    drafts: Vec<RuleDraft>,
-    /// By situation, and by the folded name that the rule's first row gave it, if any.
-    positions: AHashMap<RuleKey, AHashMap<String, usize>>,
-}
+use rules::Rules;
 
 /// Gives the tables that it found, in order.
 pub fn read(reader: &mut Reader, grid: &Grid, file: u32, header: u32) -> Vec<Table> {
@@ -37,6 +21,7 @@ pub fn read(reader: &mut Reader, grid: &Grid, file: u32, header: u32) -> Vec<Tab
         if reader.has_stopped() {
             return tables;
         }
+        check_no_rows_inside(reader, grid, row, at);
         // Long sheets repeat their header, and a second table may order its columns otherwise.
         if line == header || Columns::headings_in(row) >= 4 {
             tables.extend(open);
@@ -53,7 +38,7 @@ pub fn read(reader: &mut Reader, grid: &Grid, file: u32, header: u32) -> Vec<Tab
             }
         }
     }
-    rules.drafts.into_iter().for_each(|draft| lower::finish(reader, draft));
+    rules.finish(reader);
     tables.extend(open);
     tables
 }
@@ -105,54 +90,29 @@ fn holds_a_line(reader: &mut Reader, row: &Row, columns: &Columns, at: Place) ->
     }
 }
 
-impl Rules {
-    fn add(&mut self, reader: &mut Reader, cells: &Cells<'_>) {
-        cells.record(reader, Column::Id, Defines(Symbol::Line));
-        cells.record(reader, Column::Rule, Defines(Symbol::Rule));
-        let Ok(mut line) = lower::line(reader, cells) else { return lower::skim(reader, cells) };
-        let named = cells.get(Column::Rule).map(|(text, at)| Name { text: text.to_owned(), at });
-        let key = named.as_ref().map(|name| fold_word(&name.text).into_owned());
-        let name = named.unwrap_or_else(|| Name { text: line.name.clone(), at: line.at });
-        reader.rule = Some(name.text.as_str().into());
-        let mut draft = RuleDraft::new(name);
-        let options = lower::options(reader, cells, &mut line, &mut draft);
-
-        let by_name = self.positions.entry(rule_key(cells, options)).or_default();
-        // A name need only be on its rule's first row.
-        let position =
-            by_name.get(key.as_deref().unwrap_or_default()).copied().unwrap_or(self.drafts.len());
-        by_name.extend(key.into_iter().chain([String::new()]).map(|key| (key, position)));
-        match self.drafts.get_mut(position) {
-            Some(RuleDraft { lines, .. }) => {
-                let Group { sequential, no_repeat, permit_repeats, .. } = draft.lines;
-                lines.sequential |= sequential;
-                lines.no_repeat |= no_repeat;
-                lines.permit_repeats |= permit_repeats;
-                lines.lines.push(line);
-                lower::skim(reader, cells);
-            }
-            None => {
-                if cells.get(Column::Rule).is_none() {
-                    cells.record(reader, Column::Id, Defines(Symbol::Rule));
-                }
-                lower::rule_cells(reader, cells, &mut draft);
-                draft.lines.lines.push(line);
-                self.drafts.push(draft);
-            }
+/// Warns of a quote that is closed only by another some rows below, which makes one cell of them
+/// all. A spreadsheet that opens such a file keeps that cell.
+fn check_no_rows_inside(reader: &mut Reader, grid: &Grid, row: &Row, at: Place) {
+    let delimiters = grid.delimiter.as_ref().map_or(&DELIMITERS[..], std::slice::from_ref);
+    for (column, cell) in row {
+        let Some((_, later_lines)) = cell.text.split_once('\n') else { continue };
+        let blanks_are_usual = row.iter().any(|(_, it)| it.anomaly == Some(Anomaly::AfterBlank));
+        let holds_rows = |&delimiter: &char| {
+            // In a sentence, a blank follows a comma, or three digits do.
+            let parts_cells = |after: &&str| {
+                let is_thousand = after.bytes().take_while(u8::is_ascii_digit).count() == 3;
+                delimiter == '\t'
+                    || !is_thousand && (blanks_are_usual || !after.starts_with([' ', '\n']))
+            };
+            let count = |text: &str| text.split(delimiter).skip(1).filter(parts_cells).count();
+            count(&cell.text) >= 2
+                && later_lines.lines().any(|line| count(line) + 1 >= *column as usize)
+        };
+        if delimiters.iter().any(holds_rows) {
+            let message = "this cell's quote is closed only some lines below, so the rows between are part of the cell";
+            reader
+                .warning(Place { column: *column, ..at }, "swallowed-rows", message)
+                .help("put quotes around the whole cell, and double the quote inside: \"\"\"Once upon a time\"");
         }
-        reader.rule = None;
     }
-}
-
-fn rule_key(cells: &Cells<'_>, mut options: Vec<String>) -> RuleKey {
-    let text = |role| cells.get(role).map_or("", |(text, _)| text);
-    let mut criteria = normal_form::each_criterion(text(Column::Criteria));
-    for (role, key) in [(Column::Concept, "concept"), (Column::Speaker, "who")] {
-        let cell =
-            cells.get(role).filter(|(text, _)| role == Column::Concept || !lower::is_anyone(text));
-        criteria.extend(cell.map(|(text, _)| normal_form::normal(&format!("{key}={text}"))));
-    }
-    criteria.sort_unstable();
-    options.sort_unstable();
-    RuleKey { criteria, memory: normal_form::normal(text(Column::Memory)), options }
 }

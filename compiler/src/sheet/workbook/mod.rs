@@ -1,5 +1,6 @@
 //! `.xlsx` and `.ods`: zip archives of XML, which can expand without end in several ways.
 
+mod number_format;
 mod ods;
 mod xlsx;
 
@@ -81,4 +82,10 @@ fn finish(grid: Grid, merges: &[Merge], budget: &mut Budget) -> Result<Grid, She
         cells.push((column, cell));
     }
     if merges.is_empty() { Ok(grid) } else { grid.finish(budget) }
+}
+
+/// A number to the 15 digits that a spreadsheet shows, so that 0.1 + 0.2 is 0.3.
+fn plain_number(number: f64) -> String {
+    let rounded = || format!("{number:.14e}").parse().unwrap_or(number);
+    if number.fract() == 0.0 { number } else { rounded() }.to_string()
 }

@@ -1,7 +1,7 @@
 //! Reads an `.ods` workbook. It stores a run of equal cells or rows once, with a count; calamine
 //! would expand even the blank runs, so that a few bytes could take gigabytes.
 
-use super::{Merge, damaged};
+use super::{Merge, damaged, plain_number};
 use crate::sheet::grid::{Anomaly, Budget, Cell, Grid, SheetError};
 use quick_xml::XmlVersion;
 use quick_xml::escape::resolve_xml_entity;
@@ -85,7 +85,11 @@ fn table(xml: &mut Xml<'_>, mut grid: Grid, budget: &mut Budget) -> Result<Grid,
 
 fn cell(xml: &mut Xml<'_>, tag: &BytesStart<'_>) -> Result<Cell, SheetError> {
     let shown = shown_text(xml, tag.name().as_ref())?.trim().to_owned();
-    if attribute(tag, "calcext:value-type").as_deref() == Some("error") {
+    let kind = attribute(tag, "office:value-type");
+    if [&kind, &attribute(tag, "calcext:value-type")]
+        .iter()
+        .any(|it| it.as_deref() == Some("error"))
+    {
         // It is stored with a semicolon for each comma.
         let formula =
             attribute(tag, "table:formula").map(|f| f.trim_start_matches("of:").replace(';', ","));
@@ -95,12 +99,19 @@ fn cell(xml: &mut Xml<'_>, tag: &BytesStart<'_>) -> Result<Cell, SheetError> {
             ..Cell::default()
         });
     }
-    Ok(match attribute(tag, "office:value-type").as_deref() {
-        Some("date" | "time") => {
-            Cell { text: shown, anomaly: Some(Anomaly::Date), ..Cell::default() }
+    let value = match kind.as_deref() {
+        Some("float" | "percentage" | "currency") => {
+            attribute(tag, "office:value").and_then(|it| it.parse().ok()).map(plain_number)
         }
-        _ => shown.into(),
-    })
+        Some("boolean") => attribute(tag, "office:boolean-value").map(|it| it.to_uppercase()),
+        _ => None,
+    };
+    // A program that writes workbooks may store a value, and nothing to show.
+    let stored = ["office:string-value", "office:date-value", "office:time-value"];
+    let stored = || value.clone().or_else(|| stored.iter().find_map(|name| attribute(tag, name)));
+    let text = if shown.is_empty() { stored().unwrap_or(shown) } else { shown };
+    let anomaly = matches!(kind.as_deref(), Some("date" | "time")).then_some(Anomaly::Date);
+    Ok(Cell { text, value: value.map(Into::into), anomaly, ..Cell::default() })
 }
 
 fn shown_text(xml: &mut Xml<'_>, end: &str) -> Result<String, SheetError> {

@@ -1,7 +1,9 @@
 //! Reads an `.xlsx` workbook cell by cell, since a whole range takes memory for its blanks too.
 
+use super::number_format::NumberFormat;
 use super::{Merge, Parts, damaged};
 use crate::sheet::grid::{Anomaly, Budget, Cell, Grid, SheetError};
+use ahash::AHashMap;
 use calamine::{DataRef, Reader, SheetType, Xlsx, XlsxFormulaMetadata};
 use std::io::{self, Cursor, Read, Seek, SeekFrom, Write};
 use zip::write::SimpleFileOptions;
@@ -67,23 +69,50 @@ fn sheet(
         last_row: from_one(area.end.0),
     });
     let mut grid = Grid::default();
+    let styles = styles_of_numbers(workbook, &name)?;
+    let mut formats = AHashMap::new();
     let mut cells = workbook.worksheet_cells_reader(&name).map_err(damaged)?;
     while let Some(record) = cells.next_cell_with_formula_metadata().map_err(damaged)? {
         let (row, column) = record.pos;
-        grid.put(from_one(row), from_one(column), cell(record.value, record.formula), budget)?;
+        let style = styles.get(&record.pos).copied().unwrap_or(0);
+        let format =
+            formats.entry(style).or_insert_with(|| NumberFormat::of(cells.styles().get(style)));
+        grid.put(
+            from_one(row),
+            from_one(column),
+            cell(record.value, record.formula, format),
+            budget,
+        )?;
     }
     super::finish(Grid { name: Some(name), ..grid }, &merges.collect::<Vec<_>>(), budget)
 }
 
-fn cell(value: DataRef<'_>, formula: Option<XlsxFormulaMetadata>) -> Cell {
+/// By position, those that have one. calamine gives styles and formulas in separate passes.
+fn styles_of_numbers(
+    workbook: &mut Xlsx<Metered>,
+    sheet: &str,
+) -> Result<AHashMap<(u32, u32), usize>, SheetError> {
+    let (mut styles, mut budget) = (AHashMap::new(), Budget::default());
+    let mut cells = workbook.worksheet_cells_reader(sheet).map_err(damaged)?;
+    while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(damaged)? {
+        if style > 0 && matches!(cell.get_value(), DataRef::Int(_) | DataRef::Float(_)) {
+            budget.count_cell()?;
+            styles.insert(cell.get_position(), style);
+        }
+    }
+    Ok(styles)
+}
+
+fn cell(value: DataRef<'_>, formula: Option<XlsxFormulaMetadata>, format: &NumberFormat) -> Cell {
     let flawed = |text, anomaly| Cell { text, anomaly: Some(anomaly), ..Cell::default() };
     let formula = match formula {
         Some(XlsxFormulaMetadata::Normal { formula }) => Some(format!("={formula}")),
-        _ => None,
+        // One that is filled down from another cell has no text of its own.
+        other => other.map(|_| "#N/A".to_owned()),
     };
     match value {
-        DataRef::Int(number) => number.to_string().into(),
-        DataRef::Float(number) => number.to_string().into(),
+        DataRef::Int(number) => format.cell(number as f64),
+        DataRef::Float(number) => format.cell(number),
         DataRef::String(text) => text.into(),
         DataRef::SharedString(text) => text.to_owned().into(),
         DataRef::Bool(truth) => truth.to_string().to_uppercase().into(),

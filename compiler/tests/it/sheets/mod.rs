@@ -1,9 +1,11 @@
 //! Spreadsheets as sources.
 
+mod misreadings;
 mod text;
 #[cfg(feature = "workbooks")]
 mod workbooks;
 
+use sayso_compiler::model::Line;
 use sayso_compiler::{Options, Project, read_file};
 
 /// What [`CLEAN`] says.
@@ -49,4 +51,12 @@ fn meaning(mut project: Project) -> Vec<u8> {
 fn assert_means(project: Project, say: &str) {
     let rules = format!("{:#?}", (&project.model.rules, &project.model.groups));
     assert!(meaning(project) == meaning(read("a.say", say)), "{say}\n{rules}");
+}
+
+/// Each line's id, text and payload values.
+fn lines(project: &Project) -> Vec<String> {
+    let lines = project.model.groups.iter().flat_map(|group| &group.lines);
+    let values =
+        |line: &Line| line.payload.iter().map(|it| format!("|{:?}", it.value)).collect::<String>();
+    lines.map(|line| format!("{}|{}{}", line.name, line.text, values(line))).collect()
 }

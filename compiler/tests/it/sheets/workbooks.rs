@@ -1,6 +1,6 @@
 //! `.xlsx` and `.ods`.
 
-use super::{SAY, assert_means, marks, read, shown};
+use super::{SAY, assert_means, lines, marks, read, shown};
 use rust_xlsxwriter::{ExcelDateTime, Format, Workbook, Worksheet};
 use std::io::{Cursor, Write};
 
@@ -142,4 +142,55 @@ fn a_damaged_or_locked_workbook_says_so() {
         assert_eq!(marks(&read("a.xlsx", &whole[..length])), "unreadable-sheet -");
     }
     assert!(shown(&read("a.xlsx", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1")).contains("password"));
+}
+
+#[test]
+fn text_is_what_a_cell_shows_and_a_field_is_its_value() {
+    for (value, code, text) in [
+        (0.35, "0%", "35%"),
+        (12.0, "\"£\"#,##0.00", "£12.00"),
+        (31.0, "0000", "0031"),
+        (31.0, "\"ida_\"000", "ida_031"),
+        (2400.0, "#,##0", "2,400"),
+        (0.75, "# ?/?", "3/4"),
+        (1.26, "0.0", "1.3"),
+        (0.0, "0;-0;\"-\"", "-"),
+    ] {
+        let number = format!("Number({:?})", value as f32);
+        let workbook = xlsx(|sheet| {
+            let format = Format::new().set_num_format(code);
+            sheet.write(1, 5, "Field pitch").unwrap().write(2, 3, "C").unwrap();
+            for column in [1, 2, 5] {
+                sheet.write_with_format(2, column, value, &format).unwrap();
+            }
+        });
+        let attributes = format!("office:value-type=\"float\" office:value=\"{value}\"");
+        let header = ["Id", "Text", "Concept", "Criteria", "Field pitch"].map(|it| ("", it));
+        let cell = (&*attributes, text);
+        let rows = ods_row("", &header) + &ods_row("", &[cell, cell, ("", "C"), ("", ""), cell]);
+        for project in [read("a.xlsx", workbook), read("a.ods", ods(&rows))] {
+            assert_eq!(
+                (lines(&project), &*marks(&project)),
+                (vec![format!("{text}|{text}|{number}")], "")
+            );
+        }
+    }
+}
+
+#[test]
+fn a_number_with_no_format_to_go_by_is_spelled_plainly() {
+    let workbook = xlsx(|sheet| {
+        sheet.write(2, 1, 410_005_123_456_f64).unwrap().write(2, 2, 0.7 + 0.1).unwrap();
+        // A currency, in whichever country the file is opened.
+        sheet.write_with_format(3, 2, 12, &Format::new().set_num_format_index(63)).unwrap();
+        sheet.write(3, 1, "b").unwrap().write_column(2, 3, ["C", "C"]).unwrap();
+    });
+    let project = read("a.xlsx", workbook);
+    assert_eq!(lines(&project), ["410005123456|0.8", "b|12"]);
+    assert_eq!(marks(&project), "changed-cell Barks!C4");
+    let unshown = ("office:value-type=\"float\" office:value=\"12\"", "");
+    assert_eq!(
+        lines(&read("a.ods", ods(&ods_row("", &[("", "a"), unshown, ("", "C")])))),
+        ["a|12"]
+    );
 }
