@@ -100,6 +100,8 @@ impl<'t> Parser<'t, '_> {
         }
         if token.is("required") {
             draft.modifiers.required = Some(true);
+        } else if token.is("weight") && self.token.is("required") {
+            self.incomplete(token);
         } else if token.is("weight") {
             let weight = self.argument(token, if ends.is_empty() { STATEMENTS } else { ends });
             draft.modifiers.weight =

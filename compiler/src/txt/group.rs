@@ -46,7 +46,7 @@ const ENDS_OUTSIDE: Keywords = &[
 
 const DEFAULT_DELAY: Interval = Interval { low: 2_800_000, high: 3_200_000 };
 
-impl Parser<'_, '_> {
+impl<'t> Parser<'t, '_> {
     pub(super) fn group(&mut self, keyword: Token<'_>) -> Option<()> {
         let name = self.defined_name(keyword, Symbol::Group)?;
         let mut group = Group { name: name.text, at: name.at, ..Group::default() };
@@ -89,7 +89,7 @@ impl Parser<'_, '_> {
 
     fn line(&mut self, defaults: &Line, ends: Keywords) -> Option<Line> {
         let first = self.advance();
-        let Some(line_type) = first.among(LINE_TYPES).filter(|_| !self.at_end_or(&[])) else {
+        let Some(line_type) = first.among(LINE_TYPES).filter(|_| self.at_value(ends)) else {
             self.skip_line(first);
             return None;
         };
@@ -127,6 +127,18 @@ impl Parser<'_, '_> {
             self.reader.record_comment_as_text(value.at);
         }
         Some(line)
+    }
+
+    /// A sound may be called `fire` or `delay`, but then no argument follows it.
+    fn at_value(&self, ends: Keywords) -> bool {
+        let lacks_value = self.token.is_bare(OPTIONS) && {
+            let next = { self.lexer }.next();
+            !(next.starts_line
+                || next.is_brace()
+                || next.is_bare(ends)
+                || next.among(OPTIONS).is_some())
+        };
+        !self.at_end_or(&[]) && !lacks_value
     }
 
     /// Every line gets its own copy of the defaults, so they count again for each.
@@ -189,7 +201,7 @@ impl Parser<'_, '_> {
             }
             Some("fire") => self.fire(token, line, ends)?,
             Some(option) => {
-                let argument = self.argument(token, ends)?;
+                let argument = self.option_argument(token, OPTIONS, ends)?;
                 self.option_with_argument(option, argument, line);
             }
             None => {
@@ -203,6 +215,20 @@ impl Parser<'_, '_> {
             }
         }
         Some(())
+    }
+
+    /// One of `options` is no argument: it shows that the argument was left out.
+    fn option_argument(
+        &mut self,
+        keyword: Token<'_>,
+        options: Keywords,
+        ends: Keywords,
+    ) -> Option<Token<'t>> {
+        if self.token.among(options).is_some() {
+            self.incomplete(keyword);
+            return None;
+        }
+        self.argument(keyword, ends)
     }
 
     fn option_with_argument(&mut self, option: &str, argument: Token<'_>, line: &mut Line) {
@@ -231,9 +257,10 @@ impl Parser<'_, '_> {
     }
 
     fn fire(&mut self, keyword: Token<'_>, line: &mut Line, ends: Keywords) -> Option<()> {
-        let entity = self.argument(keyword, ends)?;
-        let input = self.argument(keyword, ends)?;
-        let delay = self.argument(keyword, ends)?;
+        // An entity or an input may well be called "Fire" or "Delay".
+        let entity = self.option_argument(keyword, &["then"], ends)?;
+        let input = self.option_argument(keyword, &["then"], ends)?;
+        let delay = self.option_argument(keyword, OPTIONS, ends)?;
         set_field(line, "fire", FieldValue::Text(self.word(entity.text, entity.at)));
         set_field(line, "fire_input", FieldValue::Text(self.word(input.text, input.at)));
         set_field(line, "fire_delay", FieldValue::Number(self.number(delay.text, delay.at)));

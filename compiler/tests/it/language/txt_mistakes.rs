@@ -1,6 +1,6 @@
 //! What is said about mistakes in `.txt`, and what is kept.
 
-use super::{best, check, marks, read, rule_names, sound};
+use super::{best, check, line, marks, read, rule_names, sound};
 use sayso_compiler::Project;
 
 fn among_others(source: &str) -> Project {
@@ -44,6 +44,12 @@ fn mistakes_are_warnings() {
         ("response G { speak a norepeat }", "unknown-keyword `norepeat`", "flag of the group"),
         ("response G { speak a odds\n }", "missing-argument `odds`", ""),
         ("response G { speak a fire door open }", "missing-argument `fire`", ""),
+        ("response G { speak a delay speakonce }", "missing-argument `delay`", ""),
+        ("response G odds \"weight\" 2 { speak a }", "missing-argument `odds`", ""),
+        ("response G { speak a soundlevel odds 5 }", "missing-argument `soundlevel`", ""),
+        ("response G { speak a fire door open predelay 1 }", "missing-argument `fire`", ""),
+        ("response G { speak then any Reply a:1 0\n }", "missing-argument `speak`", ""),
+        ("criterion A key 1 weight required", "missing-argument `weight`", ""),
         ("response G { speak a then any }", "incomplete-then `then`", "ignored"),
         ("response G { speak a then Reply foo:0 1 }", "incomplete-then `then Reply foo:0 1`", "\"Reply\" for the concept \"foo\""),
         ("response G { speak a then any Reply a:1 }", "incomplete-then `then any Reply a:1`", "lacks a delay"),
@@ -108,4 +114,17 @@ fn a_source_without_rules_is_an_error() {
         (marks(project.diagnostics()).as_str(), project.has_errors()),
         ("no-rules ``", true)
     );
+}
+
+#[test]
+fn an_option_that_lacks_its_argument_leaves_the_next_one_whole() {
+    for option in ["odds", "weight", "respeakdelay", "fire", "fire gate", "fire gate Open"] {
+        let project =
+            among_others(&format!("response G {{ speak a {option} then all Reply a:1 2 }}"));
+        assert_eq!(project.diagnostics().len(), 1, "{option}");
+        assert_eq!(line(&sound(project), "a").followups[0].concept, "Reply");
+    }
+    let project = among_others("response G { speak fire fire delay Fire 1 }");
+    assert_eq!(marks(project.diagnostics()), "");
+    assert_eq!(line(&sound(project), "fire").payload.len(), 4);
 }
