@@ -2,6 +2,7 @@
 
 use super::draft::{After, EffectsDraft, EncounterDraft, PointDraft, PointKind, QuestDraft};
 use super::template::{Instantiation, Library, OwnedToken, Template, replay, symbol};
+use crate::diagnostic::Diagnostic;
 use crate::model::Role::{Defines, Reads, Writes};
 use crate::model::{Place, Symbol, Test, fold_word};
 use crate::reader::{Expression, Modifiers, Name, Parsed, Reader};
@@ -222,10 +223,17 @@ impl<'l> Expander<'l> {
         })
     }
 
-    /// Records the names in a template that may not have been parsed for any quest.
-    pub fn skim(&mut self, reader: &mut Reader, keyword: &'static str, template: &'l Template) {
+    /// Records the names in a template that may not have been parsed for any quest. If none uses
+    /// it, also reports the mistakes that it has whatever its parameters are.
+    pub fn skim(
+        &mut self,
+        reader: &mut Reader,
+        keyword: &'static str,
+        template: &'l Template,
+        is_unused: bool,
+    ) {
         self.open.push(template);
-        reader.skim(|reader| {
+        let mistakes = reader.skim(|reader| {
             let (body, name) =
                 (Instantiation::standalone(keyword, template).tokens(reader), &template.name);
             _ = match keyword {
@@ -236,6 +244,14 @@ impl<'l> Expander<'l> {
             }
         });
         self.open.pop();
+        for (at, Diagnostic { code, message, help, .. }) in mistakes {
+            if is_unused && template.is_wrong_for_any_use(at, code) {
+                let report = reader.error(at, code, message);
+                if let Some(help) = help {
+                    report.help(help);
+                }
+            }
+        }
     }
 
     /// What follows `on`.

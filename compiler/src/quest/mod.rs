@@ -97,18 +97,20 @@ pub(crate) fn expand(reader: &mut Reader, statements: Statements, options: &Opti
         }
         reader.model.sections.push(ExtraSection { tag: Book::TAG, version: Book::VERSION, bytes });
     }
-    let mut unparsed = library.own();
-    unparsed.retain(|(_, template)| !template.is_used.get());
-    for &(keyword, template) in &unparsed {
+    let (used, unused): (Vec<_>, Vec<_>) =
+        library.own().into_iter().partition(|(_, template)| template.is_used.get());
+    for (keyword, template) in unused {
         // Reports its unbound parameters.
         _ = Instantiation::standalone(keyword, template).substitute(reader);
+        expander.skim(reader, keyword, template, true);
     }
     if reader.errors() > 0 && !reader.has_stopped() {
-        unparsed = library.own();
-        unparsed.extend(repeats.iter().map(|(keyword, template)| (*keyword, template)));
-        unparsed.extend(quests.iter().map(|(template, _)| ("quest", template)));
+        let repeats = repeats.iter().map(|(keyword, template)| (*keyword, template));
+        let quests = quests.iter().map(|(template, _)| ("quest", template));
+        for (keyword, template) in used.into_iter().chain(repeats).chain(quests) {
+            expander.skim(reader, keyword, template, false);
+        }
     }
-    unparsed.into_iter().for_each(|(keyword, template)| expander.skim(reader, keyword, template));
 }
 
 fn expand_quests(

@@ -12,6 +12,8 @@ use std::collections::hash_map::Entry;
 
 /// The most parameters that a pattern or an encounter may have.
 const MAX_PARAMETERS: usize = 64;
+/// How many tokens before a mistake a parameter may be, and still be its cause.
+const MAX_LOOK_BACK: usize = 64;
 
 /// A [`Token`] that owns its text.
 #[derive(Clone, Debug)]
@@ -44,6 +46,25 @@ pub struct Template {
     pub body: Vec<OwnedToken>,
     pub is_built_in: bool,
     pub is_used: Cell<bool>,
+}
+
+impl Template {
+    /// Whether a mistake that [`Instantiation::standalone`] shows at `at` is in the body's own
+    /// grammar, and cannot come of a parameter's stand-in.
+    pub fn is_wrong_for_any_use(&self, at: Place, code: &str) -> bool {
+        let start = |at: Place| (at.file, at.line, at.column);
+        let up_to = &self.body[..self.body.partition_point(|it| start(it.at) <= start(at))];
+        let on_line =
+            up_to.iter().rev().take_while(|it| (it.at.file, it.at.line) == (at.file, at.line));
+        // What a word may mean depends on those before it, but a statement's keyword does not.
+        let reach = match code {
+            "unclosed-brace" | "unclosed-quote" | "unknown-keyword" => 1,
+            "syntax" | "bad-escape" => MAX_LOOK_BACK,
+            _ => return false,
+        };
+        let mut near = on_line.take(reach).peekable();
+        near.peek().is_some() && near.all(|it| it.kind == Kind::Text || !it.text.contains('$'))
+    }
 }
 
 /// Patterns and encounters, by their keyword and folded name.
@@ -404,5 +425,8 @@ pub fn replay(
             origin: it.origin,
         })
         .collect();
-    read(&mut Parser::new(reader, Lexer::for_tokens(&tokens), &[]))
+    let count = |brace| tokens.iter().filter(|token| token.is(brace)).count();
+    let mut parser = Parser::new(reader, Lexer::for_tokens(&tokens), &[]);
+    parser.is_balanced = count("{") == count("}");
+    read(&mut parser)
 }

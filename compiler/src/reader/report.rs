@@ -8,7 +8,7 @@ use crate::suggest::{Suggester, suggest};
 
 #[derive(Default)]
 pub(super) struct Reports {
-    list: Vec<(Place, Diagnostic)>,
+    pub list: Vec<(Place, Diagnostic)>,
     errors: usize,
     warnings: usize,
     stopped: bool,

@@ -3,6 +3,7 @@
 //! Comments and skipped words count against no limit, so recording stops at [`MAX_PARTS`] of each.
 
 use super::Reader;
+use crate::diagnostic::Diagnostic;
 use crate::limits::MAX_PARTS;
 use crate::model::{Comment, Occurrence, Place, Role};
 use std::mem::swap;
@@ -84,9 +85,9 @@ impl Reader {
         }
     }
 
-    /// Runs `parse` for the names that it records, and throws away its rules and its mistakes.
-    /// All such runs share one allowance of parts.
-    pub fn skim(&mut self, parse: impl FnOnce(&mut Self)) {
+    /// Runs `parse` for the names that it records, and throws away its rules. Gives its
+    /// mistakes, unreported. All such runs share one allowance of parts.
+    pub fn skim(&mut self, parse: impl FnOnce(&mut Self)) -> Vec<(Place, Diagnostic)> {
         let mut scratch =
             Self { parts: self.skimmed_parts, recorded: self.recorded, ..Self::default() };
         if scratch.parts <= MAX_PARTS {
@@ -95,5 +96,6 @@ impl Reader {
             swap(&mut self.model.files, &mut scratch.model.files);
             (self.skimmed_parts, self.recorded) = (scratch.parts, scratch.recorded);
         }
+        scratch.reports.list
     }
 }

@@ -19,13 +19,15 @@ pub struct Parser<'t, 'r> {
     last: Place,
     /// Those of the block being read. Each ends the statement before it, so a block may be one line.
     keywords: Keywords,
+    /// Every `{` is known to have its `}`, so a statement that is out of place shows no missing one.
+    pub is_balanced: bool,
 }
 
 impl<'t, 'r> Parser<'t, 'r> {
     pub fn new(reader: &'r mut Reader, mut lexer: Lexer<'t>, keywords: Keywords) -> Self {
         let token = lexer.next();
         reader.record_trivia(lexer.trivia);
-        Self { reader, token, lexer, last: token.at, keywords }
+        Self { reader, token, lexer, last: token.at, keywords, is_balanced: false }
     }
 
     /// Reads all of a spreadsheet's cell with `read`. Any of `keywords` ends a statement in it.
@@ -211,7 +213,7 @@ impl<'t, 'r> Parser<'t, 'r> {
         let opening = self.open_brace(keywords)?;
         let outer = std::mem::replace(&mut self.keywords, keywords);
         while !self.eat("}") {
-            if self.token.kind == Kind::End || self.at_outer_statement() {
+            if self.token.kind == Kind::End || !self.is_balanced && self.at_outer_statement() {
                 if let Some(at) = opening {
                     self.reader
                         .error(at, "unclosed-brace", "this { is never closed")

@@ -139,3 +139,19 @@ fn every_mistake_is_reported_in_one_pass_and_in_order() {
         read("test.say", source).diagnostics().iter().map(|d| d.rule.is_some()).collect();
     assert_eq!(rules, [false, true, true, true, true, false]);
 }
+
+#[rustfmt::skip]
+#[test]
+fn a_pattern_that_nothing_uses_is_still_read() {
+    let read = |source: &str| super::read("test.say", source);
+    check(&[
+        ("pattern P needs x { point $x rule R { concept C silence } }", "unknown-keyword `rule`", "outside any block"),
+        ("pattern P {\n point A\nrule R { concept C silence }", "unclosed-brace `{`", ""),
+        ("pattern P {\n point A { succeeds on Found }\n line a \"Hi.\"\n}", "unknown-keyword `line`", ""),
+        ("pattern P {\n  rule R {\n concept C\n }\n}", "unknown-keyword `rule`", "a pattern has no statement called"),
+        ("pattern P { point A { times } }", "syntax `}`", "whole number"),
+        ("encounter E needs x {\n on Found item=$x\n response G { }\n}", "unknown-keyword `response`", ""),
+    ], true, read);
+    let any_parameters = "needs a, b {\n point $a $b Other\n point $b { succeeds on $a $b n<2 $a }\n $a\n point Z { fails on X $a is missing }\n}";
+    check(&[(&format!("pattern P {any_parameters}\nrule R {{ concept C silence }}"), "", "")], false, read);
+}
