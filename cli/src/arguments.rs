@@ -2,6 +2,7 @@
 
 use crate::files::Disk;
 use sayso::Score;
+use sayso_compiler::Encoding;
 use sayso_kernel::format::MAX_WEIGHT;
 use sayso_tools::{Failure, Result, Sources, facts};
 use std::{path::PathBuf, sync::Arc};
@@ -19,6 +20,15 @@ pub struct SourceArgs {
     /// Another folder that includes may read
     #[arg(long, value_name = "DIR")]
     pub include_dir: Vec<PathBuf>,
+    /// The encoding of any file that is not UTF-8 or UTF-16, such as windows-1251 or shift_jis
+    #[arg(long, value_name = "LABEL", value_parser = encoding)]
+    pub encoding: Option<Encoding>,
+}
+
+fn encoding(label: &str) -> std::result::Result<Encoding, &'static str> {
+    Encoding::for_label(label).ok_or(
+        "sayso knows no such encoding; it knows windows-1250 to windows-1258, shift_jis, gbk, big5, euc-kr, macintosh and others",
+    )
 }
 
 fn fact_weight(text: &str) -> std::result::Result<(String, Score), String> {
@@ -35,8 +45,9 @@ fn fact_weight(text: &str) -> std::result::Result<(String, Score), String> {
 
 impl SourceArgs {
     pub fn on(&self, workspace: Arc<Disk>) -> Sources {
-        let Self { base, fact_weight: fact_weights, include_dir: include_dirs } = self.clone();
-        Sources { workspace, base, fact_weights, include_dirs }
+        let Self { base, fact_weight: fact_weights, include_dir: include_dirs, encoding } =
+            self.clone();
+        Sources { workspace, base, fact_weights, include_dirs, encoding }
     }
 
     pub fn on_disk(&self) -> Sources {

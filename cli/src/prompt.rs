@@ -7,7 +7,7 @@ use rustyline::error::ReadlineError;
 use rustyline::{CompletionType, Config, Context, Editor};
 use sayso_compiler::diagnostic::printable;
 use sayso_tools::play::{Session, complete};
-use sayso_tools::{Failure, Result};
+use sayso_tools::{Failure, Result, Sources};
 use std::io::{self, BufRead, IsTerminal, Read, Write};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
@@ -52,7 +52,8 @@ pub fn run(
     if let Some(disk) = watch {
         start_watcher(session, disk.clone(), remark);
     }
-    from_pipe(run_line)
+    let sources = session.lock().sources().clone();
+    from_pipe(&sources, run_line)
 }
 
 /// Gives what there is to tell the user.
@@ -62,9 +63,9 @@ fn reload_if_saved(session: &mut Session, disk: &Disk) -> Option<String> {
 }
 
 /// A pipe is a play file that arrives a line at a time, so its first mistake ends it.
-fn from_pipe(mut run_line: impl FnMut(u32, &str) -> Result<bool>) -> Result {
+fn from_pipe(sources: &Sources, mut run_line: impl FnMut(u32, &str) -> Result<bool>) -> Result {
     let cannot = |error| Failure::new(format_args!("cannot read standard input: {error}"));
-    let (mut input, mut number) = (io::stdin().lock(), 0_u32);
+    let (mut input, mut number, mut has_warned) = (io::stdin().lock(), 0_u32, false);
     let start = input.fill_buf().map_err(cannot)?;
     let is_utf16 = start.iter().take(2).any(|byte| matches!(byte, 0 | 0xfe | 0xff));
     loop {
@@ -78,7 +79,12 @@ fn from_pipe(mut run_line: impl FnMut(u32, &str) -> Result<bool>) -> Result {
             MAX_LINE_BYTES => return Err(Failure::new("a line of standard input is too long")),
             _ => {}
         }
-        for line in sayso_compiler::decode(&bytes).lines() {
+        let (text, warning) = sources.decode("standard input", &bytes);
+        if let Some(mut warning) = warning.filter(|_| !has_warned) {
+            (warning.line, has_warned) = (warning.line.saturating_add(number), true);
+            remark(warning);
+        }
+        for line in text.lines() {
             number = number.saturating_add(1);
             if !run_line(number, line)? {
                 return Ok(());

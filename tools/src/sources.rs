@@ -2,7 +2,8 @@
 
 use crate::{Failure, Remark, Result, Sink, Workspace};
 use sayso::{AlignedBytes, Config, Database, Runtime, Score};
-use sayso_compiler::{Compiled, MemoryFiles, Options};
+use sayso_compiler::diagnostic::decode_file;
+use sayso_compiler::{Compiled, Diagnostic, Encoding, MemoryFiles, Options};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -14,12 +15,20 @@ pub struct Sources {
     pub base: Option<PathBuf>,
     pub fact_weights: Vec<(String, Score)>,
     pub include_dirs: Vec<PathBuf>,
+    /// That of sources, and of play, query and level files, that are not UTF.
+    pub encoding: Option<Encoding>,
 }
 
 impl From<MemoryFiles> for Sources {
     fn from(files: MemoryFiles) -> Self {
         let workspace = Arc::new(Mutex::new(files));
-        Self { workspace, base: None, fact_weights: Vec::new(), include_dirs: Vec::new() }
+        Self {
+            workspace,
+            base: None,
+            fact_weights: Vec::new(),
+            include_dirs: Vec::new(),
+            encoding: None,
+        }
     }
 }
 
@@ -37,9 +46,28 @@ impl Sources {
         options.files = Some(self.workspace.files());
         options.fact_weights = self.fact_weights.clone();
         options.include_dirs = self.include_dirs.clone();
+        options.encoding = self.encoding;
         options.base =
             self.base.as_ref().map(|it| self.open(it, &options, &[], sink)).transpose()?;
         Ok(options)
+    }
+
+    /// Reads a play, query or level file, however an editor saved it. Every line ends in `\n`.
+    pub fn read_text(&self, path: &Path, sink: &mut dyn Sink) -> Result<String> {
+        let bytes = self.workspace.read_undecoded(path)?;
+        let (text, warning) = self.decode(&path.display().to_string(), &bytes);
+        warning.into_iter().try_for_each(|it| sink.emit(Remark::Mistake(it.into()).into()))?;
+        Ok(text)
+    }
+
+    /// The text of such a file, and a warning if more than its comments may be garbled.
+    pub fn decode(&self, file: &str, bytes: &[u8]) -> (String, Option<Diagnostic>) {
+        decode_file(file, bytes, self.encoding, |line| {
+            let (before, _) = line.split_once("//")?;
+            let may_be_text = before.matches(['"', '“', '”', '„']).count() % 2 == 1;
+            (!may_be_text && !before.ends_with(|c: char| !c.is_whitespace()))
+                .then_some(before.len())
+        })
     }
 
     /// Opens each path in turn. A source may use the names of one before it.

@@ -55,10 +55,13 @@ impl dyn Workspace + '_ {
         self.read_up_to(path, MAX_BYTES)
     }
 
-    /// Reads text however an editor saved it. Every line ends in `\n`.
+    /// Reads text that sayso wrote, however an editor has saved it since. Every line ends in `\n`.
     pub fn read_text(&self, path: &Path) -> Result<String> {
-        let bytes = self.read_up_to(path, sayso_compiler::limits::MAX_FILE_BYTES as u64)?;
-        Ok(sayso_compiler::decode(&bytes))
+        Ok(sayso_compiler::decode(&self.read_undecoded(path)?))
+    }
+
+    pub(crate) fn read_undecoded(&self, path: &Path) -> Result<Vec<u8>> {
+        self.read_up_to(path, sayso_compiler::limits::MAX_FILE_BYTES as u64)
     }
 
     fn read_up_to(&self, path: &Path, limit: u64) -> Result<Vec<u8>> {

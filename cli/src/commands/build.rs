@@ -21,7 +21,7 @@ pub struct Arguments {
     /// Leaves out the lines' text, for a game that looks it up by id
     #[arg(long)]
     strip_text: bool,
-    /// Fails if there is any warning
+    /// Fails if there is any warning but unknown-encoding
     #[arg(long)]
     deny_warnings: bool,
     /// Also lists the files that were read, as a Makefile rule for a build system
@@ -52,7 +52,8 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result {
     let diagnostics = compiled.diagnostics();
     let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
     let warnings = diagnostics.len() - errors;
-    let database = compiled.database().filter(|_| !(arguments.deny_warnings && warnings > 0));
+    let is_denied = arguments.deny_warnings && diagnostics.iter().any(|it| it.fails_strict_build());
+    let database = compiled.database().filter(|_| !is_denied);
     // The file comes first, so that it does not depend on anyone reading the report.
     let written = database.as_ref().map(|database| workspace.write(output, database.bytes()));
     let shown = if out.is_json() {

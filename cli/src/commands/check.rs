@@ -104,7 +104,10 @@ fn check_options(sources: &Sources, arguments: &Arguments) -> Result<CheckOption
     options.baseline =
         arguments.baseline.as_deref().map(|it| read_baseline(sources, it)).transpose()?;
     if let Some(path) = &arguments.schema {
-        let schema = read_project(sources, path, &Options::default())?;
+        let mut schema_options = Options::default();
+        schema_options.encoding = sources.encoding;
+        let schema = read_project(sources, path, &schema_options)?;
+        schema.diagnostics().iter().filter(|it| it.code.ends_with("-encoding")).for_each(remark);
         refuse_errors(schema.diagnostics())?;
         if schema.model.schema.is_empty() {
             return Err(Failure::at(path, "it has no \"fact\" statements, so it is no schema"));

@@ -43,7 +43,7 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result {
     let facts = facts::of_query(&mut runtime, &inputs.pairs, out)?;
     let mut queries = Queries::new(runtime, arguments.ties);
     let Some(path) = &arguments.file else { return out.emit(queries.answer(&facts)?) };
-    let text = sources.workspace.read_text(path)?;
+    let text = sources.read_text(path, out)?;
     let progress = Progress::unless_results_show("Answering queries");
     queries.answer_file(path, &text, &mut |event| out.emit(event).inspect(|()| progress.step()))
 }

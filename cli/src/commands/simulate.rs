@@ -46,7 +46,7 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result {
     let sources = sources.on_disk();
     let story = Story::new(&mut sources.runtime(&databases, out)?)?;
     let level = match &file {
-        Some(path) => level::parse(path, &sources.workspace.read_text(path)?)?,
+        Some(path) => level::parse(path, &sources.read_text(path, out)?)?,
         None => simulation::street(length, story.tuning()),
     };
     let team = Team { players, skill, pace };

@@ -34,6 +34,12 @@ fn as_saved(text: &str) -> Vec<Vec<u8>> {
     ]
 }
 
+/// What keeps a Windows-1252 file from being warned about.
+fn encoding_flag(saved: &[u8]) -> &'static str {
+    let is_utf = saved.contains(&0) || str::from_utf8(saved).is_ok();
+    if is_utf { "" } else { " --encoding windows-1252" }
+}
+
 #[test]
 fn a_play_file_or_a_pipe_means_the_same_however_it_was_saved() {
     let folder = Folder::new();
@@ -41,9 +47,10 @@ fn a_play_file_or_a_pipe_means_the_same_however_it_was_saved() {
     let commands = "mount scène un/règles.say\nspeaker zoë // she\nsay zoë Olé drink=\"café noir\"\nexpect zoë Café\n";
     for saved in as_saved(commands) {
         folder.write("a.play", &saved);
+        let play = format!("play{}", encoding_flag(&saved));
         let piped =
-            Run::of(folder.command("play").stdin(File::open(folder.path("a.play")).unwrap()));
-        for run in [folder.run("play --file a.play"), piped] {
+            Run::of(folder.command(&play).stdin(File::open(folder.path("a.play")).unwrap()));
+        for run in [folder.run(&format!("{play} --file a.play")), piped] {
             assert_eq!(run.ok(), "   0.0  zoë: Voilà.  [Café]\n", "{saved:?}");
         }
     }
@@ -54,7 +61,8 @@ fn a_query_file_means_the_same_however_it_was_saved() {
     let folder = Folder::new();
     folder.write("main.say", ACCENTED);
     for saved in as_saved("concept=Olé\twho=zoë\tdrink=\"café noir\"\nconcept=Olé\n") {
-        let run = folder.write("q.tsv", &saved).run("query main.say --file q.tsv --ties");
+        let query = format!("query main.say --file q.tsv --ties{}", encoding_flag(&saved));
+        let run = folder.write("q.tsv", &saved).run(&query);
         assert_eq!(run.ok(), "3\tcafé\n0\t\n", "{saved:?}");
     }
 }

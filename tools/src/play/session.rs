@@ -96,6 +96,10 @@ impl Session {
         Seconds(self.runtime.now())
     }
 
+    pub fn sources(&self) -> &Sources {
+        &self.settings.sources
+    }
+
     /// Every call so far, for `sayso replay`.
     pub fn log(&self) -> Vec<u8> {
         self.game.lock().log.clone()
@@ -144,7 +148,7 @@ impl Session {
 
     pub fn run_file(&mut self, path: &Path, sink: &mut dyn Sink) -> Result {
         self.settings.sources.workspace.watch(path);
-        let text = self.settings.sources.workspace.read_text(path)?;
+        let text = self.settings.sources.read_text(path, sink)?;
         self.folder = path.parent().unwrap_or(path).into();
         self.run_text(&path.display().to_string(), &text, sink)
     }

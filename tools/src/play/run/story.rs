@@ -103,7 +103,9 @@ impl Session {
     pub(super) fn start_director(&mut self, team: &[String], file: Option<&str>) -> Result {
         let team = team.iter().map(|label| self.speaker_id(label)).collect::<Result<Vec<_>>>()?;
         let level = match file.map(|file| self.path(file)) {
-            Some(path) => level::parse(&path, &self.settings.sources.workspace.read_text(&path)?)?,
+            Some(path) => {
+                level::parse(&path, &self.settings.sources.read_text(&path, &mut self.events)?)?
+            }
             None => simulation::street(simulation::STREET, self.story()?.0.tuning()),
         };
         let (story, runtime) = self.story()?;
