@@ -1,10 +1,10 @@
 //! `sayso export`.
 
-use super::check::{list_assets, read_project, refuse_errors};
+use super::check::{list_assets, read_project};
 use crate::{arguments::SourceArgs, files, output::Output};
 use sayso_compiler::Project;
 use sayso_compiler::export::{self, CallSheetOptions, Diagram, ExportError, Table};
-use sayso_tools::{Event, Failure, FileKind, Result, Sink, Workspace};
+use sayso_tools::{Event, Failure, FileKind, Remark, Result, Sink, Workspace};
 use sayso_tools::{outputs::keep_translations, workspace::has_ending};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -146,7 +146,8 @@ impl<K: Kind> Job<K> {
     fn read(&self, out: &mut Output) -> Result<(Project, Arc<dyn Workspace>)> {
         let sources = self.sources.on_disk();
         let project = read_project(&sources, &self.source, &sources.options(out)?)?;
-        refuse_errors(project.diagnostics()).map(|()| (project, sources.workspace))
+        out.emit(Remark::Compiled(project.diagnostics().to_vec()).into())?;
+        if project.has_errors() { Err(Failure::Reported) } else { Ok((project, sources.workspace)) }
     }
 
     fn kind(&self, out: &Output) -> Result<K> {
