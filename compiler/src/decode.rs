@@ -30,6 +30,8 @@ pub(crate) enum Doubt {
     StrayBytes(Vec<u32>),
     /// It has bytes that mean nothing in the encoding that it is known to have.
     Malformed(Encoding),
+    /// It has a NUL, or the U+FFFD that another program left for what it could not read.
+    Damaged,
 }
 
 /// The text with its byte order mark and line ends as they are. Of valid UTF-8, the same bytes.
@@ -46,7 +48,7 @@ impl<'b> Decoded<'b> {
         let utf = marked.or_else(|| unmarked_utf16(bytes));
         let encoding = match (utf, str::from_utf8(bytes), legacy) {
             (Some(utf16), ..) if utf16 != UTF_8 => utf16,
-            (_, Ok(text), _) => return Self { text: text.into(), doubt: None },
+            (_, Ok(text), _) => return Self::as_written(text.into()),
             (None, _, Some(Encoding(legacy))) => legacy,
             (None, _, None) if !is_mostly_utf8(bytes) => {
                 let text = WINDOWS_1252.decode_without_bom_handling(bytes).0;
@@ -55,7 +57,15 @@ impl<'b> Decoded<'b> {
             _ => return Self::with_stray_bytes(bytes),
         };
         let (text, is_malformed) = encoding.decode_without_bom_handling(bytes);
-        Self { text, doubt: is_malformed.then_some(Doubt::Malformed(Encoding(encoding))) }
+        match is_malformed {
+            true => Self { text, doubt: Some(Doubt::Malformed(Encoding(encoding))) },
+            false => Self::as_written(text),
+        }
+    }
+
+    fn as_written(text: Cow<'b, str>) -> Self {
+        let is_damaged = text.contains('\0') || text.contains(char::REPLACEMENT_CHARACTER);
+        Self { text, doubt: is_damaged.then_some(Doubt::Damaged) }
     }
 
     fn with_stray_bytes(bytes: &[u8]) -> Self {
@@ -74,10 +84,12 @@ impl<'b> Decoded<'b> {
         let characters = part.unwrap_or_default().char_indices();
         characters.filter_map(move |(offset, c)| {
             let offset = range.start + offset as u32;
-            let is_doubtful = match self.doubt.as_ref().filter(|_| !c.is_ascii())? {
+            let is_doubtful = match self.doubt.as_ref().filter(|_| !c.is_ascii() || c == '\0')? {
                 Doubt::NotUtf => true,
                 Doubt::StrayBytes(strays) => strays.binary_search(&offset).is_ok(),
-                Doubt::Malformed(_) => c == char::REPLACEMENT_CHARACTER,
+                Doubt::Malformed(_) | Doubt::Damaged => {
+                    matches!(c, '\0' | char::REPLACEMENT_CHARACTER)
+                }
             };
             is_doubtful.then_some(offset)
         })

@@ -59,7 +59,7 @@ pub const CODES: &[Code] = &[
     code("unclear-column", Warning, "a column that seems to hold something else"),
     code("swallowed-rows", Warning, "rows inside a cell whose quote is left open"),
     code("split-rule", Warning, "a row that stands apart, and so plays more often"),
-    code("unclear-number", Warning, "a payload number whose marks can be read two ways"),
+    code("unclear-number", Warning, "a payload field that may be meant as another number"),
     code("skipped-row", Warning, "a row with only one cell"),
     code("split-text", Warning, "a line cut short by a comma outside quotes"),
     code("changed-cell", Warning, "a cell that the spreadsheet has altered"),

@@ -48,6 +48,11 @@ impl EncodingWarning {
                 format!("this is not valid {encoding}, so a character is lost"),
                 "type it again; or if the file is in another encoding, name that with --encoding",
             ),
+            Doubt::Damaged => (
+                "wrong-encoding",
+                "this holds a NUL, or the mark of a character that was lost when the file was saved".into(),
+                "type it again",
+            ),
         };
         let others: Vec<_> =
             places.by_ref().take(MOST_LINES).map(|at| at.line.to_string()).collect();

@@ -16,7 +16,7 @@ pub use grid::{Anomaly, Cell, Grid, Row, is_blank};
 pub use memory::declare_memory;
 pub use tidy::FORMULA_STARTS;
 
-use crate::decode::{Decoded, Encoding, normalize};
+use crate::decode::{Decoded, Doubt, Encoding, normalize};
 use crate::diagnostic::EncodingWarning;
 use crate::model::{CrossReference, Place, SourceFile};
 use crate::reader::Reader;
@@ -56,7 +56,7 @@ pub fn read(
 pub fn read_cells(bytes: &[u8]) -> Result<(Vec<Grid>, bool), String> {
     let decoded = text_of(bytes, None);
     match grids("", bytes, &decoded.text, &mut Budget::default()) {
-        Ok(grids) => Ok((grids, decoded.doubt.is_none())),
+        Ok(grids) => Ok((grids, matches!(decoded.doubt, None | Some(Doubt::Damaged)))),
         Err(SheetError::TooLarge(message) | SheetError::Unreadable { message, .. }) => Err(message),
     }
 }

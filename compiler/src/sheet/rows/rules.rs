@@ -1,6 +1,7 @@
 //! Gathers rows into rules.
 
 use super::cells::Cells;
+use super::fields::FieldTally;
 use super::lower;
 use crate::model::Role::Defines;
 use crate::model::{Group, Symbol, fold_word};
@@ -25,6 +26,7 @@ struct RuleKey {
 #[derive(Default)]
 pub struct Rules {
     drafts: Vec<RuleDraft>,
+    fields: FieldTally,
     /// By situation, and by the folded name that the rule's first row gave it, if any.
     positions: AHashMap<RuleKey, AHashMap<String, usize>>,
 }
@@ -34,6 +36,7 @@ impl Rules {
         cells.record(reader, Column::Id, Defines(Symbol::Line));
         cells.record(reader, Column::Rule, Defines(Symbol::Rule));
         let Ok(mut line) = lower::line(reader, cells) else { return lower::skim(reader, cells) };
+        cells.fields().zip(&line.payload).for_each(|(cell, it)| self.fields.add(&cell, &it.value));
         let named = cells.get(Column::Rule).map(|(text, at)| Name { text: text.to_owned(), at });
         let key = named.as_ref().map(|name| fold_word(&name.text).into_owned());
         let name = named.unwrap_or_else(|| Name { text: line.name.clone(), at: line.at });
@@ -87,6 +90,7 @@ impl Rules {
         for tie in ties {
             check_shares(reader, &tie.iter().map(|&at| &self.drafts[at]).collect::<Vec<_>>());
         }
+        self.fields.check(reader);
         self.drafts.into_iter().for_each(|draft| lower::finish(reader, draft));
     }
 }

@@ -109,3 +109,18 @@ fn a_named_encoding_leaves_utf_files_alone_and_reports_what_it_cannot_decode() {
     assert!(project.diagnostics()[0].fails_strict_build());
     assert_eq!(["klingon", "iso-2022-jp", "iso-2022-kr"].map(Encoding::for_label), [None; 3]);
 }
+
+#[test]
+fn a_character_that_was_lost_earlier_is_reported_in_a_text() {
+    for (name, form, place) in FORMS {
+        for lost in ["\0", "\u{fffd}"] {
+            let source =
+                form.replace("TEXT", &format!("{lost}tude")).replace("NOTE", "caf\u{fffd}");
+            let project = read_all(&[(name, source.as_bytes())], None);
+            assert_eq!(
+                outcome(&project),
+                ("\u{fffd}tude".into(), format!("wrong-encoding {place}"))
+            );
+        }
+    }
+}

@@ -21,6 +21,11 @@ fn a_field_is_its_number_and_a_sound_its_name() {
         ("Field cost", "2,400", "Text(\"2,400\")", "unclear-number E2"),
         ("Field cost", "2.400", "Number(2.4)", "unclear-number E2"),
         ("Field tint", "255,128,255", "Text(\"255,128,255\")", "unclear-number E2"),
+        ("Field pan", "−0,5", "Number(-0.5)", ""),
+        ("Field pan", "１２．５", "Number(12.5)", ""),
+        ("Field pan", "(4)", "Text(\"(4)\")", "unclear-number E2"),
+        ("Field pan", "4-", "Text(\"4-\")", "unclear-number E2"),
+        ("Field pan", "1..4", "Text(\"1..4\")", "unclear-number E2"),
         ("Field spot", "1,2,3", "Text(\"1,2,3\")", ""),
         ("Field cost", "$", "Text(\"$\")", ""),
         ("Field take", "031", "Text(\"031\")", ""),
@@ -35,6 +40,10 @@ fn a_field_is_its_number_and_a_sound_its_name() {
         assert_eq!((lines(&project), &*marks(&project)), (vec![format!("a|A|{value}")], mark));
     }
     assert_marks("Id,Text,Concept,Criteria,Field cost\na,A,C,,2.400", "", "");
+    let column =
+        |heading| format!("Id,Text,Concept,Criteria,{heading}\na,A,C,,1\nb,B,C,,tbd\nc,C,C,,3");
+    assert_marks(&column("Field cost"), "unclear-number E3", "most of its column");
+    assert_marks(&column("Sound"), "", "");
     assert_marks("Id,Text,Concept,Criteria\n4.10005E+12,A,C", "changed-cell A2", "rounded");
 }
 
