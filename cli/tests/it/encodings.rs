@@ -51,7 +51,7 @@ fn play_query_and_level_files_are_decoded_as_sources_are() {
         let warning = run.err.lines().find(|line| line.ends_with("[unknown-encoding]"));
         assert!(warning.is_some_and(|it| it.starts_with(&format!("{file}:3:"))), "{}", run.err);
     }
-    for (run, said) in runs(" --encoding windows-1251").zip(["Иду", "R", "players", "Иду"]) {
+    for (run, said) in runs(" --encoding windows-1251").zip(["Иду", "R", "finished", "Иду"]) {
         assert_eq!(run.err, "");
         assert!(run.out.contains(said), "{}", run.out);
     }
