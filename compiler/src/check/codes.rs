@@ -44,6 +44,7 @@ pub const CODES: &[Code] = &[
     code("unclosed-brace", Warning, "a block with no closing brace"),
     code("unclosed-quote", Warning, "text with no closing quote"),
     code("stray-quote", Warning, "a quote in the middle of a word"),
+    code("odd-character", Warning, "a curly quote, or a space that parts no words"),
     code("unknown-keyword", Warning, "a word that means nothing where it stands"),
     code("missing-argument", Warning, "a keyword without its name or value"),
     code("missing-matcher", Warning, "a key with nothing to compare it to"),

@@ -42,5 +42,7 @@ pub fn resembles(text: &str) -> bool {
             && name.contains(char::is_alphabetic)
             && !name.contains(|c: char| c.is_lowercase() || c.is_whitespace())
     };
-    text.strip_prefix('#').is_some_and(is_name) || before_number(text).is_some()
+    // What a cell shows of a value that does not fit. A short run may be a bleeped word.
+    let is_overflow = text.len() >= 8 && text.bytes().all(|byte| byte == b'#');
+    is_overflow || text.strip_prefix('#').is_some_and(is_name) || before_number(text).is_some()
 }

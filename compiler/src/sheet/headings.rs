@@ -26,6 +26,9 @@ const OTHER_NAMES: [(&str, &str); 8] = [
     ("displaylast", "last"),
     ("probability", "chance"),
 ];
+/// How headings start that may mean a payload field, such as `Audio file`.
+const ASSET_HEADINGS: [(&str, &str); 3] =
+    [("sound", "Sound"), ("audio", "Sound"), ("anim", "Animation")];
 /// Keys by which criteria say who speaks.
 const SPEAKER_KEYS: [&str; 7] =
     ["who", "voice", "speaker", "character", "playerclass", "model", "classname"];
@@ -96,6 +99,17 @@ fn way_in(columns: &Columns, heading: &str, cells: &[&str]) -> Option<String> {
     if heading.split(|c: char| !c.is_alphanumeric()).next()?.eq_ignore_ascii_case("field") {
         return Some("head a payload field \"Field NAME\", with one word for its name".to_owned());
     }
+    if ID_OR_TEXT.contains(&&*name) && cells.iter().any(|cell| is_wording(cell)) {
+        return Some("put the lines' words in the column Text".to_owned());
+    }
+    let has_field = |field: &str| columns.fields.iter().any(|it| it.1.eq_ignore_ascii_case(field));
+    let is_asset = |cell: &&str| cell.contains(['.', '/', '_']) && !cell.contains(' ');
+    if let Some((_, field)) = ASSET_HEADINGS.iter().find(|(start, _)| name.starts_with(start))
+        && !has_field(field)
+        && cells.iter().all(is_asset)
+    {
+        return Some(format!("head it \"{field}\" to send it to the game"));
+    }
     let column = column_for(first).filter(|_| cells.iter().all(|it| column_for(it).is_some()))?;
     Some(format!("its cells look as if they belong in the column {column}"))
 }
@@ -112,6 +126,12 @@ fn is_spelling_of(name: &str, known: &str) -> bool {
     stem == known
         || stem.strip_suffix('s') == Some(known)
         || is_long && strsim::osa_distance(stem, known) == 1
+}
+
+/// Whether a cell reads as speech, unlike an id such as `ida_01` or `Scene 2 a`.
+fn is_wording(cell: &str) -> bool {
+    cell.ends_with(['.', '!', '?', '…', '。', '！', '？'])
+        || cell.contains(' ') && !cell.contains(|c: char| c.is_ascii_digit() || c == '_')
 }
 
 /// The column in whose words a cell is written, if any.
@@ -147,7 +167,6 @@ fn other_meaning(
         let mut words = cell.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '.');
         words.any(|word| SPEAKER_KEYS.iter().any(|key| key.eq_ignore_ascii_case(word)))
     };
-    let is_sentence = |cell: &&str| cell.ends_with(['.', '!', '?', '…', '。', '！', '？']);
     let is_number = |cell: &&str| cell.bytes().all(|b| b.is_ascii_digit());
     let is_id_or_text = ID_OR_TEXT.contains(&&*name);
     if cells.is_empty() {
@@ -159,7 +178,7 @@ fn other_meaning(
             "is read as the speaker, but seems to name the cast; a line plays only for a speaker of that name",
             "head it Cast if these are the actors' own names, or Speaker if they are the characters'",
         ))
-    } else if is_id_or_text && holds(Column::Id) && cells.iter().any(is_sentence) {
+    } else if is_id_or_text && holds(Column::Id) && cells.iter().any(|cell| is_wording(cell)) {
         Some((
             "is read as the lines' ids, but seems to hold their words",
             "head the ids Id, and the words Text",

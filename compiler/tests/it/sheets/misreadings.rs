@@ -135,6 +135,10 @@ fn a_heading_with_two_meanings_is_reported_if_its_cells_suggest_the_other() {
         ),
         ("Id,Line,Subtitle,Concept,Who\na,1,Stay back!,C,ida", "unclear-column B1", "only numbers"),
         ("Id,Line,Concept,Who\na,Stay back!,C,ida", "", ""),
+        ("Line,Text,Concept,Who\nStay back,A,C,ida", "unclear-column A1", "as the lines' ids"),
+        ("Line,Text,Concept,Who\nScene 2 a,A,C,ida", "", ""),
+        ("Id,Text,Line,Concept,Who\na,,Stay back!,C,ida", "unknown-column C1", "the column Text"),
+        ("Id,Text,Line,Concept,Who\na,A,12,C,ida", "", ""),
     ] {
         assert_marks(sheet, expected, said);
     }
@@ -165,4 +169,20 @@ fn a_row_that_plays_more_often_by_standing_apart_is_reported() {
         "repeated-name F3",
         "rows are one rule only if",
     );
+}
+
+#[test]
+fn an_ignored_column_of_assets_is_reported_unless_their_field_has_one() {
+    let sheet = |headings, cells| format!("Id,Text,Concept,Who,{headings}\na,A,C,ida,{cells}");
+    assert_marks(&sheet("Audio file", "vo/a.wav"), "unknown-column E1", "\"Sound\"");
+    assert_marks(&sheet("Anim", "wave_01"), "unknown-column E1", "\"Animation\"");
+    assert_marks(&sheet("Audio", "recorded"), "", "");
+    assert_marks(&sheet("Audio file,Sound", "vo/a.wav,ida.a"), "", "");
+}
+
+#[test]
+fn a_cell_that_shows_only_hashes_is_reported() {
+    let sheet = |text| format!("Id,Text,Concept,Who\na,{text},C,ida");
+    assert_marks(&sheet("##########"), "changed-cell B2", "formula");
+    assert_marks(&sheet("####"), "", "");
 }
