@@ -1,6 +1,7 @@
 //! A rule that tests one "already said" flag and sets another, as a pasted rule often does.
 
 use super::memory::is_named_like_memory;
+use super::spelling::is_slip;
 use super::{Context, Findings, quoted};
 use crate::model::{Constant, CriterionId, Operand, Rule, Write, WriteOp, fold_key};
 use crate::survey::{MAX_EXPANSION, NameId, RuleId};
@@ -29,7 +30,10 @@ struct Flags<'c> {
 
 pub fn check(context: &Context<'_>, findings: &mut Findings<'_>) {
     let flags = Flags::new(context);
-    context.rules().for_each(|(id, rule)| flags.check(id, rule, findings));
+    let malformed = findings.subjects(&["malformed-write"]);
+    let is_explained = |rule: &Rule| rule.writes.iter().any(|write| malformed.contains(&write.key));
+    let rules = context.rules().filter(|(_, rule)| !is_explained(rule));
+    rules.for_each(|(id, rule)| flags.check(id, rule, findings));
 }
 
 impl<'c> Flags<'c> {
@@ -93,7 +97,13 @@ impl<'c> Flags<'c> {
         let written = self.written_by(rule);
         let (mut minded, mut unminded): (Vec<_>, Vec<_>) =
             self.guards(rule).into_iter().partition(|key| written.contains(key));
-        unminded.retain(|&key| self.should_be_minded(key));
+        let is_misspelt = |key| {
+            let mut unread = rule.writes.iter().take(MAX_FLAGS);
+            unread.any(|it| {
+                !self.context.usage.key(&it.key).read.any() && is_slip(&it.key, self.name(key))
+            })
+        };
+        unminded.retain(|&key| self.should_be_minded(key) || is_misspelt(key));
         unminded.truncate(MAX_FLAGS);
         minded.truncate(MAX_FLAGS);
         if unminded.is_empty() {
@@ -139,6 +149,7 @@ impl<'c> Flags<'c> {
             a.chars().zip(b.chars()).take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).sum();
         let speaker = self.context.survey.words.find(a[..shared].trim_end_matches(['_', '.']));
         a == b
+            || is_slip(a, b)
             || a.contains("said") && b.contains("said")
             || shared >= 4
                 && a.starts_with(char::is_alphabetic)

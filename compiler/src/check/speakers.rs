@@ -9,7 +9,7 @@ use ahash::{AHashMap, AHashSet};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-/// A name that is written this often is taken to be meant.
+/// A name that is written this often is taken to be meant, however near it is to another.
 const COMMON: usize = 3;
 
 /// What writers put for a target's keyword.
@@ -56,7 +56,7 @@ pub fn check(context: &Context<'_>, findings: &mut Findings<'_>) {
                 if reported.contains(&format!("{} {}", it.name, quoted(concept)).to_ascii_lowercase()))
         };
         let Some(first) = mentions.iter().find(|it| !is_reported(it)) else { continue };
-        let Some(help) = cast.doubt(context, first) else { continue };
+        let Some(help) = cast.doubt(context, first, mentions.len()) else { continue };
         let (name, rule) = (quoted(first.name), quoted(&context.model.rules[first.rule].name));
         let harm = match first.role {
             Role::Speaks(line) => {
@@ -106,6 +106,8 @@ struct Cast<'m> {
     /// By their lower case in any alphabet.
     twins: AHashMap<String, &'m str>,
     suggester: Suggester<'m>,
+    /// The other names that are written more than once.
+    repeated: Suggester<'m>,
     /// The schema lists them all.
     is_whole: bool,
 }
@@ -121,13 +123,13 @@ impl<'m> Cast<'m> {
             known.extend(context.base_speakers());
             let has_own_line =
                 |it: &Mention<'_>| it.namesake().is_some_and(|id| id.eq_ignore_ascii_case(it.name));
-            let is_meant = |all: &&Vec<Mention<'_>>| {
-                all.len() >= COMMON && keyword_for(all[0].name).is_none()
-                    || all.iter().any(has_own_line)
-            };
-            known.extend(mentions.values().filter(is_meant).map(|all| all[0].name));
+            known.extend(
+                mentions.values().flatten().filter(|it| has_own_line(it)).map(|it| it.name),
+            );
         }
+        let repeated = mentions.values().filter(|all| all.len() > 1 && !is_whole);
         Self {
+            repeated: Suggester::new(repeated.map(|all| all[0].name)),
             names: known.iter().map(|&name| (fold_word(name), name)).collect(),
             twins: known.iter().map(|&name| (name.to_lowercase(), name)).collect(),
             suggester: Suggester::new(known.into_iter().chain(["subject"])),
@@ -136,31 +138,35 @@ impl<'m> Cast<'m> {
     }
 
     /// What to do, unless the name may well be that of a speaker who has no rules of their own.
-    fn doubt(&self, context: &Context<'_>, mention: &Mention<'_>) -> Option<String> {
+    fn doubt(&self, context: &Context<'_>, mention: &Mention<'_>, count: usize) -> Option<String> {
         let name = mention.name;
         let is_followup = matches!(mention.role, Role::IsAskedFor(_));
         let keyword = keyword_for(name).filter(|it| is_followup || !matches!(*it, "any" | "all"));
         // Source games name entities here, which `who` knows nothing of.
         let is_checked = context.language(mention.at) != Language::Txt;
-        match keyword.or_else(|| self.meant_by(mention).filter(|_| is_checked)) {
+        match keyword.or_else(|| self.meant_by(mention, count).filter(|_| is_checked)) {
             Some(meant) => Some(format!("did you mean {}?", quoted(meant))),
             None => (is_checked && self.is_whole)
                 .then(|| "if the game has such a speaker, add the name to \"fact who\"".into()),
         }
     }
 
-    fn meant_by(&self, mention: &Mention<'_>) -> Option<&'m str> {
+    fn meant_by(&self, mention: &Mention<'_>, count: usize) -> Option<&'m str> {
         let name = mention.name;
         let distance = |other: &str| strsim::osa_distance(&fold_word(name), &fold_word(other));
         let is_numbered = |other: &str| other.contains(char::is_numeric);
         // `guard2` is not `guard1`, nor `rick` `nick`.
-        let nearest = self.suggester.nearest(name).filter(|&other| {
-            self.is_whole
-                || is_slip(name, other)
-                || !is_numbered(name)
-                    && !is_numbered(other)
-                    && (distance(other) > 1 || !name.is_ascii() || !other.is_ascii())
-        });
+        let is_near = |other: &&str| {
+            let is_telling =
+                distance(other) > 1 || name.len() > 4 && !name.ends_with(char::is_uppercase);
+            is_slip(name, other) || is_telling && !is_numbered(name) && !is_numbered(other)
+        };
+        let nearest = self
+            .suggester
+            .nearest(name)
+            .filter(|it| self.is_whole || count < COMMON && is_near(it));
+        let nearest =
+            nearest.or_else(|| self.repeated.nearest(name).filter(|it| count == 1 && is_near(it)));
         let namesake = mention.namesake().and_then(|id| self.names.get(&fold_word(id)).copied());
         let namesake = namesake.filter(|other| {
             distance(other) <= 1 + name.len() / 5

@@ -1,8 +1,9 @@
 //! Keys, concepts and words that hold stray characters, or are one slip away from a common one.
 
+use super::stray::{self, Style};
 use super::usage::Name;
-use super::{Context, Findings, quoted, stray};
-use crate::model::{fold_key, fold_word};
+use super::{Context, Findings, quoted};
+use crate::model::{Language, fold_key, fold_word};
 use ahash::{AHashMap, AHashSet};
 use sayso_kernel::identity::of_name;
 
@@ -28,10 +29,14 @@ pub fn check(context: &Context<'_>, findings: &mut Findings<'_>) {
                 continue;
             }
             let (subject, users) = (|| kind.describe(name.spelling), || context.users(sites.uses));
-            let is_word = matches!(kind, Kind::WordOf(_));
+            let style = match kind {
+                Kind::WordOf(_) => Style::Word,
+                _ if context.language(sites.first) == Language::Txt => Style::Identifier,
+                _ => Style::Name,
+            };
             let is_used = |other: &str| twins.commonest(other).is_some();
             let (code, message, help) = if let Some(stray) =
-                stray::find(name.spelling, is_word, is_used)
+                stray::find(name.spelling, style, is_used)
             {
                 let harm = match name.is_paired() {
                     true => "it works only while every rule repeats the slip",

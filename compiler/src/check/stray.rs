@@ -14,9 +14,19 @@ pub struct Stray {
     pub mended: Option<String>,
 }
 
-/// `is_word` unless it is a key or a concept. `is_used` says whether rules use another spelling,
+/// What a name may hold.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Style {
+    /// A Source game's key or concept, which its code spells.
+    Identifier,
+    /// Any other key or concept.
+    Name,
+    Word,
+}
+
+/// `is_used` says whether rules use another spelling,
 /// which settles what might be an abbreviation or an elision.
-pub fn find(name: &str, is_word: bool, is_used: impl Fn(&str) -> bool) -> Option<Stray> {
+pub fn find(name: &str, style: Style, is_used: impl Fn(&str) -> bool) -> Option<Stray> {
     let stray = |description: &str, mended: &str| {
         let mended = (!mended.is_empty()).then(|| mended.to_owned());
         Some(Stray { description: description.into(), mended })
@@ -25,7 +35,7 @@ pub fn find(name: &str, is_word: bool, is_used: impl Fn(&str) -> bool) -> Option
         return stray("a blank at one end", name.trim_matches(' '));
     }
     // A word with blanks in it is free text, such as the name by which a speaker is known.
-    let is_phrase = is_word && name.contains(' ');
+    let is_phrase = style == Style::Word && name.contains(' ');
     if let Some(rest) = name.strip_suffix(['.', '。']).filter(|_| !is_phrase)
         && (!is_abbreviation(rest) || is_used(rest))
     {
@@ -57,7 +67,7 @@ pub fn find(name: &str, is_word: bool, is_used: impl Fn(&str) -> bool) -> Option
         _ if APOSTROPHES.contains(&c) => {
             let (before, after) = (&name[..at], &name[at + c.len_utf8()..]);
             let mended = [before, after].concat();
-            let is_meant = is_apostrophe(before, after, is_word) && !is_used(&mended);
+            let is_meant = is_apostrophe(before, after, style) && !is_used(&mended);
             stray("a stray apostrophe", mended.trim_matches(APOSTROPHES)).filter(|_| !is_meant)
         }
         _ => None,
@@ -80,7 +90,9 @@ fn is_abbreviation(name: &str) -> bool {
     if before.ends_with('.') {
         return last.chars().count() <= 2 && (!last.is_empty() || before.ends_with(".."));
     }
-    let Some(rest) = last.strip_prefix(char::is_uppercase) else { return false };
+    let Some(rest) = last.strip_prefix(char::is_uppercase) else {
+        return ["approx", "etc", "misc", "vs"].contains(&last);
+    };
     let is_consonant = |c: char| c.is_ascii_lowercase() && !"aeiouy".contains(c);
     match rest {
         "" => before.is_empty(),
@@ -89,14 +101,14 @@ fn is_abbreviation(name: &str) -> bool {
 }
 
 /// Whether an apostrophe belongs between these: `O'Neil`, and in a word `Rockin'` or `Guns 'n Glory`.
-fn is_apostrophe(before: &str, after: &str, is_word: bool) -> bool {
+fn is_apostrophe(before: &str, after: &str, style: Style) -> bool {
     if before.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphanumeric) {
-        return true;
+        return style != Style::Identifier;
     }
     let is_shortened = before.starts_with(char::is_uppercase)
-        && ["in", "s"].iter().any(|ending| before.ends_with(ending));
+        && (before.ends_with("in") || before.ends_with('s') && before.contains(' '));
     let is_year = after.bytes().take_while(u8::is_ascii_digit).count() == 2;
-    is_word
+    style == Style::Word
         && match (before, after) {
             (_, "") => is_shortened || before.contains(" '") || before.contains(" ‘"),
             ("", _) => is_year,

@@ -13,7 +13,7 @@ pub fn check(context: &Context<'_>, findings: &mut Findings<'_>) {
     let tests = number_tests(context);
     for (id, rule) in context.rules() {
         for write in &rule.writes {
-            if let Some(mended) = with_colon_restored(context, write) {
+            if let Some(mended) = with_colon_restored(context, rule, write) {
                 let message = format!(
                     "the write-back {} in rule {} has lost a colon, so it sets {}, which no rule tests",
                     quoted(entry(context, write)),
@@ -38,7 +38,7 @@ fn entry<'m>(context: &Context<'m>, write: &Write) -> &'m str {
 }
 
 /// `said:1:10` for `said1:10`, if rules test `said` and not `said1`.
-fn with_colon_restored(context: &Context<'_>, write: &Write) -> Option<String> {
+fn with_colon_restored(context: &Context<'_>, rule: &Rule, write: &Write) -> Option<String> {
     let usage = &context.usage;
     let (written, seconds) = entry(context, write).split_once(':')?;
     if usage.key(&write.key).read.any() || whole_decimal(seconds).is_none() {
@@ -47,13 +47,21 @@ fn with_colon_restored(context: &Context<'_>, write: &Write) -> Option<String> {
     let tails = written.char_indices().rev().take(LONGEST_VALUE).filter(|&(at, _)| at > 0);
     tails.map(|(at, _)| written.split_at(at)).find_map(|(head, tail)| {
         let key = usage.key_id(write.key.strip_suffix(tail)?)?;
-        let value = tail.strip_prefix(['.', ';', ' ', '=']).unwrap_or(tail);
-        // `door2:1` is the next of a series, not a flag that lasts for a second.
-        let is_series = seconds == "1" && value == tail && whole_decimal(value).is_some();
+        let value = tail.strip_prefix(['.', ';', ' ', '=', '_']).unwrap_or(tail);
+        // `door2:1` is the next of a series, unless its rule waits on `door` and leaves that alone.
+        let is_series = || {
+            let spelling = usage.keys[key].spelling;
+            let is_set =
+                rule.writes.iter().take(MAX_EXPANSION).any(|it| usage.key_id(&it.key) == Some(key));
+            seconds == "1"
+                && (value != "1" || is_set || own_test(context, rule, spelling).is_none())
+        };
         let is_value = whole_decimal(value.trim_start_matches(['+', '-'])).is_some()
             || value == "!"
             || usage.word(key, value).is_some();
-        let is_meant = usage.keys[key].read.any() && is_value && !is_series;
+        let is_meant = usage.keys[key].read.any()
+            && is_value
+            && !(value.starts_with(char::is_numeric) && is_series());
         is_meant.then(|| format!("{head}:{value}:{seconds}"))
     })
 }
@@ -85,7 +93,15 @@ fn number_tests<'c>(context: &'c Context<'_>) -> Vec<Option<Vec<&'c Values>>> {
     all
 }
 
-/// Reports a value that every one of the key's `tests` takes for "not set", where 1 would do.
+/// What passes the rule's own test of `key`, if it has one.
+fn own_test<'c>(context: &'c Context<'_>, rule: &Rule, key: &str) -> Option<&'c Values> {
+    let key = Some(fold_key(key));
+    let mut tests = context.survey.plain_tests(rule)?.into_iter().take(MAX_EXPANSION);
+    let test = tests.find(|&id| context.model.criteria[id].test.key().map(fold_key) == key)?;
+    Some(&context.logic.condition(test)?.values)
+}
+
+/// Reports a value that the key's `tests` all take for "not set", or that was meant as its seconds.
 fn check_value(
     context: &Context<'_>,
     (id, rule): (RuleId, &Rule),
@@ -104,18 +120,15 @@ fn check_value(
         WriteOp::Forget if entry.contains("::") => (0.0, "nothing".into()),
         _ => return,
     };
-    let is_unseen = tests.iter().all(|test| test.has_number(number) == test.has_number(0.0));
+    let is_like = |other| tests.iter().all(|it| it.has_number(number) == it.has_number(other));
     let is_guard = |test: &Values| test.has_number(0.0) && !test.has_number(1.0);
-    if !is_unseen || !tests.iter().any(|test| is_guard(test)) {
-        return;
-    }
-    let own = context.survey.plain_tests(rule).unwrap_or_default().into_iter().find(|&test| {
-        context.model.criteria[test].test.key().map(fold_key) == Some(fold_key(&write.key))
-    });
     // A rule that does not test the flag may mean to clear it, but not with so large a number.
     let lacks_seconds = entry.matches(':').count() == 1 && number >= 5.0;
-    let own = own.and_then(|test| context.logic.condition(test));
-    if !own.map_or(lacks_seconds, |condition| is_guard(&condition.values)) {
+    let harm = if is_like(0.0) { ", which holds no rule back" } else { " for ever" };
+    if !(is_like(0.0) || is_like(1.0) && lacks_seconds)
+        || !tests.iter().any(|test| is_guard(test))
+        || !own_test(context, rule, &write.key).map_or(lacks_seconds, is_guard)
+    {
         return;
     }
     // What many rules test and few write is a switch, and may have more than two positions.
@@ -124,9 +137,7 @@ fn check_value(
         return;
     }
     let (name, key) = (quoted(&rule.name), quoted(&write.key));
-    let message = format!(
-        "rule {name} sets the flag {key} to {value}, which holds no rule back: its tests look for 1"
-    );
+    let message = format!("rule {name} sets the flag {key} to {value}{harm}: its tests look for 1");
     let help = match entry.split(':').collect::<Vec<_>>()[..] {
         [key, written] if lacks_seconds || written.starts_with("1.") => {
             let glued = written.strip_prefix('1').map(|it| it.trim_start_matches('.'));

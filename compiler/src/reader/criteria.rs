@@ -6,9 +6,6 @@ use crate::model::{Criterion, CriterionId, Place, Score, Symbol, Test, fold_word
 use crate::suggest::Suggester;
 use std::mem::take;
 
-/// What a remark starts with, where its writer has forgotten the `//`.
-const REMARK_SIGNS: [char; 8] = ['-', '–', '—', '#', ';', '/', '*', '('];
-
 /// What a criterion tests, before it is given a name, a weight or a place in a rule.
 pub enum Expression {
     Test(Test),
@@ -191,10 +188,7 @@ impl Reader {
         match later {
             Some(place) => report.help(format!("move its definition, at {place}, above this line")),
             None if ignored.is_some() => report.help("mend what the warning on that line names"),
-            None if is_txt && name.starts_with(REMARK_SIGNS) => {
-                report.help("if a remark starts here, put // before it")
-            }
-            None if is_txt => report.suggest_from(name, names),
+            None if is_txt => report.suggest_from(name, names).help_if_remark(name),
             None => report.help(kind.help).suggest_from(name, names),
         };
     }

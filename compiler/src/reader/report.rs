@@ -52,6 +52,14 @@ impl DiagnosticBuilder<'_> {
         self
     }
 
+    /// If `word` looks like the start of a remark that lacks its `//`, that takes the place of other help.
+    pub fn help_if_remark(self, word: &str) -> Self {
+        match word.starts_with(['-', '–', '—', '#', ';', '/', '*', '(']) {
+            true => self.help("if a remark starts here, put // before it"),
+            false => self,
+        }
+    }
+
     /// Keeps the help that it has, whatever is offered later.
     pub fn keep_help(self) -> Self {
         Self(None)

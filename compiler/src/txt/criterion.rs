@@ -198,8 +198,11 @@ impl<'t> Parser<'t, '_> {
 }
 
 fn surplus_help(surplus: Token<'_>) -> String {
-    format!(
-        "if \"{}\" starts a remark, put the remark after // at the end of the line; quote a value that holds a blank, a colon or an apostrophe",
-        surplus.text
-    )
+    match surplus.text {
+        "'" => "an apostrophe ends a word: take it out, or put the value in quotes".into(),
+        ":" => "a colon ends a word: put the value in quotes, as in \"[Mood::calm]\"".into(),
+        first => format!(
+            "if \"{first}\" starts a remark, put the remark after // at the end of the line; quote a value that holds a blank"
+        ),
+    }
 }

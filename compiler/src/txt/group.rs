@@ -171,7 +171,8 @@ impl<'t> Parser<'t, '_> {
                     report.help("an option stands after a line's value, on the same line")
                 }
                 _ => report
-                    .suggest(first.text, LINE_TYPES.iter().chain(FLAGS).chain(STATEMENTS).copied()),
+                    .suggest(first.text, LINE_TYPES.iter().chain(FLAGS).chain(STATEMENTS).copied())
+                    .help_if_remark(first.text),
             };
             self.note_skipped_definition(first);
         }
@@ -210,7 +211,7 @@ impl<'t> Parser<'t, '_> {
                 let report = self.reader.warning(token.at, "unknown-keyword", message);
                 match token.among(FLAGS) {
                     Some(_) => report.help("this is a flag of the group: put it on a line of its own, inside the braces"),
-                    None => report.suggest(token.text, OPTIONS.iter().copied()),
+                    None => report.suggest(token.text, OPTIONS.iter().copied()).help_if_remark(token.text),
                 };
             }
         }

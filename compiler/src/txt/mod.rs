@@ -64,7 +64,8 @@ impl<'t> Parser<'t, '_> {
                 );
                 self.reader
                     .warning(keyword.at, "unknown-keyword", message)
-                    .suggest(keyword.text, STATEMENTS.iter().copied());
+                    .suggest(keyword.text, STATEMENTS.iter().copied())
+                    .help_if_remark(keyword.text);
                 self.note_skipped_definition(keyword);
                 None
             }
@@ -233,11 +234,12 @@ impl<'t> Parser<'t, '_> {
         if self.token.is_bare(&["{"]) {
             return Some(self.advance().at);
         }
-        self.reader.warning(
-            name.at,
-            "missing-brace",
-            format!("the {kind} \"{}\" has no {{ after its name, so it is dropped", name.text),
-        );
+        let message =
+            format!("the {kind} \"{}\" has no {{ after its name, so it is dropped", name.text);
+        let report = self.reader.warning(name.at, "missing-brace", message);
+        if !self.token.starts_line && self.token.kind == Kind::Bare {
+            report.help(format!("if \"{}\" starts a remark, put // before it", self.token.text));
+        }
         None
     }
 

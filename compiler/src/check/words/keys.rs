@@ -45,7 +45,11 @@ fn is_meant_as_key(word: &Word<'_>, own: &Profile<'_>, other: &Profile<'_>) -> b
         return is_plain;
     }
     if other.has_numbers {
-        return own.has_numbers;
+        // Memory that nothing else reads is there for this.
+        let usage = &word.context.usage;
+        let memory = usage.key(other.spelling);
+        let is_kept_for_it = memory.written.any() && !memory.read.any() && !other.is_described;
+        return own.has_numbers || is_kept_for_it && usage.words[word.key_id].len() == 1;
     }
     is_among(other.spelling, &SPEAKERS)
         || !other.sources.is_empty()

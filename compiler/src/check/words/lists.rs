@@ -4,8 +4,10 @@ use super::{Slip, Word, is_among};
 use crate::model::{Language, Symbol};
 use crate::survey::MAX_EXPANSION;
 
-const EVERY: [&str; 12] = [
+const EVERY: [&str; 14] = [
     "*",
+    "both",
+    "either",
     "all",
     "any",
     "anyone",
@@ -39,7 +41,8 @@ fn placeholder(word: &Word<'_>, symbol: Symbol) -> Option<(&'static str, String)
         return None;
     }
     let is_signs = text.chars().all(|c| "-–—?_.".contains(c));
-    let is_placeholder = is_signs || is_among(text, &EVERY) || is_among(text, &NONE);
+    let is_placeholder =
+        is_signs || text == "NA" || is_among(text, &EVERY) || is_among(text, &NONE);
     let help = match (symbol, language) {
         (Symbol::Speaker, Language::Sheet) if is_placeholder => {
             "for a line that anyone may say, leave the speaker blank".into()

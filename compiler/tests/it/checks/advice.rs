@@ -52,6 +52,7 @@ fn stray_signs() {
         ("Ferry’", "Ferry"),
         ("Fer`ry", "Ferry"),
         ("FERRY'_LATE", "FERRY_LATE"),
+        ("Oars'", "Oars"),
         ("Ferry:", "Ferry"),
         ("Ferry)", "Ferry"),
         ("[Ferry", "Ferry"),
@@ -69,8 +70,14 @@ fn stray_signs() {
     }
     mends("a.say", "A: concept «Waves'→Waves»", "stray-character", "\"Waves\"");
     mends("a.say", "A: concept C; criteria room=\"«boat shed'→boat shed»\"", "stray-character", "");
-    let both = "A: concept C; criteria who=Jonas / B: concept D; criteria who=«Jonas'→Jonas»";
-    mends("a.say", both, "stray-character", "\"Jonas\"");
+    let both = "A: concept C; criteria who=Colin / B: concept D; criteria who=«Colin'→Colin»";
+    mends("a.say", both, "stray-character", "\"Colin\"");
+    mends(
+        "a.txt",
+        "rule R { concept \"«FER'RY→FERRY»\" required }",
+        "stray-character",
+        "\"FERRY\"",
+    );
 }
 
 #[test]
@@ -106,6 +113,8 @@ fn the_punctuation_of_real_names() {
 fn write_backs_that_lost_a_colon() {
     for (slip, mended, code) in [
         ("waved1:20", "waved:1:20", "malformed-write"),
+        ("waved1:1", "waved:1:1", "malformed-write"),
+        ("waved_1:20", "waved:1:20", "malformed-write"),
         ("waved1:0", "waved:1:0", "malformed-write"),
         ("waved.1:20", "waved:1:20", "malformed-write"),
         ("waved++1:20", "waved:++1:20", "malformed-write"),
@@ -126,6 +135,10 @@ fn write_backs_that_lost_a_colon() {
         "malformed-write",
         "\"$gate:1:5\"",
     );
+    let lasting = "waved \"<1\"\napplycontext \"«waved:130→waved:1:30»\"";
+    mends("a.txt", &txt("", &[lasting]), "wrong-flag", "\"waved:1:30\"");
+    let misspelt = "waved \"<1\" required\napplycontext \"«wavd:1:5→waved:1:5»\"";
+    mends("a.txt", &txt("", &[misspelt]), "wrong-flag", "said again");
     let word = "mood sour\napplycontext \"«moodsour:5→mood:sour:5»\"";
     mends("a.txt", &txt("", &[word]), "malformed-write", "\"mood:sour:5\"");
     let comma = "a \"!=1\"\nb \">0\"\napplycontext \"«b:2a:1→b:2,a:1»\"";
@@ -276,6 +289,8 @@ fn speakers_who_are_misspelt_where_they_are_named() {
         let source = beat(&format!("line {id} \"Yes.\" by «{slip}→{mended}»"));
         mends("a.say", &source, "unknown-speaker", &format!("\"{mended}\""));
     }
+    let twice = beat("line x \"X\" by cook; line y \"Y\" by cook; line z \"Z\" by «cok→cook»");
+    mends("a.say", &twice, "unknown-speaker", "\"cook\"");
     let ruleless = beat("line odo_01 \"One.\" by odo; line x \"Two.\" by «oddo→odo»");
     mends("a.say", &ruleless, "unknown-speaker", "\"odo\"");
     for (statement, mended) in [
@@ -308,6 +323,7 @@ fn keys_where_a_value_belongs() {
         ("B: concept D; criteria hull<5 limit>2", "hull=limit"),
         ("B: concept D; criteria held=oar wanted=oar", "held=wanted"),
         ("B: concept D; criteria captain=bram", "aim=$captain"),
+        ("memory record default 0 / B: concept D; remember record+=1", "knots=record"),
         ("B: concept D", "subject!=from"),
     ] {
         let source = format!("{start} / A: concept C; criteria «{test}→same=1»");
@@ -317,7 +333,10 @@ fn keys_where_a_value_belongs() {
         "memory lastRoom / A: concept C; criteria room=hold; remember lastRoom:=«room→{room}»";
     mends("a.say", uncopied, code, "{room}");
     is_clean("a.say", "A: concept C; criteria found=rope rope<2 topic=weather weather=fog");
-    is_clean("a.say", "memory coins / A: concept coins; criteria found=coins; remember coins+=1");
+    is_clean(
+        "a.say",
+        "memory coins / A: concept coins; criteria found=coins coins!=3; remember coins+=1",
+    );
 }
 
 #[test]
@@ -338,6 +357,12 @@ fn a_definition_that_was_ignored_is_not_called_unknown() {
         is_clean("a.txt", &source(mended));
     }
     mends("a.txt", &txt("", &["«sea 0 - calm→sea 0 // calm»"]), "several-matchers", "after //");
+    mends(
+        "a.txt",
+        &txt("response G «- old→// old»\n{ speak a }", &["response G"]),
+        "unknown-keyword",
+        "put //",
+    );
     let listed = txt("criterion Calm sea 0", &["criteria Calm «#old→//old»", ""]);
     mends("a.txt", &listed, "unknown-criterion", "put // before it");
 }
