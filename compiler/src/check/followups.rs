@@ -73,7 +73,10 @@ fn unanswered(context: &Context<'_>, unincluded: &Unincluded<'_>, findings: &mut
             format!("the game sends the concept {}, but no rule answers it", quoted(name));
         let at = at.map_or(Place::default(), |at| context.place_of(name, at));
         if let Some(help) = unincluded.answer_to(name) {
-            findings.add("unanswered-concept", at, message).about(name).help(help);
+            // Beside a project of one file, that script may be a region that is built by itself.
+            let code =
+                if context.model.files.len() > 1 { "unanswered-concept" } else { "unused-concept" };
+            findings.add(code, at, message).about(name).help(help);
         } else if !has_strays {
             findings.add("unused-concept", at, message).about(name);
         }
@@ -192,7 +195,7 @@ fn unheard(context: &Context<'_>, findings: &mut Findings<'_>) {
         );
         let own = if keyword == "stimulus" { "then self" } else { "self" };
         let help = format!(
-            "\"{keyword}\" leaves out the speaker; write \"{own}\" in its place, or give someone else a rule"
+            "\"{keyword}\" leaves out the speaker; write \"{own}\" in its place, or give someone else a rule; if several speakers are called {who}, allow this"
         );
         let finding = findings.add("wrong-respondent", at, message);
         finding.about(format!("all but {who} {name}")).rule(rule).help(help);

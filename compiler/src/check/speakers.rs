@@ -142,9 +142,10 @@ impl<'m> Cast<'m> {
         let name = mention.name;
         let is_followup = matches!(mention.role, Role::IsAskedFor(_));
         let keyword = keyword_for(name).filter(|it| is_followup || !matches!(*it, "any" | "all"));
-        // Source games name entities here, which `who` knows nothing of.
+        // Source games also name entities here, which `who` knows nothing of.
         let is_checked = context.language(mention.at) != Language::Txt;
-        match keyword.or_else(|| self.meant_by(mention, count).filter(|_| is_checked)) {
+        let is_likely = |meant: &&str| is_checked || is_slip(name, meant);
+        match keyword.or_else(|| self.meant_by(mention, count).filter(is_likely)) {
             Some(meant) => Some(format!("did you mean {}?", quoted(meant))),
             None => (is_checked && self.is_whole)
                 .then(|| "if the game has such a speaker, add the name to \"fact who\"".into()),
@@ -155,11 +156,13 @@ impl<'m> Cast<'m> {
         let name = mention.name;
         let distance = |other: &str| strsim::osa_distance(&fold_word(name), &fold_word(other));
         let is_numbered = |other: &str| other.contains(char::is_numeric);
-        // `guard2` is not `guard1`, nor `rick` `nick`.
+        // `guard2` is not `guard1`, nor `rick` `nick`, nor `tim` `tom`.
         let is_near = |other: &&str| {
             let is_telling =
                 distance(other) > 1 || name.len() > 4 && !name.ends_with(char::is_uppercase);
-            is_slip(name, other) || is_telling && !is_numbered(name) && !is_numbered(other)
+            let is_edit =
+                is_slip(name, other) || is_telling && !is_numbered(name) && !is_numbered(other);
+            is_edit && !differs_in_a_vowel(name, other)
         };
         let nearest = self
             .suggester
@@ -174,6 +177,13 @@ impl<'m> Cast<'m> {
         });
         self.twins.get(&name.to_lowercase()).copied().or(namesake).or(nearest)
     }
+}
+
+fn differs_in_a_vowel(a: &str, b: &str) -> bool {
+    let (a, b) = (fold_word(a), fold_word(b));
+    let changed: Vec<_> = a.bytes().zip(b.bytes()).filter(|(a, b)| a != b).collect();
+    let is_vowel = |letter| b"aeiouy".contains(letter);
+    a.len() == b.len() && matches!(&changed[..], [(a, b)] if is_vowel(a) && is_vowel(b))
 }
 
 fn keyword_for(name: &str) -> Option<&'static str> {

@@ -31,7 +31,9 @@ pub fn check(context: &Context<'_>, findings: &mut Findings<'_>) {
             let (subject, users) = (|| kind.describe(name.spelling), || context.users(sites.uses));
             let style = match kind {
                 Kind::WordOf(_) => Style::Word,
-                _ if context.language(sites.first) == Language::Txt => Style::Identifier,
+                _ if context.language(sites.first) == Language::Txt && !name.is_paired() => {
+                    Style::Identifier
+                }
                 _ => Style::Name,
             };
             let is_used = |other: &str| twins.commonest(other).is_some();

@@ -2,9 +2,9 @@
 
 const APOSTROPHES: [char; 3] = ['\'', '‘', '’'];
 /// Abbreviations with a vowel in them. Those without one, such as `Sgt`, need no list.
-const ABBREVIATIONS: [&str; 16] = [
-    "Adm", "Ave", "Capt", "Co", "Col", "Corp", "Dept", "Esq", "Gen", "Gov", "Inc", "Maj", "Misc",
-    "Prof", "Rev", "Vol",
+const ABBREVIATIONS: [&str; 21] = [
+    "Adm", "Ave", "Bros", "Mlle", "Mme", "Sra", "Univ", "Capt", "Co", "Col", "Corp", "Dept", "Esq",
+    "Gen", "Gov", "Inc", "Maj", "Misc", "Prof", "Rev", "Vol",
 ];
 
 pub struct Stray {
@@ -103,7 +103,7 @@ fn is_abbreviation(name: &str) -> bool {
 /// Whether an apostrophe belongs between these: `O'Neil`, and in a word `Rockin'` or `Guns 'n Glory`.
 fn is_apostrophe(before: &str, after: &str, style: Style) -> bool {
     if before.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphanumeric) {
-        return style != Style::Identifier;
+        return style != Style::Identifier || is_contraction(before, after);
     }
     let is_shortened = before.starts_with(char::is_uppercase)
         && (before.ends_with("in") || before.ends_with('s') && before.contains(' '));
@@ -114,6 +114,21 @@ fn is_apostrophe(before: &str, after: &str, style: Style) -> bool {
             ("", _) => is_year,
             _ => before.contains(' ') || after.contains(' '),
         }
+}
+
+/// As in `Don'tMove`, `WE'RE_DONE` or `MeetO'Neil`.
+fn is_contraction(before: &str, after: &str) -> bool {
+    let starts_with_clitic = |clitic: &str| {
+        after.split_at_checked(clitic.len()).is_some_and(|(start, rest)| {
+            let is_capitals = start.starts_with(char::is_uppercase);
+            let goes_on = |c: char| c.is_lowercase() || is_capitals && c.is_uppercase();
+            start.eq_ignore_ascii_case(clitic) && !rest.starts_with(goes_on)
+        })
+    };
+    let is_particle = before
+        .strip_suffix(['O', 'D', 'L'])
+        .is_some_and(|rest| !rest.ends_with(char::is_uppercase));
+    is_particle || ["s", "t", "m", "d", "re", "ll", "ve"].into_iter().any(starts_with_clitic)
 }
 
 /// As in `Tam "Lucky" Reed` or `12" Blade`.

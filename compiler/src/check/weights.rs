@@ -21,10 +21,11 @@ pub fn check(context: &Context<'_>, findings: &mut Findings<'_>) {
         let is_rare = |line: &Line| weight(line) * RARE <= weight(heaviest);
         let is_weighted = |line: &&Line| line.options.weight.is_some();
         let mut faulty: Vec<_> = lines().filter(is_weighted).filter(|it| is_rare(it)).collect();
+        // One heavy line among plain ones may be there to open most rounds.
+        let code = if faulty.is_empty() { "uneven-weights" } else { "not-rare" };
         if faulty.is_empty() {
             faulty.extend([lightest, heaviest].into_iter().find(is_weighted));
         }
-        let code = if is_rare(lightest) { "not-rare" } else { "uneven-weights" };
         for line in faulty {
             let other = if weight(line) < weight(heaviest) { heaviest } else { lightest };
             let (name, written) = (quoted(&line.name), Score::from_thousandths(weight(line)));

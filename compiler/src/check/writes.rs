@@ -1,5 +1,6 @@
 //! Writes that miss the flag they were meant to set, as a `.txt` write-back does that loses a colon.
 
+use super::memory::is_named_like_memory;
 use super::values::Values;
 use super::{Context, Findings, quoted};
 use crate::model::{Constant, Language, Operand, Rule, Test, Write, WriteOp, fold_key};
@@ -125,7 +126,9 @@ fn check_value(
     // A rule that does not test the flag may mean to clear it, but not with so large a number.
     let lacks_seconds = entry.matches(':').count() == 1 && number >= 5.0;
     let harm = if is_like(0.0) { ", which holds no rule back" } else { " for ever" };
-    if !(is_like(0.0) || is_like(1.0) && lacks_seconds)
+    // A round number that acts as 1 does may be an amount.
+    let is_amount = [10.0, 100.0].contains(&number) && !is_named_like_memory(&write.key);
+    if !(is_like(0.0) || is_like(1.0) && lacks_seconds && value.starts_with('1') && !is_amount)
         || !tests.iter().any(|test| is_guard(test))
         || !own_test(context, rule, &write.key).map_or(lacks_seconds, is_guard)
     {

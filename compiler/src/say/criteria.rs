@@ -224,9 +224,10 @@ impl Parser<'_, '_> {
         if !self.at_endpoint() {
             let help = match self.token.is("{") {
                 true => "a fact cannot be compared with another; have the game send the difference",
-                false => {
+                false if self.token.text.starts_with(char::is_alphabetic) => {
                     "only plain numbers, such as 3 or 0.25, have an order; to compare two facts, have the game send the difference"
                 }
+                false => "only plain numbers, such as 3 or 0.25, have an order",
             };
             let help = help_with_brackets(self.token.text).unwrap_or_else(|| help.into());
             return self.expected("a number").help(help).fail();

@@ -144,7 +144,8 @@ impl<'t> Parser<'t, '_> {
         if !self.at_statement_end() {
             let help =
                 "a criterion is one test, such as who=nick; join several with \"and\" or \"or\"";
-            return self.expected("the end of the line").help(help).fail();
+            let surplus = self.token.text;
+            return self.expected("the end of the line").help(help).help_if_remark(surplus).fail();
         }
         Ok((expression, modifiers))
     }

@@ -45,10 +45,13 @@ fn is_meant_as_key(word: &Word<'_>, own: &Profile<'_>, other: &Profile<'_>) -> b
         return is_plain;
     }
     if other.has_numbers {
-        // Memory that nothing else reads is there for this.
+        // Memory that nothing else reads is there for this, unless the rule counts what it names.
         let usage = &word.context.usage;
         let memory = usage.key(other.spelling);
-        let is_kept_for_it = memory.written.any() && !memory.read.any() && !other.is_described;
+        let is_kept_for_it = memory.written.any()
+            && !memory.read.any()
+            && !other.is_described
+            && memory.written.uses.first_rule != word.name.read.uses.first_rule;
         return own.has_numbers || is_kept_for_it && usage.words[word.key_id].len() == 1;
     }
     is_among(other.spelling, &SPEAKERS)

@@ -41,8 +41,10 @@ fn placeholder(word: &Word<'_>, symbol: Symbol) -> Option<(&'static str, String)
         return None;
     }
     let is_signs = text.chars().all(|c| "-–—?_.".contains(c));
-    let is_placeholder =
-        is_signs || text == "NA" || is_among(text, &EVERY) || is_among(text, &NONE);
+    // A script has no cell to fill, so there a concept such as `Todo` parks its rule on purpose.
+    let is_cell = language == Language::Sheet || symbol == Symbol::Speaker;
+    let is_blank = is_signs || text == "NA" || is_among(text, &NONE);
+    let is_placeholder = is_cell && is_blank || is_among(text, &EVERY);
     let help = match (symbol, language) {
         (Symbol::Speaker, Language::Sheet) if is_placeholder => {
             "for a line that anyone may say, leave the speaker blank".into()
@@ -75,7 +77,7 @@ fn list(word: &Word<'_>, symbol: Symbol) -> Option<(&'static str, String)> {
         let is_meant = text.contains('|')
             || joined.iter().all(is_known)
             || symbol != Symbol::Word && joined.iter().any(is_known)
-            || is_speaker && !shares_a_folder(word);
+            || is_speaker && !shares_a_folder(word) && joined.iter().any(|part| part.len() > 1);
         is_meant.then_some(joined)
     } else {
         (is_speaker && spaced.len() > 1 && spaced.iter().all(is_known)).then_some(spaced)

@@ -7,11 +7,18 @@ use crate::reader::is_member_name;
 use crate::survey::describe;
 use sayso_kernel::number::{decimal_prefix, whole_decimal};
 
+/// What a game may send where it has no number to give.
+const SENTINELS: [&str; 6] = ["none", "unknown", "never", "infinite", "infinity", "unlimited"];
+
 pub fn slip(word: &Word<'_>, profiles: &Profiles<'_>) -> Option<Slip> {
     let (text, profile) = (word.text, profiles.get(word.key)?);
     let is_tested = word.name.read.any();
     let is_judged_elsewhere = is_member_name(text) || profile.is_described && is_tested;
-    if !profile.has_numbers || word.name.is_paired() || is_judged_elsewhere {
+    if !profile.has_numbers
+        || word.name.is_paired()
+        || is_judged_elsewhere
+        || is_among(text, &SENTINELS)
+    {
         return None;
     }
     let truth = truth(text);

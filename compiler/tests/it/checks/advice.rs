@@ -89,6 +89,7 @@ fn the_punctuation_of_real_names() {
         "p.m.",
         "Sgt.",
         "Prof.",
+        "Bros.",
         "Reed_Jr.",
         "Hmm...",
         "O'Neil",
@@ -107,6 +108,9 @@ fn the_punctuation_of_real_names() {
         is_clean("a.say", &format!("A: concept C; criteria item=\"{name}\""));
     }
     is_clean("a.say", "A: concept S.O.S. / B: concept Don'tMove");
+    for concept in ["Don'tMove", "WE'RE_DONE", "MeetO'Neil"] {
+        is_clean("a.txt", &format!("rule R {{ concept \"{concept}\" required }}"));
+    }
 }
 
 #[test]
@@ -148,6 +152,7 @@ fn write_backs_that_lost_a_colon() {
 
     is_clean("a.txt", &txt("", &["door \"!=1\"\napplycontext \"door:1,door2:1,door3:5:0\""]));
     is_clean("a.txt", &txt("", &["step \"!=1\"\napplycontext \"step:2\"", "step 2"]));
+    is_clean("a.txt", &txt("", &["anger \"<1\"\napplycontext \"anger:10\""]));
     is_clean("a.txt", &txt("", &["step 1\napplycontext \"step:2\"", "step \"!=1\""]));
 }
 
@@ -222,6 +227,7 @@ fn words_where_other_rules_test_numbers() {
     mends("a.csv", sheet, "not-a-number", "depth>=5");
     is_clean("a.say", "A: concept C; criteria gun=9mm stage=1-2 / B: concept D; criteria gun=357");
     is_clean("a.say", "A: concept C; criteria floor=1..3|roof");
+    is_clean("a.say", &format!("A: concept C; criteria depth=unknown / {other}"));
 }
 
 #[test]
@@ -250,6 +256,7 @@ fn speakers_that_are_lists_or_placeholders() {
     );
     mends("a.txt", &txt("", &["tool \"«axe|saw→axe»\""]), "not-a-name", "composite");
     is_clean("a.csv", &sheet("crew/cook\nd,D,F,crew/mate\ne,E,G,Old Tom\nf,F,H,anyone"));
+    is_clean("a.say", "A: concept Todo; criteria who=\"Q&A\"");
     is_clean("a.say", "fact who one of All / A: concept C; criteria who=All");
 }
 
@@ -260,12 +267,13 @@ fn weights_that_make_no_line_rare() {
     mends("a.say", &egg("0.05", "odds 5"), "not-rare", "\"odds 5\"");
     mends("a.say", &egg("0.001", "odds 1"), "not-rare", "\"odds 1\"");
     mends("a.say", &egg("0", "odds 0"), "not-rare", "\"odds 0\"");
-    mends("a.say", &egg("20", "weight 20\npermit repeats"), "not-rare", "\"permit repeats\"");
+    mends("a.say", &egg("0.2", "weight 0.2\npermit repeats"), "not-rare", "\"permit repeats\"");
     let group = "response G {\nspeak a\nspeak «b weight 0.1→b weight 0.1\npermitrepeats»\n}";
     mends("a.txt", &txt(group, &["response G"]), "not-rare", "\"permitrepeats\"");
 
     let findings = |rest| brief(&report("a.say", &script(&rule(rest))));
     assert_eq!(findings("line c \"C.\" weight 2"), "uneven-weights A");
+    assert_eq!(findings("line c \"C.\" weight 20"), "uneven-weights A");
     assert_eq!(
         findings("line c \"C.\" weight 0.1; line d \"D.\" weight 0.2"),
         "not-rare A; not-rare A"
@@ -283,6 +291,7 @@ fn speakers_who_are_misspelt_where_they_are_named() {
         ("x", "barm", "bram"),
         ("x", "élo", "Élo"),
         ("al_01", "la", "al"),
+        ("bram_01", "brem", "bram"),
         ("x", "me", "self"),
         ("x", "subjet", "subject"),
     ] {
@@ -300,12 +309,18 @@ fn speakers_who_are_misspelt_where_they_are_named() {
     ] {
         mends("a.say", &format!("A: concept C; {statement} / {cast}"), "unknown-speaker", mended);
     }
+    let asks = "response G { speak a then «Barm→Bram» C1 a:0 0 }";
+    mends("a.txt", &txt(asks, &["response G", "who Bram required"]), "unknown-speaker", "\"Bram\"");
     let listed =
         format!("fact who one of bram Élo guard1 al / {}", beat("line x \"X\" by «cook→al»"));
     mends("a.say", &listed, "unknown-speaker", "fact who");
-    for line in
-        ["x \"X\" by narrator", "x \"X\" by guard2", "x \"X\" by gram", "brim_01 \"X\" by brim"]
-    {
+    for line in [
+        "x \"X\" by narrator",
+        "x \"X\" by guard2",
+        "x \"X\" by gram",
+        "x \"X\" by brom",
+        "brim_01 \"X\" by brim",
+    ] {
         is_clean("a.say", &beat(&format!("line {line}")));
     }
 }
@@ -333,10 +348,7 @@ fn keys_where_a_value_belongs() {
         "memory lastRoom / A: concept C; criteria room=hold; remember lastRoom:=«room→{room}»";
     mends("a.say", uncopied, code, "{room}");
     is_clean("a.say", "A: concept C; criteria found=rope rope<2 topic=weather weather=fog");
-    is_clean(
-        "a.say",
-        "memory coins / A: concept coins; criteria found=coins coins!=3; remember coins+=1",
-    );
+    is_clean("a.say", "memory coins / A: concept coins; criteria found=coins; remember coins+=1");
 }
 
 #[test]
@@ -363,6 +375,8 @@ fn a_definition_that_was_ignored_is_not_called_unknown() {
         "unknown-keyword",
         "put //",
     );
+    let say = "criterion Calm sea=0 «- no wind→//no wind» / A: concept C; criteria Calm";
+    mends("a.say", say, "syntax", "put //");
     let listed = txt("criterion Calm sea 0", &["criteria Calm «#old→//old»", ""]);
     mends("a.txt", &listed, "unknown-criterion", "put // before it");
 }

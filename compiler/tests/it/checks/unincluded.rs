@@ -78,4 +78,12 @@ fn a_concept_that_the_game_sends_and_nothing_answers_is_a_note() {
     let found = report(&[("main.say", "fact concept one of Swab Stew / A: concept Swab")]);
     assert_eq!((brief(&found), found.has_faults()), ("unused-concept".into(), false));
     assert_eq!((found.findings()[0].line, found.findings()[0].column), (1, 26));
+
+    let main = ("main.say", "fact concept one of Swab Stew / A: concept Swab");
+    let beside = report(&[main, ("region.say", GALLEY.1)]);
+    assert!(
+        !beside.has_faults() && shown(&beside).contains("region.say does"),
+        "{}",
+        shown(&beside)
+    );
 }
