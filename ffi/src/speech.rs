@@ -163,7 +163,11 @@ pub unsafe extern "C" fn sayso_speak(
         if choice.is_chosen == 0 {
             return Ok(());
         }
-        out.set(runtime.speak(&request, &Choice::from_parts(choice.rule_id, choice.raise))?.into())
+        out.set(
+            runtime
+                .speak(&request, &Choice::from_parts(choice.rule_id, choice.line_id, choice.raise))?
+                .into(),
+        )
     })
 }
 

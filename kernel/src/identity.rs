@@ -22,6 +22,11 @@ pub const fn mix(mut x: u64) -> u64 {
     x ^ (x >> 31)
 }
 
+/// The identity of the lines that are written inside a rule or group.
+pub fn of_inline_group(holder: u64) -> u64 {
+    combine(holder, of_name("lines"))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

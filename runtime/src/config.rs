@@ -13,6 +13,17 @@ pub enum LineEnds {
     Reported,
 }
 
+/// What happens when the rule that wins needs more room than is left, as in `marks` or a memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum WhenFull {
+    /// The request fails, and names the capacity.
+    Fail,
+    /// The rule steps aside with a notice, and the next best answers. Full cues and listeners
+    /// still fail, since polling cures them.
+    StepAside,
+}
+
 /// Settings for a [`Runtime`](crate::Runtime). Start from [`Config::default`].
 ///
 /// All room is reserved up front. A call that needs more fails with [`Error::Full`] and changes nothing.
@@ -23,6 +34,8 @@ pub struct Config {
     pub seed: u64,
     /// [`LineEnds::Timed`] by default.
     pub line_ends: LineEnds,
+    /// [`WhenFull::Fail`] by default.
+    pub when_full: WhenFull,
     /// How long a timed line lasts if it does not say. 2 seconds by default.
     pub default_duration: Time,
     /// How far a line carries, between speakers who have positions. Unlimited by default.
@@ -39,7 +52,8 @@ pub struct Config {
     pub world_memory: u32,
     /// Facts of each mounted database.
     pub region_facts: u32,
-    /// Keys, and also words, beyond those that databases bring.
+    /// Keys, and also words, and also the names by which speakers are known, beyond those that
+    /// databases bring.
     pub names: u32,
     /// Spent rules, cooldowns, lines said once, and names that listeners have learnt.
     pub marks: u32,
@@ -49,7 +63,7 @@ pub struct Config {
     pub pending: u32,
     /// Facts that each of those carries.
     pub pending_facts: u32,
-    /// Cues not yet polled, counting those that lines in progress have still to give.
+    /// Cues not yet polled. Stopping a line never lacks room.
     pub cues: u32,
     /// Listeners of the cues not yet polled. At 0, the default, cues list no listeners.
     pub listeners: u32,
@@ -64,6 +78,7 @@ impl Default for Config {
         Self {
             seed: 0,
             line_ends: LineEnds::Timed,
+            when_full: WhenFull::Fail,
             default_duration: 2 * SECOND,
             earshot: f32::INFINITY,
             speakers: 64,

@@ -42,6 +42,7 @@ mod explain;
 mod facts;
 #[cfg(feature = "std")]
 mod file;
+mod labels;
 pub mod library;
 mod marks;
 mod mounts;
@@ -68,7 +69,7 @@ pub mod why;
 pub mod wire;
 
 pub use clock::{SECOND, Time};
-pub use config::{Config, LineEnds};
+pub use config::{Config, LineEnds, WhenFull};
 pub use conversations::Conversation;
 pub use cues::{Cue, CueKind, Listener, StopReason, Ticket};
 pub use error::{Capacity, Error};
@@ -80,15 +81,15 @@ pub use facts::{Layer, Remembered};
 #[cfg(feature = "std")]
 pub use file::map_database;
 pub use mounts::{Line, Location, Mount, Payload, Rule};
-pub use notice::Notice;
+pub use notice::{Notice, UnsaidReason};
 pub use persist::Lost;
 pub use replay::{LoggedSection, Replay, ReplayStep};
 pub use request::{Choice, Outcome, Owner, Query, Request};
-pub use runtime::Runtime;
+pub use runtime::{Runtime, Scratch};
 pub use sayso_kernel::{
     AlignedBytes, Database, Fact, Key, OpenError, RuleHandle, Score, Simd, Value, Winner, Word,
 };
-pub use search::{Best, Scratch};
+pub use search::Best;
 pub use speakers::Speaker;
 #[doc(hidden)]
 pub use state::Audibility;

@@ -45,6 +45,9 @@ pub(crate) enum Mark {
 }
 
 impl Mark {
+    /// The most that [`Mark::count_for`] gives.
+    pub const MOST_FOR_A_RULE: usize = 3;
+
     /// The mark of a rule's cooldown, which is shared unless the rule says `each`.
     pub fn cooldown(flags: RuleFlags, rule: u64, speaker: u64) -> Self {
         if flags.has(RuleFlags::COOLDOWN_EACH) {
@@ -52,6 +55,12 @@ impl Mark {
         } else {
             Self::Cooling { rule }
         }
+    }
+
+    /// How many marks a rule leaves when it speaks.
+    pub fn count_for(flags: RuleFlags, cooldown: Time) -> usize {
+        let left = [flags.has(RuleFlags::ONCE), flags.has(RuleFlags::ONCE_EACH), cooldown > 0];
+        left.into_iter().map(usize::from).sum()
     }
 
     fn is_timed(self) -> bool {
@@ -111,27 +120,32 @@ impl Marks {
         marks.filter(move |&(mark, value)| mark.holds(value, now))
     }
 
-    /// Checks that all of `marks` can be set, clearing out those that have run their time if need be.
+    /// Whether `count` more would fit even if none had run its time.
     #[inline]
-    pub fn make_room(&mut self, marks: &[(Mark, u64)], now: Time) -> Result<(), Error> {
-        if self.marks.len() + marks.len() <= self.capacity {
-            return Ok(());
+    pub fn has_ample_room(&self, count: usize) -> bool {
+        self.marks.len() + count <= self.capacity
+    }
+
+    /// Checks that all of `marks` can be set, and leave room for `spare` more.
+    pub fn check_room(&self, marks: &[(Mark, u64)], spare: usize, now: Time) -> Result<(), Error> {
+        let is_new = |&&(mark, _): &&(Mark, u64)| self.held_until(mark, now).is_none();
+        let new = marks.iter().filter(is_new).count();
+        Capacity::Marks.check(
+            self.has_ample_room(new + spare)
+                || self.holding(now).count() + new + spare <= self.capacity,
+        )
+    }
+
+    /// Sets `marks`, clearing out those that have run their time if need be. The caller has
+    /// [checked for room](Marks::check_room).
+    #[inline]
+    pub fn insert(&mut self, marks: &[(Mark, u64)], now: Time) {
+        if !self.has_ample_room(marks.len()) {
+            self.marks.retain(|mark, value| mark.holds(*value, now));
         }
-        self.marks.retain(|mark, value| mark.holds(*value, now));
-        let new = marks.iter().filter(|(mark, _)| !self.marks.contains_key(mark)).count();
-        Capacity::Marks.check(self.marks.len() + new <= self.capacity)
-    }
-
-    /// The caller has [made room](Marks::make_room).
-    #[inline]
-    pub fn insert(&mut self, mark: Mark, value: u64) {
-        self.marks.insert(mark, value);
-    }
-
-    pub fn set(&mut self, mark: Mark, value: u64, now: Time) -> Result<(), Error> {
-        self.make_room(&[(mark, value)], now)?;
-        self.insert(mark, value);
-        Ok(())
+        for &(mark, value) in marks {
+            self.marks.insert(mark, value);
+        }
     }
 
     pub fn forget_speaker(&mut self, id: u64) {

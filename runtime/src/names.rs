@@ -1,9 +1,8 @@
 //! Names: keys, words, and the labels by which listeners know speakers.
 
 use crate::error::{Capacity, Error};
-use crate::storage::has_room;
-use alloc::vec::Vec;
-use sayso_kernel::names::{self, NoRoom, Spelling, Table};
+use crate::labels::{Label, Labels};
+use sayso_kernel::names::{self, NoRoom};
 use sayso_kernel::{Fact, Key, Value, Word};
 
 /// The room for text that each name in [`Config::names`](crate::Config::names) brings.
@@ -41,15 +40,14 @@ pub(crate) mod keys {
 /// The concept that bridges back to an interrupted beat that names no other.
 pub(crate) const REJOIN: Word = Word(1);
 
-/// What a listener calls a speaker. Unlike a word it keeps its letter case, for subtitles.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Label(pub u32);
+/// From here on, a word's id stands for a label that no word spells. No table of words reaches it.
+const LABEL_WORDS: u32 = 1 << 31;
 
 pub(crate) struct Names {
     tables: names::Names,
-    labels: Table,
-    /// The word that tests see for each label, from label 1.
-    label_words: Vec<Word>,
+    labels: Labels,
+    /// A rule may keep a label in memory or a payload, so each needs a word that lasts.
+    labels_are_words: bool,
     /// How many new names the game was promised room for.
     spare: usize,
 }
@@ -68,18 +66,14 @@ pub(crate) fn check_name(name: &str) -> Result<&str, Error> {
 
 impl Names {
     pub fn new(spare: u32) -> Result<Self, Error> {
-        let (tables, labels) = (names::Names::default(), Table::new(Spelling::Exact));
-        let mut names = Self { tables, labels, label_words: Vec::new(), spare: spare as usize };
-        let (count, label_count) = (spare as usize + keys::NAMES.len(), spare as usize / 4);
+        let (tables, labels) = (names::Names::default(), Labels::default());
+        let mut names = Self { tables, labels, labels_are_words: false, spare: spare as usize };
+        let count = spare as usize + keys::NAMES.len();
         let names::Names { keys, words } = &mut names.tables;
         for table in [keys, words] {
             table.reserve(count, count * BYTES_PER_NAME).map_err(|_| Error::OutOfMemory)?;
         }
-        names
-            .labels
-            .reserve(label_count, label_count * BYTES_PER_NAME)
-            .map_err(|_| Error::OutOfMemory)?;
-        names.label_words.try_reserve_exact(label_count)?;
+        names.labels.grow(spare as usize)?;
         for name in keys::NAMES {
             names.key(name)?;
         }
@@ -111,14 +105,26 @@ impl Names {
     }
 
     pub fn label(&mut self, text: &str) -> Result<Label, Error> {
-        if let Some(known) = self.labels.find(text) {
-            return Ok(Label(known));
+        let label = self.labels.intern(text).ok_or(Error::Full(Capacity::Names))?;
+        if self.labels_are_words {
+            self.word(text)?;
         }
-        Capacity::Names.check(has_room(&self.label_words, 1))?;
-        let word = self.word(text)?;
-        let label = self.labels.intern(text).map_err(full)?;
-        self.label_words.push(word);
-        Ok(Label(label))
+        Ok(label)
+    }
+
+    /// Frees every label but these and the ones that databases brought.
+    pub fn keep_labels(&mut self, used: impl Iterator<Item = Label>) {
+        self.labels.keep(used);
+    }
+
+    /// Gives every label a word, from now on. Allocates.
+    pub fn make_labels_words(&mut self) -> Result<(), Error> {
+        for text in self.labels.all() {
+            let word = self.tables.words.intern_growing(text, room_for(self.spare));
+            word.map_err(|_| Error::OutOfMemory)?;
+        }
+        self.labels_are_words = true;
+        Ok(())
     }
 
     /// For mounting and loading, which may allocate: names that they bring use up no spare room.
@@ -139,16 +145,17 @@ impl Names {
     }
 
     pub fn label_growing(&mut self, text: &str) -> Result<Label, Error> {
-        let word = self.word_growing(text)?;
-        let label = self
-            .labels
-            .intern_growing(text, room_for(self.spare / 4))
-            .map_err(|_| Error::OutOfMemory)?;
-        self.label_words.try_reserve_exact(self.labels.capacity() - self.label_words.len())?;
-        if label as usize > self.label_words.len() {
-            self.label_words.push(word);
+        if self.labels_are_words {
+            self.word_growing(text)?;
         }
-        Ok(Label(label))
+        self.labels.intern_growing(text)
+    }
+
+    /// A label that a database brings. It is never freed.
+    pub fn lasting_label(&mut self, text: &str) -> Result<Label, Error> {
+        self.word_growing(text)?;
+        let label = self.labels.intern_growing(text)?;
+        self.labels.pin(label).map(|()| label)
     }
 
     pub fn find_key(&self, name: &str) -> Option<Key> {
@@ -174,15 +181,21 @@ impl Names {
 
     /// Empty if the word has no name.
     pub fn word_name(&self, word: Word) -> &str {
-        self.word_text(word).unwrap_or_default()
+        self.text_in_query(word).unwrap_or_default()
+    }
+
+    /// As [`Names::word_text`], for a word that may have come from [`Names::label_word`].
+    pub fn text_in_query(&self, word: Word) -> Option<&str> {
+        self.word_text(word).or_else(|| self.labels.text(Label(word.0.checked_sub(LABEL_WORDS)?)))
     }
 
     pub fn label_text(&self, label: Label) -> &str {
-        self.labels.name(label.0).unwrap_or_default()
+        self.labels.text(label).unwrap_or_default()
     }
 
+    /// What tests see of a label. If no word spells it, the id is good for one query.
     pub fn label_word(&self, label: Label) -> Word {
-        self.label_words[label.0 as usize - 1]
+        self.find_word(self.label_text(label)).unwrap_or(Word(LABEL_WORDS + label.0))
     }
 
     /// One more than the highest key. Ids start at 1.

@@ -1,5 +1,6 @@
 //! What the runtime tells the game when something goes amiss.
 
+use crate::error::{Capacity, Error};
 use core::fmt;
 
 /// Something that went amiss, though no call failed.
@@ -10,7 +11,7 @@ pub enum Notice<'a> {
     UnknownTest(&'a str),
     /// Followups with no time between them kept coming, and were stopped at this concept.
     FollowupLoop(&'a str),
-    /// An interrupted beat, or a request that waited, on this concept was given up.
+    /// An interrupted beat, or a request that waited, on this concept ran out of time.
     Lapsed(&'a str),
     /// A database copied a definition from its base, which has since changed or dropped it.
     StaleCopy {
@@ -26,6 +27,125 @@ pub enum Notice<'a> {
         /// The group's name.
         group: &'a str,
     },
+    /// A followup, a reaction, a request that waited or the rest of a beat will not be spoken.
+    #[non_exhaustive]
+    Unsaid {
+        /// The name of who was to speak. It is empty for a followup to `any` or `all`.
+        speaker: &'a str,
+        /// What about.
+        concept: &'a str,
+        /// Why not.
+        reason: UnsaidReason<'a>,
+    },
+    /// A beat passed its point of no return with no room for all that its rule writes.
+    #[non_exhaustive]
+    Unwritten {
+        /// The rule's name.
+        rule: &'a str,
+        /// What is used up.
+        capacity: Capacity,
+    },
+    /// A rule would have won, but [stepped aside](crate::WhenFull::StepAside) for lack of room.
+    #[non_exhaustive]
+    SteppedAside {
+        /// The rule's name.
+        rule: &'a str,
+        /// What is used up.
+        capacity: Capacity,
+    },
+    /// [`Runtime::speak`](crate::Runtime::speak) spoke another line than was previewed.
+    #[non_exhaustive]
+    OtherLine {
+        /// The name of the line that was previewed, if it is still mounted.
+        previewed: &'a str,
+        /// The name of the line that took its place.
+        spoken: &'a str,
+    },
+    /// Two databases have a rule of one name, and so share what it has spent.
+    #[non_exhaustive]
+    RuleClash {
+        /// The name of the database that was mounted later.
+        database: &'a str,
+        /// The name of the other.
+        other: &'a str,
+        /// The rule's name.
+        rule: &'a str,
+    },
+    /// Two databases give one id to different lines.
+    #[non_exhaustive]
+    LineClash {
+        /// The name of the database that was mounted later.
+        database: &'a str,
+        /// The name of the other.
+        other: &'a str,
+        /// The id, as written.
+        line: &'a str,
+    },
+}
+
+/// Why something goes [unsaid](Notice::Unsaid).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum UnsaidReason<'a> {
+    /// Someone is talking.
+    Busy,
+    /// A request of higher priority, on this concept, is waiting its turn.
+    GivesWay(&'a str),
+    /// Its turn came, and nothing answers it any more.
+    NoAnswer,
+    /// The line before it was cut off.
+    CutOff,
+    /// Its speaker began another line while busy.
+    Replaced,
+    /// Its speaker, or whoever issued it, was removed or parked.
+    SpeakerGone,
+    /// Its speaker has left the issuer's place or conversation.
+    OutOfReach,
+    /// Nobody is there to speak the beat's line of this name.
+    NoVoice(&'a str),
+    /// A rule or the game abandoned the talk.
+    Abandoned,
+    /// The game could not play the line before it.
+    AudioFailed,
+    /// Its rule or line is no longer mounted.
+    Unmounted,
+    /// This capacity is used up.
+    Full(Capacity),
+    /// It is past one of the fixed limits, which this names.
+    Limit(&'a str),
+}
+
+impl UnsaidReason<'_> {
+    pub(crate) fn of(error: &Error) -> Self {
+        match *error {
+            Error::Full(capacity) => Self::Full(capacity),
+            Error::Invalid(limit) => Self::Limit(limit),
+            Error::StaleSpeaker | Error::Parked => Self::SpeakerGone,
+            _ => Self::NoAnswer,
+        }
+    }
+}
+
+impl fmt::Display for UnsaidReason<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Busy => "someone is talking",
+            Self::GivesWay(concept) => {
+                return write!(f, "\"{concept}\" is waiting, and has a higher priority");
+            }
+            Self::NoAnswer => "nothing answers it any more",
+            Self::CutOff => "the line before it was cut off",
+            Self::Replaced => "its speaker began another line",
+            Self::SpeakerGone => "a speaker was removed or parked",
+            Self::OutOfReach => "its speaker is out of reach",
+            Self::NoVoice(line) => return write!(f, "nobody is there to speak {line}"),
+            Self::Abandoned => "the talk was abandoned",
+            Self::AudioFailed => "the line before it could not be played",
+            Self::Unmounted => "it is no longer mounted",
+            Self::Full(capacity) => return Error::Full(*capacity).fmt(f),
+            Self::Limit(limit) => limit,
+        })
+    }
 }
 
 impl fmt::Display for Notice<'_> {
@@ -48,6 +168,34 @@ impl fmt::Display for Notice<'_> {
                     "\"{database}\" uses the group \"{group}\", which no mounted database has"
                 )
             }
+            Self::Unsaid { speaker: "", concept, reason } => {
+                write!(f, "\"{concept}\" goes unsaid: {reason}")
+            }
+            Self::Unsaid { speaker, concept, reason } => {
+                write!(f, "{speaker} leaves \"{concept}\" unsaid: {reason}")
+            }
+            Self::Unwritten { rule, capacity } => {
+                write!(
+                    f,
+                    "\"{rule}\" could not write all that it should: {}",
+                    Error::Full(*capacity)
+                )
+            }
+            Self::SteppedAside { rule, capacity } => {
+                write!(f, "\"{rule}\" steps aside: {}", Error::Full(*capacity))
+            }
+            Self::OtherLine { previewed, spoken } => write!(
+                f,
+                "\"{spoken}\" is spoken in place of the previewed \"{previewed}\", which has since been used or changed"
+            ),
+            Self::RuleClash { database, other, rule } => write!(
+                f,
+                "\"{database}\" and \"{other}\" both have a rule \"{rule}\", so they share its once and cooldown; rename one, or write replace"
+            ),
+            Self::LineClash { database, other, line } => write!(
+                f,
+                "\"{database}\" and \"{other}\" give the id \"{line}\" to different lines, so the id alone finds only the first's; rename one"
+            ),
         }
     }
 }

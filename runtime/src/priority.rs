@@ -1,6 +1,6 @@
 //! Whether a line may be said now, given who else is talking. It changes nothing.
 
-use crate::agenda::{Job, Task};
+use crate::agenda::{ActiveBeat, BeatPhase, Claim, Job, Task};
 use crate::choose::Answer;
 use crate::clock::Time;
 use crate::mounts::{Mounts, Spot};
@@ -18,7 +18,18 @@ pub(crate) enum Decision {
     /// Cut off whoever is in the way, and speak.
     Interrupt,
     Wait(Time),
+    /// Be asked again once more urgent requests have had their turn, in so long at most.
+    Hold(Time),
     Drop,
+}
+
+/// What a beat does about its next line.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum NextLine {
+    /// Speak, replacing any line of that speaker's.
+    Speak,
+    Pause,
+    BeInterrupted,
 }
 
 /// Decides on a request that has `answer`, or that meets silence for now.
@@ -45,26 +56,101 @@ pub(crate) fn decide(
         (WhenBusy::WAIT, _) => Decision::Wait(policy.wait_limit.get()),
         (WhenBusy::DROP, _) => Decision::Drop,
         (WhenBusy::INTERRUPT, _) => Decision::Interrupt,
-        (_, Some(beat)) => Decision::Wait(state.mounts.rule_options(beat).lapse.get()),
+        (_, Some(beat)) if !has_priority || state.is_format_1 => {
+            Decision::Wait(state.mounts.rule_options(beat).lapse.get())
+        }
         _ if has_priority || cause.is_reaction => Decision::Interrupt,
         _ => Decision::Speak,
     };
+    let precedence = Precedence { priority, guard, ..cause.precedence };
+    let is_passing = |answer: &Answer| answer.is_passing(&state.mounts);
+    let replaced = state.playback.get(speaker.slot).filter(|_| !answer.is_some_and(is_passing));
     let outranks = |line: &ActiveLine| {
         line.precedence.priority > priority && line.utterance.ticket != cause.issuer
     };
     let blocking = || blocking_lines(state, speaker, cause);
     let decision = match (guard_over(state, speaker, cause), when_busy) {
-        (Some(Guard::Ignore), _) => Decision::Drop,
-        (Some(Guard::Wait(limit)), _) => Decision::Wait(limit),
-        (None, Decision::Speak) if state.playback.get(speaker.slot).is_some_and(outranks) => {
-            Decision::Drop
-        }
+        (Some(guard), _) => submit_to(guard),
+        (None, Decision::Speak) if replaced.is_some_and(outranks) => Decision::Drop,
         (None, Decision::Speak) => Decision::Speak,
         (None, Decision::Interrupt) if blocking().any(outranks) => Decision::Drop,
         (None, _) if blocking().next().is_none() => Decision::Speak,
         (None, when_busy) => when_busy,
     };
-    (decision, Precedence { priority, guard, ..cause.precedence })
+    let may_defer = cause.issuer != 0
+        || cause.precedence.guard.is_some()
+        || state.agenda.may_have_claims_above(priority);
+    if !may_defer || !matches!(decision, Decision::Speak | Decision::Interrupt) || state.is_format_1
+    {
+        return (decision, precedence);
+    }
+
+    let give_way =
+        |otherwise| if let Decision::Wait(_) = when_busy { when_busy } else { otherwise };
+    let is_unfinished = |line: &&ActiveLine| line.cue_kind().is_some() || line.in_beat;
+    // A guard lets its own followups through, but they must not cut off another guarded line.
+    let passed_guard = cause.precedence.guard.is_some();
+    let interrupted = (passed_guard && decision == Decision::Interrupt).then(blocking);
+    let cut = replaced.into_iter().chain(interrupted.into_iter().flatten());
+    let guarded = cut.filter(is_unfinished).filter(|line| line.utterance.ticket != cause.issuer);
+    let decision = if let Some(guard) = guarded.filter_map(|line| line.precedence.guard).max() {
+        submit_to(guard)
+    } else if replaced.filter(is_unfinished).is_some_and(|it| it.precedence.priority > priority) {
+        // Only the line that issued it can be left here.
+        give_way(Decision::Drop)
+    } else if let Some(claim) = claim_over(state, speaker, priority, cause) {
+        let hold = Decision::Hold(claim.until.saturating_sub(state.clock.now()));
+        give_way(if cause.followup.is_some() { hold } else { Decision::Drop })
+    } else {
+        decision
+    };
+    (decision, precedence)
+}
+
+fn submit_to(guard: Guard) -> Decision {
+    match guard {
+        Guard::Wait(limit) => Decision::Wait(limit),
+        Guard::Ignore => Decision::Drop,
+    }
+}
+
+/// Of the claims above `priority` that a line of `speaker`'s would delay, the one that lasts longest.
+pub(crate) fn claim_over(
+    state: &State,
+    speaker: &SpeakerRecord,
+    priority: i32,
+    cause: &Cause,
+) -> Option<Claim> {
+    claims_over(state, speaker, priority, cause).max_by_key(|claim| claim.until)
+}
+
+/// An uninterruptible exchange goes on regardless, as the claims are waiting for it to end.
+fn claims_over(
+    state: &State,
+    speaker: &SpeakerRecord,
+    priority: i32,
+    cause: &Cause,
+) -> impl Iterator<Item = Claim> {
+    let applies = state.agenda.may_have_claims_above(priority) && cause.precedence.guard.is_none();
+    let tasks = if applies { state.agenda.tasks() } else { &[] };
+    tasks.iter().filter_map(Task::claim).filter(move |claim| {
+        claim.priority > priority
+            && state.speakers.get(claim.voice).is_ok_and(|it| state.is_near(speaker.handle, it))
+    })
+}
+
+/// What a beat does when its next line is for the speaker in `slot`.
+pub(crate) fn next_line(state: &State, beat: &Precedence, slot: u32) -> NextLine {
+    let Some(other) = state.playback.get(slot).map(|line| line.precedence) else {
+        return NextLine::Speak;
+    };
+    match (other.priority < beat.priority, other.guard) {
+        _ if state.is_format_1 => NextLine::BeInterrupted,
+        (true, None) => NextLine::Speak,
+        (true, Some(_)) => NextLine::Pause,
+        (false, _) if beat.guard.is_some() => NextLine::Pause,
+        (false, _) => NextLine::BeInterrupted,
+    }
 }
 
 /// Who would speak: in a beat, perhaps not who was asked.
@@ -121,7 +207,11 @@ fn guard_over(state: &State, speaker: &SpeakerRecord, cause: &Cause) -> Option<G
         return None;
     }
     let between_lines = state.agenda.tasks().iter().filter_map(|task| {
-        let Job::Followup { precedence, .. } = task.job else { return None };
+        let (Job::Followup { precedence, .. }
+        | Job::Beat(ActiveBeat { precedence, phase: BeatPhase::Paused(_), .. })) = task.job
+        else {
+            return None;
+        };
         precedence.guard.filter(|_| state.is_near(task.speaker, speaker))
     });
     blocking_lines(state, speaker, cause)
@@ -131,31 +221,53 @@ fn guard_over(state: &State, speaker: &SpeakerRecord, cause: &Cause) -> Option<G
 }
 
 /// The position of the most urgent waiting request, of a priority above `above`, that nothing blocks.
-pub(crate) fn next_in_turn(state: &State, above: Option<i32>) -> Option<usize> {
-    let ready = state.agenda.tasks().iter().enumerate().filter_map(|(position, task)| {
-        let Job::Waiting { precedence, is_reaction, .. } = task.job else { return None };
-        let speaker = state.speakers.get(task.speaker).ok()?;
+pub(crate) fn next_in_turn(state: &State, mut above: Option<i32>) -> Option<usize> {
+    let mut next = None;
+    for (position, task) in state.agenda.tasks().iter().enumerate() {
+        let Job::Waiting { precedence, is_reaction, voice, is_held, .. } = task.job else {
+            continue;
+        };
+        let voice = voice.and_then(|voice| state.speakers.present(voice).ok());
+        let Some(speaker) = voice.or_else(|| state.speakers.get(task.speaker).ok()) else {
+            continue;
+        };
         let cause = Cause { precedence, is_reaction, ..Cause::default() };
-        let is_ready = Some(precedence.priority) > above
-            && blocking_lines(state, speaker, &cause).next().is_none()
-            && guard_over(state, speaker, &cause).is_none();
-        is_ready.then_some((core::cmp::Reverse(precedence.priority), position))
-    });
-    ready.min().map(|(_, position)| position)
+        let is_quiet = || {
+            blocking_lines(state, speaker, &cause).next().is_none()
+                && guard_over(state, speaker, &cause).is_none()
+        };
+        if Some(precedence.priority) > above
+            && (is_held || is_quiet())
+            && claims_over(state, speaker, precedence.priority, &cause).next().is_none()
+        {
+            (next, above) = (Some(position), Some(precedence.priority));
+        }
+    }
+    next
 }
 
-/// The position of an interrupted beat around which all is quiet, with no reply or reaction to come.
+/// The position of a beat that can go on: one that is paused for a speaker who is now free, or an
+/// interrupted one around which all is quiet, with no reply or reaction to come.
 pub(crate) fn next_to_resume(state: &State) -> Option<usize> {
-    let is_settled = |speaker: &SpeakerRecord| {
+    let is_settled = |speaker: &SpeakerRecord, priority| {
         let is_coming = |task: &Task| {
             matches!(task.job, Job::Followup { .. } | Job::Stimulus { .. })
                 && state.is_near(task.speaker, speaker)
         };
         blocking_lines(state, speaker, &Cause::default()).next().is_none()
             && !state.agenda.tasks().iter().any(is_coming)
+            && claims_over(state, speaker, priority, &Cause::default()).next().is_none()
     };
-    let mut beats = state.agenda.interrupted_beats();
-    beats
-        .find(|(_, task)| state.speakers.get(task.speaker).is_ok_and(is_settled))
-        .map(|(position, _)| position)
+    let can_go_on = |task: &Task| match task.job {
+        Job::Beat(ActiveBeat { phase: BeatPhase::Paused(voice), precedence, .. }) => {
+            let voice = state.speakers.get(voice);
+            !voice.is_ok_and(|it| next_line(state, &precedence, it.slot) == NextLine::Pause)
+        }
+        Job::Beat(beat) => state
+            .speakers
+            .get(task.speaker)
+            .is_ok_and(|it| is_settled(it, beat.precedence.priority)),
+        _ => false,
+    };
+    state.agenda.interrupted_beats().find(|(_, task)| can_go_on(task)).map(|(position, _)| position)
 }

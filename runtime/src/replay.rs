@@ -111,15 +111,21 @@ impl<'a> Replay<'a> {
             OpenError::Truncated { expected: log.len() as u64 + 1, found: log.len() as u64 };
         let (version, mut rest) =
             log.get(MAGIC.len()..).and_then(<[u8]>::split_first_chunk).ok_or(truncated)?;
-        check_version(u32::from_le_bytes(*version), VERSION)?;
+        let version = u32::from_le_bytes(*version);
+        check_version(version, VERSION)?;
         let bytes = take_record(&mut rest)?.ok_or(truncated)?;
 
         // A config holds no names, so any runtime can read one.
         let (mut defined, mut blank) = (Defined::default(), Runtime::new(Config::default())?);
         let State { names, speakers, .. } = blank.state_mut();
-        let config: Config = Reader { bytes, defined: &mut defined, names, speakers }.get()?;
+        let mut reader = Reader { bytes, defined: &mut defined, names, speakers };
+        let mut config: Config = reader.get()?;
+        if version > 1 {
+            config.when_full = reader.get()?;
+        }
         config.validate().map_err(|_| MALFORMED)?;
         let mut runtime = Runtime::new(config)?;
+        runtime.state_mut().is_format_1 = version == 1;
         runtime.state_mut().callbacks.set_transcript(Some(Transcript::default()));
 
         Ok(Self { runtime, rest, defined, databases, mounts: Vec::new(), edited: Vec::new() })
@@ -243,7 +249,7 @@ impl<'a> Replay<'a> {
             Call::Speak { speaker, concept, facts, rule, raise } => {
                 let request = Request::new(speaker, concept).with(&facts);
                 if self.edited.is_empty() {
-                    self.runtime.speak(&request, &Choice::from_parts(rule, raise)).map(drop)
+                    self.runtime.speak(&request, &Choice::from_parts(rule, 0, raise)).map(drop)
                 } else {
                     self.runtime.raise_as(&request, raise).map(drop)
                 }
@@ -258,9 +264,8 @@ impl<'a> Replay<'a> {
             Call::SetParked { speaker, parked } => self.runtime.set_parked(speaker, parked),
             Call::SetPosition { speaker, position } => self.runtime.set_position(speaker, position),
             Call::SetPlace { speaker, place } => self.runtime.set_place(speaker, place),
-            Call::SetKnownAs { whom, listener, label } => {
-                let name = String::from(self.runtime.state().names.label_text(label));
-                self.runtime.set_known_as(whom, listener, &name)
+            Call::SetKnownAs { whom, listener, name } => {
+                self.runtime.set_known_as(whom, listener, &name.0)
             }
             Call::EndLine { speaker } => self.runtime.end_line(self.ticket(speaker)),
             Call::SetDuration { speaker, duration } => {

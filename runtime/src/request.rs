@@ -75,7 +75,7 @@ pub enum Outcome {
     Spoken(Ticket),
     /// Someone is talking. The query will be made again when its turn comes.
     Waiting,
-    /// Someone is talking, and the request was given up.
+    /// Someone is talking, or a more urgent request is waiting, and this one was given up.
     Dropped,
 }
 
@@ -89,7 +89,7 @@ pub struct Choice {
     pub line_id: u64,
     /// The rule's score.
     pub score: Score,
-    /// Whether it would be spoken at once, rather than wait or be dropped.
+    /// Whether it would be spoken at once, rather than wait, be dropped, or fail for lack of room.
     pub is_free_to_speak: bool,
     /// The number of the raise whose draws it used.
     pub raise: u64,
@@ -98,8 +98,8 @@ pub struct Choice {
 impl Choice {
     /// A choice that was taken apart to cross the C boundary.
     #[doc(hidden)]
-    pub fn from_parts(rule_id: u64, raise: u64) -> Self {
-        Self { rule_id, line_id: 0, score: Score::ZERO, is_free_to_speak: true, raise }
+    pub fn from_parts(rule_id: u64, line_id: u64, raise: u64) -> Self {
+        Self { rule_id, line_id, score: Score::ZERO, is_free_to_speak: true, raise }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use crate::config::Config;
 use crate::error::{Capacity, Error};
-use crate::names::Label;
+use crate::labels::Label;
 use crate::storage::{IdMap, id_map, reserved};
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;

@@ -39,10 +39,6 @@ pub fn of_rules(model: &Model, fingerprints: &[u64]) -> Vec<u64> {
     wanted.map(|id| distinct.claim(id)).collect()
 }
 
-pub fn of_inline_group(rule: u64) -> u64 {
-    combine(rule, of_name("lines"))
-}
-
 pub fn of_line(line: &Line, group: u64) -> u64 {
     if line.has_own_id { of_name(&line.name) } else { combine(group, of_name(&line.name)) }
 }

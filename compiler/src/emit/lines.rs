@@ -10,7 +10,7 @@ use sayso_kernel::format::{
     self, GroupFlags, LineFlags, MAX_GROUP_DEPTH, MAX_PAYLOAD_FACTS, NONE, OperandKind, PointKind,
     Span, Wide,
 };
-use sayso_kernel::identity::of_name;
+use sayso_kernel::identity::{of_inline_group, of_name};
 
 fn references(group: &Group) -> impl Iterator<Item = GroupId> {
     group.lines.iter().filter_map(|line| line.group)
@@ -32,7 +32,7 @@ fn kept_groups(model: &Model, rule_ids: &[u64]) -> Vec<Option<u64>> {
         let group = &model.groups[at];
         if ids[at].is_none() {
             let id = match group.inline {
-                true => distinct.claim(identities::of_inline_group(holder)),
+                true => distinct.claim(of_inline_group(holder)),
                 false => of_name(&group.name),
             };
             ids[at] = Some(id);

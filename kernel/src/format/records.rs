@@ -229,6 +229,8 @@ flags! {
         ASKS_GAME = 5,
         /// Another rule has its name, so its id is not the identity of that name.
         SHARES_NAME = 6,
+        /// It lists a group more than once, and each listing is a chance of being picked.
+        REPEATS_GROUP = 7,
     }
     GroupFlags {
         PERMIT_REPEATS = 0,
@@ -250,6 +252,10 @@ flags! {
         DELAY = 4,
         RESPEAK = 5,
         DURATION = 6,
+        /// It leaves a line that its speaker is saying alone, as Valve's `print` does.
+        PASSING = 7,
+        /// Its rule's write-backs are not made, as with Valve's `entityio`.
+        NO_WRITES = 8,
     }
     WriteFlags {
         /// To the world's memory. Among a followup's facts: remembered if the respondent speaks.

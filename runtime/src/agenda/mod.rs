@@ -2,7 +2,7 @@
 
 mod task;
 
-pub(crate) use task::{ActiveBeat, BeatPhase, DeferredAction, Job, Respondents, Task};
+pub(crate) use task::{ActiveBeat, BeatPhase, Claim, DeferredAction, Job, Respondents, Task};
 
 use crate::clock::Time;
 use crate::config::Config;
@@ -19,6 +19,8 @@ pub(crate) struct Agenda {
     spare: Vec<Vec<Fact>>,
     capacity: usize,
     facts_capacity: usize,
+    /// No claim has a higher priority, so most requests need not look for one.
+    top_claim: i32,
 }
 
 impl Agenda {
@@ -33,6 +35,7 @@ impl Agenda {
             spare,
             capacity: config.pending as usize,
             facts_capacity: config.pending_facts as usize,
+            top_claim: i32::MIN,
         })
     }
 
@@ -51,6 +54,24 @@ impl Agenda {
     /// Whether some task waits for quiet, and so must be looked at in every update, as speakers move.
     pub fn waits_for_quiet(&self) -> bool {
         self.tasks.iter().any(|task| matches!(task.job, Job::Waiting { .. } | Job::Beat(_)))
+    }
+
+    #[inline]
+    pub fn may_have_claims_above(&self, priority: i32) -> bool {
+        priority < self.top_claim
+    }
+
+    #[inline]
+    fn note_claim(&mut self, task: &Task) {
+        if let Some(claim) = task.claim() {
+            self.top_claim = self.top_claim.max(claim.priority);
+        }
+    }
+
+    /// Call it when no task waits for quiet.
+    #[inline]
+    pub fn forget_claims(&mut self) {
+        self.top_claim = i32::MIN;
     }
 
     /// Latest first, so that interruptions of interruptions unwind in order.
@@ -82,6 +103,7 @@ impl Agenda {
     pub fn add(&mut self, task: &Task, facts: &[Fact]) {
         let mut held = self.spare.pop().unwrap_or_default();
         held.extend_from_slice(facts);
+        self.note_claim(task);
         self.tasks.push(Task { facts: held, ..*task });
     }
 
@@ -94,6 +116,7 @@ impl Agenda {
     /// Returns a task to its place in the list.
     pub fn put_back(&mut self, task: Task) {
         let at = self.tasks.partition_point(|other| other.serial < task.serial);
+        self.note_claim(&task);
         self.tasks.insert(at, task);
     }
 
@@ -105,16 +128,28 @@ impl Agenda {
     }
 
     /// Cancels all that the speaker was to say. Its deferred actions stand.
-    pub fn cancel_speech_of(&mut self, speaker: Speaker) {
-        self.cancel(|task| task.speaker == speaker && !matches!(task.job, Job::Action(_)));
+    pub fn cancel_speech_of(&mut self, speaker: Speaker, lost: impl Fn(&Task)) {
+        self.cancel(|task| task.speaker == speaker && !matches!(task.job, Job::Action(_)), lost);
     }
 
     /// Cancels the followups aimed at the speaker alone, of `priority` or lower.
-    pub fn cancel_followups_to(&mut self, speaker: Speaker, priority: i32) {
-        self.cancel(|task| {
+    pub fn cancel_followups_to(&mut self, speaker: Speaker, priority: i32, lost: impl Fn(&Task)) {
+        let is_aimed = |task: &mut Task| {
             matches!(task.job, Job::Followup { asked, precedence, .. }
                 if asked == Respondents::One(speaker) && precedence.priority <= priority)
-        });
+        };
+        self.cancel(is_aimed, lost);
+    }
+
+    /// Keeps each followup to `all` at its place among `roster`, from which `speaker` is to go.
+    pub fn skip_removed(&mut self, speaker: Speaker, roster: &[Speaker]) {
+        for task in &mut self.tasks {
+            if let Job::Followup { asked: Respondents::All { next }, .. } = &mut task.job
+                && roster.iter().take(*next as usize).any(|&other| other == speaker)
+            {
+                *next -= 1;
+            }
+        }
     }
 
     /// Gives due times to the tasks that count from the end of the line with this ticket.
@@ -127,17 +162,25 @@ impl Agenda {
         }
     }
 
-    /// Cancels what the line with this ticket issued, unless it is already due or survives a cut.
-    pub fn line_cut(&mut self, ticket: u64, now: Time, cancels_beat: bool) {
-        self.cancel(|task| match task.job {
-            _ if task.ticket != ticket || task.due <= now => false,
+    /// Cancels what the line with this ticket issued to fall due from `unmet` on, unless it survives
+    /// a cut.
+    pub fn line_cut(
+        &mut self,
+        ticket: u64,
+        [now, unmet]: [Time; 2],
+        cancels_beat: bool,
+        lost: impl Fn(&Task),
+    ) {
+        let is_cancelled = |task: &mut Task| match task.job {
+            _ if task.ticket != ticket || task.due < unmet => false,
             Job::Beat(_) => cancels_beat,
             Job::Action(action) if action.survives_a_cut() => {
                 (task.due, task.after_end) = (now, None);
                 false
             }
             _ => true,
-        });
+        };
+        self.cancel(is_cancelled, lost);
     }
 
     pub fn interrupt_beat(&mut self, ticket: u64, now: Time) {
@@ -155,8 +198,9 @@ impl Agenda {
     }
 
     #[inline]
-    fn cancel(&mut self, mut cancelled: impl FnMut(&mut Task) -> bool) {
+    fn cancel(&mut self, mut cancelled: impl FnMut(&mut Task) -> bool, lost: impl Fn(&Task)) {
         for mut task in self.tasks.extract_if(.., &mut cancelled) {
+            lost(&task);
             task.facts.clear();
             self.spare.push(task.facts);
         }

@@ -1,8 +1,8 @@
 //! The kinds of thing that can be pending.
 
 use crate::clock::Time;
+use crate::labels::Label;
 use crate::mounts::Reference;
-use crate::names::Label;
 use crate::precedence::Precedence;
 use crate::speakers::Speaker;
 use alloc::vec::Vec;
@@ -36,6 +36,10 @@ pub(crate) enum Job {
         concept: Word,
         precedence: Precedence,
         is_reaction: bool,
+        /// Who would have spoken when it was made, if anything answered it then.
+        voice: Option<Speaker>,
+        /// It waits only for more urgent requests to have their turn, and not for quiet.
+        is_held: bool,
     },
     /// The task's speaker will react. Until `held_from` it has not noticed; from then until the
     /// task falls due, it waits for a safe moment.
@@ -97,6 +101,41 @@ pub(crate) enum BeatPhase {
     Interrupted,
     /// The line that bridges back has been asked for.
     Rejoining,
+    /// The next line is for this speaker, who is in one that the beat may not cut off.
+    Paused(Speaker),
+}
+
+/// A line that is ready to be spoken but waits, and that no line of lower priority may delay.
+#[derive(Clone, Copy)]
+pub(crate) struct Claim {
+    pub voice: Speaker,
+    pub concept: Word,
+    pub priority: i32,
+    pub until: Time,
+}
+
+impl Job {
+    /// What it will ask about, unless it says nothing.
+    pub fn concept(&self) -> Option<Word> {
+        match *self {
+            Self::Followup { concept, .. }
+            | Self::Waiting { concept, .. }
+            | Self::Stimulus { concept, .. }
+            | Self::Beat(ActiveBeat { concept, .. })
+            | Self::Action(DeferredAction::Stimulate { concept }) => Some(concept),
+            Self::Action(_) => None,
+        }
+    }
+
+    /// What it carries on from the line or request that it came of.
+    pub fn precedence(&self) -> Option<&Precedence> {
+        match self {
+            Self::Followup { precedence, .. }
+            | Self::Waiting { precedence, .. }
+            | Self::Beat(ActiveBeat { precedence, .. }) => Some(precedence),
+            Self::Stimulus { .. } | Self::Action(_) => None,
+        }
+    }
 }
 
 impl Task {
@@ -112,6 +151,17 @@ impl Task {
             job,
             facts: Vec::new(),
             remembered: 0,
+        }
+    }
+
+    #[inline]
+    pub fn claim(&self) -> Option<Claim> {
+        match self.job {
+            Job::Waiting { concept, precedence, voice: Some(voice), .. }
+            | Job::Beat(ActiveBeat {
+                concept, precedence, phase: BeatPhase::Paused(voice), ..
+            }) => Some(Claim { voice, concept, priority: precedence.priority, until: self.due }),
+            _ => None,
         }
     }
 

@@ -7,7 +7,9 @@ use crate::marks::{Mark, Marks};
 use crate::mounts::{Mounts, Spot};
 use crate::state::{Context, State};
 use core::cell::Cell;
-use sayso_kernel::format::{Group, GroupFlags, LineFlags, LineOptions, MAX_GROUP_DEPTH, NONE};
+use sayso_kernel::format::{
+    Group, GroupFlags, LineFlags, LineOptions, MAX_GROUP_DEPTH, NONE, RuleFlags,
+};
 
 /// How many lines of groups within groups one pick may look at. Groups of different databases can
 /// form cycles that no compiler saw; what lies past this limit counts as exhausted.
@@ -92,8 +94,13 @@ pub(crate) fn pick(context: &Context<'_>, rule: Spot) -> Option<Pick> {
     let mut group = if groups.len() == 1 {
         mounts.bind_group(groups.next()?)?
     } else {
-        let left = groups.filter_map(|group| picker.unexhausted(group, 0));
-        left.max_by_key(|&group| context.dice.bits(Purpose::Group, mounts.group(group).id.get()))?
+        let repeats = u64::from(mounts.rule(rule).flags.has(RuleFlags::REPEATS_GROUP));
+        let left = (0..).zip(groups).filter_map(|(at, it)| Some((at, picker.unexhausted(it, 0)?)));
+        let draw = |&(at, group): &(u64, Spot)| {
+            let listing = mounts.group(group).id.get().wrapping_add(at * repeats);
+            context.dice.bits(Purpose::Group, listing)
+        };
+        left.max_by_key(draw)?.1
     };
     let mut pick = Pick::default();
     loop {

@@ -4,18 +4,29 @@ mod line;
 mod rule;
 
 pub(crate) use line::{Pick, pick};
-pub(crate) use rule::{Rejection, best_rule, outranks, quiet_until, rejection, still_answers};
+pub(crate) use rule::{
+    Rejection, best_rule, best_rule_below, outranks, quiet_until, rejection, still_answers,
+};
 
-use crate::mounts::Spot;
+use crate::mounts::{Mounts, Spot};
 use crate::search::Scratch;
 use crate::speakers::SpeakerRecord;
 use crate::state::Context;
+use sayso_kernel::format::LineFlags;
 
 /// A rule, the line that it picked, and the slot of the speaker whose line that is.
 pub(crate) struct Answer {
     pub rule: Spot,
     pub pick: Pick,
     pub slot: u32,
+}
+
+impl Answer {
+    /// Whether its line leaves one that the speaker is saying alone.
+    #[inline]
+    pub fn is_passing(&self, mounts: &Mounts) -> bool {
+        mounts.line_options(self.pick.line()).flags.has(LineFlags::PASSING)
+    }
 }
 
 /// The line that `rule` says and who says it, or `None` for silence.

@@ -3,6 +3,7 @@
 use super::line::is_exhausted;
 use crate::clock::Time;
 use crate::draw::Purpose;
+use crate::error::Capacity;
 use crate::marks::Mark;
 use crate::mounts::Spot;
 use crate::search::Scratch;
@@ -20,18 +21,31 @@ pub(crate) enum Rejection {
     Chance,
     FailedTest(Word),
     UnknownTest(Word),
+    /// Only planning finds this, so [`rejection`] never gives it.
+    NoRoom(Capacity),
 }
 
 /// The best rule that is not rejected.
 #[inline]
 pub(crate) fn best_rule(context: &Context<'_>, scratch: &mut Scratch) -> Option<(Spot, Score)> {
+    best_rule_below(context, scratch, None)
+}
+
+/// The same, among the rules that `ceiling` outranks.
+#[inline]
+pub(crate) fn best_rule_below(
+    context: &Context<'_>,
+    scratch: &mut Scratch,
+    ceiling: Option<(Spot, Score)>,
+) -> Option<(Spot, Score)> {
     if quiet_until(context).is_some() {
         return None;
     }
     let mut best = None;
     let (search, ties) = (context.state.search(), &mut Ties::new(&mut []));
     search.best(scratch, &context.layers(), ties, &mut |spot, score| {
-        let is_accepted = rejection(context, spot).is_none();
+        let is_accepted = ceiling.is_none_or(|it| outranks(context, it, (spot, score)))
+            && rejection(context, spot).is_none();
         if is_accepted && best.is_none_or(|best| outranks(context, (spot, score), best)) {
             best = Some((spot, score));
         }

@@ -9,8 +9,9 @@ use crate::config::Config;
 use crate::draw::Dice;
 use crate::error::{Capacity, Error};
 use crate::facts::InlineFacts;
+use crate::labels::Label;
 use crate::mounts::{Mounts, Reference};
-use crate::names::{Label, Names};
+use crate::names::Names;
 use crate::speakers::Speaker;
 use crate::storage::reserved;
 use alloc::collections::VecDeque;
@@ -62,6 +63,8 @@ pub enum StopReason {
     CutByGame,
     /// The game could not play it.
     AudioFailed,
+    /// It was unmounted before the game could be told to play it.
+    Unmounted,
 }
 
 /// How many of the lines that led to a line it can inherit payload fields from.
@@ -107,6 +110,8 @@ pub(crate) struct Cues {
     capacity: usize,
     /// 0 if cues list no listeners.
     listener_capacity: usize,
+    /// Some in the queue may be of lines that are no longer mounted.
+    may_be_blank: bool,
 }
 
 impl Cues {
@@ -114,23 +119,27 @@ impl Cues {
         let for_one_cue = if config.listeners == 0 { 0 } else { config.speakers };
         let listener_capacity = config.listeners.max(for_one_cue);
         Ok(Self {
-            queue: reserved(config.cues)?.into(),
+            // Each speaker's line may stop, however full the queue is.
+            queue: reserved(config.cues + config.speakers)?.into(),
             listeners: reserved(listener_capacity)?.into(),
             polled: None,
             polled_listeners: reserved(for_one_cue)?,
             capacity: config.cues as usize,
             listener_capacity: listener_capacity as usize,
+            may_be_blank: false,
         })
     }
 
-    /// Fills an empty queue from a save, whose lines in progress have `owed` cues still to give.
+    /// Fills an empty queue from a save, in which all but `silent` of the room for speakers is
+    /// taken by ones whose lines have yet to stop.
     pub fn restore(
         &mut self,
         queue: &[QueuedCue],
         listeners: &[QueuedListener],
-        owed: usize,
+        silent: usize,
     ) -> Result<(), Error> {
-        Capacity::Cues.check(queue.len() + owed <= self.capacity)?;
+        Capacity::Cues.check(queue.len() <= self.capacity + silent)?;
+        self.may_be_blank = true;
         if !self.lists_listeners() {
             self.queue.extend(queue.iter().map(|&cue| QueuedCue { listeners: 0, ..cue }));
             return Ok(());
@@ -158,17 +167,21 @@ impl Cues {
         self.listener_capacity > 0
     }
 
-    /// A line gives three cues at most, and each in progress has two at most still to give. Holding
-    /// room for those means that stopping a line never fails.
+    /// Checks for room to choose a line, which may stop another, and start and end at once.
     #[inline]
-    pub fn check_room_for_line(&self, lines_in_progress: usize) -> Result<(), Error> {
-        Capacity::Cues.check(self.queue.len() + 2 * lines_in_progress + 3 <= self.capacity)
+    pub fn check_room_for_line(&self) -> Result<(), Error> {
+        Capacity::Cues.check(self.queue.len() + 3 <= self.capacity)
+    }
+
+    /// Checks for room to start a line that was chosen earlier.
+    pub fn check_room_to_start(&self) -> Result<(), Error> {
+        Capacity::Cues.check(self.queue.len() < self.capacity)
     }
 
     #[inline]
-    pub fn check_room_for_listeners(&self, speakers: usize) -> Result<(), Error> {
+    pub fn check_room_for_listeners(&self, listeners: usize) -> Result<(), Error> {
         let room = self.listener_capacity == 0
-            || self.listeners.len() + speakers <= self.listener_capacity;
+            || self.listeners.len() + listeners <= self.listener_capacity;
         Capacity::Listeners.check(room)
     }
 
@@ -177,9 +190,41 @@ impl Cues {
         matches!(error, Error::Full(Capacity::Cues | Capacity::Listeners)) && !self.is_empty()
     }
 
-    /// Adds a listener for the cue that is pushed next. The caller has checked that there is room.
-    pub fn push_listener(&mut self, listener: QueuedListener) {
-        self.listeners.push_back(listener);
+    /// Adds a listener for the cue that is pushed next. Room has been checked, so it is left out
+    /// only if the game has since changed its answer about earshot.
+    pub fn push_listener(&mut self, listener: QueuedListener) -> bool {
+        let fits = self.listeners.len() < self.listener_capacity;
+        if fits {
+            self.listeners.push_back(listener);
+        }
+        fits
+    }
+
+    /// The labels that the game has yet to read, or may be reading.
+    pub fn labels(&self) -> impl Iterator<Item = Label> {
+        self.listeners.iter().chain(&self.polled_listeners).filter_map(|listener| listener.label)
+    }
+
+    /// Call it when a line may have been unmounted.
+    pub fn doubt_lines(&mut self) {
+        self.may_be_blank = true;
+    }
+
+    /// The cue that is polled next, if its line may have been unmounted since it was queued.
+    #[inline]
+    pub fn next_in_doubt(&mut self) -> Option<&QueuedCue> {
+        if !self.may_be_blank {
+            return None;
+        }
+        self.may_be_blank = self.queue.len() > 1;
+        self.queue.front()
+    }
+
+    /// Changes the reason in the queued cue that stops the line with this ticket.
+    pub fn restate_stop(&mut self, ticket: u64, reason: StopReason) {
+        for cue in self.queue.iter_mut().filter(|cue| cue.utterance.ticket == ticket) {
+            cue.kind = CueKind::Stopped(reason);
+        }
     }
 
     /// The caller has checked that there is room.

@@ -2,7 +2,7 @@
 
 use super::{CueKind, QueuedListener, Ticket, Utterance};
 use crate::clock::Time;
-use crate::mounts::{Line, Mounts, Payload, Rule, payload_of};
+use crate::mounts::{Line, Mounts, Payload, Reference, Rule, payload_of};
 use crate::names::Names;
 use crate::speakers::Speaker;
 use sayso_kernel::Word;
@@ -100,8 +100,8 @@ impl<'a> Cue<'a> {
     /// The line's payload, then any other fields of the lines that referred to its group.
     pub fn payload(self) -> impl Iterator<Item = (&'a str, Payload<'a>)> {
         let (mounts, utterance) = (self.mounts, self.utterance);
-        let [near, far] =
-            utterance.outer.map(|id| if id == 0 { None } else { mounts.find_line(id) });
+        let beside = |id| mounts.resolve_line(Reference { id, ..utterance.line });
+        let [near, far] = utterance.outer.map(|id| if id == 0 { None } else { beside(id) });
         let lines = [mounts.resolve_line(utterance.line), near, far];
         let fields =
             move |line| payload_of(mounts, line, utterance.facts.as_slice(), utterance.dice);

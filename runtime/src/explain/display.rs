@@ -2,6 +2,7 @@
 
 use super::{CriterionReport, Explanation, FactReport, Hindrance, RuleReport, Verdict};
 use crate::clock::{SECOND, Time};
+use crate::error::Error;
 use crate::facts::Layer;
 use core::fmt::{self, Display, Formatter};
 use sayso_kernel::Score;
@@ -91,6 +92,7 @@ impl Display for Verdict {
             Self::UnknownGameTest { test } => {
                 write!(f, "needs the test {test}, which the game has not provided")
             }
+            Self::NoRoom(capacity) => write!(f, "steps aside: {}", Error::Full(*capacity)),
             Self::SwitchedOff { by } => write!(f, "is replaced or switched off by \"{by}\""),
         }
     }

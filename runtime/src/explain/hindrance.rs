@@ -5,7 +5,9 @@ use super::text_of;
 use crate::choose;
 use crate::clock::Time;
 use crate::cues::Utterance;
+use crate::error::Error;
 use crate::mounts::Spot;
+use crate::plan::Plan;
 use crate::precedence::Cause;
 use crate::priority;
 use crate::priority::Decision;
@@ -29,6 +31,18 @@ pub enum Hindrance {
         /// `None` between the lines of an uninterruptible exchange.
         behind: Option<BlockingLine>,
     },
+    /// A request of higher priority is waiting, and goes first.
+    #[non_exhaustive]
+    GivesWay {
+        /// The name of who is waiting to speak.
+        speaker: String,
+        /// What about.
+        concept: String,
+        /// This request is made again afterwards. Otherwise it is dropped.
+        waits: bool,
+    },
+    /// The request fails with this error, for lack of room.
+    Fails(Error),
     /// An earlier line's `respeak` keeps the speaker off the concept.
     KeepsQuiet {
         /// When that ends.
@@ -67,6 +81,8 @@ impl Hindrance {
         match self {
             Self::Dropped { .. } => "dropped",
             Self::Waiting { .. } => "waiting",
+            Self::GivesWay { .. } => "gives-way",
+            Self::Fails(_) => "no-room",
             Self::KeepsQuiet { .. } => "keeps-quiet",
             Self::NoLine => "no-line",
             Self::NotAsked => "not-asked",
@@ -80,6 +96,14 @@ impl Display for Hindrance {
         let (fate, behind) = match self {
             Self::Dropped { behind } => ("is dropped", behind),
             Self::Waiting { behind } => ("has to wait", behind),
+            Self::GivesWay { speaker, concept, waits } => {
+                let fate = if *waits { "has to wait" } else { "is dropped" };
+                return write!(
+                    f,
+                    "{fate}, because {speaker} is waiting to say {concept}, which has a higher priority"
+                );
+            }
+            Self::Fails(error) => return write!(f, "the request fails: {error}"),
             Self::KeepsQuiet { until } => {
                 return write!(
                     f,
@@ -111,20 +135,41 @@ pub(super) fn hindrance(context: &Context<'_>, winner: Option<Spot>) -> Option<H
     let answer =
         winner.filter(|_| quiet_until.is_none()).and_then(|rule| choose::answer(context, rule));
     let behind = || blocker(context.state, priority::speaker_of(context, answer.as_ref())?, &cause);
-    match priority::decide(context, answer.as_ref(), &cause).0 {
+    let (state, (decision, precedence)) =
+        (context.state, priority::decide(context, answer.as_ref(), &cause));
+    let gives_way = |waits| {
+        let voice = priority::speaker_of(context, answer.as_ref())?;
+        let claim = priority::claim_over(state, voice, precedence.priority, &cause)?;
+        let [speaker, concept] =
+            [claim.voice.name(), claim.concept].map(|word| state.names.word_name(word).into());
+        Some(Hindrance::GivesWay { speaker, concept, waits })
+    };
+    let waiting = || match state.agenda.check_room(1, context.event.len()) {
+        Ok(()) => gives_way(true).unwrap_or_else(|| Hindrance::Waiting { behind: behind() }),
+        Err(error) => Hindrance::Fails(error),
+    };
+    match decision {
         _ if context.audibility.is_some() && answer.is_some() => Some(Hindrance::PassedOver),
-        Decision::Wait(_) => Some(Hindrance::Waiting { behind: behind() }),
+        Decision::Wait(_) => Some(waiting()),
         _ if answer.is_none() => {
             Some(quiet_until.map_or(Hindrance::NoLine, |until| Hindrance::KeepsQuiet { until }))
         }
-        Decision::Drop => Some(Hindrance::Dropped { behind: behind() }),
-        Decision::Speak | Decision::Interrupt => None,
+        Decision::Hold(_) => Some(waiting()),
+        Decision::Drop => {
+            gives_way(false).or_else(|| Some(Hindrance::Dropped { behind: behind() }))
+        }
+        Decision::Speak | Decision::Interrupt => {
+            let mut plan = Plan::new(&state.config).ok()?;
+            plan.prepare(context, answer.as_ref()?, precedence, &cause).err().map(Hindrance::Fails)
+        }
     }
 }
 
 fn blocker(state: &State, speaker: &SpeakerRecord, cause: &Cause) -> Option<BlockingLine> {
+    let blocking = priority::blocking_lines(state, speaker, cause);
+    // A reply that would cut off the line that it answers has nothing else in its way.
     let line =
-        priority::blocking_lines(state, speaker, cause).max_by_key(|it| it.precedence.priority)?;
+        blocking.max_by_key(|it| it.precedence.priority).or(state.playback.get(speaker.slot))?;
     let Utterance { speaker, rule, .. } = line.utterance;
     Some(BlockingLine {
         speaker: text_of(&state.names, speaker.into()),

@@ -14,9 +14,11 @@ pub use report::{CriterionReport, Explanation, FactReport, LineReport, RuleRepor
 
 use crate::choose;
 use crate::choose::Rejection;
+use crate::config::WhenFull;
 use crate::facts::{Layer, Origin, Remembered, Scope};
 use crate::mounts::{Line, Rule, Spot};
 use crate::names::{Names, keys};
+use crate::plan::Plan;
 use crate::state::{Context, Moment, State};
 use alloc::string::String;
 use alloc::string::ToString;
@@ -92,7 +94,31 @@ impl<'a> Survey<'a> {
                 survey.add(Spot { mount, position }, |rule| judge.rule(rule));
             }
         }
+        if !context.is_bare() && state.config.when_full == WhenFull::StepAside {
+            survey.step_aside();
+        }
         survey
+    }
+
+    /// Rejects the best rules while they lack room.
+    fn step_aside(&mut self) {
+        let (context, mut lacking) = (self.context, Vec::new());
+        let Ok(mut plan) = Plan::new(&context.state.config) else { return };
+        let live = self.rules.iter().filter(|it| {
+            it.rejection.is_none() && context.state.mounts.overrider(it.spot).is_none()
+        });
+        let live = live.filter_map(|it| Some((it.spot, it.score?)));
+        let outranks = |rule, other| choose::outranks(context, rule, other);
+        let best_below = |ceiling: Option<_>| {
+            let below = live.clone().filter(|&rule| ceiling.is_none_or(|it| outranks(it, rule)));
+            below.reduce(|best, rule| if outranks(rule, best) { rule } else { best })
+        };
+        self.winner = plan.winner(context, best_below, |spot, full| lacking.push((spot, full)));
+        for scored in &mut self.rules {
+            if let Some(&(_, capacity)) = lacking.iter().find(|(spot, _)| *spot == scored.spot) {
+                scored.rejection = Some(Rejection::NoRoom(capacity));
+            }
+        }
     }
 
     fn add(&mut self, spot: Spot, score_of: impl Fn(u32) -> Option<Score>) {
@@ -151,6 +177,7 @@ impl<'a> Survey<'a> {
             (_, Some(Rejection::Spent), _) => Verdict::Spent,
             (_, Some(Rejection::CoolingUntil(until)), _) => Verdict::CoolingDown { until },
             (_, Some(Rejection::Exhausted), _) => Verdict::OutOfLines,
+            (_, Some(Rejection::NoRoom(capacity)), _) => Verdict::NoRoom(capacity),
             (_, Some(Rejection::Chance), _) => Verdict::LostToChance,
             (_, Some(Rejection::FailedTest(name)), _) => {
                 Verdict::FailedGameTest { test: word(name) }

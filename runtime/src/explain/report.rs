@@ -2,6 +2,7 @@
 
 use super::{BlockingLine, Hindrance};
 use crate::clock::Time;
+use crate::error::Capacity;
 use crate::facts::Layer;
 use alloc::{string::String, vec::Vec};
 use sayso_kernel::Score;
@@ -122,6 +123,8 @@ pub enum Verdict {
         /// The test's name.
         test: String,
     },
+    /// It needs more room than is left in this capacity, and the game has such rules step aside.
+    NoRoom(Capacity),
     /// Another database replaces it or switches it off.
     SwitchedOff {
         /// That database's name.
@@ -144,6 +147,7 @@ impl Verdict {
             Self::LostToChance => "lost-to-chance",
             Self::FailedGameTest { .. } => "failed-game-test",
             Self::UnknownGameTest { .. } => "unknown-game-test",
+            Self::NoRoom(_) => "no-room",
             Self::SwitchedOff { .. } => "switched-off",
         }
     }

@@ -1,5 +1,6 @@
 //! The databases that are mounted, and what lets them be searched as one.
 
+mod clashes;
 mod mounting;
 mod views;
 
@@ -7,7 +8,8 @@ pub(crate) use views::payload_of;
 pub use views::{Line, Location, Payload, Rule};
 
 use crate::error::Error;
-use crate::names::{Label, Names};
+use crate::labels::Label;
+use crate::names::Names;
 use crate::storage::IdMap;
 use alloc::vec::Vec;
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -75,7 +77,8 @@ pub(crate) struct Spot {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Reference {
     pub id: u64,
-    pub generation: u32,
+    /// The handle of its database, or 0. Another may have one of the same identity.
+    pub home: u32,
     pub position: u32,
 }
 
@@ -298,6 +301,18 @@ impl Mounts {
         self.find(|tables| tables.find_rule(id)).min_by_key(|&spot| self.overrider(spot).is_some())
     }
 
+    /// Whether several rules of this identity are in force.
+    pub fn is_ambiguous(&self, rule: u64) -> bool {
+        let all = self.find(|tables| tables.find_rule(rule));
+        self.list.len() > 1 && all.filter(|&spot| self.overrider(spot).is_none()).nth(1).is_some()
+    }
+
+    /// The line with this identity in the latest database of this name that has one.
+    pub fn find_line_in(&self, database: &str, id: u64) -> Option<Spot> {
+        let mut all = self.find(|tables| tables.find_line(id));
+        all.find(|&spot| self.at(spot).database().name().eq_ignore_ascii_case(database))
+    }
+
     pub fn find_line(&self, id: u64) -> Option<Spot> {
         self.find(|tables| tables.find_line(id)).next()
     }
@@ -314,11 +329,7 @@ impl Mounts {
 
     #[inline]
     pub fn refer(&self, spot: Spot, id: format::Wide) -> Reference {
-        Reference {
-            id: id.get(),
-            generation: self.at(spot).matcher.generation(),
-            position: spot.position,
-        }
+        Reference { id: id.get(), home: self.at(spot).handle.0, position: spot.position }
     }
 
     #[inline]
@@ -328,13 +339,31 @@ impl Mounts {
         Some(Spot { mount: mount as u32, position })
     }
 
+    /// Where `find` finds it in its own database, if that is still mounted.
+    #[inline]
+    fn at_home(
+        &self,
+        reference: Reference,
+        id_at: impl Fn(&Tables<'_>, usize) -> Option<format::Wide>,
+        find: impl Fn(&Tables<'_>, u64) -> Option<u32>,
+    ) -> Option<Spot> {
+        let Reference { id, home, position } = reference;
+        let mount = self.list.iter().position(|mounted| mounted.handle.0 == home)?;
+        let tables = self.list[mount].tables();
+        let is_there = id_at(tables, position as usize).is_some_and(|found| found.get() == id);
+        let position = if is_there { position } else { find(tables, id)? };
+        Some(Spot { mount: mount as u32, position })
+    }
+
     #[inline]
     pub fn resolve_rule(&self, rule: Reference) -> Option<Spot> {
-        self.hinted(rule.generation, rule.position).or_else(|| self.find_rule(rule.id))
+        let id_at = |tables: &Tables<'_>, at: usize| Some(tables.rules.rules.get(at)?.id);
+        self.at_home(rule, id_at, |it, id| it.find_rule(id)).or_else(|| self.find_rule(rule.id))
     }
 
     #[inline]
     pub fn resolve_line(&self, line: Reference) -> Option<Spot> {
-        self.hinted(line.generation, line.position).or_else(|| self.find_line(line.id))
+        let id_at = |tables: &Tables<'_>, at: usize| Some(tables.lines.lines.get(at)?.id);
+        self.at_home(line, id_at, |it, id| it.find_line(id)).or_else(|| self.find_line(line.id))
     }
 }

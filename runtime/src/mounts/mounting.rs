@@ -6,8 +6,19 @@ use crate::names::{Names, keys};
 use crate::notice::Notice;
 use crate::storage::{lengthen, reserved};
 use sayso_kernel::Database;
-use sayso_kernel::format::{Definition, GroupFlags, NONE};
+use sayso_kernel::format::{Definition, GroupFlags, NONE, OperandKind};
 use sayso_kernel::matcher::Matcher;
+
+/// Whether a rule copies what a listener calls a speaker into memory, a followup or a payload.
+fn keeps_labels(matcher: &Matcher) -> bool {
+    let tables = matcher.database().tables();
+    let written = tables.rules.writes.iter().map(|write| write.value);
+    let operands = written.chain(tables.lines.fields.iter().map(|field| field.value));
+    let labels = [keys::FROM_KNOWN_AS, keys::SUBJECT_KNOWN_AS].into_iter();
+    labels
+        .filter_map(|key| matcher.key_position(key))
+        .any(|key| operands.clone().any(|it| it.kind == OperandKind::FACT && it.a == key))
+}
 
 impl Mounts {
     /// Readies `database` to be mounted last, or in the place of `replaced`. Even if this fails, it
@@ -27,7 +38,10 @@ impl Mounts {
         let mut labels = reserved(tables.rules.actions.len() as u32)?;
         for action in tables.rules.actions {
             let text = Some(tables.text.get(action.label)).filter(|text| !text.is_empty());
-            labels.push(text.map(|text| names.label_growing(text)).transpose()?);
+            labels.push(text.map(|text| names.lasting_label(text)).transpose()?);
+        }
+        if keeps_labels(&matcher) {
+            names.make_labels_words()?;
         }
         self.list.try_reserve(1)?;
         lengthen(&mut self.answering, names.words_end(), || 0)?;
@@ -110,9 +124,9 @@ impl Mounts {
         Ok(())
     }
 
-    /// The stale copies and missing groups of the databases from position `first` on.
+    /// The stale copies, missing groups and clashes of the databases from position `first` on.
     pub fn notices_from(&self, first: usize) -> impl Iterator<Item = Notice<'_>> {
-        (first..self.list.len()).flat_map(|mount| self.notices(mount))
+        (first..self.list.len()).flat_map(|mount| self.notices(mount).chain(self.clashes(mount)))
     }
 
     /// What the database at `mount` took from a base that the others no longer bear out.

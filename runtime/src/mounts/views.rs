@@ -96,6 +96,11 @@ impl<'a> Line<'a> {
         self.mounts.at(self.spot).tables().text.get(self.mounts.line(self.spot).name)
     }
 
+    /// The database that holds it.
+    pub fn database(self) -> &'a Database {
+        self.mounts.at(self.spot).matcher.database()
+    }
+
     /// The words that are spoken.
     pub fn text(self) -> &'a str {
         self.mounts.at(self.spot).tables().text.get(self.mounts.line_details(self.spot).text)

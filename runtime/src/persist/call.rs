@@ -1,10 +1,9 @@
 //! The calls that a log holds: every one that can change what is said.
 
-use super::wire::{Blob, wire_enum};
+use super::wire::{Blob, LabelText, wire_enum};
 use crate::clock::Time;
 use crate::cues::StopReason;
 use crate::mounts::Mount;
-use crate::names::Label;
 use crate::request::Owner;
 use crate::speakers::Speaker;
 use alloc::borrow::Cow;
@@ -62,7 +61,7 @@ pub(crate) enum Call<'a> {
     SetKnownAs {
         whom: Speaker,
         listener: Option<Speaker>,
-        label: Label,
+        name: LabelText<'a>,
     },
     EndLine {
         speaker: Speaker,
@@ -134,7 +133,7 @@ wire_enum!(Call<'_> {
     9 => SetParked { speaker, parked },
     10 => SetPosition { speaker, position },
     11 => SetPlace { speaker, place },
-    12 => SetKnownAs { whom, listener, label },
+    12 => SetKnownAs { whom, listener, name },
     13 => EndLine { speaker },
     14 => SetDuration { speaker, duration },
     15 => StopLine { speaker, reason },

@@ -1,8 +1,8 @@
 //! The order of fields and the numbers of variants in saves and logs. A release's are for good.
 
-use super::wire::{Reader, Wire, Writer, wire_as, wire_enum, wire_struct};
+use super::wire::{MALFORMED, Reader, Wire, Writer, wire_as, wire_enum, wire_struct};
 use crate::agenda::{ActiveBeat, BeatPhase, DeferredAction, Job, Respondents, Task};
-use crate::config::{Config, LineEnds};
+use crate::config::{Config, LineEnds, WhenFull};
 use crate::conversations::{Conversation, ConversationRecord};
 use crate::cues::{CueKind, QueuedCue, QueuedListener, StopReason, Utterance};
 use crate::draw::Dice;
@@ -70,34 +70,38 @@ wire_struct!(Task { serial, speaker, ticket, after_end, due, job, facts, remembe
 wire_struct!(Status { parked, last_line, position, place, label });
 wire_struct!(ConversationRecord { handle, name, scene, members });
 wire_struct!(SpokenLine { time, speaker_id, speaker_name, concept, rule_id, rule, line_id, line });
-wire_struct!(Config {
-    seed,
-    line_ends,
-    default_duration,
-    earshot,
-    speakers,
-    speaker_facts,
-    speaker_memory,
-    world_facts,
-    world_memory,
-    region_facts,
-    names,
-    marks,
-    used_lines,
-    pending,
-    pending_facts,
-    cues,
-    listeners,
-    conversations,
-    members,
-});
+wire_struct!(
+    Config {
+        seed,
+        line_ends,
+        default_duration,
+        earshot,
+        speakers,
+        speaker_facts,
+        speaker_memory,
+        world_facts,
+        world_memory,
+        region_facts,
+        names,
+        marks,
+        used_lines,
+        pending,
+        pending_facts,
+        cues,
+        listeners,
+        conversations,
+        members
+    },
+    ..Config::default()
+);
 
 wire_enum!(LineEnds { 0 => Timed, 1 => Reported, });
+wire_enum!(WhenFull { 0 => Fail, 1 => StepAside, });
 wire_enum!(Owner { 0 => World, 1 => Speaker(speaker), 2 => Region(mount), });
 wire_enum!(Guard { 0 => Wait(limit), 1 => Ignore, });
 wire_enum!(Phase { 0 => Chosen, 1 => Started, 2 => QuietUntil(time), });
 wire_enum!(Point { 0 => Elsewhere, 1 => After(time), 2 => Mark(thousandths), 3 => End, });
-wire_enum!(BeatPhase { 0 => Playing, 1 => Interrupted, 2 => Rejoining, });
+wire_enum!(BeatPhase { 0 => Playing, 1 => Interrupted, 2 => Rejoining, 3 => Paused(voice), });
 wire_enum!(Respondents { 0 => One(speaker), 1 => Any, 2 => All { next }, });
 wire_enum!(CueKind { 0 => Chosen, 1 => Started, 2 => Stopped(reason), });
 wire_enum!(StopReason {
@@ -107,6 +111,7 @@ wire_enum!(StopReason {
     3 => SpeakerGone,
     4 => CutByGame,
     5 => AudioFailed,
+    6 => Unmounted,
 });
 wire_enum!(Mark {
     0 => Spent { rule },
@@ -123,10 +128,40 @@ wire_enum!(DeferredAction {
     2 => Introduce { whom, label },
     3 => Stimulate { concept },
 });
-wire_enum!(Job {
-    0 => Followup { asked, concept, precedence },
-    1 => Waiting { concept, precedence, is_reaction },
-    2 => Stimulus { concept, held_from },
-    3 => Action(action),
-    4 => Beat(beat),
-});
+
+/// 1 is a waiting request as version 1 of the section has it, and 5 is one with all its fields.
+impl Wire for Job {
+    fn write(&self, writer: &mut Writer<'_>) {
+        match *self {
+            Self::Followup { asked, concept, precedence } => {
+                writer.put(&((0u64, asked), (concept, precedence)));
+            }
+            Self::Stimulus { concept, held_from } => writer.put(&(2u64, (concept, held_from))),
+            Self::Action(action) => writer.put(&(3u64, action)),
+            Self::Beat(beat) => writer.put(&(4u64, beat)),
+            Self::Waiting { concept, precedence, is_reaction, voice, is_held } => {
+                writer.put(&((5u64, concept), (precedence, is_reaction)));
+                writer.put(&(voice, is_held));
+            }
+        }
+    }
+
+    fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Error> {
+        Ok(match reader.get::<u64>()? {
+            0 => Self::Followup {
+                asked: reader.get()?,
+                concept: reader.get()?,
+                precedence: reader.get()?,
+            },
+            2 => Self::Stimulus { concept: reader.get()?, held_from: reader.get()? },
+            3 => Self::Action(reader.get()?),
+            4 => Self::Beat(reader.get()?),
+            tag @ (1 | 5) => {
+                let (concept, (precedence, is_reaction)) = reader.get()?;
+                let (voice, is_held) = if tag == 5 { reader.get()? } else { (None, false) };
+                Self::Waiting { concept, precedence, is_reaction, voice, is_held }
+            }
+            _ => return Err(MALFORMED),
+        })
+    }
+}

@@ -1,6 +1,6 @@
 //! Reading saves. New parts are built and checked before the running ones are touched.
 
-use super::save::{NAMES, REGION_FACTS, REGION_SAVE, SAVE, SECTION_VERSION, STATE};
+use super::save::{NAMES, REGION_FACTS, REGION_SAVE, SAVE, SECTION_VERSION, STATE, STATE_VERSION};
 use super::wire::{Defined, MALFORMED, Reader, Wire};
 use crate::agenda::{Agenda, Job, Task};
 use crate::clock::{Clock, Counters, Time};
@@ -9,9 +9,11 @@ use crate::conversations::{ConversationRecord, Conversations};
 use crate::cues::{Cues, QueuedCue, QueuedListener};
 use crate::error::{Capacity, Error};
 use crate::facts::{Facts, Origin, Scope};
+use crate::labels::Label;
 use crate::marks::{Mark, Marks};
-use crate::names::{Label, Names};
-use crate::playback::{ActiveLine, Phase, Playback};
+use crate::mounts::Mounts;
+use crate::names::Names;
+use crate::playback::{ActiveLine, Playback};
 use crate::speakers::{Speakers, Status};
 use crate::state::State;
 use crate::storage::reserved;
@@ -72,7 +74,8 @@ fn open<'a>(kind: &Kind, bytes: &'a [u8]) -> Result<Container<'a>, Error> {
 }
 
 fn section<'a>(file: &Container<'a>, tag: [u8; 4]) -> Result<&'a [u8], Error> {
-    Ok(file.section(tag).ok_or(MALFORMED)?.up_to(SECTION_VERSION)?)
+    let latest = if tag == STATE { STATE_VERSION } else { SECTION_VERSION };
+    Ok(file.section(tag).ok_or(MALFORMED)?.up_to(latest)?)
 }
 
 /// A save whose envelope and checksum are sound.
@@ -102,6 +105,7 @@ struct Saved {
     tasks: Vec<Task>,
     conversations: Vec<ConversationRecord>,
     cues: (Vec<QueuedCue>, Vec<QueuedListener>),
+    homes: Vec<(u32, Text)>,
 }
 
 impl Saved {
@@ -126,7 +130,28 @@ impl Saved {
             tasks: reader.get()?,
             conversations: reader.get()?,
             cues: reader.get()?,
+            // Version 1 ends here.
+            homes: if reader.bytes.is_empty() { Vec::new() } else { reader.get()? },
         })
+    }
+
+    /// Tells each rule and line under way which database it is from, where several have it.
+    fn rehome(&mut self, mounts: &Mounts) {
+        let playing = self.lines.iter_mut().map(|line| &mut line.utterance);
+        let spoken = playing.chain(self.cues.0.iter_mut().map(|cue| &mut cue.utterance));
+        let beats = self.tasks.iter_mut().filter_map(|task| match &mut task.job {
+            Job::Beat(beat) => Some(&mut beat.rule),
+            _ => None,
+        });
+        let all = spoken.flat_map(|it| [&mut it.rule, &mut it.line]).chain(beats);
+        let mut homes = self.homes.iter().peekable();
+        for (number, reference) in (0..).zip(all) {
+            if let Some((_, name)) = homes.next_if(|(at, _)| *at == number) {
+                let mut list = mounts.list().iter();
+                let home = list.find(|it| it.database().name().eq_ignore_ascii_case(name));
+                reference.home = home.map_or(0, |mounted| mounted.handle().to_bits());
+            }
+        }
     }
 }
 
@@ -137,6 +162,7 @@ pub(crate) fn load(state: &mut State, save: &[u8]) -> Result<Vec<Lost>, Error> {
     // Even a load that fails may have added names.
     state.fit_names()?;
     let (mut speakers, mut saved) = read?;
+    saved.rehome(&state.mounts);
 
     let [now, target, seed, raises, serial, effort] = saved.clocks;
     let clock = Clock::restored([now, target, effort]).ok_or(MALFORMED)?;
@@ -159,6 +185,7 @@ pub(crate) fn load(state: &mut State, save: &[u8]) -> Result<Vec<Lost>, Error> {
     (state.clock, state.counters) = (clock, Counters::new([seed, raises, serial]));
     (state.speakers, state.facts, state.marks, state.agenda) = (speakers, facts, marks, agenda);
     (state.conversations, state.cues, state.playback) = (conversations, cues, playback);
+    state.free_labels();
     Ok(lost)
 }
 
@@ -247,10 +274,8 @@ fn playback(saved: &Saved, speakers: &Speakers, config: &Config) -> Result<Playb
         require(playback.get(slot).is_none())?;
         playback.add(slot, line);
     }
-    for task in &saved.tasks {
-        if let Job::Followup { precedence, .. } | Job::Waiting { precedence, .. } = &task.job {
-            playback.note_guard(precedence);
-        }
+    for precedence in saved.tasks.iter().filter_map(|task| task.job.precedence()) {
+        playback.note_guard(precedence);
     }
     Ok(playback)
 }
@@ -261,7 +286,8 @@ fn marks(saved: &Saved, now: Time, config: &Config) -> Result<Marks, Error> {
     let labels = saved.labels.iter().map(|&(mark, label)| (mark, label.0.into()));
     for (mark, value) in saved.marks.iter().copied().chain(labels) {
         if mark.holds(value, now) {
-            marks.set(mark, value, now)?;
+            marks.check_room(&[(mark, value)], 0, now)?;
+            marks.insert(&[(mark, value)], now);
         }
     }
     marks.check_room_for_lines(saved.used.len())?;
@@ -297,13 +323,10 @@ fn cues(saved: &Saved, config: &Config) -> Result<Cues, Error> {
     require(
         queue.iter().map(|cue| u64::from(cue.listeners)).sum::<u64>() == listeners.len() as u64,
     )?;
-    let owed = saved.lines.iter().map(|line| match line.phase {
-        Phase::Chosen => 2,
-        Phase::Started => 1,
-        Phase::QuietUntil(_) => 0,
-    });
+    let talking = saved.lines.iter().filter(|line| line.cue_kind().is_some()).count();
     let mut cues = Cues::new(config)?;
-    cues.restore(queue, listeners, owed.sum()).map(|()| cues)
+    cues.restore(queue, listeners, (config.speakers as usize).saturating_sub(talking))
+        .map(|()| cues)
 }
 
 /// Lists the rules and lines in the section of names that are not mounted.

@@ -12,4 +12,4 @@ pub use load::Lost;
 pub(crate) use load::{load, open_save, read_region};
 pub(crate) use record::{Recorder, Sink};
 pub(crate) use save::{OWN_SECTIONS, save, save_region};
-pub(crate) use wire::Blob;
+pub(crate) use wire::{Blob, LabelText};

@@ -18,7 +18,7 @@ use sayso_kernel::container::Section;
 use sayso_kernel::identity::combine;
 
 pub(crate) const MAGIC: [u8; 8] = *b"SAYSOLOG";
-pub(crate) const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 2;
 
 pub(crate) fn check_of(record: &[u8]) -> [u8; 2] {
     (record.iter().fold(record.len() as u64, |hash, &byte| combine(hash, byte.into())) as u16)
@@ -40,7 +40,7 @@ impl Recorder {
         state.callbacks.set_transcript(Some(Transcript::with_answers()?));
         sink(&[&MAGIC[..], &VERSION.to_le_bytes()].concat());
         let mut recorder = Self { sink, record: Output::default(), frame: Output::default() };
-        recorder.begin(state, &state.config.clone());
+        recorder.begin(state, &(state.config.clone(), state.config.when_full));
         recorder.end(state);
         Ok(recorder)
     }

@@ -6,9 +6,9 @@ use crate::conversations::ConversationRecord;
 use crate::cues::{QueuedCue, QueuedListener};
 use crate::error::Error;
 use crate::facts::{Facts, Scope};
+use crate::labels::Label;
 use crate::marks::Mark;
-use crate::mounts::{Line, Rule};
-use crate::names::Label;
+use crate::mounts::{Line, Reference, Rule};
 use crate::playback::ActiveLine;
 use crate::state::State;
 use crate::storage::reserved;
@@ -26,12 +26,17 @@ pub(super) const STATE: [u8; 4] = *b"STAT";
 pub(super) const NAMES: [u8; 4] = *b"REFS";
 pub(crate) const OWN_SECTIONS: [[u8; 4]; 2] = [STATE, NAMES];
 pub(super) const REGION_FACTS: [u8; 4] = *b"FACT";
+/// The version of every section but [`STATE`].
 pub(super) const SECTION_VERSION: u32 = 1;
+pub(super) const STATE_VERSION: u32 = 2;
 
 pub(crate) fn save(state: &State, extra: &[Section<'_>]) -> Result<Vec<u8>, Error> {
-    let own = [(STATE, &encode(state, write_state)?), (NAMES, &encode(state, write_names)?)];
+    let own = [
+        Section { tag: STATE, version: STATE_VERSION, bytes: &encode(state, write_state)? },
+        Section { tag: NAMES, version: SECTION_VERSION, bytes: &encode(state, write_names)? },
+    ];
     let mut sections = reserved((own.len() + extra.len()) as u32)?;
-    sections.extend(own.map(|(tag, bytes)| Section { tag, version: SECTION_VERSION, bytes }));
+    sections.extend(own);
     sections.extend_from_slice(extra);
     container::write(&SAVE, &sections).ok_or(Error::OutOfMemory)
 }
@@ -102,7 +107,27 @@ fn write_state(state: &State, writer: &mut Writer<'_>) -> Result<(), Error> {
     let (cues, listeners) = state.cues.queued();
     writer.list::<QueuedCue>(cues.iter());
     writer.list::<QueuedListener>(listeners.iter());
+    writer.list(homes(state));
     Ok(())
+}
+
+/// The database of each rule and line under way that its identity alone would not find, with its
+/// number among them all: the rule and line of each line in progress and then of each cue, and then
+/// the rule of each beat.
+fn homes(state: &State) -> impl Iterator<Item = (u32, Cow<'_, str>)> + Clone {
+    let mounts = &state.mounts;
+    let of_rule =
+        |it: Reference| mounts.resolve_rule(it).filter(|&at| Some(at) != mounts.find_rule(it.id));
+    let of_line =
+        |it: Reference| mounts.resolve_line(it).filter(|&at| Some(at) != mounts.find_line(it.id));
+    let playing = state.playback.lines().map(|(_, line)| &line.utterance);
+    let spoken = playing.chain(state.cues.queued().0.iter().map(|cue| &cue.utterance));
+    let beats = state.agenda.tasks().iter().filter_map(move |task| match task.job {
+        Job::Beat(beat) => Some(of_rule(beat.rule)),
+        _ => None,
+    });
+    let all = spoken.flat_map(move |it| [of_rule(it.rule), of_line(it.line)]).chain(beats);
+    (0..).zip(all).filter_map(|(at, spot)| Some((at, mounts.at(spot?).database().name().into())))
 }
 
 /// The identities of the rules, and then of the lines, that the state depends on.

@@ -5,7 +5,8 @@
 
 use crate::config::Config;
 use crate::error::Error;
-use crate::names::{Label, Names};
+use crate::labels::Label;
+use crate::names::Names;
 use crate::speakers::{Speaker, Speakers};
 use crate::storage::lengthen;
 use crate::wire::{self, take_text, wire_primitives};
@@ -87,8 +88,14 @@ impl Writer<'_> {
     }
 }
 
-/// For keys, words and labels: the id of each that the file has defined.
-pub(crate) type Defined = [Vec<u32>; 3];
+/// The names that the file has defined.
+#[derive(Default)]
+pub(crate) struct Defined {
+    /// For keys, words and labels: the id of each.
+    ids: [Vec<u32>; 3],
+    /// In a log, the labels. Their ids would not last.
+    texts: Vec<String>,
+}
 
 pub(crate) struct Reader<'a, 'bytes> {
     pub bytes: &'bytes [u8],
@@ -115,12 +122,12 @@ impl Reader<'_, '_> {
         intern: fn(&mut Names, &str) -> Result<u32, Error>,
     ) -> Result<u32, Error> {
         let Some(position) = (self.get::<u32>()? as usize).checked_sub(1) else { return Ok(0) };
-        if position == self.defined[kind].len() {
+        if position == self.defined.ids[kind].len() {
             let text = take_text(&mut self.bytes).ok_or(MALFORMED)?;
-            self.defined[kind].try_reserve(1)?;
-            self.defined[kind].push(intern(self.names, text)?);
+            self.defined.ids[kind].try_reserve(1)?;
+            self.defined.ids[kind].push(intern(self.names, text)?);
         }
-        self.defined[kind].get(position).copied().ok_or(MALFORMED)
+        self.defined.ids[kind].get(position).copied().ok_or(MALFORMED)
     }
 }
 
@@ -217,8 +224,32 @@ impl Wire for Label {
     }
 
     fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Error> {
-        let id = reader.name(2, |names, text| Ok(names.label_growing(text)?.0))?;
+        let id = reader.name(2, |names, text| {
+            if text.is_empty() { Err(MALFORMED) } else { Ok(names.label_growing(text)?.0) }
+        })?;
         if id == 0 { Err(MALFORMED) } else { Ok(Self(id)) }
+    }
+}
+
+/// A label in a log, where it is spelled out each time: its id may be freed and given to another.
+pub(crate) struct LabelText<'a>(pub Cow<'a, str>);
+
+impl Wire for LabelText<'_> {
+    fn write(&self, writer: &mut Writer<'_>) {
+        writer.out.numbers[2].1 += 1;
+        let number = writer.out.numbers[2].1;
+        writer.put(&number);
+        writer.put(&self.0);
+    }
+
+    fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Error> {
+        let position = (reader.get::<u32>()? as usize).checked_sub(1).ok_or(MALFORMED)?;
+        if position == reader.defined.texts.len() {
+            let text = reader.get()?;
+            reader.defined.texts.try_reserve(1)?;
+            reader.defined.texts.push(text);
+        }
+        Ok(Self(reader.defined.texts.get(position).ok_or(MALFORMED)?.clone().into()))
     }
 }
 

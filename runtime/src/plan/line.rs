@@ -61,6 +61,8 @@ impl Plan {
             self.add_followups(context, speaker, line, followups, precedence)?;
         }
 
+        self.passes_by =
+            answer.is_passing(mounts) && context.state.playback.get(answer.slot).is_some();
         let duration = stating(LineFlags::DURATION).map(|options| options.duration.get());
         Ok(ActiveLine {
             utterance,
@@ -129,6 +131,7 @@ impl Plan {
         let Some(speaker) = context.speaker.map(|it| it.handle) else { return Ok(()) };
         let mounts = &context.state.mounts;
         let options = mounts.rule_options(rule);
+        self.later_marks = context.state.marks_left_by(rule);
         (line.in_beat, line.point) = (true, Point::in_line(mounts, rule, 0));
         let job = Job::Beat(ActiveBeat {
             phase: BeatPhase::Playing,

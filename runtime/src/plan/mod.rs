@@ -3,6 +3,7 @@
 
 mod actions;
 mod line;
+mod room;
 mod writes;
 
 use crate::agenda::{Job, Task};
@@ -19,6 +20,7 @@ use crate::state::{Context, State};
 use crate::storage::{push_within, reserved};
 use alloc::vec::Vec;
 use core::ops::Range;
+use sayso_kernel::format::LineFlags;
 use sayso_kernel::{Fact, Word, format};
 
 /// The most that one line may write to memory.
@@ -54,12 +56,16 @@ struct PlannedConversation {
 pub(crate) struct Plan {
     writes: Vec<PlannedWrite>,
     marks: Vec<(Mark, u64)>,
+    /// How many marks a beat that it begins will leave at its point of no return.
+    later_marks: usize,
     tasks: Vec<PlannedTask>,
     facts: Vec<Fact>,
     conversations: Vec<PlannedConversation>,
     members: Vec<Speaker>,
     /// Whose interrupted beats are given up.
     abandoner: Option<Speaker>,
+    /// The line starts and ends at once, beside one that its speaker is saying.
+    passes_by: bool,
 }
 
 impl Plan {
@@ -67,11 +73,13 @@ impl Plan {
         Ok(Self {
             writes: reserved(WRITES)?,
             marks: reserved(MARKS)?,
+            later_marks: 0,
             tasks: reserved(config.pending.min(WRITES))?,
             facts: reserved(2 * config.pending_facts + WRITES)?,
             conversations: reserved(config.conversations.min(MARKS))?,
             members: reserved(2 * config.members)?,
             abandoner: None,
+            passes_by: false,
         })
     }
 
@@ -79,6 +87,7 @@ impl Plan {
     pub fn clear(&mut self) {
         self.writes.clear();
         self.marks.clear();
+        self.later_marks = 0;
         self.tasks.clear();
         self.facts.clear();
         self.conversations.clear();
@@ -102,9 +111,19 @@ impl Plan {
             self.add_beat(context, answer.rule, &mut line, cause.remembered)?;
         } else {
             self.add_rule_effects(context, answer.rule, cause.remembered)?;
+            if context.state.mounts.line_options(answer.pick.line()).flags.has(LineFlags::NO_WRITES)
+            {
+                let written = context.state.mounts.rule(answer.rule).writes.len as usize;
+                self.writes.truncate(self.writes.len() - written);
+            }
             self.add_closing(context, answer.rule, precedence)?;
         }
         Ok(line)
+    }
+
+    #[inline]
+    pub fn passes_by(&self) -> bool {
+        self.passes_by
     }
 
     /// Each planned task's speaker, job and facts.
@@ -112,9 +131,9 @@ impl Plan {
         self.tasks.iter().map(|task| (task.speaker, &task.job, &self.facts[task.facts.clone()]))
     }
 
-    /// Checks that there is room for all of it. This may clear out cooldowns that are over.
+    /// Checks that there is room for all of it.
     #[inline]
-    pub fn check(&self, state: &mut State) -> Result<(), Error> {
+    pub fn check(&self, state: &State) -> Result<(), Error> {
         let own = self.writes.iter().map(|write| write.scope).find(|&scope| scope != Scope::World);
         for scope in [Scope::World].into_iter().chain(own) {
             let writes = self.writes.iter().filter(|write| write.scope == scope);
@@ -126,7 +145,7 @@ impl Plan {
         for planned in &self.conversations {
             state.conversations.check_room(self.conversations.len(), planned.members.len())?;
         }
-        state.marks.make_room(&self.marks, state.clock.now())
+        state.check_room_for_marks(&self.marks, self.later_marks)
     }
 
     /// Makes the changes, for the line with this ticket. Tasks count from the start or the end of a
@@ -136,9 +155,7 @@ impl Plan {
         for write in &self.writes {
             state.write_facts().write(write.scope, write.fact, write.origin);
         }
-        for &(mark, value) in &self.marks {
-            state.marks.insert(mark, value);
-        }
+        state.marks.insert(&self.marks, state.clock.now());
         if let Some(speaker) = self.abandoner {
             state.abandon_beats(speaker);
         }
@@ -160,6 +177,23 @@ impl Plan {
             };
             state.schedule(task, &self.facts[planned.facts.clone()]);
         }
+    }
+
+    /// Sets the marks, and makes each write that fits, for a line that is heard whether they do or not.
+    pub fn apply_what_fits(&self, state: &mut State) -> Result<(), Error> {
+        if self.check(state).is_ok() {
+            self.apply(state, 0, None);
+            return Ok(());
+        }
+        let mut result = Ok(());
+        for &(mark, value) in &self.marks {
+            result = result.and(state.set_mark(mark, value));
+        }
+        for write in &self.writes {
+            result =
+                result.and(state.write_facts().remember(write.scope, write.fact, write.origin));
+        }
+        result
     }
 
     #[inline]

@@ -1,11 +1,11 @@
 //! Matching, and setting a fact, for many speakers in one call.
 
-use super::Runtime;
 use super::matching::layers_of;
+use super::{Runtime, Scratch};
 use crate::error::Error;
 use crate::facts::Scope;
 use crate::request::Query;
-use crate::search::Scratch;
+use crate::search;
 use crate::speakers::Speaker;
 use crate::speech::Engine;
 use crate::state::State;
@@ -13,7 +13,7 @@ use sayso_kernel::{Fact, Key, Value, Winner};
 
 fn search(
     state: &State,
-    scratch: &mut Scratch,
+    scratch: &mut search::Scratch,
     query: &Query<'_>,
     speakers: &[Speaker],
 ) -> Result<(), Error> {
@@ -30,7 +30,7 @@ fn search(
 #[inline]
 fn winners<'a>(
     state: &State,
-    scratch: &'a mut Scratch,
+    scratch: &'a mut search::Scratch,
     speakers: &'a [Speaker],
 ) -> impl ExactSizeIterator<Item = Winner> + use<'a> {
     let (crowd, slot_of) = (&*scratch.crowd(), state.speakers.slot_mask());
@@ -64,6 +64,7 @@ impl Runtime {
         query: &Query<'_>,
         speakers: &'a [Speaker],
     ) -> Result<impl ExactSizeIterator<Item = Winner> + use<'a>, Error> {
+        let scratch = &mut scratch.search;
         self.state().search().check(scratch)?;
         search(self.state(), scratch, query, speakers)?;
         Ok(winners(self.state(), scratch, speakers))

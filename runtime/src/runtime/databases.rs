@@ -13,7 +13,7 @@ use sayso_kernel::{Database, Key, RuleHandle, Word};
 /// # Databases
 ///
 /// All that are mounted are searched as one. Mounting costs time for each name in a database, and
-/// none for each rule: the slow part is [`Database::open`], which a loader thread can do.
+/// a walk through its ids for clashes: the slow part is [`Database::open`], which a loader thread can do.
 impl Runtime {
     /// Mounts a base game, a region or a mod. Later mounts win conflicts.
     pub fn mount(&mut self, database: Database) -> Result<Mount, Error> {
@@ -27,13 +27,15 @@ impl Runtime {
     }
 
     /// Unmounts a database, with its facts. The runtime keeps nothing of its bytes, even in
-    /// mid-conversation: lines from it run their time, but their cues have only ids.
+    /// mid-conversation: lines from it that are playing run their time, and their cues have only ids.
+    /// Those that the game has not yet been told to play are stopped instead.
     pub fn unmount(&mut self, mount: Mount) -> Result<(), Error> {
         self.recorded(
             || Call::Unmount { mount },
             |Engine { state, scratch, .. }| {
                 let position = state.mounts.position(mount)?;
                 state.mounts.remove(position);
+                state.cues.doubt_lines();
                 state.facts.remove_region(position);
                 scratch.remove(&state.mounts, position);
                 Ok(())
@@ -66,6 +68,7 @@ impl Runtime {
 
         let position = state.mounts.install(new);
         state.facts.install_columns(position, columns);
+        state.cues.doubt_lines();
         scratch.install(&state.mounts, position, frame);
         if let Some(host) = state.callbacks.host() {
             state.mounts.notices_from(position).for_each(|notice| host.notice(&notice));
@@ -78,8 +81,8 @@ impl Runtime {
         self.state().mounts.list().iter().map(|mounted| (mounted.handle(), mounted.database()))
     }
 
-    /// What mounted databases took from a base that is now different: the notices that mounting
-    /// gives the [`Host`](crate::Host).
+    /// What mounted databases took from a base that is now different, and the names that they
+    /// clash over: the notices that mounting gives the [`Host`](crate::Host).
     pub fn mount_notices(&self) -> impl Iterator<Item = Notice<'_>> {
         self.state().mounts.notices_from(0)
     }
@@ -113,6 +116,13 @@ impl Runtime {
     pub fn find_line(&self, id: u64) -> Option<Line<'_>> {
         let mounts = &self.state().mounts;
         Some(Line::new(mounts, mounts.find_line(id)?))
+    }
+
+    /// The same in the database of this name, for games in which two may use one id. The server
+    /// gets the name from [`Line::database`].
+    pub fn find_line_in(&self, database: &str, id: u64) -> Option<Line<'_>> {
+        let mounts = &self.state().mounts;
+        Some(Line::new(mounts, mounts.find_line_in(database, id)?))
     }
 
     /// Every rule that is not replaced or switched off.

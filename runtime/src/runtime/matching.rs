@@ -1,12 +1,13 @@
 //! Queries that change nothing: bare matches, and moments to explain.
 
-use super::Runtime;
+use super::{Runtime, Scratch};
 use crate::error::Error;
 use crate::facts::Layers;
 use crate::mounts::Rule;
 use crate::names::keys;
+use crate::plan::Plan;
 use crate::request::{Query, Request};
-use crate::search::{Best, Scratch};
+use crate::search::{self, Best};
 use crate::speakers::Speaker;
 use crate::speech::Engine;
 use crate::state::{Context, Moment, State};
@@ -24,7 +25,7 @@ pub(super) fn layers_of<'a>(state: &'a State, query: &Query<'a>) -> Result<Layer
 #[inline(always)]
 fn find_usual(
     state: &State,
-    scratch: &mut Scratch,
+    scratch: &mut search::Scratch,
     concept: Option<Word>,
     speaker: Option<Speaker>,
     facts: &[Fact],
@@ -43,7 +44,7 @@ fn find_usual(
 #[inline(never)]
 fn find_usual_in_several(
     state: &State,
-    scratch: &mut Scratch,
+    scratch: &mut search::Scratch,
     concept: Option<Word>,
     speaker: Option<u32>,
     facts: &[Fact],
@@ -62,7 +63,7 @@ fn find_usual_in_several(
 
 fn find_best(
     state: &State,
-    scratch: &mut Scratch,
+    scratch: &mut search::Scratch,
     query: &Query<'_>,
     mut ties: Ties<'_>,
     accept: &mut dyn FnMut(RuleHandle) -> bool,
@@ -124,8 +125,8 @@ impl Runtime {
         facts: &[Fact],
         ties: Ties<'_>,
     ) -> Option<Best> {
-        self.state().search().check(scratch).ok()?;
-        find_usual(self.state(), scratch, concept, speaker, facts, ties)
+        self.state().search().check(&scratch.search).ok()?;
+        find_usual(self.state(), &mut scratch.search, concept, speaker, facts, ties)
     }
 
     /// As [`Runtime::find_best`], into places that need not be initialised, as C's are not.
@@ -144,8 +145,8 @@ impl Runtime {
         ties: Ties<'_>,
         accept: &mut dyn FnMut(RuleHandle) -> bool,
     ) -> Result<Best, Error> {
-        self.state().search().check(scratch)?;
-        find_best(self.state(), scratch, query, ties, accept)
+        self.state().search().check(&scratch.search)?;
+        find_best(self.state(), &mut scratch.search, query, ties, accept)
     }
 
     /// Shows `each` every rule that matches, with its score.
@@ -165,12 +166,13 @@ impl Runtime {
 
     /// Room for another thread's queries. Allocates.
     pub fn new_scratch(&self) -> Result<Scratch, Error> {
-        self.state().search().new_scratch()
+        let state = self.state();
+        Ok(Scratch { search: state.search().new_scratch()?, plan: Plan::new(&state.config)? })
     }
 
     /// Makes a scratch fit what is mounted now. Allocates only if it does not already.
     pub fn refresh_scratch(&self, scratch: &mut Scratch) -> Result<(), Error> {
-        if self.state().search().check(scratch).is_err() {
+        if self.state().search().check(&scratch.search).is_err() {
             *scratch = self.new_scratch()?;
         }
         Ok(())

@@ -14,6 +14,8 @@ use crate::clock::Time;
 use crate::config::Config;
 use crate::error::Error;
 use crate::persist::{Call, Recorder};
+use crate::plan::Plan;
+use crate::search;
 use crate::speech::Engine;
 use crate::state::{Host, State};
 use alloc::boxed::Box;
@@ -22,10 +24,18 @@ use sayso_kernel::matcher::Lanes;
 
 /// Mounted databases, speakers, and all that they remember and are about to say.
 ///
-/// Methods that take `&self` may be called from many threads at once, each with its own [`Scratch`](crate::Scratch).
+/// Methods that take `&self` may be called from many threads at once, each with its own [`Scratch`].
 pub struct Runtime {
     engine: Engine,
     recorder: Option<Box<Recorder>>,
+}
+
+/// One thread's room for queries. With one each, threads can share a [`Runtime`] without a lock.
+///
+/// It must be [refreshed](Runtime::refresh_scratch) after a mount, unmount or reload.
+pub struct Scratch {
+    search: search::Scratch,
+    plan: Plan,
 }
 
 impl Runtime {

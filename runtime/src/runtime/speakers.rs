@@ -4,7 +4,7 @@ use super::Runtime;
 use crate::error::Error;
 use crate::marks::Mark;
 use crate::names::check_name;
-use crate::persist::Call;
+use crate::persist::{Call, LabelText};
 use crate::speakers::{Speaker, SpeakerRecord};
 use crate::speech::{Engine, lines};
 use crate::state::State;
@@ -29,6 +29,7 @@ impl Runtime {
             || Call::RemoveSpeaker { speaker },
             |Engine { state, .. }| {
                 lines::withdraw(state, slot);
+                state.agenda.skip_removed(speaker, state.speakers.handles());
                 state.marks.forget_speaker(id);
                 state.write_facts().remove_speaker(slot);
                 state.speakers.remove(slot);
@@ -117,16 +118,17 @@ impl Runtime {
     ) -> Result<(), Error> {
         let id = self.speaker_id(whom)?;
         let listener_id = listener.map(|listener| self.speaker_id(listener)).transpose()?;
-        let label = self.state_mut().names.label(check_name(name)?)?;
+        check_name(name)?;
         self.recorded(
-            || Call::SetKnownAs { whom, listener, label },
-            |Engine { state, .. }| match listener_id {
-                Some(speaker) => state.marks.set(
-                    Mark::Knows { whom: id, speaker },
-                    label.0.into(),
-                    state.clock.now(),
-                ),
-                None => state.speakers.status_mut(whom).map(|it| it.label = Some(label)),
+            || Call::SetKnownAs { whom, listener, name: LabelText(name.into()) },
+            |Engine { state, .. }| {
+                let mark = listener_id.map(|speaker| Mark::Knows { whom: id, speaker });
+                mark.map_or(Ok(()), |mark| state.check_room_for_marks(&[(mark, 0)], 0))?;
+                let label = state.label(name)?;
+                match mark {
+                    Some(mark) => state.set_mark(mark, label.0.into()),
+                    None => state.speakers.status_mut(whom).map(|it| it.label = Some(label)),
+                }
             },
         )
     }

@@ -1,6 +1,6 @@
 //! Raising concepts, letting time pass, and the lines and cues that come of it.
 
-use super::Runtime;
+use super::{Runtime, Scratch};
 use crate::clock::Time;
 use crate::cues::{Cue, StopReason, Ticket};
 use crate::error::Error;
@@ -8,7 +8,6 @@ use crate::persist::Call;
 use crate::playback::{ActiveLine, Phase};
 use crate::precedence::Cause;
 use crate::request::{Choice, Outcome, Request};
-use crate::search::Scratch;
 use crate::speakers::Speaker;
 use crate::speech::{self, Engine, RuleSource, lines};
 use crate::state::State;
@@ -31,7 +30,8 @@ impl Runtime {
 
     /// What [`Runtime::raise`] would choose if it were called next. Changes nothing.
     pub fn preview(&mut self, request: &Request<'_>) -> Result<Option<Choice>, Error> {
-        speech::preview(&self.engine.state, &mut self.engine.scratch, request)
+        let Engine { state, scratch, plan } = &mut self.engine;
+        speech::preview(state, scratch, plan, request)
     }
 
     /// Previews each request into the same position of `choices`. To share a crowd between threads,
@@ -43,12 +43,13 @@ impl Runtime {
         requests: &[Request<'_>],
         choices: &mut [Option<Choice>],
     ) -> Result<(), Error> {
+        let Scratch { search: scratch, plan } = scratch;
         self.state().search().check(scratch)?;
         if choices.len() < requests.len() {
             return Err(Error::Invalid("there are more requests than places for choices"));
         }
         for (request, choice) in requests.iter().zip(choices) {
-            *choice = speech::preview(self.state(), scratch, request).ok().flatten();
+            *choice = speech::preview(self.state(), scratch, plan, request).ok().flatten();
         }
         Ok(())
     }
@@ -56,14 +57,19 @@ impl Runtime {
     /// Speaks what a preview of `request` chose, without matching again.
     ///
     /// If the rule has since been spent or unmounted, the outcome is silence; if the line has since
-    /// been used, the rule picks another.
+    /// been used, the rule picks another, and the host gets [`Notice::OtherLine`](crate::Notice::OtherLine).
     pub fn speak(&mut self, request: &Request<'_>, choice: &Choice) -> Result<Outcome, Error> {
         let Request { speaker, concept, facts } = *request;
-        let Choice { rule_id: rule, raise, .. } = *choice;
+        let Choice { rule_id: rule, line_id: line, raise, .. } = *choice;
         self.recorded(
             || Call::Speak { speaker, concept, facts: facts.into(), rule, raise },
             |engine| {
-                engine.raise_with(request, &Cause::default(), raise, RuleSource::Previewed(rule))
+                engine.raise_with(
+                    request,
+                    &Cause::default(),
+                    raise,
+                    RuleSource::Previewed { rule, line },
+                )
             },
         )
     }
@@ -76,7 +82,7 @@ impl Runtime {
     ///
     /// If the cues fill up, it stops short with [`Error::Full`] and loses nothing: poll, and the
     /// next call (`advance(0)` will do) catches up. If a line needs some other capacity that is used
-    /// up, that line goes unsaid, the rest of the update happens, and the error is returned.
+    /// up, that line goes unsaid with a notice, the rest of the update happens, and the error is returned.
     pub fn advance(&mut self, elapsed: Time) -> Result<(), Error> {
         // A signed difference that went below 0 would take the clock to the end of time.
         if elapsed.cast_signed() < 0 {
@@ -93,7 +99,7 @@ impl Runtime {
         if self.state().cues.is_empty() {
             return None;
         }
-        self.recorded(|| Call::Poll {}, |engine| engine.state.cues.pop());
+        self.recorded(|| Call::Poll {}, |engine| lines::poll(&mut engine.state));
         self.last_cue()
     }
 
@@ -111,12 +117,15 @@ impl Runtime {
 impl Runtime {
     /// Reports that a line has really ended. Its followups count from now, and are asked by the
     /// next [`Runtime::advance`]. A timed line may be ended early this way.
+    ///
+    /// It does not fail for lack of room: what a beat cannot write or issue is told in a notice.
     pub fn end_line(&mut self, ticket: Ticket) -> Result<(), Error> {
         let (slot, speaker, line) = self.find_active(ticket)?;
         if line.phase == Phase::Chosen {
             return Err(Error::Invalid("the line has not started"));
         }
-        self.recorded(|| Call::EndLine { speaker }, |engine| engine.finish_line(slot))
+        _ = self.recorded(|| Call::EndLine { speaker }, |engine| engine.finish_line(slot));
+        Ok(())
     }
 
     /// Says how long a line lasts from its start. It will end by itself then.
@@ -180,13 +189,15 @@ impl Runtime {
 
 /// # Beats
 impl Runtime {
-    /// Reports that a line's audio has reached its beat's point of no return.
+    /// Reports that a line's audio has reached its beat's point of no return. What there is no room
+    /// to write is told in a notice.
     pub fn report_point_of_no_return(&mut self, ticket: Ticket) -> Result<(), Error> {
         let (slot, speaker, line) = self.find_active(ticket)?;
         if !line.in_beat {
             return Err(Error::Invalid("the line is not in a beat"));
         }
-        self.recorded(|| Call::PointOfNoReturn { speaker }, |engine| engine.pass_point(slot))
+        _ = self.recorded(|| Call::PointOfNoReturn { speaker }, |engine| engine.pass_point(slot));
+        Ok(())
     }
 
     /// Gives up the interrupted beats that the speaker began or can hear, so that none resumes.

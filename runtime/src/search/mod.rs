@@ -5,7 +5,7 @@ mod reads;
 mod scratch;
 
 pub(crate) use reads::keys_read_by;
-pub use scratch::Scratch;
+pub(crate) use scratch::Scratch;
 
 use crate::facts::{Facts, Layers};
 use crate::mounts::{Mounts, Spot};

@@ -11,10 +11,7 @@ use alloc::vec::Vec;
 use sayso_kernel::Fact;
 use sayso_kernel::matcher::{Columns, Crowd, Frame, Matcher};
 
-/// One thread's room for queries. With one each, threads can share a [`Runtime`](crate::Runtime) without a lock.
-///
-/// It must be [refreshed](crate::Runtime::refresh_scratch) after a mount, unmount or reload.
-pub struct Scratch {
+pub(crate) struct Scratch {
     runtime: Arc<()>,
     generation: u32,
     /// One for each mounted database.

@@ -7,6 +7,7 @@ use crate::error::Error;
 use crate::facts::{Origin, Scope};
 use crate::marks::Mark;
 use crate::names::keys;
+use crate::notice::UnsaidReason;
 use crate::speakers::Speaker;
 use crate::state::State;
 use sayso_kernel::format::{ConceptFlags, Interval, Wide};
@@ -33,15 +34,25 @@ pub(super) fn perform(
             let Ok(whom) = state.speakers.get(whom).map(|whom| whom.id) else { return Ok(()) };
             state.for_each_listener(speaker, |state, listener| {
                 let mark = Mark::Knows { whom, speaker: state.speakers.at(listener).id };
-                state.marks.set(mark, label.0.into(), state.clock.now())
+                state.set_mark(mark, label.0.into())
             })?;
         }
         DeferredAction::Stimulate { concept } => {
+            let mut result = Ok(());
             state.for_each_listener(speaker, |state, listener| {
-                state.agenda.check_room(1, 1)?;
-                stimulate(state, listener, concept, &[Fact::new(keys::FROM, speaker)]);
+                match state.agenda.check_room(1, 1) {
+                    Ok(()) => {
+                        stimulate(state, listener, concept, &[Fact::new(keys::FROM, speaker)])
+                    }
+                    Err(error) => {
+                        let listener = Some(state.speakers.at(listener).handle);
+                        state.reporter().request(listener, concept, UnsaidReason::of(&error));
+                        result = Err(error);
+                    }
+                }
                 Ok(())
             })?;
+            result?;
             state.counters.count_raise();
         }
     }

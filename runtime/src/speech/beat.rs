@@ -3,16 +3,20 @@
 //! A beat's rule spends and writes nothing until its point of no return. So a beat that is cut off
 //! before that is replayed simply by making its query again, and one cut off after it never is.
 
-use super::Engine;
 use super::followup::would_be_answered;
 use super::raise::commit;
+use super::{Engine, lines};
 use crate::agenda::{ActiveBeat, BeatPhase, Job, Task};
 use crate::choose::{self, Answer, Pick};
+use crate::clock::NEVER;
+use crate::cues::StopReason;
 use crate::error::Error;
-use crate::mounts::Spot;
+use crate::mounts::{Line, Spot};
+use crate::notice::{Notice, UnsaidReason};
 use crate::playback::Point;
 use crate::precedence::{Cause, Precedence};
-use crate::request::Request;
+use crate::priority::{self, NextLine};
+use crate::request::{Outcome, Request};
 use crate::state::{Context, State};
 
 /// The beat that the line in `slot` belongs to, and its position in the agenda.
@@ -39,8 +43,24 @@ fn query_of<'a>(
     Some((Context::next(state, &request).ok()?, state.mounts.resolve_rule(beat.rule)?))
 }
 
+fn next_line_of(state: &State, beat: &ActiveBeat) -> Option<Spot> {
+    let rule = state.mounts.resolve_rule(beat.rule)?;
+    state.mounts.beat_lines(rule).nth(beat.line.saturating_add(1) as usize)
+}
+
+/// Checks for the room that polling would make, before anything of the beat has changed.
+fn check_cues_for_next_line(state: &State, task: &Task) -> Result<(), Error> {
+    let Job::Beat(beat) = task.job else { return Ok(()) };
+    state.cues.check_room_for_line()?;
+    let voice =
+        || choose::beat_speaker(&query_of(state, task, &beat)?.0, next_line_of(state, &beat)?);
+    let voice = state.cues.lists_listeners().then(voice).flatten();
+    voice.map_or(Ok(()), |voice| state.check_room_for_listeners(voice.slot, || None))
+}
+
 impl Engine {
-    /// The line has reached the point of no return: its beat now counts as said.
+    /// The line has reached the point of no return: its beat now counts as said, even if there is no
+    /// room for all that it writes. That is reported.
     pub fn pass_point(&mut self, slot: u32) -> Result<(), Error> {
         let Self { state, plan, .. } = self;
         if let Some(line) = state.playback.get_mut(slot) {
@@ -53,16 +73,19 @@ impl Engine {
         let (beat, task) = (*beat, &state.agenda.tasks()[position]);
         let Some((context, rule)) = query_of(state, task, &beat) else { return Ok(()) };
         plan.clear();
-        plan.add_rule_effects(&context, rule, task.remembered)?;
-        plan.check(state).map(|()| plan.apply(state, 0, None))
+        let planned = plan.add_rule_effects(&context, rule, task.remembered);
+        let result = planned.and(plan.apply_what_fits(state));
+        if let Err(Error::Full(capacity)) = result {
+            let rule = state.mounts.rule_name(beat.rule);
+            state.callbacks.notify(Notice::Unwritten { rule, capacity });
+        }
+        result
     }
 
     /// The line is ending. If it is its beat's last, the beat closes.
     pub(super) fn finish_beat_if_last(&mut self, slot: u32) -> Result<(), Error> {
         let Some((_, &mut beat)) = beat_of(&mut self.state, slot) else { return Ok(()) };
-        let mounts = &self.state.mounts;
-        let has_more = |rule| mounts.beat_lines(rule).nth(beat.line as usize + 1).is_some();
-        if mounts.resolve_rule(beat.rule).is_some_and(has_more) {
+        if next_line_of(&self.state, &beat).is_some() {
             return Ok(());
         }
         let passed = self.pass_point(slot);
@@ -78,10 +101,20 @@ impl Engine {
         let (Self { state, plan, .. }, Job::Beat(beat)) = (self, task.job) else {
             return Ok(false);
         };
-        let Some((context, rule)) = query_of(state, task, &beat) else { return Ok(false) };
+        let Some((context, rule)) = query_of(state, task, &beat) else {
+            state.reporter().task(task, UnsaidReason::Unmounted);
+            return Ok(false);
+        };
         plan.clear();
-        plan.add_closing(&context, rule, beat.precedence)?;
-        plan.check(state)?;
+        let planned = plan.add_closing(&context, rule, beat.precedence);
+        if let Err(error) = planned.clone().and_then(|()| plan.check(state)) {
+            let (reporter, reason) = (state.reporter(), UnsaidReason::of(&error));
+            match planned {
+                Ok(()) => plan.tasks().for_each(|(who, job, _)| reporter.job(who, job, reason)),
+                Err(_) => reporter.task(task, reason),
+            }
+            return Err(error);
+        }
         plan.apply(state, task.ticket, None);
         Ok(false)
     }
@@ -89,60 +122,99 @@ impl Engine {
     /// The quiet after one of a beat's lines is over.
     pub(super) fn continue_beat(&mut self, slot: u32) -> Result<(), Error> {
         let position = beat_of(&mut self.state, slot).map(|(position, _)| position);
-        match self.state.check_room_for_line() {
-            Err(error) if self.state.cues.polling_cures(&error) => return Err(error),
-            _ => self.state.playback.remove(slot),
+        if let Some(position) = position {
+            check_cues_for_next_line(&self.state, &self.state.agenda.tasks()[position])?;
         }
+        self.state.playback.remove(slot);
         position.map_or(Ok(()), |position| self.run_task(position, Self::speak_next_line))
     }
 
     fn speak_next_line(&mut self, task: &mut Task) -> Result<bool, Error> {
         let Job::Beat(beat) = task.job else { return Ok(false) };
         let Self { state, plan, .. } = self;
-        let Some((context, rule)) = query_of(state, task, &beat) else { return Ok(false) };
-        let number = beat.line.saturating_add(1);
-        let next = state.mounts.beat_lines(rule).nth(number as usize);
-        let Some((next, speaker)) =
-            next.and_then(|it| Some((it, choose::beat_speaker(&context, it)?)))
+        let (Some((context, rule)), Some(next)) =
+            (query_of(state, task, &beat), next_line_of(state, &beat))
         else {
+            return self.end_early(task, UnsaidReason::Unmounted);
+        };
+        let Some(speaker) = choose::beat_speaker(&context, next) else {
+            let reason = UnsaidReason::NoVoice(Line::new(&state.mounts, next).name());
+            state.reporter().task(task, reason);
             return if beat.passed { self.close_beat(task) } else { Ok(false) };
         };
-        if state.playback.get(speaker.slot).is_some() {
-            task.interrupt_beat(state.clock.now());
-            return Ok(true);
+        let paused = Job::Beat(ActiveBeat { phase: BeatPhase::Paused(speaker.handle), ..beat });
+        match priority::next_line(state, &beat.precedence, speaker.slot) {
+            NextLine::Speak => {}
+            NextLine::Pause => {
+                (task.job, task.due) = (paused, task.due.min(state.clock.after(beat.lapse)));
+                return Ok(true);
+            }
+            NextLine::BeInterrupted => {
+                task.interrupt_beat(state.clock.now());
+                return Ok(true);
+            }
         }
         plan.clear();
         let answer = Answer { rule, pick: Pick::of_line(next), slot: speaker.slot };
-        let mut line = plan.add_line(&context, &answer, beat.precedence)?;
+        let planned = plan.add_line(&context, &answer, beat.precedence);
+        let checked = planned.and_then(|it| plan.check_with_line(state, &answer, &it).map(|()| it));
+        let mut line = checked.inspect_err(|error| match state.cues.polling_cures(error) {
+            true => task.job = paused,
+            false => state.reporter().task(task, UnsaidReason::of(error)),
+        })?;
+        let number = beat.line.saturating_add(1);
         (line.in_beat, line.is_reaction) = (true, beat.is_reaction);
         line.point = Point::in_line(&state.mounts, rule, number);
-        commit(state, plan, &answer, &line, None)?;
-        (task.ticket, task.job) =
-            (line.utterance.ticket, Job::Beat(ActiveBeat { line: number, ..beat }));
+        // Stopped here, the speaker's line takes no followup to that speaker with it.
+        lines::stop(state, answer.slot, StopReason::Replaced);
+        commit(state, plan, &answer, &line, None);
+        task.job = Job::Beat(ActiveBeat { line: number, phase: BeatPhase::Playing, ..beat });
+        (task.ticket, task.due) = (line.utterance.ticket, NEVER);
         Ok(true)
     }
 
-    /// Bridges back to an interrupted beat, and the next time takes it up again.
+    /// Gives up the rest of a beat. Past its point of no return, what follows it is still issued.
+    fn end_early(&mut self, task: &mut Task, reason: UnsaidReason<'_>) -> Result<bool, Error> {
+        let Job::Beat(beat) = task.job else { return Ok(false) };
+        let is_mounted = self.state.mounts.resolve_rule(beat.rule).is_some();
+        if !is_mounted || !beat.passed || next_line_of(&self.state, &beat).is_some() {
+            let reason = if is_mounted { reason } else { UnsaidReason::Unmounted };
+            self.state.reporter().task(task, reason);
+        }
+        if is_mounted && beat.passed { self.close_beat(task) } else { Ok(false) }
+    }
+
+    /// Goes on with a paused beat. Bridges back to an interrupted one, and the next time takes it up
+    /// again.
     pub(super) fn resume_beat(&mut self, task: &mut Task) -> Result<bool, Error> {
         let Job::Beat(beat) = task.job else { return Ok(false) };
         let cause =
             Cause { precedence: Precedence { guard: None, ..beat.precedence }, ..Cause::default() };
         if beat.phase == BeatPhase::Interrupted && self.has_more_to_say(task, &beat) {
-            self.raise_for_task(task, beat.rejoin, cause)?;
+            let rejoined = self.raise_for_task(task, beat.rejoin, cause);
+            // The beat does not go down with a bridge that there is no room for.
+            if let Err(error) = rejoined
+                && self.state.cues.polling_cures(&error)
+            {
+                return Err(error);
+            }
             task.job = Job::Beat(ActiveBeat { phase: BeatPhase::Rejoining, ..beat });
             task.due = self.state.clock.after(beat.lapse.max(1));
             return Ok(true);
         }
         match (beat.passed, beat.phase) {
-            (true, _) => return self.close_beat(task),
+            (_, BeatPhase::Paused(_)) => self.speak_next_line(task),
+            (true, _) => self.end_early(task, UnsaidReason::CutOff),
             (false, BeatPhase::Rejoining) => {
                 let cause =
                     Cause { remembered: task.remembered, is_reaction: beat.is_reaction, ..cause };
-                self.raise_for_task(task, beat.concept, cause)?;
+                match self.raise_for_task(task, beat.concept, cause)? {
+                    Outcome::Silence => self.end_early(task, UnsaidReason::NoAnswer),
+                    _ => Ok(false),
+                }
             }
-            (false, _) => self.report_lapse(beat.concept),
+            (false, _) => self.end_early(task, UnsaidReason::NoAnswer),
         }
-        Ok(false)
     }
 
     /// Nobody should say "Where was I?" and then nothing.

@@ -1,11 +1,13 @@
 //! Asking a followup that has fallen due.
 
+use super::raise::winner;
 use super::{Engine, RuleSource};
 use crate::agenda::{Job, Respondents, Task};
 use crate::choose;
 use crate::draw::Purpose;
 use crate::error::Error;
 use crate::names::keys;
+use crate::notice::UnsaidReason;
 use crate::plan::Plan;
 use crate::precedence::Cause;
 use crate::priority::{self, Decision};
@@ -35,20 +37,33 @@ impl Engine {
                 self.raise(&Request::new(respondent, concept).with(&task.facts), &cause)?;
             }
             Respondents::One(respondent) => {
-                trace_respondent(&self.state, task, respondent, &cause, false)
+                trace_respondent(&self.state, task, respondent, &cause, false);
+                let is_there = self.state.speakers.present(respondent).is_ok();
+                let reason =
+                    if is_there { UnsaidReason::OutOfReach } else { UnsaidReason::SpeakerGone };
+                self.state.reporter().task(task, reason);
             }
             Respondents::Any => self.ask_any(task, concept, &cause)?,
             Respondents::All { next } => {
+                let mut result = Ok(());
                 for next in next..self.state.speakers.handles().len() as u32 {
                     task.job =
                         Job::Followup { asked: Respondents::All { next }, concept, precedence };
                     let respondent = self.state.speakers.handles()[next as usize];
                     if aim_at(&self.state, task, respondent).is_some() {
-                        self.raise(&Request::new(respondent, concept).with(&task.facts), &cause)?;
+                        let request = Request::new(respondent, concept).with(&task.facts);
+                        match self.raise(&request, &cause) {
+                            Err(error) if self.state.cues.polling_cures(&error) => {
+                                return Err(error);
+                            }
+                            // One who lacks room does not silence the rest.
+                            raised => result = result.and(raised.map(drop)),
+                        }
                     } else {
                         trace_respondent(&self.state, task, respondent, &cause, false);
                     }
                 }
+                result?;
             }
         }
         Ok(())
@@ -62,9 +77,10 @@ impl Engine {
             let listener = aim_at(state, task, respondent);
             trace_respondent(state, task, respondent, cause, listener.is_some());
             let Some(listener) = listener else { continue };
-            let context = Context::new(state, listener, concept, &task.facts, raise);
+            let mut context = Context::new(state, listener, concept, &task.facts, raise);
+            context.cause = Some(cause);
             first.get_or_insert(respondent);
-            let Some((rule, score)) = choose::best_rule(&context, &mut self.scratch) else {
+            let Some((rule, score)) = winner(&context, &mut self.scratch, &mut self.plan) else {
                 continue;
             };
             let Some(answer) = choose::answer(&context, rule) else { continue };

@@ -1,6 +1,8 @@
 //! A line's life once it is chosen: started, then ended or cut off. Lines go by their speakers' slots.
 
-use crate::cues::{CueKind, QueuedListener, StopReason};
+use crate::cues::{CueKind, QueuedCue, QueuedListener, StopReason, Ticket, Utterance};
+use crate::error::Error;
+use crate::notice::UnsaidReason;
 use crate::playback::{ActiveLine, Phase};
 use crate::state::State;
 
@@ -20,9 +22,62 @@ pub(super) fn begin(state: &mut State, slot: u32, line: &ActiveLine) {
     }
 }
 
+/// Starts and ends a line at once, beside the one that the speaker in `slot` is saying.
+pub(super) fn pass_by(state: &mut State, slot: u32, line: &ActiveLine) {
+    let (now, ticket) = (state.clock.now(), line.utterance.ticket);
+    let listeners = if state.cues.lists_listeners() { list_listeners(state, slot) } else { 0 };
+    state.speakers.set_last_line(slot, ticket);
+    state.playback.note_guard(&line.precedence);
+    state.cues.push(CueKind::Started, now, &line.utterance, listeners);
+    state.cues.push(CueKind::Stopped(StopReason::Ended), now, &line.utterance, 0);
+    state.agenda.line_ended(ticket, line.starts);
+    state.clock.wake_now();
+}
+
+/// Starts a line whose predelay is over, unless it has been unmounted meanwhile.
+pub(super) fn start_chosen(state: &mut State, slot: u32) -> Result<(), Error> {
+    let Some(utterance) = state.playback.get(slot).map(|line| line.utterance) else {
+        return Ok(());
+    };
+    if is_blank(state, &utterance) {
+        give_up_blank(state, &utterance);
+        return Ok(());
+    }
+    state.cues.check_room_to_start()?;
+    state.check_room_for_listeners(slot, || None)?;
+    start(state, slot);
+    Ok(())
+}
+
+/// Takes the oldest cue off the queue. The game is never told to play a line that is not mounted.
+#[inline]
+pub(crate) fn poll(state: &mut State) {
+    while let Some(&QueuedCue { kind: CueKind::Started, utterance, .. }) =
+        state.cues.next_in_doubt()
+        && is_blank(state, &utterance)
+    {
+        state.cues.pop();
+        give_up_blank(state, &utterance);
+    }
+    state.cues.pop();
+}
+
+fn is_blank(state: &State, utterance: &Utterance) -> bool {
+    state.mounts.resolve_line(utterance.line).is_none() && !state.is_format_1
+}
+
+#[cold]
+fn give_up_blank(state: &mut State, utterance: &Utterance) {
+    state.reporter().request(Some(utterance.speaker), utterance.concept, UnsaidReason::Unmounted);
+    match state.playback.find(Ticket::from_bits(utterance.ticket)) {
+        Ok((slot, _)) => _ = stop(state, slot, StopReason::Unmounted),
+        Err(_) => state.cues.restate_stop(utterance.ticket, StopReason::Unmounted),
+    }
+}
+
 /// There must be room for the listeners.
 #[inline]
-pub(super) fn start(state: &mut State, slot: u32) {
+fn start(state: &mut State, slot: u32) {
     let listeners = if state.cues.lists_listeners() { list_listeners(state, slot) } else { 0 };
     let Some(line) = state.playback.get_mut(slot) else { return };
     line.phase = Phase::Started;
@@ -35,12 +90,8 @@ fn list_listeners(state: &mut State, slot: u32) -> u32 {
     _ = state.for_each_listener(state.speakers.at(slot).handle, |state, listener| {
         let listener = state.speakers.at(listener);
         let label = state.label_for(listener, state.speakers.at(slot));
-        state.cues.push_listener(QueuedListener {
-            speaker: listener.handle,
-            speaker_id: listener.id,
-            label,
-        });
-        count += 1;
+        let queued = QueuedListener { speaker: listener.handle, speaker_id: listener.id, label };
+        count += u32::from(state.cues.push_listener(queued));
         Ok(())
     });
     count
@@ -62,12 +113,19 @@ pub(super) fn end(state: &mut State, slot: u32) {
 #[inline]
 pub(crate) fn stop(state: &mut State, slot: u32, reason: StopReason) -> bool {
     let Some(line) = state.playback.get(slot) else { return false };
-    let (now, ticket) = (state.clock.now(), line.utterance.ticket);
+    let (now, ticket, in_beat) = (state.clock.now(), line.utterance.ticket, line.in_beat);
     if line.cue_kind().is_some() {
         state.cues.push(CueKind::Stopped(reason), now, &line.utterance, 0);
-        state.agenda.line_cut(ticket, now, reason == StopReason::AudioFailed);
+        // Nothing of an unmounted line was heard, so even what is due this instant goes.
+        let (unsaid, unmet) = match reason {
+            StopReason::Unmounted => (UnsaidReason::Unmounted, now),
+            StopReason::AudioFailed => (UnsaidReason::AudioFailed, now + 1),
+            _ => (UnsaidReason::CutOff, now + 1),
+        };
+        let (agenda, lost) = state.cancelling(unsaid);
+        agenda.line_cut(ticket, [now, unmet], unsaid != UnsaidReason::CutOff, lost);
     }
-    if line.in_beat {
+    if in_beat {
         state.agenda.interrupt_beat(ticket, now);
     }
     state.playback.remove(slot);
@@ -79,6 +137,7 @@ pub(crate) fn stop(state: &mut State, slot: u32, reason: StopReason) -> bool {
 pub(crate) fn withdraw(state: &mut State, slot: u32) {
     let speaker = state.speakers.at(slot).handle;
     stop(state, slot, StopReason::SpeakerGone);
-    state.agenda.cancel_speech_of(speaker);
+    let (agenda, lost) = state.cancelling(UnsaidReason::SpeakerGone);
+    agenda.cancel_speech_of(speaker, lost);
     state.conversations.leave(speaker);
 }

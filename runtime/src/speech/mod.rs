@@ -23,7 +23,7 @@ use crate::state::State;
 pub(crate) struct Engine {
     pub state: State,
     pub scratch: Scratch,
-    plan: Plan,
+    pub plan: Plan,
 }
 
 impl Engine {

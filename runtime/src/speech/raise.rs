@@ -6,7 +6,8 @@ use crate::choose::{self, Answer};
 use crate::clock::Time;
 use crate::cues::{StopReason, Ticket};
 use crate::error::Error;
-use crate::mounts::Spot;
+use crate::mounts::{Line, Rule, Spot};
+use crate::notice::{Notice, UnsaidReason};
 use crate::plan::Plan;
 use crate::playback::ActiveLine;
 use crate::precedence::{Cause, Precedence};
@@ -15,13 +16,17 @@ use crate::request::{Choice, Outcome, Request};
 use crate::search::Scratch;
 use crate::state::{Context, State};
 use crate::transcript::SpokenLine;
+use sayso_kernel::Score;
 
 /// Where a raise gets its rule.
 #[derive(Clone, Copy)]
 pub(crate) enum RuleSource {
     Search,
-    /// The identity of the rule that a preview chose.
-    Previewed(u64),
+    /// The identities of the rule and the line that a preview chose. The line's may be 0.
+    Previewed {
+        rule: u64,
+        line: u64,
+    },
     /// The result of a search that has just been made.
     Found(Option<Spot>),
 }
@@ -48,56 +53,127 @@ impl Engine {
         context.cause = Some(cause);
 
         let rule = match source {
-            RuleSource::Search => choose::best_rule(&context, scratch).map(|(rule, _)| rule),
-            RuleSource::Previewed(id) => choose::still_answers(&context, id),
             RuleSource::Found(rule) => rule,
+            RuleSource::Previewed { rule, .. } if !state.mounts.is_ambiguous(rule) => {
+                choose::still_answers(&context, rule)
+            }
+            _ => winner(&context, scratch, plan).map(|(rule, _)| rule),
         };
         let answer = rule.and_then(|rule| choose::answer(&context, rule));
         let (decision, precedence) = priority::decide(&context, answer.as_ref(), cause);
-        let outcome = match decision {
-            Decision::Wait(_) => Outcome::Waiting,
-            _ if answer.is_none() => Outcome::Silence,
-            Decision::Drop => Outcome::Dropped,
-            _ => Outcome::Spoken(Ticket::from_bits(state.counters.next_serial())),
-        };
-        if let Some(host) = state.callbacks.tracer() {
-            host.trace(&context.moment(), outcome);
-        }
-
-        match (decision, &answer) {
-            (Decision::Wait(limit), _) => wait(state, request, cause, precedence.priority, limit)?,
-            (Decision::Speak | Decision::Interrupt, Some(answer)) => {
-                plan.clear();
-                let line = plan.add_answer(&context, answer, precedence, cause)?;
-                let interrupts = (decision == Decision::Interrupt).then_some(cause);
-                commit(state, plan, answer, &line, interrupts)?;
+        let refused = |error| refuse(&context, error);
+        let outcome = match (decision, &answer) {
+            (Decision::Wait(limit), _) | (Decision::Hold(limit), Some(_)) => {
+                state.agenda.check_room(1, request.facts.len()).map_err(refused)?;
+                trace(&context, Outcome::Waiting);
+                let voice = answer.as_ref().map(|answer| state.speakers.at(answer.slot).handle);
+                let job = Job::Waiting {
+                    concept: request.concept,
+                    precedence: Precedence { priority: precedence.priority, ..cause.precedence },
+                    is_reaction: cause.is_reaction,
+                    voice: voice.filter(|_| !state.is_format_1),
+                    is_held: matches!(decision, Decision::Hold(_)),
+                };
+                wait(state, request, cause, job, limit);
+                Outcome::Waiting
             }
-            _ => {}
-        }
+            (_, None) => trace(&context, Outcome::Silence),
+            (Decision::Drop, Some(answer)) => drop_answer(&context, answer, precedence, cause),
+            (Decision::Speak | Decision::Interrupt, Some(answer)) => {
+                let line = plan.prepare(&context, answer, precedence, cause).map_err(refused)?;
+                let outcome = Outcome::Spoken(Ticket::from_bits(line.utterance.ticket));
+                trace(&context, outcome);
+                if let RuleSource::Previewed { line: previewed @ 1.., .. } = source
+                    && previewed != line.utterance.line.id
+                {
+                    report_other_line(state, previewed, answer.pick.line());
+                }
+                let interrupts = (decision == Decision::Interrupt).then_some(cause);
+                commit(state, plan, answer, &line, interrupts);
+                outcome
+            }
+        };
         state.counters.count_raise();
         Ok(outcome)
     }
 }
 
-/// Puts the request on the agenda, to be made again when its turn comes.
-fn wait(
-    state: &mut State,
-    request: &Request<'_>,
+/// The rule that answers. In a query that is really made, each that steps aside is reported.
+#[inline]
+pub(super) fn winner(
+    context: &Context<'_>,
+    scratch: &mut Scratch,
+    plan: &mut Plan,
+) -> Option<(Spot, Score)> {
+    let State { mounts, callbacks, .. } = context.state;
+    let best_below = |ceiling| choose::best_rule_below(context, scratch, ceiling);
+    plan.winner(context, best_below, |rule, capacity| {
+        if context.cause.is_some() {
+            let rule = Rule::new(mounts, rule).name();
+            callbacks.notify(Notice::SteppedAside { rule, capacity });
+        }
+    })
+}
+
+#[inline]
+fn trace(context: &Context<'_>, outcome: Outcome) -> Outcome {
+    if let Some(host) = context.state.callbacks.tracer() {
+        host.trace(&context.moment(), outcome);
+    }
+    outcome
+}
+
+/// The game learns the fate of its own requests from its calls, and of the runtime's from notices.
+fn report_unsaid(context: &Context<'_>, reason: UnsaidReason<'_>) {
+    if let (Some(cause), Some(concept)) = (context.cause, context.concept)
+        && cause.precedence.depth > 0
+    {
+        context.state.reporter().request(context.speaker.map(|it| it.handle), concept, reason);
+    }
+}
+
+/// A request that polling will make room for is made again, so it is not shown or reported yet.
+#[cold]
+fn refuse(context: &Context<'_>, error: Error) -> Error {
+    if !context.state.cues.polling_cures(&error) {
+        trace(context, Outcome::Silence);
+        report_unsaid(context, UnsaidReason::of(&error));
+    }
+    error
+}
+
+fn drop_answer(
+    context: &Context<'_>,
+    answer: &Answer,
+    precedence: Precedence,
     cause: &Cause,
-    priority: i32,
-    limit: Time,
-) -> Result<(), Error> {
-    state.agenda.check_room(1, request.facts.len())?;
-    let precedence = Precedence { priority, ..cause.precedence };
-    let job = Job::Waiting { concept: request.concept, precedence, is_reaction: cause.is_reaction };
+) -> Outcome {
+    let state = context.state;
+    trace(context, Outcome::Dropped);
+    if cause.precedence.depth > 0 {
+        let voice = state.speakers.at(answer.slot);
+        let claim = priority::claim_over(state, voice, precedence.priority, cause);
+        let urgent = claim.map(|claim| state.names.word_name(claim.concept));
+        report_unsaid(context, urgent.map_or(UnsaidReason::Busy, UnsaidReason::GivesWay));
+    }
+    Outcome::Dropped
+}
+
+#[cold]
+fn report_other_line(State { mounts, callbacks, .. }: &State, previewed: u64, spoken: Spot) {
+    let name = |spot| Line::new(mounts, spot).name();
+    let previewed = mounts.find_line(previewed).map_or("", name);
+    callbacks.notify(Notice::OtherLine { previewed, spoken: name(spoken) });
+}
+
+/// Puts the request on the agenda, to be made again when its turn comes. There must be room.
+fn wait(state: &mut State, request: &Request<'_>, cause: &Cause, job: Job, limit: Time) {
     let task = Task::new(request.speaker, state.clock.after(limit), job);
     state.schedule(Task { remembered: cause.remembered, ..task }, request.facts);
     state.clock.wake_now();
-    Ok(())
 }
 
-/// Speaks `line`, cutting off whoever blocks it if it `interrupts`. Every check that can
-/// fail comes before any change.
+/// Speaks `line`, cutting off whoever blocks it if it `interrupts`. The plan has been checked with it.
 #[inline]
 pub(super) fn commit(
     state: &mut State,
@@ -105,25 +181,22 @@ pub(super) fn commit(
     &Answer { ref pick, slot, .. }: &Answer,
     line: &ActiveLine,
     interrupts: Option<&Cause>,
-) -> Result<(), Error> {
-    state.check_room_for_line()?;
-    pick.check_room(&state.mounts, &state.marks)?;
-    plan.check(state)?;
-
+) {
     let ticket = state.counters.take_serial();
     if let Some(cause) = interrupts {
         interrupt_others(state, slot, cause);
     }
-    if lines::stop(state, slot, StopReason::Replaced) {
-        state.agenda.cancel_followups_to(line.utterance.speaker, line.precedence.priority);
+    let passes_by = plan.passes_by();
+    if !passes_by && lines::stop(state, slot, StopReason::Replaced) {
+        let (agenda, lost) = state.cancelling(UnsaidReason::Replaced);
+        agenda.cancel_followups_to(line.utterance.speaker, line.precedence.priority, lost);
     }
     pick.mark_used(&state.mounts, &mut state.marks);
     plan.apply(state, ticket, Some(line.starts));
     if let Some(transcript) = state.callbacks.transcript() {
         transcript.note_spoken(SpokenLine::new(&state.mounts, state.clock.now(), &line.utterance));
     }
-    lines::begin(state, slot, line);
-    Ok(())
+    if passes_by { lines::pass_by(state, slot, line) } else { lines::begin(state, slot, line) }
 }
 
 fn interrupt_others(state: &mut State, slot: u32, cause: &Cause) {
@@ -137,21 +210,23 @@ fn interrupt_others(state: &mut State, slot: u32, cause: &Cause) {
     }
 }
 
-/// What a raise would choose. It takes the same steps, up to the plan.
+/// What a raise would choose. It takes the same steps, short of committing.
 pub(crate) fn preview(
     state: &State,
     scratch: &mut Scratch,
+    plan: &mut Plan,
     request: &Request<'_>,
 ) -> Result<Option<Choice>, Error> {
-    let context = Context::next(state, request)?;
-    Ok(choose::best_rule(&context, scratch).and_then(|(rule, score)| {
+    let (context, cause) = (Context::next(state, request)?, &Cause::default());
+    Ok(winner(&context, scratch, plan).and_then(|(rule, score)| {
         let answer = choose::answer(&context, rule)?;
-        let (decision, _) = priority::decide(&context, Some(&answer), &Cause::default());
+        let (decision, precedence) = priority::decide(&context, Some(&answer), cause);
         Some(Choice {
             rule_id: state.mounts.rule(rule).id.get(),
             line_id: state.mounts.line(answer.pick.line()).id.get(),
             score,
-            is_free_to_speak: matches!(decision, Decision::Speak | Decision::Interrupt),
+            is_free_to_speak: matches!(decision, Decision::Speak | Decision::Interrupt)
+                && plan.prepare(&context, &answer, precedence, cause).is_ok(),
             raise: state.counters.raises(),
         })
     }))

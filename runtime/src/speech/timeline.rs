@@ -4,11 +4,11 @@ use super::{Engine, actions, lines};
 use crate::agenda::{ActiveBeat, Job, Task};
 use crate::clock::{NEVER, SECOND, Time};
 use crate::error::Error;
-use crate::notice::Notice;
+use crate::notice::{Notice, UnsaidReason};
 use crate::playback::{ActiveLine, Phase, Point};
 use crate::precedence::{Cause, Precedence};
 use crate::priority::{next_in_turn, next_to_resume};
-use crate::request::Request;
+use crate::request::{Outcome, Request};
 use crate::state::State;
 use sayso_kernel::Word;
 
@@ -74,7 +74,11 @@ impl Engine {
                 pass_time(state, due);
                 continue;
             } else {
-                state.clock.sleep_until(if state.agenda.waits_for_quiet() { now } else { due });
+                let is_waiting = state.agenda.waits_for_quiet();
+                if !is_waiting {
+                    state.agenda.forget_claims();
+                }
+                state.clock.sleep_until(if is_waiting { now } else { due });
                 pass_time(state, target);
                 return result;
             };
@@ -91,10 +95,7 @@ impl Engine {
         let state = &mut self.state;
         let Some(line) = state.playback.get(slot) else { return Ok(()) };
         match line.phase {
-            Phase::Chosen => {
-                state.cues.check_room_for_listeners(state.speakers.handles().len())?;
-                lines::start(state, slot);
-            }
+            Phase::Chosen => lines::start_chosen(state, slot)?,
             Phase::Started if line.reaches_point() <= state.clock.now() => self.pass_point(slot)?,
             Phase::Started => self.finish_line(slot)?,
             Phase::QuietUntil(_) if line.in_beat => self.continue_beat(slot)?,
@@ -103,7 +104,7 @@ impl Engine {
         Ok(())
     }
 
-    /// The line ends even if there is no room for what its beat writes.
+    /// The line ends even if there is no room for what its beat writes or issues. That is reported.
     pub fn finish_line(&mut self, slot: u32) -> Result<(), Error> {
         let Some(&ActiveLine { point, in_beat, .. }) = self.state.playback.get(slot) else {
             return Ok(());
@@ -166,28 +167,33 @@ impl Engine {
     }
 
     fn take_turn(&mut self, task: &mut Task) -> Result<bool, Error> {
-        let Job::Waiting { concept, precedence, is_reaction } = task.job else {
+        let Job::Waiting { concept, precedence, is_reaction, voice, .. } = task.job else {
             return self.resume_beat(task);
         };
         let cause =
             Cause { precedence, remembered: task.remembered, is_reaction, ..Cause::default() };
-        self.raise_for_task(task, concept, cause).map(|()| false)
+        if self.raise_for_task(task, concept, cause)? == Outcome::Silence && voice.is_some() {
+            self.state.reporter().task(task, UnsaidReason::NoAnswer);
+        }
+        Ok(false)
     }
 
-    pub(super) fn report_lapse(&self, concept: Word) {
+    fn report_lapse(&self, concept: Word) {
         self.state.callbacks.notify(Notice::Lapsed(self.state.names.word_name(concept)));
     }
 
-    /// Raises `concept` on the task's own speaker, with its facts.
+    /// Raises `concept` on the task's own speaker, with its facts. One that is in a loop is dropped.
     pub(super) fn raise_for_task(
         &mut self,
         task: &Task,
         concept: Word,
         cause: Cause,
-    ) -> Result<(), Error> {
-        let Some(precedence) = self.deepen(cause.precedence, concept) else { return Ok(()) };
+    ) -> Result<Outcome, Error> {
+        let Some(precedence) = self.deepen(cause.precedence, concept) else {
+            return Ok(Outcome::Dropped);
+        };
         let request = Request::new(task.speaker, concept).with(&task.facts);
-        self.raise(&request, &Cause { precedence, ..cause }).map(drop)
+        self.raise(&request, &Cause { precedence, ..cause })
     }
 
     /// Counts a request that the runtime makes by itself into its burst. `None` if it is in a loop.

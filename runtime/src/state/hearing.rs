@@ -2,8 +2,8 @@
 
 use super::State;
 use crate::error::Error;
+use crate::labels::Label;
 use crate::marks::Mark;
-use crate::names::Label;
 use crate::speakers::{Speaker, SpeakerRecord};
 use sayso_kernel::Value;
 

@@ -5,6 +5,8 @@ mod context;
 mod hearing;
 mod host;
 mod moment;
+mod room;
+mod unsaid;
 
 pub(crate) use context::Context;
 pub use hearing::Audibility;
@@ -22,6 +24,7 @@ use crate::facts::{FactWriter, Facts};
 use crate::marks::Marks;
 use crate::mounts::Mounts;
 use crate::names::Names;
+use crate::notice::UnsaidReason;
 use crate::playback::Playback;
 use crate::search::{Search, Searcher};
 use crate::speakers::{Speaker, Speakers};
@@ -35,6 +38,8 @@ pub(crate) struct State {
     pub mounts: Mounts,
     pub searcher: Searcher,
     pub callbacks: Callbacks,
+    /// A log of format 1 is being replayed, so turns are taken as in the release that wrote it.
+    pub is_format_1: bool,
     // A save holds the rest.
     pub clock: Clock,
     pub counters: Counters,
@@ -56,6 +61,7 @@ impl State {
             mounts: Mounts::default(),
             searcher: Searcher::new(lanes),
             callbacks: Callbacks::default(),
+            is_format_1: false,
             clock: Clock::START,
             counters: Counters::new([config.seed, 0, 0]),
             speakers: Speakers::new(&config)?,
@@ -119,14 +125,8 @@ impl State {
                 .find(|(_, task)| self.is_near(task.speaker, speaker));
             let Some((position, _)) = near else { return };
             let task = self.agenda.take(position);
+            self.reporter().task(&task, UnsaidReason::Abandoned);
             self.agenda.recycle(task);
         }
-    }
-
-    /// Checks that the cues and listeners of one more line would fit.
-    #[inline]
-    pub fn check_room_for_line(&self) -> Result<(), Error> {
-        self.cues.check_room_for_line(self.playback.busy().len())?;
-        self.cues.check_room_for_listeners(self.speakers.handles().len())
     }
 }

@@ -50,7 +50,7 @@ impl<'a> Moment<'a> {
 
     /// As [`Runtime::word_name`](crate::Runtime::word_name), for use inside a callback.
     pub fn word_name(&self, word: Word) -> Option<&'a str> {
-        self.0.state.names.word_text(word)
+        self.0.state.names.text_in_query(word)
     }
 
     /// Set if this query is not really made, but only shown to `Host::trace_respondent`.

@@ -1,0 +1,84 @@
+//! Whether there is room to speak an answer. A raise, a preview and an explanation all ask here.
+
+use super::Plan;
+use crate::choose::{self, Answer};
+use crate::config::WhenFull;
+use crate::error::{Capacity, Error};
+use crate::mounts::Spot;
+use crate::playback::ActiveLine;
+use crate::precedence::{Cause, Precedence};
+use crate::state::{Context, State};
+use sayso_kernel::Score;
+
+/// How many rules may step aside in one query. The one after them fails.
+const MAX_STEPPING_ASIDE: usize = 32;
+
+impl Plan {
+    /// Plans the speaking of `answer` afresh, and gives its line if there is room for everything.
+    #[inline(always)]
+    pub fn prepare(
+        &mut self,
+        context: &Context<'_>,
+        answer: &Answer,
+        precedence: Precedence,
+        cause: &Cause,
+    ) -> Result<ActiveLine, Error> {
+        self.clear();
+        let line = self.add_answer(context, answer, precedence, cause)?;
+        self.check_with_line(context.state, answer, &line)?;
+        Ok(line)
+    }
+
+    /// As [`Plan::check`], with the line itself. What polling cures comes last, so as to hide nothing.
+    #[inline]
+    pub fn check_with_line(
+        &self,
+        state: &State,
+        answer: &Answer,
+        line: &ActiveLine,
+    ) -> Result<(), Error> {
+        answer.pick.check_room(&state.mounts, &state.marks)?;
+        self.check(state)?;
+        state.cues.check_room_for_line()?;
+        // A line with a predelay lists its listeners when it starts.
+        if line.starts > state.clock.now() && !self.passes_by {
+            return Ok(());
+        }
+        state.check_room_for_listeners(answer.slot, || {
+            let mut begun = self.conversations.iter().map(|it| &self.members[it.members.clone()]);
+            Some(begun.rfind(|members| members.contains(&line.utterance.speaker))?.len() - 1)
+        })
+    }
+
+    /// The rule that wins once those with no room have stepped aside, if the game wants them to.
+    /// `best_below` gives the best rule that another outranks, or with none the best of all.
+    #[inline(always)]
+    pub fn winner(
+        &mut self,
+        context: &Context<'_>,
+        mut best_below: impl FnMut(Option<(Spot, Score)>) -> Option<(Spot, Score)>,
+        mut stepped_aside: impl FnMut(Spot, Capacity),
+    ) -> Option<(Spot, Score)> {
+        let (mut ceiling, mut left) = (None, MAX_STEPPING_ASIDE);
+        loop {
+            let (rule, score) = best_below(ceiling)?;
+            let may_step_aside = context.state.config.when_full == WhenFull::StepAside && left > 0;
+            match may_step_aside.then(|| self.shortage(context, rule)).flatten() {
+                Some(capacity) => stepped_aside(rule, capacity),
+                None => return Some((rule, score)),
+            }
+            (ceiling, left) = (Some((rule, score)), left - 1);
+        }
+    }
+
+    /// What the rule lacks room in, unless polling would cure it.
+    #[cold]
+    fn shortage(&mut self, context: &Context<'_>, rule: Spot) -> Option<Capacity> {
+        let (answer, cause) = (choose::answer(context, rule)?, context.cause.copied());
+        match self.prepare(context, &answer, Precedence::default(), &cause.unwrap_or_default()) {
+            Err(Error::Full(Capacity::Cues | Capacity::Listeners)) => None,
+            Err(Error::Full(capacity)) => Some(capacity),
+            _ => None,
+        }
+    }
+}
