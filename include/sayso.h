@@ -189,6 +189,9 @@ typedef struct sayso_hooks {
 // Something went amiss, though no call failed.
 #define SAYSO_LOG_WARNING 2
 
+// Something that happens in ordinary play, such as a reply that a cut-off line takes with it.
+#define SAYSO_LOG_INFO 3
+
 // Sets the hooks for the whole process: once, before anything is opened or created.
 sayso_status sayso_set_hooks(const struct sayso_hooks *hooks);
 
@@ -324,6 +327,9 @@ typedef struct sayso_runtime sayso_runtime;
 // A `SAYSO_LINES_` constant: how the runtime learns that a line is over.
 typedef uint32_t sayso_line_ends;
 
+// A `SAYSO_WHEN_FULL_` constant: what happens when the rule that wins needs more room than is left.
+typedef uint32_t sayso_when_full;
+
 // Settings for a runtime. Start from `sayso_config_default`. All this room is reserved up front:
 // a call that needs more gives `SAYSO_ERROR_FULL`.
 typedef struct sayso_config {
@@ -349,7 +355,8 @@ typedef struct sayso_config {
     uint32_t world_memory;
     // Facts of each mounted database.
     uint32_t region_facts;
-    // Keys, and also words, beyond those that databases bring.
+    // Keys, and also words, and also the names by which speakers are known, beyond those that
+    // databases bring.
     uint32_t names;
     // Spent rules, cooldowns, lines said once, and names that listeners have learnt.
     uint32_t marks;
@@ -359,7 +366,7 @@ typedef struct sayso_config {
     uint32_t pending;
     // Facts that each of those carries.
     uint32_t pending_facts;
-    // Cues not yet polled, counting those that lines in progress have still to give.
+    // Cues not yet polled. Stopping a line never lacks room.
     uint32_t cues;
     // Listeners of the cues not yet polled. At 0, the default, cues list no listeners.
     uint32_t listeners;
@@ -369,6 +376,10 @@ typedef struct sayso_config {
     uint32_t members;
     // Unused. It keeps the struct free of padding, so that it can grow.
     uint32_t reserved;
+    // What a rule does that lacks room.
+    sayso_when_full when_full;
+    // Unused, likewise.
+    uint32_t reserved_2;
 } sayso_config;
 
 // A `SAYSO_SIMD_` constant. Every level gives the same answers.
@@ -379,6 +390,13 @@ typedef uint32_t sayso_simd;
 
 // When the game calls `sayso_line_end`.
 #define SAYSO_LINES_REPORTED 1
+
+// The request gives `SAYSO_ERROR_FULL`.
+#define SAYSO_WHEN_FULL_FAIL 0
+
+// The rule steps aside with a notice, and the next best answers. Full cues and listeners still
+// fail, since polling cures them.
+#define SAYSO_WHEN_FULL_STEP_ASIDE 1
 
 // One test at a time.
 #define SAYSO_SIMD_SCALAR 0
@@ -790,7 +808,7 @@ sayso_status sayso_facts_set_column(sayso_runtime *runtime,
 // Someone is talking. The query will be made again when its turn comes.
 #define SAYSO_OUTCOME_WAITING 2
 
-// Someone is talking, and the request was given up.
+// Someone is talking, or a more urgent request is waiting, and this one was given up.
 #define SAYSO_OUTCOME_DROPPED 3
 
 // A concept raised on a speaker, with the facts of the event.
@@ -818,7 +836,7 @@ typedef struct sayso_outcome {
 typedef struct sayso_choice {
     // 1 if something would be said. If 0, so are the other fields.
     uint32_t is_chosen;
-    // 1 if it would be spoken at once, rather than wait or be dropped.
+    // 1 if it would be spoken at once, rather than wait, be dropped, or fail for lack of room.
     uint32_t is_free_to_speak;
     // The id of the rule that wins.
     uint64_t rule_id;
@@ -851,6 +869,9 @@ sayso_status sayso_preview_batch(const sayso_runtime *runtime,
 
 // Speaks what a preview of `request` chose, without matching again. If nothing was chosen, or the
 // rule has since been spent or unmounted, the outcome is silence. `outcome` may be null.
+//
+// If the line has since been used, as when a crowd shares a group, the rule picks another than
+// `choice.line_id`, and gives `SAYSO_NOTICE_OTHER_LINE`. The cue has the line that is spoken.
 sayso_status sayso_speak(sayso_runtime *runtime,
                          const struct sayso_request *request,
                          const struct sayso_choice *choice,
@@ -861,7 +882,8 @@ sayso_status sayso_speak(sayso_runtime *runtime,
 // cast to unsigned, is refused.
 //
 // If the cues fill up it stops short with `SAYSO_ERROR_FULL` and loses nothing: poll, and the next
-// call catches up. A line that needs another capacity goes unsaid, with the same status.
+// call catches up. A line that needs another capacity goes unsaid, with a notice and the same
+// status.
 sayso_status sayso_advance(sayso_runtime *runtime,
                            sayso_time elapsed);
 
@@ -869,7 +891,8 @@ sayso_status sayso_advance(sayso_runtime *runtime,
 sayso_status sayso_runtime_is_idle(const sayso_runtime *runtime, bool *idle);
 
 // Reports that a line has really ended. The next `sayso_advance` asks its followups. A timed line
-// may be ended early this way.
+// may be ended early this way. It does not fail for lack of room: what a beat cannot write or issue
+// is told in a notice.
 sayso_status sayso_line_end(sayso_runtime *runtime, sayso_ticket ticket);
 
 // Says how long a line lasts from its start. It will end by itself then.
@@ -884,7 +907,8 @@ sayso_status sayso_line_cut(sayso_runtime *runtime,
 // Reports that a line could not be played. Its followups are cancelled, and its beat is given up.
 sayso_status sayso_line_fail(sayso_runtime *runtime, sayso_ticket ticket);
 
-// Reports that a line's audio has reached its beat's point of no return.
+// Reports that a line's audio has reached its beat's point of no return. What there is no room to
+// write is told in a notice.
 sayso_status sayso_line_report_point_of_no_return(sayso_runtime *runtime, sayso_ticket ticket);
 
 // ==== Cues, with their payloads and listeners ====
@@ -915,6 +939,9 @@ sayso_status sayso_line_report_point_of_no_return(sayso_runtime *runtime, sayso_
 
 // The game called `sayso_line_fail`.
 #define SAYSO_STOP_AUDIO_FAILED 6
+
+// It was unmounted before the game could be told to play it.
+#define SAYSO_STOP_UNMOUNTED 7
 
 // News of a line. Its strings are "" once the line's database is unmounted.
 typedef struct sayso_cue {
@@ -994,6 +1021,12 @@ sayso_status sayso_cue_payload(const sayso_runtime *runtime,
                                size_t capacity,
                                size_t *count);
 
+// Gives the name of the database that holds a cue's line, on the same terms, or `SAYSO_NONE` if it
+// is unmounted. With the line's id, it tells a client which line to play where two share that id.
+sayso_status sayso_cue_database(const sayso_runtime *runtime,
+                                const struct sayso_cue *cue,
+                                const char **name);
+
 // Lists who heard a line start. Only a `SAYSO_CUE_STARTED` that was the last cue polled has any,
 // and only if `sayso_config.listeners` gives them room.
 sayso_status sayso_cue_listeners(const sayso_runtime *runtime,
@@ -1062,7 +1095,7 @@ sayso_status sayso_speaker_abandon_talk(sayso_runtime *runtime, sayso_speaker sp
 // Followups with no time between them kept coming, and were stopped.
 #define SAYSO_NOTICE_FOLLOWUP_LOOP 2
 
-// An interrupted talk, or a request that waited, was given up.
+// An interrupted talk, or a request that waited, ran out of time.
 #define SAYSO_NOTICE_LAPSED 3
 
 // A database copied a definition from its base, which has since changed.
@@ -1070,6 +1103,24 @@ sayso_status sayso_speaker_abandon_talk(sayso_runtime *runtime, sayso_speaker sp
 
 // A database uses a group that none that is mounted has.
 #define SAYSO_NOTICE_MISSING_GROUP 5
+
+// A followup, a reaction, a request that waited or the rest of a beat will not be spoken.
+#define SAYSO_NOTICE_UNSAID 6
+
+// A beat passed its point of no return with no room for all that its rule writes.
+#define SAYSO_NOTICE_UNWRITTEN 7
+
+// A rule would have won, but stepped aside for lack of room.
+#define SAYSO_NOTICE_STEPPED_ASIDE 8
+
+// `sayso_speak` spoke another line than was previewed.
+#define SAYSO_NOTICE_OTHER_LINE 9
+
+// Two databases have a rule of one name, and so share what it has spent.
+#define SAYSO_NOTICE_RULE_CLASH 10
+
+// Two databases give one id to different lines.
+#define SAYSO_NOTICE_LINE_CLASH 11
 
 // A query at the moment it is made. It lasts until the callback that was given it returns.
 typedef struct sayso_moment sayso_moment;
@@ -1211,10 +1262,16 @@ sayso_status sayso_rule_list(const sayso_runtime *runtime,
                              size_t *count);
 
 // Gives the mounted line with this id, or `SAYSO_NONE`, so that a server can choose lines and its
-// clients play them.
+// clients play them. Of two databases that use the id, the later counts.
 sayso_status sayso_line_describe(const sayso_runtime *runtime,
                                  uint64_t line_id,
                                  struct sayso_line_info *info);
+
+// The same in the database of this name, which `sayso_cue_database` gives. Null means any.
+sayso_status sayso_line_describe_in(const sayso_runtime *runtime,
+                                    const char *database,
+                                    uint64_t line_id,
+                                    struct sayso_line_info *info);
 
 // Lists the fields of a line's payload, or gives `SAYSO_NONE`. Those that take a value from a
 // query are missing here: a cue has them.
@@ -1223,6 +1280,14 @@ sayso_status sayso_line_payload(const sayso_runtime *runtime,
                                 sayso_field *fields,
                                 size_t capacity,
                                 size_t *count);
+
+// The same in the database of this name. Null means any.
+sayso_status sayso_line_payload_in(const sayso_runtime *runtime,
+                                   const char *database,
+                                   uint64_t line_id,
+                                   sayso_field *fields,
+                                   size_t capacity,
+                                   size_t *count);
 
 // Lists the id of every mounted line, so that audio can be fetched ahead.
 sayso_status sayso_line_list(const sayso_runtime *runtime,

@@ -87,13 +87,14 @@ static void read_capacities(lua_State *L, sayso_config *config) {
     }
 }
 
-// new(seed, reported, capacities, on_test, on_notice)
+// new(seed, reported, capacities, on_test, on_notice, step_aside)
 static int new_runtime(lua_State *L) {
     sayso_config config;
     SAYSO_INIT(config);
     sl_check(L, sayso_config_default(&config));
     config.seed = (uint64_t)luaL_checkinteger(L, 1);
     config.line_ends = lua_toboolean(L, 2) ? SAYSO_LINES_REPORTED : SAYSO_LINES_TIMED;
+    config.when_full = lua_toboolean(L, 6) ? SAYSO_WHEN_FULL_STEP_ASIDE : SAYSO_WHEN_FULL_FAIL;
     config.names = 1U << 14;
     read_capacities(L, &config);
 
@@ -333,7 +334,8 @@ static void push_payload(lua_State *L, sl_runtime *self, const sayso_cue *cue) {
 
 static int push_next_cue(lua_State *L) {
     const char *const kinds[] = {NULL, "chosen", "started", "stopped"};
-    const char *const reasons[] = {NULL, "ended", "interrupted", "replaced", "speaker gone", "cut", "failed"};
+    const char *const reasons[] = {NULL,           "ended", "interrupted", "replaced",
+                                   "speaker gone", "cut",   "failed",      "unmounted"};
     sl_runtime *self = lua_touserdata(L, 1);
     const char *name = NULL;
     sayso_cue cue;

@@ -170,7 +170,7 @@ Rules.__index = Rules
 
 function sayso.new(options)
   options = options or {}
-  check_fields("the options", options, " seed reported capacities on_notice ")
+  check_fields("the options", options, " seed reported capacities step_aside on_notice ")
   local self = setmetatable({ added = {}, waiting = {}, batches = {}, tests = {}, count = 0 }, Rules)
   self.dice = options.seed or 0
   self.facts = setmetatable({}, { __index = function(_, key) return self.runtime:fact(key) end })
@@ -178,7 +178,8 @@ function sayso.new(options)
     local test = self.tests[folded(name)]
     return test and not not test(self.facts)
   end
-  self.runtime = core.new(self.dice, options.reported, options.capacities or {}, on_test, options.on_notice or warn)
+  self.runtime = core.new(self.dice, options.reported, options.capacities or {}, on_test, options.on_notice or warn,
+    options.step_aside)
   return self
 end
 

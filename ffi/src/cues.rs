@@ -30,6 +30,8 @@ pub const SAYSO_STOP_SPEAKER_GONE: u32 = 4;
 pub const SAYSO_STOP_CUT_BY_GAME: u32 = 5;
 /// The game called `sayso_line_fail`.
 pub const SAYSO_STOP_AUDIO_FAILED: u32 = 6;
+/// It was unmounted before the game could be told to play it.
+pub const SAYSO_STOP_UNMOUNTED: u32 = 7;
 
 /// News of a line. Its strings are "" once the line's database is unmounted.
 #[repr(C)]
@@ -102,6 +104,7 @@ fn stop_reason(reason: StopReason) -> u32 {
         StopReason::SpeakerGone => SAYSO_STOP_SPEAKER_GONE,
         StopReason::CutByGame => SAYSO_STOP_CUT_BY_GAME,
         StopReason::AudioFailed => SAYSO_STOP_AUDIO_FAILED,
+        StopReason::Unmounted => SAYSO_STOP_UNMOUNTED,
         _ => SAYSO_STOP_INTERRUPTED,
     }
 }
@@ -199,6 +202,20 @@ pub unsafe extern "C" fn sayso_cue_payload(
 ) -> sayso_status {
     read(runtime, |runtime| {
         List::new(fields, capacity, count)?.fill(recall(runtime, cue)?.payload().map(Into::into))
+    })
+}
+
+/// Gives the name of the database that holds a cue's line, on the same terms, or `SAYSO_NONE` if it
+/// is unmounted. With the line's id, it tells a client which line to play where two share that id.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sayso_cue_database(
+    runtime: *const sayso_runtime,
+    cue: *const sayso_cue,
+    name: *mut *const c_char,
+) -> sayso_status {
+    read(runtime, |runtime| {
+        let (out, line) = (Out::required(name)?, recall(runtime, cue)?.line());
+        out.set(strings::database_name(line.ok_or(Fault::NONE)?.database()))
     })
 }
 

@@ -16,6 +16,8 @@ pub type sayso_log_level = u32;
 pub const SAYSO_LOG_ERROR: sayso_log_level = 1;
 /// Something went amiss, though no call failed.
 pub const SAYSO_LOG_WARNING: sayso_log_level = 2;
+/// Something that happens in ordinary play, such as a reply that a cut-off line takes with it.
+pub const SAYSO_LOG_INFO: sayso_log_level = 3;
 
 /// The library's ties to the engine. Any may be null. They run on whichever thread called sayso,
 /// and must not call sayso. A message lasts until the hook returns.
@@ -143,6 +145,10 @@ unsafe impl GlobalAlloc for HookedAllocator {
             };
         }
     }
+}
+
+pub(crate) fn has_log() -> bool {
+    INSTALLED.get().is_some_and(|hooks| hooks.log.is_some())
 }
 
 pub(crate) fn log(level: sayso_log_level, message: &Message) {

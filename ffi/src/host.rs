@@ -1,16 +1,16 @@
 //! A runtime's callbacks, and what they may ask about the query.
 
 use crate::guard::{call, write};
-use crate::hooks::{Message, log};
+use crate::hooks::{Message, has_log, log};
 use crate::pointers::{GrowableOut, Out, growable_or_default, required, text, try_box};
 use crate::status::Fault;
 use crate::strings;
 use crate::{
-    SAYSO_LOG_WARNING, sayso_key, sayso_outcome, sayso_runtime, sayso_speaker, sayso_status,
-    sayso_time, sayso_value, sayso_word,
+    SAYSO_LOG_INFO, SAYSO_LOG_WARNING, sayso_key, sayso_outcome, sayso_runtime, sayso_speaker,
+    sayso_status, sayso_time, sayso_value, sayso_word,
 };
 use core::ffi::{c_char, c_void};
-use sayso::{Host, Key, Moment, Notice, Outcome, Pair, Speaker, Word};
+use sayso::{Host, Key, Moment, Notice, Outcome, Pair, Speaker, UnsaidReason, Word};
 
 /// `SAYSO_YES`, `SAYSO_NO` or `SAYSO_UNANSWERED`. Any other value counts as the last.
 pub type sayso_answer = i32;
@@ -25,12 +25,24 @@ pub const SAYSO_UNANSWERED: sayso_answer = -1;
 pub const SAYSO_NOTICE_UNKNOWN_TEST: u32 = 1;
 /// Followups with no time between them kept coming, and were stopped.
 pub const SAYSO_NOTICE_FOLLOWUP_LOOP: u32 = 2;
-/// An interrupted talk, or a request that waited, was given up.
+/// An interrupted talk, or a request that waited, ran out of time.
 pub const SAYSO_NOTICE_LAPSED: u32 = 3;
 /// A database copied a definition from its base, which has since changed.
 pub const SAYSO_NOTICE_STALE_COPY: u32 = 4;
 /// A database uses a group that none that is mounted has.
 pub const SAYSO_NOTICE_MISSING_GROUP: u32 = 5;
+/// A followup, a reaction, a request that waited or the rest of a beat will not be spoken.
+pub const SAYSO_NOTICE_UNSAID: u32 = 6;
+/// A beat passed its point of no return with no room for all that its rule writes.
+pub const SAYSO_NOTICE_UNWRITTEN: u32 = 7;
+/// A rule would have won, but stepped aside for lack of room.
+pub const SAYSO_NOTICE_STEPPED_ASIDE: u32 = 8;
+/// `sayso_speak` spoke another line than was previewed.
+pub const SAYSO_NOTICE_OTHER_LINE: u32 = 9;
+/// Two databases have a rule of one name, and so share what it has spent.
+pub const SAYSO_NOTICE_RULE_CLASH: u32 = 10;
+/// Two databases give one id to different lines.
+pub const SAYSO_NOTICE_LINE_CLASH: u32 = 11;
 
 /// A query at the moment it is made. It lasts until the callback that was given it returns.
 pub struct sayso_moment<'a> {
@@ -118,6 +130,9 @@ impl Host for Callbacks {
     }
 
     fn notice(&self, notice: &Notice<'_>) {
+        if self.0.notice.is_none() && !has_log() {
+            return;
+        }
         let message = Message::new(format_args!("{notice}"));
         let kind = match notice {
             Notice::UnknownTest(_) => SAYSO_NOTICE_UNKNOWN_TEST,
@@ -125,12 +140,26 @@ impl Host for Callbacks {
             Notice::Lapsed(_) => SAYSO_NOTICE_LAPSED,
             Notice::StaleCopy { .. } => SAYSO_NOTICE_STALE_COPY,
             Notice::MissingGroup { .. } => SAYSO_NOTICE_MISSING_GROUP,
+            Notice::Unsaid { .. } => SAYSO_NOTICE_UNSAID,
+            Notice::Unwritten { .. } => SAYSO_NOTICE_UNWRITTEN,
+            Notice::SteppedAside { .. } => SAYSO_NOTICE_STEPPED_ASIDE,
+            Notice::OtherLine { .. } => SAYSO_NOTICE_OTHER_LINE,
+            Notice::RuleClash { .. } => SAYSO_NOTICE_RULE_CLASH,
+            Notice::LineClash { .. } => SAYSO_NOTICE_LINE_CLASH,
             _ => 0,
+        };
+        let level = match notice {
+            Notice::Unsaid {
+                reason: UnsaidReason::Full(_) | UnsaidReason::Limit(_) | UnsaidReason::NoVoice(_),
+                ..
+            } => SAYSO_LOG_WARNING,
+            Notice::Unsaid { .. } => SAYSO_LOG_INFO,
+            _ => SAYSO_LOG_WARNING,
         };
         match self.0.notice {
             // SAFETY: the game gave this function for this use.
             Some(notice) => unsafe { notice(self.0.user, kind, message.as_ptr()) },
-            None => log(SAYSO_LOG_WARNING, &message),
+            None => log(level, &message),
         }
     }
 

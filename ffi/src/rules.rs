@@ -1,7 +1,7 @@
 //! Looking up rules and lines.
 
-use crate::guard::read;
-use crate::pointers::{GrowableOut, List, Out};
+use crate::guard::{Outcome, read};
+use crate::pointers::{GrowableOut, List, Out, text};
 use crate::status::Fault;
 use crate::strings;
 use crate::{
@@ -9,7 +9,7 @@ use crate::{
     sayso_time,
 };
 use core::ffi::c_char;
-use sayso::{Line, Location, RuleHandle};
+use sayso::{Line, Location, RuleHandle, Runtime};
 
 /// Where something was written. In a stripped database it is "", 0 and 0.
 #[repr(C)]
@@ -107,16 +107,35 @@ pub unsafe extern "C" fn sayso_rule_list(
     })
 }
 
+unsafe fn find_line(runtime: &Runtime, database: *const c_char, id: u64) -> Outcome<Line<'_>> {
+    let line = match database.is_null() {
+        true => runtime.find_line(id),
+        false => runtime.find_line_in(text(database)?, id),
+    };
+    line.ok_or(Fault::NONE)
+}
+
 /// Gives the mounted line with this id, or `SAYSO_NONE`, so that a server can choose lines and its
-/// clients play them.
+/// clients play them. Of two databases that use the id, the later counts.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sayso_line_describe(
     runtime: *const sayso_runtime,
     line_id: u64,
     info: *mut sayso_line_info,
 ) -> sayso_status {
+    sayso_line_describe_in(runtime, core::ptr::null(), line_id, info)
+}
+
+/// The same in the database of this name, which `sayso_cue_database` gives. Null means any.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sayso_line_describe_in(
+    runtime: *const sayso_runtime,
+    database: *const c_char,
+    line_id: u64,
+    info: *mut sayso_line_info,
+) -> sayso_status {
     read(runtime, |runtime| {
-        let (out, line) = (GrowableOut::new(info)?, runtime.find_line(line_id).ok_or(Fault::NONE)?);
+        let (out, line) = (GrowableOut::new(info)?, find_line(runtime, database, line_id)?);
         out.set(sayso_line_info {
             size: 0,
             duration: line.duration().unwrap_or(SAYSO_NEVER),
@@ -137,9 +156,22 @@ pub unsafe extern "C" fn sayso_line_payload(
     capacity: usize,
     count: *mut usize,
 ) -> sayso_status {
+    sayso_line_payload_in(runtime, core::ptr::null(), line_id, fields, capacity, count)
+}
+
+/// The same in the database of this name. Null means any.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sayso_line_payload_in(
+    runtime: *const sayso_runtime,
+    database: *const c_char,
+    line_id: u64,
+    fields: *mut sayso_field,
+    capacity: usize,
+    count: *mut usize,
+) -> sayso_status {
     read(runtime, |runtime| {
         let list = List::new(fields, capacity, count)?;
-        list.fill(runtime.find_line(line_id).ok_or(Fault::NONE)?.payload().map(Into::into))
+        list.fill(find_line(runtime, database, line_id)?.payload().map(Into::into))
     })
 }
 

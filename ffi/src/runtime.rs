@@ -9,7 +9,7 @@ use crate::status::Fault;
 use crate::{sayso_database, sayso_database_info, sayso_mount, sayso_status, sayso_time};
 use alloc::boxed::Box;
 use core::{cell::UnsafeCell, mem::ManuallyDrop};
-use sayso::{Config, Error, LineEnds, Mount, Runtime, Simd};
+use sayso::{Config, Error, LineEnds, Mount, Runtime, Simd, WhenFull};
 use sayso_kernel::matcher::Lanes;
 
 /// Mounted databases, speakers, and all that they remember and are about to say.
@@ -25,6 +25,14 @@ pub type sayso_line_ends = u32;
 pub const SAYSO_LINES_TIMED: sayso_line_ends = 0;
 /// When the game calls `sayso_line_end`.
 pub const SAYSO_LINES_REPORTED: sayso_line_ends = 1;
+
+/// A `SAYSO_WHEN_FULL_` constant: what happens when the rule that wins needs more room than is left.
+pub type sayso_when_full = u32;
+/// The request gives `SAYSO_ERROR_FULL`.
+pub const SAYSO_WHEN_FULL_FAIL: sayso_when_full = 0;
+/// The rule steps aside with a notice, and the next best answers. Full cues and listeners still
+/// fail, since polling cures them.
+pub const SAYSO_WHEN_FULL_STEP_ASIDE: sayso_when_full = 1;
 
 /// A `SAYSO_SIMD_` constant. Every level gives the same answers.
 pub type sayso_simd = u32;
@@ -69,7 +77,8 @@ pub struct sayso_config {
     pub world_memory: u32,
     /// Facts of each mounted database.
     pub region_facts: u32,
-    /// Keys, and also words, beyond those that databases bring.
+    /// Keys, and also words, and also the names by which speakers are known, beyond those that
+    /// databases bring.
     pub names: u32,
     /// Spent rules, cooldowns, lines said once, and names that listeners have learnt.
     pub marks: u32,
@@ -79,7 +88,7 @@ pub struct sayso_config {
     pub pending: u32,
     /// Facts that each of those carries.
     pub pending_facts: u32,
-    /// Cues not yet polled, counting those that lines in progress have still to give.
+    /// Cues not yet polled. Stopping a line never lacks room.
     pub cues: u32,
     /// Listeners of the cues not yet polled. At 0, the default, cues list no listeners.
     pub listeners: u32,
@@ -89,6 +98,10 @@ pub struct sayso_config {
     pub members: u32,
     /// Unused. It keeps the struct free of padding, so that it can grow.
     pub reserved: u32,
+    /// What a rule does that lacks room.
+    pub when_full: sayso_when_full,
+    /// Unused, likewise.
+    pub reserved_2: u32,
 }
 
 /// The conversions in both directions, from one list of the fields that both sides share.
@@ -97,7 +110,9 @@ macro_rules! share_fields {
         impl From<&Config> for sayso_config {
             fn from(config: &Config) -> Self {
                 let line_ends = (config.line_ends == LineEnds::Reported).into();
-                Self { size: size_of::<Self>(), line_ends, reserved: 0, $($field: config.$field),* }
+                let when_full = (config.when_full == WhenFull::StepAside).into();
+                let (size, reserved, reserved_2) = (size_of::<Self>(), 0, 0);
+                Self { size, line_ends, when_full, reserved, reserved_2, $($field: config.$field),* }
             }
         }
 
@@ -109,6 +124,11 @@ macro_rules! share_fields {
                     SAYSO_LINES_TIMED => LineEnds::Timed,
                     SAYSO_LINES_REPORTED => LineEnds::Reported,
                     _ => return Err(Fault::invalid("line_ends is not a SAYSO_LINES_ constant")),
+                };
+                config.when_full = match self.when_full {
+                    SAYSO_WHEN_FULL_FAIL => WhenFull::Fail,
+                    SAYSO_WHEN_FULL_STEP_ASIDE => WhenFull::StepAside,
+                    _ => return Err(Fault::invalid("when_full is not a SAYSO_WHEN_FULL_ constant")),
                 };
                 Ok(config)
             }

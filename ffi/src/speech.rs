@@ -39,7 +39,7 @@ pub const SAYSO_OUTCOME_SILENCE: u32 = 0;
 pub const SAYSO_OUTCOME_SPOKEN: u32 = 1;
 /// Someone is talking. The query will be made again when its turn comes.
 pub const SAYSO_OUTCOME_WAITING: u32 = 2;
-/// Someone is talking, and the request was given up.
+/// Someone is talking, or a more urgent request is waiting, and this one was given up.
 pub const SAYSO_OUTCOME_DROPPED: u32 = 3;
 
 /// What came of a request.
@@ -71,7 +71,7 @@ impl From<Outcome> for sayso_outcome {
 pub struct sayso_choice {
     /// 1 if something would be said. If 0, so are the other fields.
     pub is_chosen: u32,
-    /// 1 if it would be spoken at once, rather than wait or be dropped.
+    /// 1 if it would be spoken at once, rather than wait, be dropped, or fail for lack of room.
     pub is_free_to_speak: u32,
     /// The id of the rule that wins.
     pub rule_id: u64,
@@ -150,6 +150,9 @@ pub unsafe extern "C" fn sayso_preview_batch(
 
 /// Speaks what a preview of `request` chose, without matching again. If nothing was chosen, or the
 /// rule has since been spent or unmounted, the outcome is silence. `outcome` may be null.
+///
+/// If the line has since been used, as when a crowd shares a group, the rule picks another than
+/// `choice.line_id`, and gives `SAYSO_NOTICE_OTHER_LINE`. The cue has the line that is spoken.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sayso_speak(
     runtime: *mut sayso_runtime,
@@ -176,7 +179,8 @@ pub unsafe extern "C" fn sayso_speak(
 /// cast to unsigned, is refused.
 ///
 /// If the cues fill up it stops short with `SAYSO_ERROR_FULL` and loses nothing: poll, and the next
-/// call catches up. A line that needs another capacity goes unsaid, with the same status.
+/// call catches up. A line that needs another capacity goes unsaid, with a notice and the same
+/// status.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sayso_advance(
     runtime: *mut sayso_runtime,
@@ -195,7 +199,8 @@ pub unsafe extern "C" fn sayso_runtime_is_idle(
 }
 
 /// Reports that a line has really ended. The next `sayso_advance` asks its followups. A timed line
-/// may be ended early this way.
+/// may be ended early this way. It does not fail for lack of room: what a beat cannot write or issue
+/// is told in a notice.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sayso_line_end(
     runtime: *mut sayso_runtime,
@@ -232,7 +237,8 @@ pub unsafe extern "C" fn sayso_line_fail(
     write(runtime, |runtime| Ok(runtime.fail_line(Ticket::from_bits(ticket))?))
 }
 
-/// Reports that a line's audio has reached its beat's point of no return.
+/// Reports that a line's audio has reached its beat's point of no return. What there is no room to
+/// write is told in a notice.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sayso_line_report_point_of_no_return(
     runtime: *mut sayso_runtime,

@@ -6,6 +6,7 @@ mod allow;
 pub(crate) mod assets;
 mod baseline;
 mod beats;
+mod clashes;
 mod codes;
 mod dead_rules;
 mod findings;
@@ -108,6 +109,7 @@ pub fn check(project: &Project, options: &Options, check_options: &CheckOptions)
     words::check(&context, &mut findings);
     weights::check(&context, &mut findings);
     lines::check(&context, &mut findings);
+    clashes::check(&context, &mut findings);
     beats::check(&context, &mut findings);
     let base_quests = options.base.as_ref().and_then(|base| Book::of(base).ok());
     quests::check(&context, base_quests.unwrap_or_default(), &mut findings);

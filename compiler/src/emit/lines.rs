@@ -151,6 +151,8 @@ impl<'m> Emitter<'m> {
             delay,
             respeak,
             duration,
+            passing,
+            no_writes,
             point_of_no_return,
             ref by,
         } = line.options;
@@ -169,7 +171,9 @@ impl<'m> Emitter<'m> {
                 .with(LineFlags::PREDELAY, predelay.is_some())
                 .with(LineFlags::DELAY, delay.is_some())
                 .with(LineFlags::RESPEAK, respeak.is_some())
-                .with(LineFlags::DURATION, duration.is_some()),
+                .with(LineFlags::DURATION, duration.is_some())
+                .with(LineFlags::PASSING, passing)
+                .with(LineFlags::NO_WRITES, no_writes),
             weight: self.limits.weight(weight.unwrap_or(Score::ONE), at),
             odds: odds.unwrap_or(100).into(),
             predelay: self.limits.interval(predelay, at),

@@ -2,9 +2,10 @@
 
 use super::{Emitter, in_order_of_id, place};
 use crate::model::{
-    ActionKind, Followup, Guard, Place, Policy, Rule, Scope, Score, Target, Test, WhenBusy, Write,
-    WriteOp,
+    ActionKind, Followup, Guard, Language, Place, Policy, Rule, Scope, Score, Target, Test,
+    WhenBusy, Write, WriteOp,
 };
+use ahash::AHashSet;
 use sayso_kernel::format::{
     self, ConceptFlags, FollowupFlags, NONE, PolicyFlags, RuleFlags, Span, Wide, WriteFlags,
 };
@@ -35,12 +36,17 @@ impl<'m> Emitter<'m> {
 
     fn rule(&mut self, rule: &'m Rule, id: u64) -> format::Rule {
         let is_game_test = |&id: &usize| matches!(self.model.criteria[id].test, Test::Game { .. });
+        let file = self.model.files.get(rule.at.file as usize);
+        let repeats_group = rule.groups.len() > 1
+            && file.is_some_and(|file| file.language == Language::Txt)
+            && AHashSet::from_iter(&rule.groups).len() < rule.groups.len();
         let flags = RuleFlags::default()
             .with(RuleFlags::ONCE, rule.once == Some(Scope::Everyone))
             .with(RuleFlags::ONCE_EACH, rule.once == Some(Scope::EachSpeaker))
             .with(RuleFlags::COOLDOWN_EACH, matches!(rule.cooldown, Some((_, Scope::EachSpeaker))))
             .with(RuleFlags::SHARES_NAME, id != of_name(&rule.name))
             .with(RuleFlags::REPLACES, rule.replaces)
+            .with(RuleFlags::REPEATS_GROUP, repeats_group)
             .with(RuleFlags::BEAT, rule.beat.is_some())
             .with(RuleFlags::ASKS_GAME, rule.criteria.iter().any(is_game_test));
         let criteria: Vec<_> = rule.criteria.iter().map(|&c| self.criterion_positions[c]).collect();

@@ -55,6 +55,10 @@ pub struct LineOptions {
     pub respeak: Option<Interval>,
     /// How long it lasts where the game reports no end. 0 ends at once in any game, as `print` does.
     pub duration: Option<Time>,
+    /// It leaves a line that its speaker is saying alone. Only `.txt` has such lines.
+    pub passing: bool,
+    /// Its rule's write-backs are not made. Only `.txt` has such lines.
+    pub no_writes: bool,
     /// In a beat.
     pub point_of_no_return: Option<PointOfNoReturn>,
     /// In a beat, who speaks it, if not the one who began the beat.

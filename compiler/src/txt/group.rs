@@ -120,8 +120,12 @@ impl<'t> Parser<'t, '_> {
         if line.followups.is_empty() {
             line.followups.clone_from(&defaults.followups);
         }
+        if matches!(line_type, "print" | "entityio") {
+            (line.options.duration, line.options.passing) = (Some(0), true);
+            line.options.no_writes = line_type == "entityio";
+        }
         if line_type == "print" {
-            (line.text, line.options.duration) = (value.text.to_owned(), Some(0));
+            line.text = value.text.to_owned();
         } else if line.group.is_none() && self.token.comment().len() <= MAX_TEXT_BYTES {
             line.text = self.token.comment().trim_start_matches('/').trim().to_owned();
             self.reader.record_comment_as_text(value.at);

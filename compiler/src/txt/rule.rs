@@ -157,7 +157,7 @@ impl<'t> Parser<'t, '_> {
         match value.split_at_checked(2) {
             Some(("++", text)) => WriteOp::Add(amount(text)),
             Some(("--", text)) => WriteOp::Subtract(amount(text)),
-            _ if value == "!" => WriteOp::Toggle,
+            _ if value.starts_with('!') => WriteOp::Toggle,
             _ if value.is_empty() => WriteOp::Forget,
             _ => WriteOp::Set(Operand::Constant(self.constant(value, at))),
         }

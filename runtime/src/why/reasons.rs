@@ -2,6 +2,7 @@
 
 use super::Why;
 use crate::clock::Time;
+use crate::error::Error;
 use crate::explain::{Hindrance, RuleReport, Verdict};
 use crate::state::Audibility;
 use alloc::vec::Vec;
@@ -70,6 +71,7 @@ fn add_report<'a>(all: &mut Vec<Reason<'a>>, report: &'a RuleReport) {
             (&**by, None)
         }
         Verdict::FailedGameTest { test } | Verdict::UnknownGameTest { test } => (&**test, None),
+        Verdict::NoRoom(capacity) => (capacity.name(), None),
         Verdict::CoolingDown { until } => ("", Some(*until)),
         _ => ("", None),
     };
@@ -77,6 +79,12 @@ fn add_report<'a>(all: &mut Vec<Reason<'a>>, report: &'a RuleReport) {
     all.extend(report.hindrance.iter().map(|hindrance| match hindrance {
         Hindrance::Dropped { behind: Some(line) } | Hindrance::Waiting { behind: Some(line) } => {
             reason(hindrance.code(), &line.speaker, &line.rule, None)
+        }
+        Hindrance::GivesWay { speaker, concept, .. } => {
+            reason(hindrance.code(), speaker, concept, None)
+        }
+        Hindrance::Fails(Error::Full(capacity)) => {
+            reason(hindrance.code(), "", capacity.name(), None)
         }
         Hindrance::KeepsQuiet { until } => reason(hindrance.code(), "", "", Some(*until)),
         _ => reason(hindrance.code(), "", "", None),

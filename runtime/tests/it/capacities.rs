@@ -17,14 +17,13 @@ fn stage(change: impl FnOnce(&mut Config)) -> Stage {
 #[test]
 fn a_line_that_needs_more_room_changes_nothing() {
     type Shortage = (Capacity, fn(&mut Config));
-    let shortages: [Shortage; 9] = [
+    let shortages: [Shortage; 8] = [
         (Capacity::SpeakerMemory, |config| config.speaker_memory = 1),
         (Capacity::WorldMemory, |config| config.world_memory = 1),
         (Capacity::Marks, |config| config.marks = 1),
         (Capacity::UsedLines, |config| config.used_lines = 0),
         (Capacity::Pending, |config| config.pending = 1),
         (Capacity::PendingFacts, |config| config.pending_facts = 2),
-        (Capacity::Cues, |config| config.cues = 4),
         (Capacity::Conversations, |config| config.conversations = 0),
         (Capacity::Members, |config| config.members = 1),
     ];
@@ -57,7 +56,7 @@ fn cooldowns_that_are_over_make_room() {
 
 #[test]
 fn an_update_that_fills_the_cues_goes_on_after_a_poll() {
-    let mut stage = stage(|config| config.cues = 5);
+    let mut stage = stage(|config| config.cues = 4);
     stage.raise("a Ask");
     assert_eq!(stage.runtime.advance(seconds(10.0)), Err(Error::Full(Capacity::Cues)));
     assert_eq!(stage.heard(), "a:ask@0 b:hum@2");

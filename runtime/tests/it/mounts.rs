@@ -94,10 +94,11 @@ fn the_bytes_are_let_go_at_unmount_even_in_mid_conversation() {
         (Arc::new(AlignedBytes::from(region.bytes())), Stage::say_script(BASE));
     let mount = stage.runtime.mount(Database::open(Shared(bytes.clone())).unwrap()).unwrap();
     stage.raise("a Shout");
+    stage.wait(1.5);
     stage.runtime.unmount(mount).unwrap();
     assert_eq!(Arc::strong_count(&bytes), 1);
     stage.wait(10.0);
-    assert_eq!(stage.heard(), "a:?@1 b:groan1@3");
+    assert_eq!(stage.heard(), "a:echo@1 b:groan1@3");
     assert_eq!(stage.runtime.unmount(mount), Err(Error::StaleMount));
 }
 

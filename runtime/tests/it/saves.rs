@@ -41,8 +41,8 @@ proptest! {
     }
 }
 
-/// The constant is the same on every platform. It changes only if what is said does, which would
-/// also change the replay of every log.
+/// The constant is the same on every platform. It changes only if what is said does, which needs
+/// a new format of log, so that old ones still replay.
 #[test]
 fn the_same_calls_give_the_same_cues_on_every_platform_and_level() {
     for &level in Simd::ALL.iter().filter(|level| level.is_available()) {
@@ -59,7 +59,7 @@ fn the_same_calls_give_the_same_cues_on_every_platform_and_level() {
             .iter()
             .map(|event| format!("{} {} {};", event.time, event.speaker, event.line))
             .collect();
-        assert_eq!(identity::of_name(&transcript), 16_911_453_309_767_631_741, "{level:?}");
+        assert_eq!(identity::of_name(&transcript), 12_918_781_460_182_178_892, "{level:?}");
     }
 }
 

@@ -74,7 +74,8 @@ impl Event {
                 spoken(chosen, &audience.unwrap_or_default(), &details)
             }
             Self::Stopped { chosen: Chosen { time, speaker, .. }, reason } => match *reason {
-                "ended" => return None,
+                // A notice tells of a line that is unmounted before it starts.
+                "ended" | "unmounted" => return None,
                 "audio-failed" => timed(time, format!("({speaker}'s audio fails)")),
                 _ => timed(time, format!("({speaker} is cut off)")),
             },

@@ -1,6 +1,6 @@
 //! The game's side of the runtime, answered from what the writer has typed.
 
-use sayso::{Host, Moment, Notice, Outcome, Pair, Speaker, Time, Word};
+use sayso::{Host, Moment, Notice, Outcome, Pair, Speaker, Time, UnsaidReason, Word};
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -48,6 +48,8 @@ impl Host for SharedGame {
 
     fn notice(&self, notice: &Notice<'_>) {
         self.lock().notices.push(match notice {
+            // The trace shows it, as a moment that can be explained.
+            Notice::Unsaid { reason: UnsaidReason::Busy, .. } => return,
             Notice::UnknownTest(name) => format!("{notice}; answer it with: test {name} yes"),
             _ => notice.to_string(),
         });

@@ -46,6 +46,7 @@ fn stop_code(reason: StopReason) -> &'static str {
         StopReason::SpeakerGone => "speaker-gone",
         StopReason::CutByGame => "cut-by-game",
         StopReason::AudioFailed => "audio-failed",
+        StopReason::Unmounted => "unmounted",
         _ => "interrupted",
     }
 }
