@@ -95,6 +95,8 @@ pub enum UnsaidReason<'a> {
     NoAnswer,
     /// The line before it was cut off.
     CutOff,
+    /// The beat was interrupted after its point of no return, so the rest of it is skipped.
+    Skipped,
     /// Its speaker began another line while busy.
     Replaced,
     /// Its speaker, or whoever issued it, was removed or parked.
@@ -135,6 +137,7 @@ impl fmt::Display for UnsaidReason<'_> {
             }
             Self::NoAnswer => "nothing answers it any more",
             Self::CutOff => "the line before it was cut off",
+            Self::Skipped => "it was interrupted after its point of no return",
             Self::Replaced => "its speaker began another line",
             Self::SpeakerGone => "a speaker was removed or parked",
             Self::OutOfReach => "its speaker is out of reach",
@@ -167,6 +170,13 @@ impl fmt::Display for Notice<'_> {
                     f,
                     "\"{database}\" uses the group \"{group}\", which no mounted database has"
                 )
+            }
+            Self::Unsaid {
+                speaker,
+                concept,
+                reason: reason @ (UnsaidReason::Skipped | UnsaidReason::NoVoice(_)),
+            } => {
+                write!(f, "{speaker} leaves the rest of \"{concept}\" unsaid: {reason}")
             }
             Self::Unsaid { speaker: "", concept, reason } => {
                 write!(f, "\"{concept}\" goes unsaid: {reason}")

@@ -202,7 +202,7 @@ pub(crate) fn blocking_lines<'a>(
 
 /// The strictest guard over `speaker`. One lasts until its line's followups have been asked,
 /// and lets those through.
-fn guard_over(state: &State, speaker: &SpeakerRecord, cause: &Cause) -> Option<Guard> {
+pub(crate) fn guard_over(state: &State, speaker: &SpeakerRecord, cause: &Cause) -> Option<Guard> {
     if !state.playback.guards_in_use() || cause.precedence.guard.is_some() {
         return None;
     }

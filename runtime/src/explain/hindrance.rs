@@ -166,10 +166,14 @@ pub(super) fn hindrance(context: &Context<'_>, winner: Option<Spot>) -> Option<H
 }
 
 fn blocker(state: &State, speaker: &SpeakerRecord, cause: &Cause) -> Option<BlockingLine> {
-    let blocking = priority::blocking_lines(state, speaker, cause);
-    // A reply that would cut off the line that it answers has nothing else in its way.
-    let line =
-        blocking.max_by_key(|it| it.precedence.priority).or(state.playback.get(speaker.slot))?;
+    let mut blocking = priority::blocking_lines(state, speaker, cause);
+    let line = match priority::guard_over(state, speaker, cause) {
+        guard @ Some(_) => blocking.find(|it| it.precedence.guard == guard)?,
+        // A reply that would cut off the line that it answers has nothing else in its way.
+        None => {
+            blocking.max_by_key(|it| it.precedence.priority).or(state.playback.get(speaker.slot))?
+        }
+    };
     let Utterance { speaker, rule, .. } = line.utterance;
     Some(BlockingLine {
         speaker: text_of(&state.names, speaker.into()),

@@ -204,7 +204,7 @@ impl Engine {
         }
         match (beat.passed, beat.phase) {
             (_, BeatPhase::Paused(_)) => self.speak_next_line(task),
-            (true, _) => self.end_early(task, UnsaidReason::CutOff),
+            (true, _) => self.end_early(task, UnsaidReason::Skipped),
             (false, BeatPhase::Rejoining) => {
                 let cause =
                     Cause { remembered: task.remembered, is_reaction: beat.is_reaction, ..cause };
