@@ -29,6 +29,8 @@ pub(crate) struct Cause {
     /// How many of the request's last facts the world remembers if it is spoken.
     pub remembered: u32,
     pub is_reaction: bool,
+    /// It takes up an interrupted beat, and so interrupts nobody.
+    pub resumes: bool,
     /// The serial of the followup that is being asked.
     pub followup: Option<u64>,
 }

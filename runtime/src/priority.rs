@@ -51,14 +51,15 @@ pub(crate) fn decide(
         format::Guard::IGNORE => Some(Guard::Ignore),
         _ => None,
     };
-    let beat = rule.filter(|&rule| state.mounts.is_beat(rule) && !cause.is_reaction);
+    let beat =
+        rule.filter(|&rule| state.mounts.is_beat(rule) && (cause.resumes || !cause.is_reaction));
+    let wait_for_lapse = |beat| Decision::Wait(state.mounts.rule_options(beat).lapse.get());
     let when_busy = match (policy.when_busy, beat) {
         (WhenBusy::WAIT, _) => Decision::Wait(policy.wait_limit.get()),
         (WhenBusy::DROP, _) => Decision::Drop,
+        (_, Some(beat)) if cause.resumes => wait_for_lapse(beat),
         (WhenBusy::INTERRUPT, _) => Decision::Interrupt,
-        (_, Some(beat)) if !has_priority || state.is_format_1 => {
-            Decision::Wait(state.mounts.rule_options(beat).lapse.get())
-        }
+        (_, Some(beat)) if !has_priority || state.is_format_1 => wait_for_lapse(beat),
         _ if has_priority || cause.is_reaction => Decision::Interrupt,
         _ => Decision::Speak,
     };

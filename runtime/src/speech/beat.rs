@@ -206,8 +206,12 @@ impl Engine {
             (_, BeatPhase::Paused(_)) => self.speak_next_line(task),
             (true, _) => self.end_early(task, UnsaidReason::Skipped),
             (false, BeatPhase::Rejoining) => {
-                let cause =
-                    Cause { remembered: task.remembered, is_reaction: beat.is_reaction, ..cause };
+                let cause = Cause {
+                    remembered: task.remembered,
+                    is_reaction: beat.is_reaction,
+                    resumes: !self.state.is_format_1,
+                    ..cause
+                };
                 match self.raise_for_task(task, beat.concept, cause)? {
                     Outcome::Silence => self.end_early(task, UnsaidReason::NoAnswer),
                     _ => Ok(false),

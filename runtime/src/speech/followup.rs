@@ -26,6 +26,7 @@ impl Engine {
         let Job::Followup { asked, concept, precedence } = task.job else { return Ok(()) };
         let Some(deepened) = self.deepen(precedence, concept) else { return Ok(()) };
         let cause = Cause {
+            resumes: false,
             precedence: deepened,
             issuer: task.ticket,
             remembered: task.remembered,

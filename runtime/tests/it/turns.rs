@@ -14,6 +14,7 @@ const SCRIPT: &str = "
     rule Plan {; concept Plan; priority 80; beat {; line plan_a \"\"; line plan_b \"\" by b; line plan_c \"\"; }; };
     rule Rite {; concept Rite; uninterruptible others ignored; beat {; line rite_a \"\"; line rite_b \"\" by b; }; then self Hum after 4; };
     rule Order {; concept Order; priority 80; line order \"\" then self Mutter after 1 from start; };
+    rule Call {; concept Call; priority 9; beat {; line call \"\" by b; }; };
     rule Mutter {; concept Mutter; priority 1; line mutter \"\"; }";
 
 fn after(requests: &[(&str, f64)]) -> Stage {
@@ -72,7 +73,7 @@ fn a_reply_of_lower_priority_does_not_cut_off_the_line_that_it_answers() {
 #[test]
 fn overlapping_chains_of_chatter_are_held_until_a_waiting_request_has_started() {
     let heard = after(&[("a Chant", 0.5), ("b Chant", 0.0), ("c News", 3.0)]).heard();
-    assert_eq!(heard, "a:chant@0 b:chant@0.5 c:news@2.5 a:chant@2.5 b:chant@2.5");
+    assert_eq!(heard, "a:chant@0 b:chant@0.5 c:news@2.5 b:chant@2.5 a:chant@2.5");
 }
 
 #[test]
@@ -104,6 +105,18 @@ fn a_beat_that_another_opens_waits_for_quiet_around_that_one() {
     assert_eq!(stage.raise("a News duet=1"), Outcome::Waiting);
     stage.wait(5.0);
     assert_eq!((stage.heard().as_str(), stage.diary.take()), ("c:hum@0 b:duet@2", vec![]));
+}
+
+#[test]
+fn a_beat_that_is_taken_up_again_does_not_interrupt_the_one_that_cut_it_off() {
+    let mut stage = Stage::new(build("game.say", SCRIPT), config(|config| config.earshot = 5.0));
+    for (speaker, x) in [("a", 0.0), ("b", 10.0), ("c", 20.0)] {
+        stage.runtime.set_position(stage.speaker(speaker), Some([x, 0.0, 0.0])).unwrap();
+    }
+    stage.raise("a Call");
+    stage.raise("c Call");
+    stage.wait(5.0);
+    assert_eq!(stage.heard(), "b:call@0 b:call!Replaced b:call@0 b:call@2");
 }
 
 #[test]

@@ -129,6 +129,16 @@ pub struct Step {
 }
 
 impl Step {
+    pub fn show(&self, call: &Call, script: &Script) {
+        if *call != Call::Poll {
+            println!("{} {call:?}: {:?}", self.now, self.result);
+        }
+        self.news.iter().for_each(|news| println!("    {news:?}"));
+        for Cue { time, kind, speaker, line, .. } in &self.cues {
+            println!("    {time} {}: {} {kind:?}", CAST[*speaker], script.lines[line].name);
+        }
+    }
+
     pub fn is_stalled(&self) -> bool {
         matches!(self.result, Err(Error::Full(Capacity::Cues | Capacity::Listeners)))
     }
@@ -164,7 +174,7 @@ impl Host for Witness {
 
 pub struct Game<'a> {
     pub runtime: Runtime,
-    script: &'a Script,
+    pub script: &'a Script,
     region: Option<Mount>,
     news: Arc<Mutex<Vec<News>>>,
 }

@@ -2,7 +2,7 @@
 //!
 //! `script` writes the rules, `game` makes the calls, and `referee` judges what comes of them.
 //! `SAYSO_GAMES` says how many games to play, and `SAYSO_FIRST_GAME` the seed of the first. A game
-//! that is played alone prints its script.
+//! that is played alone prints its script and its calls.
 
 mod game;
 mod referee;
@@ -38,6 +38,7 @@ struct Match<'a> {
     game: Game<'a>,
     twin: Game<'a>,
     referee: Referee<'a>,
+    is_shown: bool,
 }
 
 impl Match<'_> {
@@ -45,6 +46,9 @@ impl Match<'_> {
         let forecast = self.game.forecast(&call);
         self.referee.look_around(&self.game);
         let step = self.game.perform(&call);
+        if self.is_shown {
+            step.show(&call, self.game.script);
+        }
         // The twin has not made the call yet, so it is as the game was.
         if step.result.is_err() && !matches!(call, Call::Advance(_)) && !self.referee.has_parted() {
             let is_unchanged = self.game.runtime.save() == self.twin.runtime.save();
@@ -85,11 +89,11 @@ impl Match<'_> {
     }
 }
 
-fn referee_of(script: &Script, seed: u64) -> Referee<'_> {
+fn referee_of(script: &Script, seed: u64, is_shown: bool) -> Referee<'_> {
     let random = &mut Random(!seed);
     let config = game::config(seed, random);
     let [game, twin] = [(); 2].map(|()| Game::new(script, config.clone()));
-    let mut session = Match { game, twin, referee: Referee::new(script) };
+    let mut session = Match { game, twin, referee: Referee::new(script), is_shown };
     for number in 1..=STEPS {
         // Some requests are left unpolled, to meet full cues, a save or an unmount.
         while random.one_in(5) {
@@ -120,7 +124,7 @@ fn random_games_keep_every_promise() {
         if games == 1 {
             println!("{}", script.text);
         }
-        let (faults, sights) = referee_of(&script, seed).verdict();
+        let (faults, sights) = referee_of(&script, seed, games == 1).verdict();
         for (promise, fault) in faults {
             let first = || (0, format!("game {seed}: {fault}"));
             broken.entry(promise).or_insert_with(first).0 += 1;

@@ -94,7 +94,7 @@ pub struct Referee<'a> {
     suspects: HashMap<Ticket, Vec<(i32, [bool; CAST.len()])>>,
     /// Beats' next lines that only a bark stood in the way of, and when they were due.
     due: Vec<(&'a Line, Time)>,
-    /// The concepts that a notice has excused since the game last caught up, and the lines chosen.
+    /// The concepts that a notice has excused, until their lines are over; and the lines chosen.
     excused: HashSet<usize>,
     chosen: Vec<(&'a Line, Time)>,
     /// The `once` beats that have been heard to their end.
@@ -263,9 +263,14 @@ impl<'a> Referee<'a> {
     fn judge_query(&mut self, call: &Call, query: &Query, next: Option<&News>) {
         let concept = self.script.concept(&query.concept);
         let is_the_games = matches!(call, Call::Raise { .. });
+        let reasons: &[&str] = match query.outcome {
+            Outcome::Dropped => &["someone is talking", "has a higher priority"],
+            Outcome::Silence => &["nothing answers", "is used up"],
+            _ => &[],
+        };
+        let loss = format!("{} leaves \"{}\" unsaid", CAST[query.speaker], query.concept);
         let is_reported = matches!(next, Some(News::Notice(text))
-            if text.contains(&format!("{} leaves \"{}\" unsaid", CAST[query.speaker], query.concept)))
-            && matches!(query.outcome, Outcome::Dropped | Outcome::Silence);
+            if text.contains(&loss) && reasons.iter().any(|it| text.contains(it)));
         self.waiters.retain(|waiter| query.time < waiter.until || Some(waiter.tag) == query.tag);
         let waiter = self.waiters.iter().position(|waiter| Some(waiter.tag) == query.tag);
         let has_waited =
@@ -436,7 +441,8 @@ impl<'a> Referee<'a> {
         }
         self.chosen.retain(|&(_, time)| time == now);
         if self.due.is_empty() {
-            self.excused.clear();
+            let playing = self.latest.iter().flatten().filter(|(_, ticket)| ticket.is_some());
+            self.excused.retain(|&it| playing.clone().any(|(line, _)| line.concept == it));
         }
     }
 
