@@ -70,6 +70,7 @@ pub struct sayso_cue {
 }
 
 impl From<Cue<'_>> for sayso_cue {
+    #[inline(always)]
     fn from(cue: Cue<'_>) -> Self {
         let (kind, stop_reason) = match cue.kind() {
             CueKind::Started => (SAYSO_CUE_STARTED, 0),
@@ -95,6 +96,11 @@ impl From<Cue<'_>> for sayso_cue {
             text: strings::line_text(line),
         }
     }
+}
+
+#[inline(never)]
+fn give(out: &GrowableOut<sayso_cue>, cue: Cue<'_>) -> Outcome {
+    out.set(cue.into())
 }
 
 fn stop_reason(reason: StopReason) -> u32 {
@@ -156,7 +162,10 @@ pub unsafe extern "C" fn sayso_poll(
     runtime: *mut sayso_runtime,
     cue: *mut sayso_cue,
 ) -> sayso_status {
-    write(runtime, |runtime| GrowableOut::new(cue)?.set(runtime.poll().ok_or(Fault::NONE)?.into()))
+    write(runtime, |runtime| {
+        let out = GrowableOut::new(cue)?;
+        runtime.poll().map_or(Err(Fault::NONE), |cue| give(&out, cue))
+    })
 }
 
 /// Gives the line that a speaker is saying or about to say, with the time of its start, or
@@ -170,7 +179,7 @@ pub unsafe extern "C" fn sayso_speaker_current_line(
 ) -> sayso_status {
     read(runtime, |runtime| {
         let out = GrowableOut::new(cue)?;
-        out.set(runtime.current_line(Speaker::from_bits(speaker))?.ok_or(Fault::NONE)?.into())
+        give(&out, runtime.current_line(Speaker::from_bits(speaker))?.ok_or(Fault::NONE)?)
     })
 }
 

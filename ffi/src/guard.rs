@@ -2,7 +2,7 @@
 
 use crate::pointers::required;
 use crate::status::Fault;
-use crate::{SAYSO_OK, sayso_runtime, sayso_status};
+use crate::{SAYSO_NONE, SAYSO_OK, sayso_runtime, sayso_status};
 use core::any::type_name;
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use sayso::Runtime;
@@ -65,6 +65,8 @@ pub(crate) unsafe fn read_maybe_calling_back<F: FnOnce(&Runtime) -> Outcome>(
 fn finish(closure: &'static str, body: impl FnOnce() -> Outcome) -> sayso_status {
     let run = || match body() {
         Ok(()) => SAYSO_OK,
+        // Every frame's last poll ends so.
+        Err(Fault::Status(SAYSO_NONE)) => SAYSO_NONE,
         Err(fault) => fault.report(closure),
     };
     #[cfg(feature = "std")]

@@ -1,12 +1,22 @@
 //! Keys and words.
 
-use crate::guard::{read, write};
-use crate::pointers::{List, Out, text};
+use crate::guard::{Outcome, read, write};
+use crate::pointers::{List, Out, text, text_bytes};
 use crate::status::Fault;
 use crate::strings;
 use crate::{sayso_key, sayso_runtime, sayso_status, sayso_value, sayso_word};
 use core::ffi::c_char;
 use sayso::{Key, Word};
+use sayso_kernel::names::Table;
+
+/// A name that is found is UTF-8, so only one that is not needs checking.
+#[inline(always)]
+unsafe fn find(table: &Table, name: *const c_char) -> Outcome<Option<u32>> {
+    match table.find_bytes(text_bytes(name)?) {
+        None => text(name).map(|_| None),
+        found => Ok(found),
+    }
+}
 
 /// Gives a key's id, whether or not any database knows it yet. Names ignore ASCII case.
 #[unsafe(no_mangle)]
@@ -15,7 +25,13 @@ pub unsafe extern "C" fn sayso_key_get(
     name: *const c_char,
     key: *mut sayso_key,
 ) -> sayso_status {
-    write(runtime, |runtime| Out::required(key)?.set(runtime.key(text(name)?)?.0))
+    write(runtime, |runtime| {
+        let out = Out::required(key)?;
+        match runtime.name_tables().keys.find_bytes(text_bytes(name)?) {
+            Some(id) if *name != 0 => out.set(id),
+            _ => out.set(runtime.key(text(name)?)?.0),
+        }
+    })
 }
 
 /// Gives the id of a key that the game or a database has named before, or `SAYSO_NONE`.
@@ -26,7 +42,7 @@ pub unsafe extern "C" fn sayso_key_find(
     key: *mut sayso_key,
 ) -> sayso_status {
     read(runtime, |runtime| {
-        Out::required(key)?.set(runtime.find_key(text(name)?).ok_or(Fault::NONE)?.0)
+        Out::required(key)?.set(find(&runtime.name_tables().keys, name)?.ok_or(Fault::NONE)?)
     })
 }
 
@@ -58,7 +74,13 @@ pub unsafe extern "C" fn sayso_word_get(
     name: *const c_char,
     word: *mut sayso_word,
 ) -> sayso_status {
-    write(runtime, |runtime| Out::required(word)?.set(runtime.word(text(name)?)?.0))
+    write(runtime, |runtime| {
+        let out = Out::required(word)?;
+        match runtime.name_tables().words.find_bytes(text_bytes(name)?) {
+            Some(id) if *name != 0 => out.set(id),
+            _ => out.set(runtime.word(text(name)?)?.0),
+        }
+    })
 }
 
 /// Gives the id of a word that the game or a database has named before, or `SAYSO_NONE`.
@@ -69,7 +91,7 @@ pub unsafe extern "C" fn sayso_word_find(
     word: *mut sayso_word,
 ) -> sayso_status {
     read(runtime, |runtime| {
-        Out::required(word)?.set(runtime.find_word(text(name)?).ok_or(Fault::NONE)?.0)
+        Out::required(word)?.set(find(&runtime.name_tables().words, name)?.ok_or(Fault::NONE)?)
     })
 }
 
@@ -105,7 +127,11 @@ pub unsafe extern "C" fn sayso_value_parse(
     value: *mut sayso_value,
 ) -> sayso_status {
     write(runtime, |runtime| {
-        Out::required(value)?.set(bytemuck::cast(runtime.value(text(written)?)?))
+        let out = Out::required(value)?;
+        out.set(bytemuck::cast(match runtime.name_tables().find_value(text_bytes(written)?) {
+            Some(value) => value,
+            None => runtime.value(text(written)?)?,
+        }))
     })
 }
 

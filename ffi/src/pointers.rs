@@ -93,15 +93,15 @@ impl Strided {
     }
 }
 
-pub(crate) unsafe fn text<'a>(text: *const c_char) -> Outcome<&'a str> {
+#[inline(always)]
+pub(crate) unsafe fn text_bytes<'a>(text: *const c_char) -> Outcome<&'a [u8]> {
     check(text, 1, "string")?;
     // SAFETY: it is not null, and the caller vouches for its NUL.
-    let bytes = unsafe { CStr::from_ptr(text) }.to_bytes();
-    if bytes.is_ascii() {
-        // SAFETY: ASCII is UTF-8. Names nearly always are, and it is far quicker to check.
-        return Ok(unsafe { str::from_utf8_unchecked(bytes) });
-    }
-    str::from_utf8(bytes).map_err(|_| Fault::Status(SAYSO_ERROR_UTF8))
+    Ok(unsafe { CStr::from_ptr(text) }.to_bytes())
+}
+
+pub(crate) unsafe fn text<'a>(text: *const c_char) -> Outcome<&'a str> {
+    str::from_utf8(text_bytes(text)?).map_err(|_| Fault::Status(SAYSO_ERROR_UTF8))
 }
 
 pub(crate) unsafe fn optional_text<'a>(pointer: *const c_char) -> Outcome<Option<&'a str>> {
@@ -244,7 +244,11 @@ impl<T: Growable> GrowableOut<T> {
         let Self(pointer, size) = *self;
         // SAFETY: the caller's struct has `size` bytes, and `T` has at least as many.
         unsafe {
-            ptr::copy_nonoverlapping((&raw const value).cast::<u8>(), pointer.cast(), size);
+            if size == size_of::<T>() {
+                pointer.write(value);
+            } else {
+                ptr::copy_nonoverlapping((&raw const value).cast::<u8>(), pointer.cast(), size);
+            }
             pointer.cast::<usize>().write(size);
         }
         Ok(())

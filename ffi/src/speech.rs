@@ -127,6 +127,8 @@ pub unsafe extern "C" fn sayso_preview(
 /// Previews each of `count` requests into the same position of `choices`. To share a crowd between
 /// threads, give each a part of both arrays and its own scratch, then `sayso_speak` on the game
 /// thread. Nothing is chosen for a speaker who is stale or parked.
+///
+/// Keep requests with the same concept and facts together: they are matched in SIMD lanes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sayso_preview_batch(
     runtime: *const sayso_runtime,
@@ -137,14 +139,13 @@ pub unsafe extern "C" fn sayso_preview_batch(
 ) -> sayso_status {
     read_calling_back(runtime, |runtime| {
         let (requests, choices) = (array(requests, count)?, uninit_array(choices, count)?);
-        required(scratch)?.lend(|scratch| {
-            for (request, choice) in requests.iter().zip(choices) {
-                let mut chosen = [None];
-                runtime.preview_batch(scratch, &[request.as_request()?], &mut chosen)?;
-                choice.write(chosen[0].map(Into::into).unwrap_or_default());
-            }
-            Ok(())
-        })
+        requests.iter().try_for_each(|request| request.as_request().map(drop))?;
+        let (requests, mut places) =
+            (requests.iter().filter_map(|it| it.as_request().ok()), choices.iter_mut());
+        let put = |choice: Option<Choice>| {
+            places.next().map(|place| place.write(choice.map(Into::into).unwrap_or_default()));
+        };
+        required(scratch)?.lend(|scratch| Ok(runtime.preview_each(scratch, requests, put)?))
     })
 }
 

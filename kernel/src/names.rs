@@ -1,8 +1,10 @@
 //! The append-only table that gives every key and word one id, whatever is mounted.
 
 use crate::{Key, Value, Word, number};
+use ahash::RandomState;
 use alloc::{borrow::Cow, string::String, vec::Vec};
 use core::hash::{BuildHasher, Hasher};
+use core::hint::select_unpredictable;
 use hashbrown::HashTable;
 
 /// There was no room for a name, or memory to make room with.
@@ -12,27 +14,29 @@ pub struct NoRoom;
 /// For tables in memory. Seeded from ASLR, since `no_std` has no other entropy, so that a file
 /// cannot be filled with names that are known to collide.
 #[inline]
-pub fn hasher() -> ahash::AHasher {
+pub fn hash_keys() -> RandomState {
     static ANCHOR: u8 = 0;
     let seed = ((&raw const ANCHOR).addr() as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     let [a, b, c, d] = [0, 16, 32, 48].map(|bits| seed.rotate_left(bits));
-    ahash::RandomState::with_seeds(a, b, c, d).build_hasher()
+    RandomState::with_seeds(a, b, c, d)
 }
 
 /// `world.bell` and `worldbell` are one key: `.say` writes the first, Valve's scripts the second.
-/// Returns the key's text without that dot, in two parts.
-fn key_parts(name: &str) -> [&str; 2] {
-    match name.split_at_checked(6) {
-        Some((head, rest)) if head.eq_ignore_ascii_case("world.") => [&head[..5], rest],
-        _ => ["", name],
-    }
+#[inline(always)]
+fn has_world_dot(name: &[u8]) -> bool {
+    name.first_chunk::<6>().is_some_and(|it| it[5] == b'.' && is_world(it))
+}
+
+#[inline(never)]
+fn is_world(start: &[u8; 6]) -> bool {
+    start.eq_ignore_ascii_case(b"world.")
 }
 
 /// The text that all spellings of a key share.
 pub fn fold_key(name: &str) -> Cow<'_, str> {
-    match key_parts(name) {
-        ["", rest] => fold_word(rest),
-        parts => Cow::Owned(parts.concat().to_ascii_lowercase()),
+    match has_world_dot(name.as_bytes()) {
+        true => Cow::Owned(name.replacen('.', "", 1).to_ascii_lowercase()),
+        false => fold_word(name),
     }
 }
 
@@ -48,77 +52,73 @@ pub fn fold_word(name: &str) -> Cow<'_, str> {
 /// Which spellings a [`Table`] takes to be the same name.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Spelling {
-    Exact,
     Word,
     Key,
 }
 
-/// A name as its spellings share it, eight bytes at a time. Most names are all in `head`, so
-/// hashing and comparing them takes no loop.
-struct Folded<'a> {
-    /// The first 32 bytes, in overlapping chunks if there are fewer.
-    head: [u64; 4],
-    tail: &'a [u8],
-    /// Twice the length, plus 1 if `world` or `world.` came before it.
-    shape: u64,
+/// How many of a name's bytes are hashed and compared with no loop. Few names have more.
+const HEAD: usize = 32;
+
+/// The first [`HEAD`] bytes, in chunks that overlap if there are fewer. Lengths vary too much to
+/// predict, so only the very short take a branch.
+#[inline(always)]
+fn head_of(name: &[u8]) -> [u64; 4] {
+    let ends = match (name.first_chunk(), name[..name.len().min(8)].last_chunk()) {
+        (Some(&first), Some(&last)) => {
+            u64::from(u32::from_le_bytes(first)) << 32 | u64::from(u32::from_le_bytes(last))
+        }
+        _ => name.iter().fold(0, |all, &byte| all << 8 | u64::from(byte)),
+    };
+    let long = select_unpredictable(name.len() >= 8, name, &[0; 8]);
+    let Some(last) = long.len().checked_sub(8) else { return [0; 4] };
+    let chunk = |at: usize| long[at.min(last)..][..8].try_into().map_or(0, u64::from_le_bytes);
+    [ends, chunk(8), chunk(16), chunk(24)]
 }
 
-/// ASCII capitals to lower case, in each byte.
+/// The bit that makes a capital small, in each byte that is an ASCII letter.
 #[inline(always)]
-fn lower_case(bytes: u64) -> u64 {
+fn case_bits(bytes: u64) -> u64 {
     const EACH: u64 = u64::MAX / 255;
-    let low_bits = bytes & (0x7f * EACH);
-    let from_a = low_bits + (0x80 - b'A' as u64) * EACH;
-    let past_z = low_bits + (0x7f - b'Z' as u64) * EACH;
-    bytes | (from_a & !past_z & !bytes & (0x80 * EACH)) >> 2
-}
-
-/// The `N` bytes at `at`, or the last `N` if there are too few.
-#[inline(always)]
-fn chunk<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
-    bytes[at.min(bytes.len() - N)..].first_chunk().copied().unwrap_or([0; N])
+    let capitals = bytes & (0x5f * EACH);
+    let from_a = capitals + (0x80 - b'A' as u64) * EACH;
+    let past_z = capitals + (0x7f - b'Z' as u64) * EACH;
+    (from_a & !past_z & !bytes & (0x80 * EACH)) >> 2
 }
 
 impl Spelling {
-    #[inline(always)]
-    fn fold(self, name: &[u8]) -> Folded<'_> {
-        let is_world = self == Self::Key
-            && name.len() >= 5
-            && (u32::from_le_bytes(chunk(name, 0)) | 0x2020_2020, name[4] | 0x20)
-                == (u32::from_le_bytes(*b"worl"), b'd');
-        let name = if is_world { name[5..].strip_prefix(b".").unwrap_or(&name[5..]) } else { name };
-        let head = match name.len() {
-            8.. => [0, 8, 16, 24].map(|at| u64::from_le_bytes(chunk(name, at))),
-            4.. => [0, 4, 4, 4].map(|at| u32::from_le_bytes(chunk(name, at)).into()),
-            1.. => [0, 1, 2, 2].map(|at| u8::from_le_bytes(chunk(name, at)).into()),
-            0 => [0; 4],
-        };
-        Folded {
-            head: if self == Self::Exact { head } else { head.map(lower_case) },
-            tail: name.get(32..).unwrap_or_default(),
-            shape: 2 * name.len() as u64 + u64::from(is_world),
-        }
+    /// The name's bytes, without any that its spellings do not share.
+    fn bytes(self, name: &[u8]) -> impl Iterator<Item = u8> + Clone {
+        let dot = if self == Self::Key && has_world_dot(name) { 5 } else { usize::MAX };
+        name.iter().enumerate().filter(move |it| it.0 != dot).map(|it| it.1.to_ascii_lowercase())
     }
 
+    /// Whether the name is all in its head, as it is spelled.
     #[inline(always)]
-    fn is_same(self, a: &Folded<'_>, b: &Folded<'_>) -> bool {
-        let differences = (0..4).fold(a.shape ^ b.shape, |all, at| all | a.head[at] ^ b.head[at]);
-        differences == 0
-            && (a.tail.is_empty()
-                || a.tail.eq_ignore_ascii_case(b.tail) && (self != Self::Exact || a.tail == b.tail))
+    fn is_usual(self, name: &[u8]) -> bool {
+        name.len() <= HEAD && !(self == Self::Key && has_world_dot(name))
+    }
+
+    #[inline(never)]
+    fn hash(self, keys: &RandomState, name: &[u8]) -> u64 {
+        let (mut bytes, mut head) = (self.bytes(name), [0; HEAD]);
+        let len = head.iter_mut().zip(&mut bytes).map(|(to, byte)| *to = byte).count();
+        let mut hasher = hash_head(keys, head_of(&head[..len]), len);
+        bytes.for_each(|byte| hasher.write_u8(byte));
+        hasher.finish()
+    }
+
+    #[cold]
+    fn is_same(self, a: &[u8], b: &[u8]) -> bool {
+        self.bytes(a).eq(self.bytes(b))
     }
 }
 
-impl Folded<'_> {
-    #[inline(always)]
-    fn hash(&self) -> u64 {
-        let (mut hasher, [a, b, c, d]) = (hasher(), self.head.map(u128::from));
-        hasher.write_u128(a << 64 | b);
-        hasher.write_u128(c << 64 | d);
-        hasher.write_u64(self.shape);
-        self.tail.iter().for_each(|byte| hasher.write_u8(byte.to_ascii_lowercase()));
-        hasher.finish()
-    }
+#[inline(always)]
+fn hash_head(keys: &RandomState, head: [u64; 4], len: usize) -> ahash::AHasher {
+    let (mut hasher, [first, second]) = (keys.build_hasher(), bytemuck::cast::<_, [u128; 2]>(head));
+    hasher.write_u128(first);
+    hasher.write_u128(second.wrapping_add(len as u128));
+    hasher
 }
 
 /// Names, numbered from 1 in order of arrival. Only [`Table::reserve`] allocates.
@@ -129,6 +129,7 @@ pub struct Table {
     /// Where each name starts in `text`, then where the next one will.
     starts: Vec<u32>,
     ids: HashTable<u32>,
+    hash_keys: RandomState,
 }
 
 fn name_in<'a>(text: &'a str, starts: &[u32], id: u32) -> Option<&'a str> {
@@ -138,8 +139,9 @@ fn name_in<'a>(text: &'a str, starts: &[u32], id: u32) -> Option<&'a str> {
 }
 
 impl Table {
-    pub const fn new(spelling: Spelling) -> Self {
-        Self { spelling, text: String::new(), starts: Vec::new(), ids: HashTable::new() }
+    pub fn new(spelling: Spelling) -> Self {
+        let (text, starts, ids) = Default::default();
+        Self { spelling, text, starts, ids, hash_keys: hash_keys() }
     }
 
     /// One more than the highest id.
@@ -164,9 +166,9 @@ impl Table {
         if self.starts.is_empty() {
             self.starts.push(0);
         }
-        let Self { spelling, text, starts, ids } = self;
+        let Self { spelling, text, starts, ids, hash_keys } = self;
         let name = |id: u32| name_in(text, starts, id).unwrap_or_default().as_bytes();
-        let rehash = |&id: &u32| spelling.fold(name(id)).hash();
+        let rehash = |&id: &u32| spelling.hash(hash_keys, name(id));
         ids.try_reserve(count, rehash).map_err(|_| NoRoom)
     }
 
@@ -215,27 +217,43 @@ impl Table {
 
     #[inline]
     pub fn find(&self, name: &str) -> Option<u32> {
-        self.look_up(name).ok()
+        self.find_bytes(name.as_bytes())
     }
 
-    /// The id, or else the name's hash.
-    fn look_up(&self, name: &str) -> Result<u32, u64> {
-        let Self { spelling, text, starts, ids } = self;
-        let name = spelling.fold(name.as_bytes());
+    /// Bytes that it finds are UTF-8, so a caller need not check them first.
+    #[inline(never)]
+    pub fn find_bytes(&self, name: &[u8]) -> Option<u32> {
+        let Self { spelling, text, starts, ids, hash_keys } = self;
+        let head = head_of(name);
+        let cases = head.map(case_bits);
+        let lower =
+            |head: [u64; 4]| -> [u64; 4] { core::array::from_fn(|at| head[at] | cases[at]) };
+        let head = lower(head);
+        let hash = match spelling.is_usual(name) {
+            true => hash_head(hash_keys, head, name.len()).finish(),
+            false => spelling.hash(hash_keys, name),
+        };
         let is_it = |&id: &u32| {
             let known = starts[id as usize - 1] as usize..starts[id as usize] as usize - 1;
-            spelling.is_same(&name, &spelling.fold(&text.as_bytes()[known]))
+            let known = &text.as_bytes()[known];
+            known.len() == name.len()
+                && lower(head_of(&known[..name.len()]))
+                    .iter()
+                    .zip(head)
+                    .fold(0, |all, (a, b)| all | a ^ b)
+                    == 0
+                && name.len() <= HEAD
+                || spelling.is_same(known, name)
         };
-        let hash = name.hash();
-        ids.find(hash, is_it).copied().ok_or(hash)
+        ids.find(hash, is_it).copied()
     }
 
     #[inline]
     pub fn intern(&mut self, name: &str) -> Result<u32, NoRoom> {
-        self.look_up(name).or_else(|hash| self.add(name, hash))
+        self.find(name).map_or_else(|| self.add(name), Ok)
     }
 
-    fn add(&mut self, name: &str, hash: u64) -> Result<u32, NoRoom> {
+    fn add(&mut self, name: &str) -> Result<u32, NoRoom> {
         if self.starts.len() == self.starts.capacity()
             || self.ids.len() == self.ids.capacity()
             || self.text.capacity() - self.text.len() <= name.len()
@@ -246,6 +264,7 @@ impl Table {
         self.text.push_str(name);
         self.text.push('\0');
         self.starts.push(self.text.len() as u32);
+        let hash = self.spelling.hash(&self.hash_keys, name.as_bytes());
         // There is room, so the table never asks for the hash of another entry.
         self.ids.insert_unique(hash, id, |_| hash);
         Ok(id)
@@ -271,6 +290,15 @@ impl Names {
 
     pub fn word(&mut self, name: &str) -> Result<Word, NoRoom> {
         self.words.intern(name).map(Word)
+    }
+
+    /// [`Names::value`], if the bytes are a short decimal or a word that has been named.
+    #[inline(never)]
+    pub fn find_value(&self, text: &[u8]) -> Option<Value> {
+        match text.first()? {
+            b'+'..=b'9' => number::short_decimal(text).map(Value::number),
+            _ => self.words.find_bytes(text).map(|id| Value::word(Word(id))),
+        }
     }
 
     /// Empty text is missing, a whole decimal is a number, and anything else is a word.
@@ -311,10 +339,8 @@ mod tests {
                 names.push([prefix, &long[..at], other, &long[at..length]].concat());
             }
         }
-        let folds: [fn(&str) -> Cow<'_, str>; 3] = [|name| name.into(), fold_word, fold_key];
-        for (spelling, fold) in
-            [Spelling::Exact, Spelling::Word, Spelling::Key].into_iter().zip(folds)
-        {
+        let folds: [fn(&str) -> Cow<'_, str>; 2] = [fold_word, fold_key];
+        for (spelling, fold) in [Spelling::Word, Spelling::Key].into_iter().zip(folds) {
             let (mut table, mut plain) =
                 (Table::new(spelling), alloc::collections::BTreeMap::new());
             table.reserve(names.len(), 50 * names.len()).unwrap();

@@ -39,15 +39,16 @@ pub fn whole_decimal(text: &str) -> Option<f32> {
     if !matches!(text.as_bytes().first()?, b'+'..=b'9') {
         return None;
     }
-    short_decimal(text).or_else(|| (decimal_prefix(text) == text.len()).then(|| parse(text))?)
+    short_decimal(text.as_bytes())
+        .or_else(|| (decimal_prefix(text) == text.len()).then(|| parse(text))?)
 }
 
 /// Up to seven digits and perhaps a point. The digits and the power of ten are both exact as
 /// floats, so one division rounds as a full parser does.
 #[inline(always)]
-fn short_decimal(text: &str) -> Option<f32> {
+pub(crate) fn short_decimal(text: &[u8]) -> Option<f32> {
     let (mut digits, mut count, mut power, mut factor) = (0, 0, 1, 1);
-    for &byte in text.as_bytes() {
+    for &byte in text {
         match byte {
             b'0'..=b'9' if count < 7 => {
                 (digits, count, power) =

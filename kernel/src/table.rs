@@ -130,15 +130,6 @@ impl FactTable {
         true
     }
 
-    /// Keeps the facts that `keep` allows, which it sees in order.
-    pub fn retain(&mut self, keep: impl FnMut(&Fact) -> bool) {
-        self.facts.retain(keep);
-        let end = self.index.len() * GROUP;
-        self.index.clear();
-        // The index has the room already.
-        let _ = self.index_keys(end);
-    }
-
     pub fn clear(&mut self) {
         self.facts.clear();
         self.index.fill(0);
@@ -176,9 +167,6 @@ mod tests {
                 let facts: Vec<_> = facts.iter().map(|it| Fact::new(Key(it.0), value(it.1))).collect();
                 if action == 0 {
                     table.index_keys(nth / 2).unwrap();
-                } else if action == 1 {
-                    table.retain(|fact| !fact.key.0.is_multiple_of(5));
-                    plain.retain(|key: &Key, _| !key.0.is_multiple_of(5));
                 }
                 if !table.overwrite(&Names::default(), &facts) {
                     facts.iter().for_each(|&fact| _ = table.set(fact));

@@ -56,7 +56,7 @@ impl Labels {
         // Doubling the room keeps a database of many labels from costing their square.
         text.try_reserve(bytes.ok_or(Error::OutOfMemory)? - text.len())?;
         heads.try_reserve(cells)?;
-        let hash = |&label: &Label| FixedHasher.hash_one(text_in(text, heads, label));
+        let hash = |&label: &Label| FixedHasher::default().hash_one(text_in(text, heads, label));
         by_text.try_reserve(total - by_text.len(), hash).map_err(|_| Error::OutOfMemory)?;
         lengthen(text, total * CELL, || 0)?;
         lengthen(heads, total, Head::default)
@@ -74,7 +74,7 @@ impl Labels {
     /// The label with this text, which must not be empty, unless it is new and there is no room.
     pub fn intern(&mut self, text: &str) -> Option<Label> {
         let bytes = Some(text.as_bytes());
-        let hash = FixedHasher.hash_one(bytes);
+        let hash = FixedHasher::default().hash_one(bytes);
         let is_it = |&label: &Label| text_in(&self.text, &self.heads, label) == bytes;
         if let Some(&known) = self.by_text.find(hash, is_it) {
             return Some(known);
@@ -128,7 +128,7 @@ impl Labels {
         for cell in 0..self.end {
             if core::mem::take(&mut heads[cell].is_used) || heads[cell].is_pinned {
                 let label = Label(cell as u32 + 1);
-                let hash = FixedHasher.hash_one(text_in(text, heads, label));
+                let hash = FixedHasher::default().hash_one(text_in(text, heads, label));
                 by_text.insert_unique(hash, label, |_| hash);
             } else {
                 heads[cell].len = 0;

@@ -102,9 +102,14 @@ impl Marks {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, mark: Mark) -> Option<u64> {
-        if self.marks.is_empty() { None } else { self.marks.get(&mark).copied() }
+        if self.marks.is_empty() { None } else { self.find(mark) }
+    }
+
+    #[inline(never)]
+    fn find(&self, mark: Mark) -> Option<u64> {
+        self.marks.get(&mark).copied()
     }
 
     /// When a mark that holds now will stop holding.
@@ -138,7 +143,7 @@ impl Marks {
 
     /// Sets `marks`, clearing out those that have run their time if need be. The caller has
     /// [checked for room](Marks::check_room).
-    #[inline]
+    #[inline(never)]
     pub fn insert(&mut self, marks: &[(Mark, u64)], now: Time) {
         if !self.has_ample_room(marks.len()) {
             self.marks.retain(|mark, value| mark.holds(*value, now));
@@ -153,7 +158,7 @@ impl Marks {
     }
 
     /// The line's turn in its group's current round, if it has been used in it.
-    #[inline]
+    #[inline(always)]
     pub fn turn_of(&self, line: u64) -> Option<u32> {
         self.used.get(&line).copied()
     }
@@ -164,8 +169,8 @@ impl Marks {
     }
 
     #[inline]
-    pub fn check_room_for_lines(&self, lines: usize) -> Result<(), Error> {
-        Capacity::UsedLines.check(self.used.len() + lines <= self.used_capacity)
+    pub fn has_room_for_lines(&self, lines: usize) -> bool {
+        self.used.len() + lines <= self.used_capacity
     }
 
     /// The caller has checked that there is room.

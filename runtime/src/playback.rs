@@ -8,6 +8,7 @@ use crate::mounts::{Mounts, Spot};
 use crate::precedence::Precedence;
 use crate::storage::{lengthen, reserved};
 use alloc::vec::Vec;
+use core::hint::select_unpredictable;
 use sayso_kernel::format::PointKind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +33,7 @@ pub(crate) enum Point {
 impl Point {
     /// Where it lies in a beat's line, counted from 0. With none stated, it ends the first.
     pub fn in_line(mounts: &Mounts, beat: Spot, line: u32) -> Self {
-        let options = || mounts.beat_lines(beat).map(|line| mounts.line_options(line));
+        let options = || mounts.beat_lines(beat).map(|line| line.options);
         let Some(own) = options().nth(line as usize) else { return Self::Elsewhere };
         match own.point_kind {
             PointKind::TIME => Self::After(own.point.get()),
@@ -63,6 +64,20 @@ pub(crate) struct ActiveLine {
 }
 
 impl ActiveLine {
+    /// Fills a place until a line is written there.
+    pub const BLANK: Self = Self {
+        utterance: Utterance::BLANK,
+        phase: Phase::Chosen,
+        starts: 0,
+        length: 0,
+        is_timed: false,
+        quiet: 0,
+        point: Point::Elsewhere,
+        precedence: Precedence { priority: 0, guard: None, depth: 0, since: 0 },
+        is_reaction: false,
+        in_beat: false,
+    };
+
     #[inline]
     pub fn ends(&self) -> Time {
         if self.is_timed { self.starts.saturating_add(self.length) } else { NEVER }
@@ -99,6 +114,8 @@ impl ActiveLine {
 
 pub(crate) struct Playback {
     by_slot: Vec<Option<ActiveLine>>,
+    /// By slot, when each line is next due. They lie apart, so that an update reads little else.
+    dues: Vec<Time>,
     /// The slots that have a line, oldest first.
     busy: Vec<u32>,
     guards_in_use: bool,
@@ -106,9 +123,10 @@ pub(crate) struct Playback {
 
 impl Playback {
     pub fn new(config: &Config) -> Result<Self, Error> {
-        let mut by_slot = Vec::new();
+        let (mut by_slot, mut dues) = (Vec::new(), Vec::new());
+        lengthen(&mut dues, config.speakers as usize, || NEVER)?;
         lengthen(&mut by_slot, config.speakers as usize, || None)?;
-        Ok(Self { by_slot, busy: reserved(config.speakers)?, guards_in_use: false })
+        Ok(Self { by_slot, dues, busy: reserved(config.speakers)?, guards_in_use: false })
     }
 
     /// The slots of the speakers with a line, oldest first.
@@ -128,9 +146,26 @@ impl Playback {
         self.by_slot[slot as usize].as_ref()
     }
 
-    #[inline]
-    pub fn get_mut(&mut self, slot: u32) -> Option<&mut ActiveLine> {
-        self.by_slot[slot as usize].as_mut()
+    /// Changes the slot's line, if it has one, and gives it back.
+    #[inline(always)]
+    pub fn change(
+        &mut self,
+        slot: u32,
+        change: impl FnOnce(&mut ActiveLine),
+    ) -> Option<&ActiveLine> {
+        let line = self.by_slot[slot as usize].as_mut()?;
+        change(line);
+        self.dues[slot as usize] = line.due();
+        Some(line)
+    }
+
+    /// The slot of the line that is due first, and when that is. Of equals, the older comes first.
+    #[inline(always)]
+    pub fn earliest(&self) -> (u32, Time) {
+        self.busy.iter().fold((0, NEVER), |(first, soonest), &slot| {
+            let due = self.dues[slot as usize];
+            (select_unpredictable(due < soonest, slot, first), due.min(soonest))
+        })
     }
 
     /// The line that `ticket` names and its speaker's slot, unless it is over.
@@ -146,6 +181,7 @@ impl Playback {
     #[inline]
     pub fn add(&mut self, slot: u32, line: &ActiveLine) {
         self.by_slot[slot as usize] = Some(*line);
+        self.dues[slot as usize] = line.due();
         self.busy.push(slot);
         self.note_guard(&line.precedence);
     }
@@ -153,7 +189,9 @@ impl Playback {
     #[inline]
     pub fn remove(&mut self, slot: u32) {
         self.by_slot[slot as usize] = None;
-        self.busy.retain(|&other| other != slot);
+        if let Some(at) = self.busy.iter().position(|&other| other == slot) {
+            self.busy.remove(at);
+        }
     }
 
     #[inline]

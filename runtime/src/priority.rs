@@ -3,7 +3,7 @@
 use crate::agenda::{ActiveBeat, BeatPhase, Claim, Job, Task};
 use crate::choose::Answer;
 use crate::clock::Time;
-use crate::mounts::{Mounts, Spot};
+use crate::mounts::Rule;
 use crate::playback::ActiveLine;
 use crate::precedence::{Cause, Guard, Precedence};
 use crate::speakers::SpeakerRecord;
@@ -33,59 +33,124 @@ pub(crate) enum NextLine {
 }
 
 /// Decides on a request that has `answer`, or that meets silence for now.
-#[inline]
+#[inline(always)]
 pub(crate) fn decide(
     context: &Context<'_>,
-    answer: Option<&Answer>,
+    answer: Option<&Answer<'_>>,
     cause: &Cause,
 ) -> (Decision, Precedence) {
-    let (state, rule) = (context.state, answer.map(|answer| answer.rule));
     let (Some(speaker), Some(concept)) = (speaker_of(context, answer), context.concept) else {
         return (Decision::Drop, cause.precedence);
     };
-    let policy = policy(&state.mounts, rule, concept);
-    let has_priority = policy.flags.has(PolicyFlags::PRIORITY);
-    let priority = if has_priority { policy.priority } else { cause.precedence.priority };
-    let guard = match policy.guard {
-        format::Guard::WAIT => Some(Guard::Wait(policy.guard_wait_limit.get())),
-        format::Guard::IGNORE => Some(Guard::Ignore),
-        _ => None,
-    };
-    let beat =
-        rule.filter(|&rule| state.mounts.is_beat(rule) && (cause.resumes || !cause.is_reaction));
-    let wait_for_lapse = |beat| Decision::Wait(state.mounts.rule_options(beat).lapse.get());
-    let when_busy = match (policy.when_busy, beat) {
-        (WhenBusy::WAIT, _) => Decision::Wait(policy.wait_limit.get()),
-        (WhenBusy::DROP, _) => Decision::Drop,
-        (_, Some(beat)) if cause.resumes => wait_for_lapse(beat),
-        (WhenBusy::INTERRUPT, _) => Decision::Interrupt,
-        (_, Some(beat)) if !has_priority || state.is_format_1 => wait_for_lapse(beat),
-        _ if has_priority || cause.is_reaction => Decision::Interrupt,
-        _ => Decision::Speak,
-    };
-    let precedence = Precedence { priority, guard, ..cause.precedence };
-    let is_passing = |answer: &Answer| answer.is_passing(&state.mounts);
-    let replaced = state.playback.get(speaker.slot).filter(|_| !answer.is_some_and(is_passing));
-    let outranks = |line: &ActiveLine| {
-        line.precedence.priority > priority && line.utterance.ticket != cause.issuer
-    };
-    let blocking = || blocking_lines(state, speaker, cause);
+    let state = context.state;
+    let (when_busy, precedence) = terms(state, answer.map(|answer| &answer.rule), concept, cause);
+    let priority = precedence.priority;
+    let replaced =
+        state.playback.get(speaker.slot).filter(|_| !answer.is_some_and(Answer::is_passing));
     let decision = match (guard_over(state, speaker, cause), when_busy) {
         (Some(guard), _) => submit_to(guard),
-        (None, Decision::Speak) if replaced.is_some_and(outranks) => Decision::Drop,
+        (None, Decision::Speak) if replaced.is_some_and(|it| outranks(it, priority, cause)) => {
+            Decision::Drop
+        }
         (None, Decision::Speak) => Decision::Speak,
-        (None, Decision::Interrupt) if blocking().any(outranks) => Decision::Drop,
-        (None, _) if blocking().next().is_none() => Decision::Speak,
-        (None, when_busy) => when_busy,
+        (None, _) => contend(state, speaker, cause, when_busy, priority),
     };
     let may_defer = cause.issuer != 0
         || cause.precedence.guard.is_some()
         || state.agenda.may_have_claims_above(priority);
-    if !may_defer || !matches!(decision, Decision::Speak | Decision::Interrupt) || state.is_format_1
+    if may_defer && matches!(decision, Decision::Speak | Decision::Interrupt) && !state.is_format_1
     {
-        return (decision, precedence);
+        return (
+            defer(state, speaker, cause, replaced, [decision, when_busy], priority),
+            precedence,
+        );
     }
+    (decision, precedence)
+}
 
+/// What a request does if someone is talking, and its precedence. What its rule does not declare,
+/// it takes from its concept.
+#[inline(always)]
+fn terms(
+    state: &State,
+    rule: Option<&Rule<'_>>,
+    concept: Word,
+    cause: &Cause,
+) -> (Decision, Precedence) {
+    let own = rule.map(|rule| &rule.options.policy);
+    let shared = state.mounts.concept(concept).map(|(_, concept)| &concept.policy);
+    let declares_nothing = own.is_none_or(Policy::is_empty) && shared.is_none();
+    if declares_nothing && !cause.is_reaction && !rule.is_some_and(|rule| rule.is_beat()) {
+        return (Decision::Speak, Precedence { guard: None, ..cause.precedence });
+    }
+    declared_terms(state, rule, shared, cause)
+}
+
+#[inline(never)]
+fn declared_terms(
+    state: &State,
+    rule: Option<&Rule<'_>>,
+    shared: Option<&Policy>,
+    cause: &Cause,
+) -> (Decision, Precedence) {
+    let own = rule.map(|rule| &rule.options.policy);
+    let declaring =
+        |declares: fn(&&Policy) -> bool| own.filter(declares).or(shared.filter(declares));
+    let priority = declaring(|it| it.flags.has(PolicyFlags::PRIORITY)).map(|it| it.priority);
+    let guard = declaring(|it| it.guard != format::Guard::UNDECLARED).map(|it| match it.guard {
+        format::Guard::WAIT => Guard::Wait(it.guard_wait_limit.get()),
+        _ => Guard::Ignore,
+    });
+    let beat = rule.filter(|rule| rule.is_beat() && (cause.resumes || !cause.is_reaction));
+    let when_busy = match (declaring(|it| it.when_busy != WhenBusy::UNDECLARED), beat) {
+        (Some(it), _) if it.when_busy == WhenBusy::WAIT => Decision::Wait(it.wait_limit.get()),
+        (Some(it), _) if it.when_busy == WhenBusy::DROP => Decision::Drop,
+        (_, Some(beat)) if cause.resumes => Decision::Wait(beat.options.lapse.get()),
+        (Some(_), _) => Decision::Interrupt,
+        (_, Some(beat)) if priority.is_none() || state.is_format_1 => {
+            Decision::Wait(beat.options.lapse.get())
+        }
+        _ if priority.is_some() || cause.is_reaction => Decision::Interrupt,
+        _ => Decision::Speak,
+    };
+    let priority = priority.unwrap_or(cause.precedence.priority);
+    (when_busy, Precedence { priority, guard, ..cause.precedence })
+}
+
+#[inline(always)]
+fn outranks(line: &ActiveLine, priority: i32, cause: &Cause) -> bool {
+    line.precedence.priority > priority && line.utterance.ticket != cause.issuer
+}
+
+/// Decides on a request that does not talk over others.
+#[inline(never)]
+fn contend(
+    state: &State,
+    speaker: &SpeakerRecord,
+    cause: &Cause,
+    when_busy: Decision,
+    priority: i32,
+) -> Decision {
+    let blocking = || blocking_lines(state, speaker, cause);
+    match when_busy {
+        Decision::Interrupt if blocking().any(|it| outranks(it, priority, cause)) => Decision::Drop,
+        _ if blocking().next().is_none() => Decision::Speak,
+        _ => when_busy,
+    }
+}
+
+/// Whether a request that could be spoken must still give way: to a guarded line, to the line that
+/// issued it, or to a more urgent request that is waiting.
+#[inline(never)]
+fn defer(
+    state: &State,
+    speaker: &SpeakerRecord,
+    cause: &Cause,
+    replaced: Option<&ActiveLine>,
+    [decision, when_busy]: [Decision; 2],
+    priority: i32,
+) -> Decision {
+    let blocking = || blocking_lines(state, speaker, cause);
     let give_way =
         |otherwise| if let Decision::Wait(_) = when_busy { when_busy } else { otherwise };
     let is_unfinished = |line: &&ActiveLine| line.cue_kind().is_some() || line.in_beat;
@@ -94,7 +159,7 @@ pub(crate) fn decide(
     let interrupted = (passed_guard && decision == Decision::Interrupt).then(blocking);
     let cut = replaced.into_iter().chain(interrupted.into_iter().flatten());
     let guarded = cut.filter(is_unfinished).filter(|line| line.utterance.ticket != cause.issuer);
-    let decision = if let Some(guard) = guarded.filter_map(|line| line.precedence.guard).max() {
+    if let Some(guard) = guarded.filter_map(|line| line.precedence.guard).max() {
         submit_to(guard)
     } else if replaced.filter(is_unfinished).is_some_and(|it| it.precedence.priority > priority) {
         // Only the line that issued it can be left here.
@@ -104,8 +169,7 @@ pub(crate) fn decide(
         give_way(if cause.followup.is_some() { hold } else { Decision::Drop })
     } else {
         decision
-    };
-    (decision, precedence)
+    }
 }
 
 fn submit_to(guard: Guard) -> Decision {
@@ -158,27 +222,9 @@ pub(crate) fn next_line(state: &State, beat: &Precedence, slot: u32) -> NextLine
 #[inline]
 pub(crate) fn speaker_of<'a>(
     context: &Context<'a>,
-    answer: Option<&Answer>,
+    answer: Option<&Answer<'a>>,
 ) -> Option<&'a SpeakerRecord> {
-    answer.map(|answer| context.state.speakers.at(answer.slot)).or(context.speaker)
-}
-
-/// What a rule declares, or failing that its concept. With no rule, only the concept's.
-#[inline]
-fn policy(mounts: &Mounts, rule: Option<Spot>, concept: Word) -> Policy {
-    let mut policy = rule.map_or_else(Policy::default, |rule| mounts.rule_options(rule).policy);
-    if let Some((_, format::Concept { policy: shared, .. })) = mounts.concept(concept) {
-        if !policy.flags.has(PolicyFlags::PRIORITY) {
-            (policy.flags, policy.priority) = (shared.flags, shared.priority);
-        }
-        if policy.when_busy == WhenBusy::UNDECLARED {
-            (policy.when_busy, policy.wait_limit) = (shared.when_busy, shared.wait_limit);
-        }
-        if policy.guard == format::Guard::UNDECLARED {
-            (policy.guard, policy.guard_wait_limit) = (shared.guard, shared.guard_wait_limit);
-        }
-    }
-    policy
+    answer.map(|answer| answer.voice).or(context.speaker)
 }
 
 /// Whether the line in the slot `other` stands in the way of `speaker`.
@@ -203,10 +249,14 @@ pub(crate) fn blocking_lines<'a>(
 
 /// The strictest guard over `speaker`. One lasts until its line's followups have been asked,
 /// and lets those through.
+#[inline(always)]
 pub(crate) fn guard_over(state: &State, speaker: &SpeakerRecord, cause: &Cause) -> Option<Guard> {
-    if !state.playback.guards_in_use() || cause.precedence.guard.is_some() {
-        return None;
-    }
+    let applies = state.playback.guards_in_use() && cause.precedence.guard.is_none();
+    if applies { strictest_guard(state, speaker, cause) } else { None }
+}
+
+#[inline(never)]
+fn strictest_guard(state: &State, speaker: &SpeakerRecord, cause: &Cause) -> Option<Guard> {
     let between_lines = state.agenda.tasks().iter().filter_map(|task| {
         let (Job::Followup { precedence, .. }
         | Job::Beat(ActiveBeat { precedence, phase: BeatPhase::Paused(_), .. })) = task.job

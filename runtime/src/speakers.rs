@@ -45,7 +45,7 @@ impl Speaker {
             .filter(|speaker| speaker.serial != 0)
     }
 
-    pub(crate) fn gone(name: Word) -> Self {
+    pub(crate) const fn gone(name: Word) -> Self {
         Self { name, serial: Self::GONE }
     }
 }

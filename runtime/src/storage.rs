@@ -39,15 +39,21 @@ pub(crate) fn push_within<T>(list: &mut Vec<T>, item: T, capacity: Capacity) -> 
 pub(crate) type IdMap<K, V> = HashMap<K, V, FixedHasher>;
 
 /// aHash with the kernel's keys, which are fixed for the life of the process.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct FixedHasher;
+#[derive(Clone)]
+pub(crate) struct FixedHasher(ahash::RandomState);
+
+impl Default for FixedHasher {
+    fn default() -> Self {
+        Self(sayso_kernel::names::hash_keys())
+    }
+}
 
 impl core::hash::BuildHasher for FixedHasher {
     type Hasher = ahash::AHasher;
 
     #[inline]
     fn build_hasher(&self) -> Self::Hasher {
-        sayso_kernel::names::hasher()
+        self.0.build_hasher()
     }
 }
 

@@ -43,7 +43,14 @@ macro_rules! flags {
         pub struct $name(u32);
         impl $name {
             $($(#[$flag_doc])* pub const $flag: Self = Self(1 << $bit);)*
+            pub const fn any_of(flags: &[Self]) -> Self {
+                match flags {
+                    [] => Self(0),
+                    [first, rest @ ..] => Self(first.0 | Self::any_of(rest).0),
+                }
+            }
             /// Whether any of `flags` is set.
+            #[inline(always)]
             pub fn has(self, flags: Self) -> bool { self.0 & flags.0 != 0 }
             #[must_use]
             pub fn with(self, flags: Self, set: bool) -> Self {
@@ -113,6 +120,14 @@ impl TestKind {
         [Self::Word, Self::Number, Self::Sum, Self::Any, Self::All, Self::Game]
             .get(code as usize)
             .copied()
+    }
+}
+
+impl Policy {
+    /// Whether it declares nothing.
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.flags.0 | self.when_busy.0 | self.guard.0 == 0
     }
 }
 

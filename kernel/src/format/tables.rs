@@ -189,10 +189,11 @@ impl<'a> TextView<'a> {
         } else {
             rkyv::access::<ArchivedTextTables, Failure>(bytes).map_err(|_| damaged)?
         };
-        Ok(Self {
-            text: tables.text.as_str(),
-            starts: bytemuck::cast_slice(tables.starts.as_slice()),
-        })
+        let starts = bytemuck::cast_slice(tables.starts.as_slice());
+        let view = Self { text: tables.text.as_str(), starts };
+        (trusted || view.is_sound())
+            .then_some(view)
+            .ok_or(OpenError::Damaged { part: "text table" })
     }
 
     pub fn count(&self) -> usize {
@@ -201,8 +202,14 @@ impl<'a> TextView<'a> {
 
     /// The string, which a NUL follows in memory.
     #[inline]
+    #[allow(unsafe_code)]
     pub fn get(&self, text: Text) -> &'a str {
-        &self.text[self.starts[text as usize] as usize..self.starts[text as usize + 1] as usize - 1]
+        let range =
+            self.starts[text as usize] as usize..self.starts[text as usize + 1] as usize - 1;
+        debug_assert!(self.text.get(range.clone()).is_some());
+        // SAFETY: a view is only made of sound tables, whose strings lie between NULs. Checking
+        // would fetch two cache lines of text that the game may never read.
+        unsafe { self.text.get_unchecked(range) }
     }
 
     /// The bytes in all the strings.
@@ -216,7 +223,7 @@ impl<'a> TextView<'a> {
     }
 
     /// Whether `get` is safe for every text below `count`.
-    pub(crate) fn is_sound(&self) -> bool {
+    fn is_sound(&self) -> bool {
         let ends_in_nul = |end: u32| self.text.as_bytes().get(end as usize - 1) == Some(&0);
         self.starts.starts_with(&[0, 1])
             && self.starts.windows(2).all(|pair| pair[0] < pair[1] && ends_in_nul(pair[1]))

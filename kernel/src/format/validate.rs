@@ -5,11 +5,10 @@ use super::*;
 use crate::OpenError;
 
 pub(crate) fn validate(tables: &Tables<'_>) -> Result<(), OpenError> {
-    let Tables { names, rules, lines, source, text } = tables;
+    let Tables { names, rules, lines, source, .. } = tables;
     let check = |sound: bool, part| sound.then_some(()).ok_or(OpenError::Damaged { part });
     let t = Checker(tables);
 
-    check(text.is_sound(), "text table")?;
     check(names.keys.len() <= MAX_KEYS && names.keys.iter().all(|r| t.key_record(r)), "key table")?;
     check(names.words.iter().all(|r| t.text(r.name) && is_number(r.reading)), "word table")?;
     check(names.title.len() == 1 && t.text(names.title[0]), "database name")?;

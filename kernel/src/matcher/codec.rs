@@ -159,10 +159,9 @@ impl Codec {
 
     /// The place and cell of any fact that is not missing.
     #[cold]
-    pub fn encode_any(&self, names: &Names, fact: &Fact) -> Option<(usize, u32)> {
+    pub fn encode_any(&self, names: &Names, fact: &Fact) -> (usize, u32) {
         let place = self.place(fact.key);
-        (!fact.value.is_missing())
-            .then(|| (place.position(), self.encode(names, place, fact.value)))
+        (place.position(), self.encode(names, place, fact.value))
     }
 
     #[inline(always)]

@@ -168,13 +168,18 @@ impl Crowd {
         has_bit(&self.members, slot)
     }
 
-    /// Whether a member needs an ordinary search.
-    #[inline(always)]
-    pub fn is_undecided(&self, slot: u32) -> bool {
-        has_bit(&self.undecided, slot)
+    /// How many members there are.
+    pub fn count(&self) -> usize {
+        self.members.iter().map(|set| set.len() as usize).sum()
     }
 
-    /// The first such member, from slot `from` on.
+    /// A member's result, unless it needs an ordinary search.
+    #[inline(always)]
+    pub fn decided(&self, slot: u32) -> Option<Winner> {
+        (!has_bit(&self.undecided, slot)).then(|| self.winner(slot))
+    }
+
+    /// The first member that needs one, from slot `from` on.
     pub fn next_undecided(&self, from: u32) -> Option<u32> {
         let words: &[u64] = bytemuck::cast_slice(&self.undecided);
         let mut mask = u64::MAX << (from % 64);

@@ -52,9 +52,7 @@ impl Matcher {
         let (codec, names) = (&self.codec, layers.names);
         let mut giver = Giver::new(codec, frame);
         for fact in layers.supplied {
-            let encoded =
-                giver.encoder.encode_usual(fact).or_else(|| codec.encode_any(names, fact));
-            let Some((position, cell)) = encoded else { continue };
+            let Some((position, cell)) = giver.encode(codec, names, fact) else { continue };
             // SAFETY: the codec gave the position, and the columns are its database's.
             unsafe {
                 let own = own.map_or(ABSENT, |own| own.get(position));
@@ -62,13 +60,11 @@ impl Matcher {
             }
         }
         for layer in layers.given.iter().rev() {
-            if !giver.give_usual(lanes, layer) {
+            if layer.len() < BATCH || !giver.give_usual(lanes, layer) {
                 giver.give_any(codec, names, layer);
             }
         }
-        if !layers.top.is_empty() {
-            giver.give_any(codec, names, layers.top);
-        }
+        giver.give_any(codec, names, layers.top);
         let concept = layers.concept.map(|it| codec.encode_word(names, &self.start.concept, it));
         self.finish_giving(giver, concept, own)
     }
@@ -147,11 +143,20 @@ impl<'c, 'a> Giver<'c, 'a> {
         true
     }
 
-    #[cold]
-    #[inline(never)]
+    #[inline(always)]
+    fn encode(&self, codec: &Codec, names: &Names, fact: &Fact) -> Option<(usize, u32)> {
+        let unusual =
+            || if fact.value.is_missing() { None } else { Some(codec.encode_any(names, fact)) };
+        self.encoder.encode_usual(fact).or_else(unusual)
+    }
+
+    #[inline(always)]
     fn give_any(&mut self, codec: &Codec, names: &Names, facts: &[Fact]) {
-        for (position, cell) in facts.iter().filter_map(|fact| codec.encode_any(names, fact)) {
-            (self.keys[position].given, self.keys[position].stamp) = (cell, self.stamp);
+        for fact in facts {
+            if let Some((position, cell)) = self.encode(codec, names, fact) {
+                // SAFETY: the codec gave the position.
+                unsafe { self.store(position, cell) };
+            }
         }
     }
 }

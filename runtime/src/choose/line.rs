@@ -2,13 +2,13 @@
 
 use super::beat_speaker;
 use crate::draw::{Dice, Purpose};
-use crate::error::Error;
 use crate::marks::{Mark, Marks};
-use crate::mounts::{Mounts, Spot};
+use crate::mounts::{Line, Mounted, Mounts, Rule, Spot};
 use crate::state::{Context, State};
 use core::cell::Cell;
+use core::hint::select_unpredictable;
 use sayso_kernel::format::{
-    Group, GroupFlags, LineFlags, LineOptions, MAX_GROUP_DEPTH, NONE, RuleFlags,
+    self, Group, GroupFlags, LineFlags, LineOptions, MAX_GROUP_DEPTH, NONE, RuleFlags,
 };
 
 /// How many lines of groups within groups one pick may look at. Groups of different databases can
@@ -17,112 +17,163 @@ const INNER_LINES: u32 = 1 << 16;
 
 /// One line taken from one group.
 #[derive(Clone, Copy, Debug, Default)]
-struct Step {
+pub(crate) struct Step {
     group: Spot,
-    line: Spot,
+    pub line: Spot,
     /// Its turn in the round: 1 opens a round. 0 if the group keeps no count.
     turn: u32,
 }
 
+impl Step {
+    #[inline(always)]
+    pub fn is_counted(&self) -> bool {
+        self.turn > 0
+    }
+
+    /// Whether marking it takes room, with none given back.
+    pub fn needs_room(&self, mounts: &Mounts, marks: &Marks) -> bool {
+        let is_used = |line: &format::Line| marks.turn_of(line.id.get()).is_some();
+        self.turn != 1 || !Bag::new(mounts, self.group).lines.iter().any(is_used)
+    }
+
+    /// The step must be counted, and there must be room.
+    #[inline]
+    pub fn mark_used(&self, mounts: &Mounts, marks: &mut Marks) {
+        if self.turn == 1 {
+            Bag::new(mounts, self.group).lines.iter().for_each(|it| marks.free_line(it.id.get()));
+        }
+        marks.use_line(mounts.line(self.line).id.get(), self.turn);
+    }
+}
+
+/// The line that is spoken.
+#[derive(Clone, Copy)]
+pub(crate) struct Pick<'a> {
+    pub line: Line<'a>,
+    pub step: Step,
+    /// Other lines led to its group. That is rare, so [`Path`] finds them again.
+    pub is_nested: bool,
+}
+
+impl<'a> Pick<'a> {
+    /// One line, outside any round: a beat's.
+    pub fn of_line(line: Line<'a>) -> Self {
+        Self { line, step: Step { line: line.spot, ..Step::default() }, is_nested: false }
+    }
+}
+
 /// The lines that lead, through groups within groups, to the one that is spoken.
 #[derive(Default)]
-pub(crate) struct Pick {
+pub(crate) struct Path {
     steps: [Step; MAX_GROUP_DEPTH + 1],
     len: usize,
 }
 
-impl Pick {
-    /// One line, outside any round: a beat's.
-    pub fn of_line(line: Spot) -> Self {
-        let mut pick = Self { len: 1, ..Self::default() };
-        pick.steps[0].line = line;
-        pick
-    }
-
-    /// The line that is spoken.
-    #[inline]
-    pub fn line(&self) -> Spot {
-        self.steps[self.len.saturating_sub(1)].line
-    }
-
-    /// The line that is spoken, then those that led to it, nearest first.
-    #[inline]
-    pub fn inside_out(&self) -> impl Iterator<Item = Spot> + Clone {
-        self.steps[..self.len].iter().rev().map(|step| step.line)
-    }
-
-    #[inline]
-    fn counted_steps(&self) -> impl Iterator<Item = &Step> {
-        self.steps[..self.len].iter().filter(|step| step.turn > 0)
-    }
-
-    /// Checks that there is room to [mark its lines as used](Pick::mark_used).
-    #[inline]
-    pub fn check_room(&self, mounts: &Mounts, marks: &Marks) -> Result<(), Error> {
-        marks.check_room_for_lines(self.len).or_else(|_| {
-            let is_used = |line| marks.turn_of(mounts.line(line).id.get()).is_some();
-            let frees_one =
-                |step: &Step| step.turn == 1 && mounts.lines_of(step.group).any(is_used);
-            marks.check_room_for_lines(self.counted_steps().filter(|step| !frees_one(step)).count())
-        })
-    }
-
-    #[inline]
-    pub fn mark_used(&self, mounts: &Mounts, marks: &mut Marks) {
-        for step in self.counted_steps() {
-            if step.turn == 1 {
-                mounts
-                    .lines_of(step.group)
-                    .for_each(|line| marks.free_line(mounts.line(line).id.get()));
-            }
-            marks.use_line(mounts.line(step.line).id.get(), step.turn);
-        }
+impl Path {
+    /// Outermost first.
+    pub fn steps(&self) -> &[Step] {
+        &self.steps[..self.len]
     }
 }
 
-/// The line that the rule says, or `None` for silence.
+/// The line that the rule says, or `None` for silence. `path` takes the lines that led to it.
 #[inline(always)]
-pub(crate) fn pick(context: &Context<'_>, rule: Spot) -> Option<Pick> {
+pub(super) fn pick<'a>(
+    context: &Context<'a>,
+    rule: Rule<'a>,
+    mut path: Option<&mut Path>,
+) -> Option<Pick<'a>> {
     // Rules that lost must not cost the winner its line.
     context.reset_budget();
     let (mounts, picker) = (&context.state.mounts, Picker::new(context));
-    if mounts.is_beat(rule) {
-        let first = mounts.beat_lines(rule).next()?;
-        return beat_speaker(context, first).map(|_| Pick::of_line(first));
-    }
-    let mut groups = mounts.groups_of(rule);
-    let mut group = if groups.len() == 1 {
-        mounts.bind_group(groups.next()?)?
-    } else {
-        let repeats = u64::from(mounts.rule(rule).flags.has(RuleFlags::REPEATS_GROUP));
-        let left = (0..).zip(groups).filter_map(|(at, it)| Some((at, picker.unexhausted(it, 0)?)));
-        let draw = |&(at, group): &(u64, Spot)| {
-            let listing = mounts.group(group).id.get().wrapping_add(at * repeats);
-            context.dice.bits(Purpose::Group, listing)
-        };
-        left.max_by_key(draw)?.1
+    let mut group = match *rule.groups() {
+        _ if rule.is_beat() => return first_of_beat(context, rule.spot),
+        [only] => mounts.bind_group(rule.spot.beside(only))?,
+        _ => picker.draw_group(rule)?,
     };
-    let mut pick = Pick::default();
-    loop {
-        let step = picker.step(group, pick.len)?;
-        *pick.steps.get_mut(pick.len)? = step;
-        pick.len += 1;
-        match mounts.line_details(step.line).group {
-            NONE => return Some(pick),
-            position => group = mounts.bind_group(Spot { position, ..step.line })?,
+    for depth in 0..=MAX_GROUP_DEPTH {
+        let bag = Bag::new(mounts, group);
+        let (position, turn) = match bag.flags.has(GroupFlags::SEQUENTIAL) {
+            true => picker.next_in_sequence(bag, depth)?,
+            false => picker.draw(bag, depth)?,
+        };
+        let line = bag.line(position);
+        let step = Step { group, line: line.spot, turn };
+        if line.details.group == NONE {
+            return Some(Pick { line, step, is_nested: depth > 0 });
         }
+        if let Some(path) = &mut path {
+            (path.steps[depth], path.len) = (step, depth + 1);
+        }
+        group = mounts.bind_group(group.beside(line.details.group))?;
     }
+    None
+}
+
+#[inline(never)]
+fn first_of_beat<'a>(context: &Context<'a>, rule: Spot) -> Option<Pick<'a>> {
+    let first = context.state.mounts.beat_lines(rule).next()?;
+    beat_speaker(context, first).map(|_| Pick::of_line(first))
 }
 
 /// Whether the rule has groups, and all of them are exhausted for this speaker.
-#[inline]
-pub(super) fn is_exhausted(context: &Context<'_>, rule: Spot) -> bool {
-    let (picker, mut groups) = (Picker::new(context), context.state.mounts.groups_of(rule));
-    let verdict = |group| match picker.unexhausted(group, 0) {
+#[inline(always)]
+pub(super) fn is_exhausted(context: &Context<'_>, rule: Rule<'_>) -> bool {
+    const MAY_RUN_OUT: GroupFlags =
+        GroupFlags::any_of(&[GroupFlags::NO_REPEAT, GroupFlags::MAY_BAR, GroupFlags::IMPORTED]);
+    let groups = rule.mounted.tables().lines.groups;
+    rule.groups().first().is_some_and(|&first| groups[first as usize].flags.has(MAY_RUN_OUT))
+        && are_exhausted(context, rule.spot, rule.groups())
+}
+
+#[inline(never)]
+fn are_exhausted(context: &Context<'_>, rule: Spot, groups: &[u32]) -> bool {
+    let picker = Picker::new(context);
+    let verdict = |&group| match picker.unexhausted(rule.beside(group), 0) {
         Some(_) => Some(false),
         None => (!context.spend(1)).then_some(true),
     };
-    groups.len() > 0 && groups.find_map(verdict).unwrap_or(true)
+    groups.iter().find_map(verdict).unwrap_or(true)
+}
+
+/// A group that is bound, with its lines.
+#[derive(Clone, Copy)]
+struct Bag<'a> {
+    mounted: &'a Mounted,
+    /// Its first line.
+    first: Spot,
+    flags: GroupFlags,
+    lines: &'a [format::Line],
+}
+
+impl<'a> Bag<'a> {
+    #[inline(always)]
+    fn new(mounts: &'a Mounts, spot: Spot) -> Self {
+        let (mounted, &Group { flags, lines, .. }) = (mounts.at(spot), mounts.group(spot));
+        let first = spot.beside(lines.start);
+        Self { mounted, first, flags, lines: lines.of(mounted.tables().lines.lines) }
+    }
+
+    /// Each line's position and identity.
+    #[inline(always)]
+    fn ids(self) -> impl Iterator<Item = (u32, u64)> + Clone {
+        (self.first.position..).zip(self.lines.iter().map(|line| line.id.get()))
+    }
+
+    #[inline(always)]
+    fn line(self, position: u32) -> Line<'a> {
+        Line::in_database(self.mounted, self.first.beside(position))
+    }
+
+    #[inline(always)]
+    fn has_one_round(self) -> bool {
+        self.flags.has(GroupFlags::NO_REPEAT) && !self.repeats_freely()
+    }
+
+    #[inline(always)]
+    fn repeats_freely(self) -> bool {
+        self.flags.has(GroupFlags::PERMIT_REPEATS) && !self.flags.has(GroupFlags::SEQUENTIAL)
+    }
 }
 
 /// Weighted reservoir sampling: picks among candidates that are offered one at a time.
@@ -138,7 +189,7 @@ struct Reservoir {
 
 impl Reservoir {
     /// Each candidate takes the place of the one held, with its share of the weight so far.
-    #[inline]
+    #[inline(always)]
     fn offer(
         &mut self,
         position: u32,
@@ -155,7 +206,7 @@ impl Reservoir {
         } else if weight > 0 {
             self.total_weight = self.total_weight.saturating_add(weight);
             let is_taken = dice.below(Purpose::Line, id, self.total_weight) < weight;
-            self.weighted = if is_taken { Some(position) } else { self.weighted };
+            self.weighted = select_unpredictable(is_taken, Some(position), self.weighted);
         } else {
             self.weightless_count += 1;
             if dice.below(Purpose::Line, id, self.weightless_count) == 0 {
@@ -169,14 +220,6 @@ impl Reservoir {
     }
 }
 
-fn has_one_round(flags: GroupFlags) -> bool {
-    flags.has(GroupFlags::NO_REPEAT) && !repeats_freely(flags)
-}
-
-fn repeats_freely(flags: GroupFlags) -> bool {
-    flags.has(GroupFlags::PERMIT_REPEATS) && !flags.has(GroupFlags::SEQUENTIAL)
-}
-
 struct Picker<'a> {
     context: &'a Context<'a>,
     mounts: &'a Mounts,
@@ -185,30 +228,35 @@ struct Picker<'a> {
 }
 
 impl<'a> Picker<'a> {
-    #[inline]
+    #[inline(always)]
     fn new(context: &'a Context<'a>) -> Self {
         let State { mounts, marks, .. } = context.state;
         Self { context, mounts, marks, inner_lines_left: Cell::new(INNER_LINES) }
     }
 
-    #[inline]
-    fn turn_of(&self, line: Spot) -> Option<u32> {
-        self.marks.turn_of(self.mounts.line(line).id.get())
+    /// One of the rule's groups that are not exhausted.
+    #[inline(never)]
+    fn draw_group(&self, rule: Rule<'_>) -> Option<Spot> {
+        let repeats = u64::from(rule.record.flags.has(RuleFlags::REPEATS_GROUP));
+        let left = (0..).zip(rule.groups());
+        let left =
+            left.filter_map(|(at, &it)| Some((at, self.unexhausted(rule.spot.beside(it), 0)?)));
+        let draw = |&(at, group): &(u64, Spot)| {
+            let listing = self.mounts.group(group).id.get().wrapping_add(at * repeats);
+            self.context.dice.bits(Purpose::Group, listing)
+        };
+        Some(left.max_by_key(draw)?.1)
     }
 
     /// `group` as a rule or line names it, if it can still give a line or a deliberate silence.
-    #[inline]
     fn unexhausted(&self, group: Spot, depth: usize) -> Option<Spot> {
         let spot = self.mounts.bind_group(group).filter(|_| depth <= MAX_GROUP_DEPTH)?;
-        let group = self.mounts.group(spot);
-        let one_round = has_one_round(group.flags);
-        if group.lines.len == 0 || !one_round && !group.flags.has(GroupFlags::MAY_BAR) {
+        let bag = Bag::new(self.mounts, spot);
+        if bag.lines.is_empty() || !bag.has_one_round() && !bag.flags.has(GroupFlags::MAY_BAR) {
             return Some(spot);
         }
-        let is_left = |line| {
-            !(one_round && self.turn_of(line).is_some() || self.is_barred(group, line, depth))
-        };
-        self.mounts.lines_of(spot).take_while(|_| self.may_look(depth)).any(is_left).then_some(spot)
+        let mut lines = bag.ids().take_while(|_| self.may_look(depth));
+        lines.any(|line| self.is_left(bag, line, depth)).then_some(spot)
     }
 
     /// Whether one more line may be looked at.
@@ -218,89 +266,92 @@ impl<'a> Picker<'a> {
         left.is_some() && self.context.spend(1)
     }
 
-    #[inline]
-    fn is_barred(&self, group: &Group, line: Spot, depth: usize) -> bool {
-        group.flags.has(GroupFlags::MAY_BAR) && self.is_barred_for_speaker(line, depth)
+    /// Whether the line can be said in this round or a later one.
+    fn is_left(&self, bag: Bag<'_>, (position, id): (u32, u64), depth: usize) -> bool {
+        !(bag.has_one_round() && self.marks.turn_of(id).is_some()
+            || self.is_barred(bag, position, depth))
     }
 
+    #[inline(always)]
+    fn is_barred(&self, bag: Bag<'_>, position: u32, depth: usize) -> bool {
+        bag.flags.has(GroupFlags::MAY_BAR)
+            && self.is_barred_for_speaker(bag.first.beside(position), depth)
+    }
+
+    #[inline(never)]
     fn is_barred_for_speaker(&self, spot: Spot, depth: usize) -> bool {
-        let line = self.mounts.line(spot);
-        let said = Mark::Said { line: line.id.get(), speaker: self.context.speaker_id() };
-        if self.mounts.line_options(spot).flags.has(LineFlags::ONCE_EACH)
-            && self.marks.get(said).is_some()
-        {
+        let line = Line::new(self.mounts, spot);
+        let said = Mark::Said { line: line.id(), speaker: self.context.speaker_id() };
+        if line.options.flags.has(LineFlags::ONCE_EACH) && self.marks.get(said).is_some() {
             return true;
         }
-        let position = self.mounts.line_details(spot).group;
-        position != NONE && self.unexhausted(Spot { position, ..spot }, depth + 1).is_none()
+        let group = line.details.group;
+        group != NONE && self.unexhausted(spot.beside(group), depth + 1).is_none()
     }
 
-    #[inline]
-    fn step(&self, spot: Spot, depth: usize) -> Option<Step> {
-        let group = self.mounts.group(spot);
-        let (line, turn) = if group.flags.has(GroupFlags::SEQUENTIAL) {
-            self.next_in_sequence(group, spot, depth)?
-        } else {
-            self.draw(group, spot, depth)?
-        };
-        Some(Step { group: spot, line, turn })
-    }
-
-    fn next_in_sequence(&self, group: &Group, spot: Spot, depth: usize) -> Option<(Spot, u32)> {
-        let lines = self.mounts.lines_of(spot);
-        let (turn, latest) = lines
-            .clone()
-            .filter_map(|line| Some((self.turn_of(line)?, line.position)))
-            .max()
-            .unzip();
-        let (one_round, next_turn) =
-            (has_one_round(group.flags), turn.unwrap_or(0).saturating_add(1));
-        let is_left = |&line: &Spot| {
-            !(one_round && self.turn_of(line).is_some() || self.is_barred(group, line, depth))
-        };
-        match lines.clone().filter(|line| Some(line.position) > latest).find(is_left) {
-            Some(line) => Some((line, next_turn)),
-            None => Some((lines.into_iter().find(is_left)?, if one_round { next_turn } else { 1 })),
-        }
-    }
-
-    #[inline]
-    fn draw(&self, group: &Group, spot: Spot, depth: usize) -> Option<(Spot, u32)> {
-        let (is_ordered, one_round) = (!repeats_freely(group.flags), has_one_round(group.flags));
-        let is_counted = is_ordered && (one_round || group.lines.len > 1);
-        let offer = |reservoir: &mut Reservoir, line: Spot| {
-            let (id, options) = (self.mounts.line(line).id.get(), self.mounts.line_options(line));
-            let takes_part = options.odds >= 100
-                || self.context.dice.below(Purpose::Odds, id, 100) < options.odds.into();
-            if takes_part && !self.is_barred(group, line, depth) {
-                reservoir.offer(line.position, id, options, is_ordered, self.context.dice);
-            }
-        };
-        let at = |position| Spot { position, ..spot };
-
-        let (mut reservoir, mut latest) = (Reservoir::default(), None);
-        for line in self.mounts.lines_of(spot) {
-            match if is_counted { self.turn_of(line) } else { None } {
-                Some(turn) => latest = latest.max(Some((turn, line.position))),
-                None => offer(&mut reservoir, line),
+    /// The position of a line, and its turn.
+    #[inline(never)]
+    fn next_in_sequence(&self, bag: Bag<'_>, depth: usize) -> Option<(u32, u32)> {
+        let turns =
+            bag.ids().filter_map(|(position, id)| Some((self.marks.turn_of(id)?, position)));
+        let (turn, latest) = turns.max().unzip();
+        let next_turn = turn.unwrap_or(0).saturating_add(1);
+        let is_left = |&line: &(u32, u64)| self.is_left(bag, line, depth);
+        match bag.ids().filter(|&(position, _)| Some(position) > latest).find(is_left) {
+            Some((position, _)) => Some((position, next_turn)),
+            None => {
+                Some((bag.ids().find(is_left)?.0, if bag.has_one_round() { next_turn } else { 1 }))
             }
         }
-        if let Some(position) = reservoir.choice() {
-            let turn =
-                if is_counted { latest.map_or(1, |(turn, _)| turn.saturating_add(1)) } else { 0 };
-            return Some((at(position), turn));
-        }
+    }
 
-        // A new round opens with the line that closed the last only if it comes first, or must.
-        let closer = at(latest.filter(|_| !one_round)?.1);
-        let comes_first = self.mounts.line_options(closer).flags.has(LineFlags::FIRST);
-        self.mounts
-            .lines_of(spot)
-            .filter(|&line| line != closer || comes_first)
-            .for_each(|line| offer(&mut reservoir, line));
-        if reservoir.choice().is_none() {
-            offer(&mut reservoir, closer);
+    /// The position of a line, and its turn.
+    #[inline(always)]
+    fn draw(&self, bag: Bag<'_>, depth: usize) -> Option<(u32, u32)> {
+        let is_counted = !bag.repeats_freely() && (bag.has_one_round() || bag.lines.len() > 1);
+        // The turn of the latest line, over its position plus 1.
+        let (mut reservoir, mut latest) = (Reservoir::default(), 0);
+        for (position, id) in bag.ids() {
+            match if is_counted { self.marks.turn_of(id) } else { None } {
+                Some(turn) => latest = latest.max(u64::from(turn) << 32 | u64::from(position + 1)),
+                None => self.offer(&mut reservoir, bag, position, depth),
+            }
         }
-        Some((at(reservoir.choice()?), 1))
+        match reservoir.choice() {
+            Some(position) => {
+                Some((position, ((latest >> 32) as u32).saturating_add(is_counted.into())))
+            }
+            None if latest == 0 || bag.has_one_round() => None,
+            None => Some((self.open_round(bag, latest as u32 - 1, depth)?, 1)),
+        }
+    }
+
+    /// A new round opens with the line that closed the last only if it comes first, or must.
+    #[inline(never)]
+    fn open_round(&self, bag: Bag<'_>, closer: u32, depth: usize) -> Option<u32> {
+        let mut reservoir = Reservoir::default();
+        let comes_first = bag.line(closer).options.flags.has(LineFlags::FIRST);
+        for (position, _) in bag.ids().filter(|&(position, _)| position != closer || comes_first) {
+            self.offer(&mut reservoir, bag, position, depth);
+        }
+        reservoir
+            .choice()
+            .or_else(|| self.takes_part(bag, bag.line(closer), depth).then_some(closer))
+    }
+
+    #[inline(always)]
+    fn offer(&self, reservoir: &mut Reservoir, bag: Bag<'_>, position: u32, depth: usize) {
+        let line = bag.line(position);
+        if self.takes_part(bag, line, depth) {
+            let is_ordered = !bag.repeats_freely();
+            reservoir.offer(position, line.id(), line.options, is_ordered, self.context.dice);
+        }
+    }
+
+    #[inline(always)]
+    fn takes_part(&self, bag: Bag<'_>, line: Line<'_>, depth: usize) -> bool {
+        let odds = line.options.odds;
+        (odds >= 100 || self.context.dice.below(Purpose::Odds, line.id(), 100) < odds.into())
+            && !self.is_barred(bag, line.spot.position, depth)
     }
 }

@@ -5,7 +5,7 @@ use crate::clock::Time;
 use crate::draw::Purpose;
 use crate::error::Capacity;
 use crate::marks::Mark;
-use crate::mounts::Spot;
+use crate::mounts::{Rule, Spot};
 use crate::search::Scratch;
 use crate::state::{Context, State};
 use sayso_kernel::format::{RuleFlags, TestFlags, TestKind};
@@ -32,7 +32,7 @@ pub(crate) fn best_rule(context: &Context<'_>, scratch: &mut Scratch) -> Option<
 }
 
 /// The same, among the rules that `ceiling` outranks.
-#[inline]
+#[inline(never)]
 pub(crate) fn best_rule_below(
     context: &Context<'_>,
     scratch: &mut Scratch,
@@ -43,7 +43,7 @@ pub(crate) fn best_rule_below(
     }
     let mut best = None;
     let (search, ties) = (context.state.search(), &mut Ties::new(&mut []));
-    search.best(scratch, &context.layers(), ties, &mut |spot, score| {
+    search.best(scratch, &context.layers(), ties, |spot, score| {
         let is_accepted = ceiling.is_none_or(|it| outranks(context, it, (spot, score)))
             && rejection(context, spot).is_none();
         if is_accepted && best.is_none_or(|best| outranks(context, (spot, score), best)) {
@@ -85,10 +85,10 @@ pub(crate) fn outranks(
 }
 
 /// The game's tests come last, since they cost the most.
-#[inline]
+#[inline(always)]
 pub(crate) fn rejection(context: &Context<'_>, spot: Spot) -> Option<Rejection> {
     let State { mounts, marks, clock, .. } = context.state;
-    let (record, options) = (mounts.rule(spot), mounts.rule_options(spot));
+    let view @ Rule { record, options, .. } = Rule::new(mounts, spot);
     let (rule, speaker) = (record.id.get(), context.speaker_id());
     let holds = |flag, mark| record.flags.has(flag) && marks.get(mark).is_some();
 
@@ -108,7 +108,7 @@ pub(crate) fn rejection(context: &Context<'_>, spot: Spot) -> Option<Rejection> 
     {
         return Some(Rejection::Chance);
     }
-    if is_exhausted(context, spot) {
+    if is_exhausted(context, view) {
         return Some(Rejection::Exhausted);
     }
     match record.flags.has(RuleFlags::ASKS_GAME) {
@@ -118,6 +118,7 @@ pub(crate) fn rejection(context: &Context<'_>, spot: Spot) -> Option<Rejection> 
     }
 }
 
+#[inline(never)]
 fn ask_game(context: &Context<'_>, spot: Spot) -> Option<Rejection> {
     let mounted = context.state.mounts.at(spot);
     let rules = &mounted.tables().rules;

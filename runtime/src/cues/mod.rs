@@ -1,5 +1,6 @@
 //! The queue of cues, by which the game learns what to play and what to stop.
 
+mod queue;
 mod view;
 
 pub use view::{Cue, Listener};
@@ -16,6 +17,7 @@ use crate::speakers::Speaker;
 use crate::storage::reserved;
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;
+use queue::Queue;
 use sayso_kernel::Word;
 use sayso_kernel::format::MAX_PAYLOAD_FACTS;
 
@@ -86,6 +88,32 @@ pub(crate) struct Utterance {
     pub dice: Dice,
 }
 
+impl Utterance {
+    /// Fills a place until an utterance is written there.
+    pub const BLANK: Self = Self {
+        ticket: 0,
+        speaker: Speaker::gone(Word(0)),
+        speaker_id: 0,
+        concept: Word(0),
+        rule: Reference { id: 0, home: 0, position: 0 },
+        line: Reference { id: 0, home: 0, position: 0 },
+        outer: [0; OUTER_LINES],
+        facts: InlineFacts::EMPTY,
+        dice: Dice(0),
+    };
+
+    /// As assignment, but for the room for facts, which is over half of it and seldom used.
+    #[inline(always)]
+    fn copy_from(&mut self, other: &Self) {
+        let &Self { ticket, speaker, speaker_id, concept, rule, line, outer, ref facts, dice } =
+            other;
+        (self.ticket, self.speaker, self.speaker_id, self.concept) =
+            (ticket, speaker, speaker_id, concept);
+        (self.rule, self.line, self.outer, self.dice) = (rule, line, outer, dice);
+        self.facts.copy_from(facts);
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct QueuedCue {
     pub kind: CueKind,
@@ -103,9 +131,8 @@ pub(crate) struct QueuedListener {
 }
 
 pub(crate) struct Cues {
-    queue: VecDeque<QueuedCue>,
+    queue: Queue,
     listeners: VecDeque<QueuedListener>,
-    polled: Option<QueuedCue>,
     polled_listeners: Vec<QueuedListener>,
     capacity: usize,
     /// 0 if cues list no listeners.
@@ -120,9 +147,8 @@ impl Cues {
         let listener_capacity = config.listeners.max(for_one_cue);
         Ok(Self {
             // Each speaker's line may stop, however full the queue is.
-            queue: reserved(config.cues + config.speakers)?.into(),
+            queue: Queue::new(config.cues + config.speakers)?,
             listeners: reserved(listener_capacity)?.into(),
-            polled: None,
             polled_listeners: reserved(for_one_cue)?,
             capacity: config.cues as usize,
             listener_capacity: listener_capacity as usize,
@@ -140,26 +166,27 @@ impl Cues {
     ) -> Result<(), Error> {
         Capacity::Cues.check(queue.len() <= self.capacity + silent)?;
         self.may_be_blank = true;
-        if !self.lists_listeners() {
-            self.queue.extend(queue.iter().map(|&cue| QueuedCue { listeners: 0, ..cue }));
-            return Ok(());
+        if self.lists_listeners() {
+            let fits = |cue: &QueuedCue| cue.listeners as usize <= self.polled_listeners.capacity();
+            Capacity::Listeners
+                .check(listeners.len() <= self.listener_capacity && queue.iter().all(fits))?;
+            self.listeners.extend(listeners);
         }
-        let fits = |cue: &QueuedCue| cue.listeners as usize <= self.polled_listeners.capacity();
-        Capacity::Listeners
-            .check(listeners.len() <= self.listener_capacity && queue.iter().all(fits))?;
-        self.queue.extend(queue);
-        self.listeners.extend(listeners);
+        for cue in queue {
+            let listeners = if self.lists_listeners() { cue.listeners } else { 0 };
+            self.push(cue.kind, cue.time, &cue.utterance, listeners);
+        }
         Ok(())
     }
 
     /// The cues not yet polled, and all their listeners.
-    pub fn queued(&self) -> (&VecDeque<QueuedCue>, &VecDeque<QueuedListener>) {
-        (&self.queue, &self.listeners)
+    pub fn queued(&self) -> (impl Iterator<Item = &QueuedCue> + Clone, &VecDeque<QueuedListener>) {
+        (self.queue.iter(), &self.listeners)
     }
 
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.queue.is_empty()
+        self.queue.len() == 0
     }
 
     #[inline]
@@ -179,10 +206,8 @@ impl Cues {
     }
 
     #[inline]
-    pub fn check_room_for_listeners(&self, listeners: usize) -> Result<(), Error> {
-        let room = self.listener_capacity == 0
-            || self.listeners.len() + listeners <= self.listener_capacity;
-        Capacity::Listeners.check(room)
+    pub fn has_room_for_listeners(&self, listeners: usize) -> bool {
+        self.listener_capacity == 0 || self.listeners.len() + listeners <= self.listener_capacity
     }
 
     /// Whether `error` is a lack of room that polling would cure.
@@ -210,6 +235,11 @@ impl Cues {
         self.may_be_blank = true;
     }
 
+    #[inline(always)]
+    pub fn may_be_blank(&self) -> bool {
+        self.may_be_blank
+    }
+
     /// The cue that is polled next, if its line may have been unmounted since it was queued.
     #[inline]
     pub fn next_in_doubt(&mut self) -> Option<&QueuedCue> {
@@ -217,7 +247,7 @@ impl Cues {
             return None;
         }
         self.may_be_blank = self.queue.len() > 1;
-        self.queue.front()
+        self.queue.iter().next()
     }
 
     /// Changes the reason in the queued cue that stops the line with this ticket.
@@ -230,22 +260,29 @@ impl Cues {
     /// The caller has checked that there is room.
     #[inline]
     pub fn push(&mut self, kind: CueKind, time: Time, utterance: &Utterance, listeners: u32) {
-        self.queue.push_back(QueuedCue { kind, time, listeners, utterance: *utterance });
+        let cue = self.queue.push();
+        (cue.kind, cue.time, cue.listeners) = (kind, time, listeners);
+        cue.utterance.copy_from(utterance);
     }
 
     /// Takes the oldest cue off the queue, and keeps it for [`Cues::polled`].
+    #[inline]
     pub fn pop(&mut self) {
-        self.polled = self.queue.pop_front();
+        let listeners = self.queue.pop().map_or(0, |cue| cue.listeners as usize);
         self.polled_listeners.clear();
-        if let Some(count) =
-            self.polled.as_ref().map(|cue| cue.listeners as usize).filter(|&count| count > 0)
-        {
-            self.polled_listeners.extend(self.listeners.drain(..count));
+        if listeners > 0 {
+            self.pop_listeners(listeners);
         }
     }
 
+    #[inline(never)]
+    fn pop_listeners(&mut self, count: usize) {
+        self.polled_listeners.extend(self.listeners.drain(..count));
+    }
+
+    #[inline]
     pub fn polled<'a>(&'a self, names: &'a Names, mounts: &'a Mounts) -> Option<Cue<'a>> {
-        let QueuedCue { kind, time, utterance, .. } = self.polled.as_ref()?;
+        let QueuedCue { kind, time, utterance, .. } = self.queue.popped()?;
         Some(Cue::new(names, mounts, *kind, *time, utterance, &self.polled_listeners))
     }
 }

@@ -83,11 +83,13 @@ impl<'a> Cue<'a> {
     }
 
     /// The rule, while it is mounted.
+    #[inline(always)]
     pub fn rule(self) -> Option<Rule<'a>> {
         Some(Rule::new(self.mounts, self.mounts.resolve_rule(self.utterance.rule)?))
     }
 
     /// The line, while it is mounted.
+    #[inline(always)]
     pub fn line(self) -> Option<Line<'a>> {
         Some(Line::new(self.mounts, self.mounts.resolve_line(self.utterance.line)?))
     }
@@ -103,8 +105,9 @@ impl<'a> Cue<'a> {
         let beside = |id| mounts.resolve_line(Reference { id, ..utterance.line });
         let [near, far] = utterance.outer.map(|id| if id == 0 { None } else { beside(id) });
         let lines = [mounts.resolve_line(utterance.line), near, far];
-        let fields =
-            move |line| payload_of(mounts, line, utterance.facts.as_slice(), utterance.dice);
+        let fields = move |line| {
+            payload_of(Line::new(mounts, line), utterance.facts.as_slice(), utterance.dice)
+        };
         (0..lines.len()).flat_map(move |depth| {
             let inner = lines.into_iter().take(depth).flatten().flat_map(fields);
             let own = lines[depth].into_iter().flat_map(fields);

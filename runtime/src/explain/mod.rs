@@ -16,7 +16,7 @@ use crate::choose;
 use crate::choose::Rejection;
 use crate::config::WhenFull;
 use crate::facts::{Layer, Origin, Remembered, Scope};
-use crate::mounts::{Line, Rule, Spot};
+use crate::mounts::{Rule, Spot};
 use crate::names::{Names, keys};
 use crate::plan::Plan;
 use crate::state::{Context, Moment, State};
@@ -226,8 +226,7 @@ impl<'a> Survey<'a> {
                 .flatten(),
             verdict,
             score: scored.score.unwrap_or(scored.sum),
-            score_is_forced: scored.score.is_some()
-                && mounts.rule_options(scored.spot).forced_score.signed() > 0,
+            score_is_forced: scored.score.is_some() && rule.options.forced_score.signed() > 0,
             criteria: criteria.map_while(report_criterion).collect(),
         }
     }
@@ -336,15 +335,13 @@ impl Moment<'_> {
             Some(Hindrance::Waiting { behind } | Hindrance::Dropped { behind }) => behind,
             _ => None,
         };
-        let line = answer
-            .map(|answer| answer.pick.line())
-            .or_else(|| Some(choose::pick(context, winner.filter(|_| context.is_bare())?)?.line()));
+        let bare_line = || choose::bare_line(context, winner.filter(|_| context.is_bare())?);
+        let line = answer.map(|answer| answer.pick.line).or_else(bare_line);
         Explanation {
             time: self.time(),
             speaker: self.speaker().map(|speaker| text_of(names, speaker.into())),
             concept: self.concept().map(|concept| text_of(names, concept.into())),
             line: line
-                .map(|spot| Line::new(mounts, spot))
                 .map(|line| LineReport { name: line.name().into(), text: line.text().into() }),
             quiet_until,
             in_the_way,

@@ -44,6 +44,7 @@ impl Facts {
     }
 
     /// The first layer that has `key`.
+    #[inline(never)]
     pub fn look_up(&self, layers: &Layers<'_>, key: Key) -> Option<(Value, Layer)> {
         let find = |facts: &[Fact]| {
             Some(facts.iter().rfind(|fact| fact.key == key && !fact.value.is_missing())?.value)
@@ -85,11 +86,25 @@ pub(crate) struct InlineFacts<const N: usize> {
 impl<const N: usize> Default for InlineFacts<N> {
     #[inline]
     fn default() -> Self {
-        Self { facts: [Fact::new(Key(0), 0.0); N], len: 0 }
+        Self::EMPTY
     }
 }
 
 impl<const N: usize> InlineFacts<N> {
+    pub const EMPTY: Self =
+        Self { facts: [Fact { key: Key(0), value: Value::number(0.0) }; N], len: 0 };
+
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        self.len = 0;
+    }
+
+    /// Takes on the facts of `other`, which is quick if it has none.
+    #[inline(always)]
+    pub fn copy_from(&mut self, other: &Self) {
+        if other.len == 0 { self.clear() } else { *self = *other }
+    }
+
     /// Adds a fact, if there is room.
     #[inline]
     pub fn push(&mut self, key: Key, value: impl Into<Value>) {

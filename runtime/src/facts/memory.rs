@@ -5,7 +5,7 @@ use crate::error::Error;
 use crate::storage::reserved;
 use alloc::vec::Vec;
 use sayso_kernel::table::FactTable;
-use sayso_kernel::{Fact, Key};
+use sayso_kernel::{Fact, Key, Value};
 
 /// How a fact came to be remembered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,23 +70,20 @@ impl Memory {
     }
 
     /// Forgets what has expired by `now`, naming each key to `forgotten`.
+    #[inline(never)]
     pub fn expire(&mut self, now: Time, forgotten: &mut dyn FnMut(Key)) {
-        if self.next_expiry > now {
-            return;
-        }
-        let (origins, mut at, mut kept, mut next) = (&mut self.origins, 0, 0, NEVER);
-        self.table.retain(|fact| {
-            let origin = origins[at];
-            at += 1;
-            if origin.expires <= now {
-                forgotten(fact.key);
-                return false;
+        let mut next = NEVER;
+        for at in (0..self.origins.len()).rev() {
+            match self.origins[at].expires {
+                expires if expires > now => next = next.min(expires),
+                _ => {
+                    let key = self.table.as_slice()[at].key;
+                    _ = self.table.set(Fact::new(key, Value::MISSING));
+                    self.origins.remove(at);
+                    forgotten(key);
+                }
             }
-            (origins[kept], next) = (origin, next.min(origin.expires));
-            kept += 1;
-            true
-        });
-        origins.truncate(kept);
+        }
         self.next_expiry = next;
     }
 

@@ -121,20 +121,25 @@ impl<'a> FactWriter<'a> {
         }
     }
 
+    #[inline(never)]
     fn expire_all(&mut self, now: Time) {
         let Facts { world, speakers, regions, columns, shared, expiring, next_expiry, .. } =
             self.facts;
-        world.memory.expire(now, &mut |key| {
-            let uncovered = region_fact(regions, key).or(world.facts.get(key));
-            shared.set(key, uncovered.unwrap_or(Value::MISSING));
-        });
+        if world.memory.next_expiry() <= now {
+            world.memory.expire(now, &mut |key| {
+                let uncovered = region_fact(regions, key).or(world.facts.get(key));
+                shared.set(key, uncovered.unwrap_or(Value::MISSING));
+            });
+        }
         *next_expiry = world.memory.next_expiry();
         expiring.retain(|&slot| {
             let Store { facts, memory, .. } = &mut speakers[slot as usize];
-            memory.expire(now, &mut |key| {
-                let uncovered = facts.get(key).unwrap_or(Value::MISSING);
-                self.encoder.encode(columns, slot, &[Fact::new(key, uncovered)]);
-            });
+            if memory.next_expiry() <= now {
+                memory.expire(now, &mut |key| {
+                    let uncovered = facts.get(key).unwrap_or(Value::MISSING);
+                    self.encoder.encode(columns, slot, &[Fact::new(key, uncovered)]);
+                });
+            }
             *next_expiry = memory.next_expiry().min(*next_expiry);
             memory.next_expiry() != NEVER
         });

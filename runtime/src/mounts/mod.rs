@@ -73,6 +73,14 @@ pub(crate) struct Spot {
     pub position: u32,
 }
 
+impl Spot {
+    /// Another position in the same database.
+    #[inline(always)]
+    pub fn beside(self, position: u32) -> Self {
+        Self { position, ..self }
+    }
+}
+
 /// A rule or line by identity, with a hint of where it was last seen. It may outlive its database.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Reference {
@@ -215,27 +223,12 @@ impl Mounts {
         &self.at(spot).tables().rules.rules[spot.position as usize]
     }
 
-    #[inline]
-    pub fn rule_options(&self, spot: Spot) -> &format::RuleOptions {
-        &self.at(spot).tables().rules.options[self.rule(spot).options as usize]
-    }
-
-    #[inline]
-    pub fn is_beat(&self, rule: Spot) -> bool {
-        self.rule(rule).flags.has(RuleFlags::BEAT)
-    }
-
-    #[inline]
-    pub fn groups_of(&self, rule: Spot) -> impl ExactSizeIterator<Item = Spot> {
-        let positions = self.rule(rule).groups.of(self.at(rule).tables().rules.lists);
-        positions.iter().map(move |&position| Spot { position, ..rule })
-    }
-
     /// The lines of a beat, in order. Other rules have none.
-    pub fn beat_lines(&self, rule: Spot) -> impl Iterator<Item = Spot> + use<> {
-        let group = self.groups_of(rule).next().filter(|_| self.is_beat(rule));
-        let lines = group.map_or(0..0, |group| self.group(group).lines.range());
-        lines.map(move |position| Spot { position: position as u32, ..rule })
+    pub fn beat_lines(&self, rule: Spot) -> impl Iterator<Item = Line<'_>> {
+        let rule = Rule::new(self, rule);
+        let group = rule.groups().first().filter(|_| rule.is_beat());
+        let lines = group.map_or(0..0, |&it| self.group(rule.spot.beside(it)).lines.range());
+        lines.map(move |position| Line::new(self, rule.spot.beside(position as u32)))
     }
 
     #[inline]
@@ -244,30 +237,19 @@ impl Mounts {
     }
 
     #[inline]
-    pub fn lines_of(&self, group: Spot) -> impl Iterator<Item = Spot> + Clone + use<> {
-        let lines = self.group(group).lines.range();
-        lines.map(move |position| Spot { position: position as u32, ..group })
-    }
-
-    #[inline]
     pub fn line(&self, spot: Spot) -> &format::Line {
         &self.at(spot).tables().lines.lines[spot.position as usize]
     }
 
-    #[inline]
-    pub fn line_details(&self, spot: Spot) -> &format::LineDetails {
-        &self.at(spot).tables().lines.details[self.line(spot).details as usize]
-    }
-
-    #[inline]
-    pub fn line_options(&self, spot: Spot) -> &format::LineOptions {
-        &self.at(spot).tables().lines.options[self.line_details(spot).options as usize]
-    }
-
     /// The latest declaration of `concept`.
-    #[inline]
+    #[inline(always)]
     pub fn concept(&self, concept: Word) -> Option<(&Mounted, &format::Concept)> {
-        let spot = if self.concepts.is_empty() { None } else { self.concepts.get(&concept) }?;
+        if self.concepts.is_empty() { None } else { self.find_concept(concept) }
+    }
+
+    #[inline(never)]
+    fn find_concept(&self, concept: Word) -> Option<(&Mounted, &format::Concept)> {
+        let spot = self.concepts.get(&concept)?;
         let mounted = self.at(*spot);
         Some((mounted, &mounted.tables().rules.concepts[spot.position as usize]))
     }
@@ -297,6 +279,7 @@ impl Mounts {
         })
     }
 
+    #[inline(never)]
     pub fn find_rule(&self, id: u64) -> Option<Spot> {
         self.find(|tables| tables.find_rule(id)).min_by_key(|&spot| self.overrider(spot).is_some())
     }
@@ -313,23 +296,25 @@ impl Mounts {
         all.find(|&spot| self.at(spot).database().name().eq_ignore_ascii_case(database))
     }
 
+    #[inline(never)]
     pub fn find_line(&self, id: u64) -> Option<Spot> {
         self.find(|tables| tables.find_line(id)).next()
     }
 
     /// The group itself, or if it is imported the latest of its name.
-    #[inline]
+    #[inline(always)]
     pub fn bind_group(&self, spot: Spot) -> Option<Spot> {
         let group = self.group(spot);
-        if !group.flags.has(GroupFlags::IMPORTED) {
-            return Some(spot);
+        if group.flags.has(GroupFlags::IMPORTED) {
+            self.find_group(group.id.get())
+        } else {
+            Some(spot)
         }
-        self.find(|tables| tables.find_group(group.id.get())).next()
     }
 
-    #[inline]
-    pub fn refer(&self, spot: Spot, id: format::Wide) -> Reference {
-        Reference { id: id.get(), home: self.at(spot).handle.0, position: spot.position }
+    #[cold]
+    fn find_group(&self, id: u64) -> Option<Spot> {
+        self.find(|tables| tables.find_group(id)).next()
     }
 
     #[inline]
@@ -339,31 +324,38 @@ impl Mounts {
         Some(Spot { mount: mount as u32, position })
     }
 
-    /// Where `find` finds it in its own database, if that is still mounted.
-    #[inline]
-    fn at_home(
+    /// Where it was last seen, if it is still there.
+    #[inline(always)]
+    fn unmoved(
         &self,
-        reference: Reference,
+        Reference { id, home, position }: Reference,
         id_at: impl Fn(&Tables<'_>, usize) -> Option<format::Wide>,
-        find: impl Fn(&Tables<'_>, u64) -> Option<u32>,
     ) -> Option<Spot> {
-        let Reference { id, home, position } = reference;
         let mount = self.list.iter().position(|mounted| mounted.handle.0 == home)?;
-        let tables = self.list[mount].tables();
-        let is_there = id_at(tables, position as usize).is_some_and(|found| found.get() == id);
-        let position = if is_there { position } else { find(tables, id)? };
-        Some(Spot { mount: mount as u32, position })
+        let found = id_at(self.list[mount].tables(), position as usize)?;
+        (found.get() == id).then_some(Spot { mount: mount as u32, position })
     }
 
-    #[inline]
+    /// Where it is now: in its own database, if that is still mounted, or else in any.
+    #[cold]
+    fn moved(&self, it: Reference, is_rule: bool) -> Option<Spot> {
+        let at_home = || {
+            let mount = self.list.iter().position(|mounted| mounted.handle.0 == it.home)?;
+            let find = if is_rule { Tables::find_rule } else { Tables::find_line };
+            Some(Spot { mount: mount as u32, position: find(self.list[mount].tables(), it.id)? })
+        };
+        at_home().or_else(|| if is_rule { self.find_rule(it.id) } else { self.find_line(it.id) })
+    }
+
+    #[inline(always)]
     pub fn resolve_rule(&self, rule: Reference) -> Option<Spot> {
-        let id_at = |tables: &Tables<'_>, at: usize| Some(tables.rules.rules.get(at)?.id);
-        self.at_home(rule, id_at, |it, id| it.find_rule(id)).or_else(|| self.find_rule(rule.id))
+        self.unmoved(rule, |tables, at| Some(tables.rules.rules.get(at)?.id))
+            .or_else(|| self.moved(rule, true))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn resolve_line(&self, line: Reference) -> Option<Spot> {
-        let id_at = |tables: &Tables<'_>, at: usize| Some(tables.lines.lines.get(at)?.id);
-        self.at_home(line, id_at, |it, id| it.find_line(id)).or_else(|| self.find_line(line.id))
+        self.unmoved(line, |tables, at| Some(tables.lines.lines.get(at)?.id))
+            .or_else(|| self.moved(line, false))
     }
 }

@@ -4,7 +4,7 @@ use super::{Mounted, Mounts, Reference, Spot};
 use crate::clock::Time;
 use crate::draw::{Dice, Purpose};
 use core::fmt;
-use sayso_kernel::format::{self, LineFlags, NONE, OperandKind};
+use sayso_kernel::format::{self, LineFlags, NONE, OperandKind, RuleFlags};
 use sayso_kernel::identity;
 use sayso_kernel::{Database, Fact, RuleHandle, Value};
 
@@ -38,90 +38,133 @@ impl Mounted {
 /// A rule in a mounted database.
 #[derive(Clone, Copy)]
 pub struct Rule<'a> {
-    mounts: &'a Mounts,
-    spot: Spot,
+    pub(crate) mounted: &'a Mounted,
+    pub(crate) spot: Spot,
+    pub(crate) record: &'a format::Rule,
+    pub(crate) options: &'a format::RuleOptions,
 }
 
 impl<'a> Rule<'a> {
+    #[inline(always)]
     pub(crate) fn new(mounts: &'a Mounts, spot: Spot) -> Self {
-        Self { mounts, spot }
+        let mounted = mounts.at(spot);
+        let record = &mounted.tables().rules.rules[spot.position as usize];
+        let options = &mounted.tables().rules.options[record.options as usize];
+        Self { mounted, spot, record, options }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_beat(self) -> bool {
+        self.record.flags.has(RuleFlags::BEAT)
+    }
+
+    /// The positions of its groups, in its own database.
+    #[inline(always)]
+    pub(crate) fn groups(self) -> &'a [u32] {
+        self.record.groups.of(self.mounted.tables().rules.lists)
+    }
+
+    #[inline(always)]
+    pub(crate) fn reference(self) -> Reference {
+        Reference { id: self.id(), home: self.mounted.handle.0, position: self.spot.position }
     }
 
     /// Its identity, which is the same in every build and on every machine.
+    #[inline(always)]
     pub fn id(self) -> u64 {
-        self.mounts.rule(self.spot).id.get()
+        self.record.id.get()
     }
 
     /// Its handle, as a match gives it.
     pub fn handle(self) -> RuleHandle {
-        self.mounts.rule_handle(self.spot)
+        RuleHandle { generation: self.mounted.matcher.generation(), position: self.spot.position }
     }
 
     /// Its name, as written.
+    #[inline]
     pub fn name(self) -> &'a str {
-        self.mounts.at(self.spot).tables().text.get(self.mounts.rule(self.spot).name)
+        self.mounted.tables().text.get(self.record.name)
     }
 
     /// The database that holds it.
     pub fn database(self) -> &'a Database {
-        self.mounts.at(self.spot).matcher.database()
+        self.mounted.database()
     }
 
     /// Where it was written, unless the database is stripped.
     pub fn location(self) -> Option<Location<'a>> {
-        let mounted = self.mounts.at(self.spot);
-        mounted.location(mounted.tables().source.rules, self.spot.position)
+        self.mounted.location(self.mounted.tables().source.rules, self.spot.position)
     }
 }
 
 /// A line in a mounted database.
 #[derive(Clone, Copy)]
 pub struct Line<'a> {
-    mounts: &'a Mounts,
-    spot: Spot,
+    pub(crate) mounted: &'a Mounted,
+    pub(crate) spot: Spot,
+    record: &'a format::Line,
+    pub(crate) details: &'a format::LineDetails,
+    pub(crate) options: &'a format::LineOptions,
 }
 
 impl<'a> Line<'a> {
+    #[inline(always)]
     pub(crate) fn new(mounts: &'a Mounts, spot: Spot) -> Self {
-        Self { mounts, spot }
+        Self::in_database(mounts.at(spot), spot)
+    }
+
+    /// `mounted` is the spot's.
+    #[inline(always)]
+    pub(crate) fn in_database(mounted: &'a Mounted, spot: Spot) -> Self {
+        let tables = &mounted.tables().lines;
+        let record = &tables.lines[spot.position as usize];
+        let details = &tables.details[record.details as usize];
+        Self { mounted, spot, record, details, options: &tables.options[details.options as usize] }
+    }
+
+    #[inline(always)]
+    pub(crate) fn reference(self) -> Reference {
+        Reference { id: self.id(), home: self.mounted.handle.0, position: self.spot.position }
     }
 
     /// Its identity, which is the same in every build and on every machine.
+    #[inline(always)]
     pub fn id(self) -> u64 {
-        self.mounts.line(self.spot).id.get()
+        self.record.id.get()
     }
 
     /// Its id as written. In Valve's scripts, its value.
+    #[inline]
     pub fn name(self) -> &'a str {
-        self.mounts.at(self.spot).tables().text.get(self.mounts.line(self.spot).name)
+        self.mounted.tables().text.get(self.record.name)
     }
 
     /// The database that holds it.
     pub fn database(self) -> &'a Database {
-        self.mounts.at(self.spot).matcher.database()
+        self.mounted.database()
     }
 
     /// The words that are spoken.
+    #[inline]
     pub fn text(self) -> &'a str {
-        self.mounts.at(self.spot).tables().text.get(self.mounts.line_details(self.spot).text)
+        self.mounted.tables().text.get(self.details.text)
     }
 
     /// How long it lasts, if it says.
+    #[inline]
     pub fn duration(self) -> Option<Time> {
-        let options = self.mounts.line_options(self.spot);
-        options.flags.has(LineFlags::DURATION).then(|| options.duration.get())
+        self.options.flags.has(LineFlags::DURATION).then(|| self.options.duration.get())
     }
 
     /// Its payload's fields. Those that take a value from a query are missing here: a
     /// [`Cue`](crate::Cue) has them.
     pub fn payload(self) -> impl Iterator<Item = (&'a str, Payload<'a>)> {
-        payload_of(self.mounts, self.spot, &[], Dice::default())
+        payload_of(self, &[], Dice::default())
     }
 
     /// Where it was written, unless the database is stripped.
     pub fn location(self) -> Option<Location<'a>> {
-        let mounted = self.mounts.at(self.spot);
-        mounted.location(mounted.tables().source.lines, self.spot.position)
+        self.mounted.location(self.mounted.tables().source.lines, self.spot.position)
     }
 }
 
@@ -136,19 +179,16 @@ pub enum Payload<'a> {
 }
 
 pub(crate) fn payload_of<'a>(
-    mounts: &'a Mounts,
-    line: Spot,
+    line: Line<'a>,
     facts: &'a [Fact],
     dice: Dice,
 ) -> impl Iterator<Item = (&'a str, Payload<'a>)> + Clone {
-    let (matcher, tables) = (&mounts.at(line).matcher, mounts.at(line).tables());
-    mounts.line_details(line).fields.of(tables.lines.fields).iter().map(move |field| {
+    let (matcher, tables) = (&line.mounted.matcher, line.mounted.tables());
+    line.details.fields.of(tables.lines.fields).iter().map(move |field| {
         let (name, operand) = (tables.text.get(field.name), field.value);
         let value = match operand.kind {
             OperandKind::TEXT => return (name, Payload::Text(tables.text.get(operand.a))),
-            OperandKind::LINE_NAME => {
-                return (name, Payload::Text(tables.text.get(mounts.line(line).name)));
-            }
+            OperandKind::LINE_NAME => return (name, Payload::Text(line.name())),
             OperandKind::FACT => {
                 let fact = facts.iter().find(|fact| fact.key == matcher.key(operand.a));
                 fact.map_or(Value::MISSING, |fact| fact.value)
@@ -195,7 +235,7 @@ impl Mounts {
 
     pub fn spoken_lines(&self) -> impl Iterator<Item = Line<'_>> {
         let all = self.spots(|tables| tables.lines.lines.len());
-        all.filter(|&spot| self.line_details(spot).group == NONE).map(|spot| Line::new(self, spot))
+        all.map(|spot| Line::new(self, spot)).filter(|line| line.details.group == NONE)
     }
 
     /// Every position of a table, in every database.

@@ -290,7 +290,7 @@ fn marks(saved: &Saved, now: Time, config: &Config) -> Result<Marks, Error> {
             marks.insert(&[(mark, value)], now);
         }
     }
-    marks.check_room_for_lines(saved.used.len())?;
+    Capacity::UsedLines.check(marks.has_room_for_lines(saved.used.len()))?;
     saved.used.iter().for_each(|&(line, turn)| marks.use_line(line, turn));
     Ok(marks)
 }

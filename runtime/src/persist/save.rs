@@ -105,7 +105,7 @@ fn write_state(state: &State, writer: &mut Writer<'_>) -> Result<(), Error> {
     writer.list::<Task>(state.agenda.tasks().iter());
     writer.list::<ConversationRecord>(state.conversations.all().iter());
     let (cues, listeners) = state.cues.queued();
-    writer.list::<QueuedCue>(cues.iter());
+    writer.list::<QueuedCue>(cues);
     writer.list::<QueuedListener>(listeners.iter());
     writer.list(homes(state));
     Ok(())
@@ -121,7 +121,7 @@ fn homes(state: &State) -> impl Iterator<Item = (u32, Cow<'_, str>)> + Clone {
     let of_line =
         |it: Reference| mounts.resolve_line(it).filter(|&at| Some(at) != mounts.find_line(it.id));
     let playing = state.playback.lines().map(|(_, line)| &line.utterance);
-    let spoken = playing.chain(state.cues.queued().0.iter().map(|cue| &cue.utterance));
+    let spoken = playing.chain(state.cues.queued().0.map(|cue| &cue.utterance));
     let beats = state.agenda.tasks().iter().filter_map(move |task| match task.job {
         Job::Beat(beat) => Some(of_rule(beat.rule)),
         _ => None,

@@ -7,7 +7,7 @@ use crate::error::{Capacity, Error};
 use crate::facts::{Origin, Scope};
 use crate::labels::Label;
 use crate::marks::Mark;
-use crate::mounts::{Mounts, Spot};
+use crate::mounts::{Mounts, Rule, Spot};
 use crate::precedence::Precedence;
 use crate::speakers::{Speaker, SpeakerRecord};
 use crate::state::{Context, State};
@@ -21,8 +21,8 @@ fn actions(
     mounts: &Mounts,
     rule: Spot,
 ) -> impl Iterator<Item = (&Action, Option<Word>, Option<Label>)> {
-    let mounted = mounts.at(rule);
-    mounts.rule_options(rule).actions.range().map(|position| {
+    let Rule { mounted, options, .. } = Rule::new(mounts, rule);
+    options.actions.range().map(|position| {
         let action = &mounted.tables().rules.actions[position];
         let name = (action.name != NONE).then(|| mounted.matcher().word(action.name));
         (action, name, mounted.action_label(position))
@@ -41,7 +41,7 @@ fn targets<'a>(
 
 impl Plan {
     /// Plans what happens as the rule's first line is chosen, or as it starts.
-    #[inline]
+    #[inline(never)]
     pub(super) fn add_opening_actions(
         &mut self,
         context: &Context<'_>,
@@ -108,7 +108,7 @@ impl Plan {
     }
 
     /// Plans what follows the rule's last line: its closing actions, then its own followups.
-    #[inline]
+    #[inline(never)]
     pub fn add_closing(
         &mut self,
         context: &Context<'_>,
@@ -141,7 +141,13 @@ impl Plan {
         if self.tasks.len() > followups_of_line {
             self.tasks.rotate_left(followups_of_line);
         }
-        self.add_followups(context, speaker, rule, mounts.rule_options(rule).followups, precedence)
+        self.add_followups(
+            context,
+            speaker,
+            rule,
+            Rule::new(mounts, rule).options.followups,
+            precedence,
+        )
     }
 
     /// Plans an action for the line's start or its end.

@@ -2,83 +2,168 @@
 
 use super::{Plan, PlannedTask};
 use crate::agenda::{ActiveBeat, BeatPhase, Job, Respondents};
-use crate::choose::Answer;
+use crate::choose::{self, Answer, Step};
 use crate::config::LineEnds;
-use crate::cues::{OUTER_LINES, Utterance};
+use crate::cues::OUTER_LINES;
 use crate::draw::Purpose;
 use crate::error::Error;
-use crate::facts::InlineFacts;
 use crate::marks::Mark;
-use crate::mounts::Spot;
+use crate::mounts::{Line, Rule, Spot};
 use crate::names::{REJOIN, keys};
 use crate::playback::{ActiveLine, Phase, Point};
 use crate::precedence::Precedence;
 use crate::speakers::SpeakerRecord;
 use crate::state::{Context, State};
 use sayso_kernel::format::{
-    FollowupFlags, Interval, LineFlags, LineOptions, NONE, OperandKind, Span, TargetKind,
-    WriteFlags,
+    FollowupFlags, LineFlags, NONE, OperandKind, Span, TargetKind, WriteFlags,
 };
 use sayso_kernel::{Fact, Value, Word};
 
+/// The options of a line that [`Plan::add_options`] acts on.
+const PLANNED_OPTIONS: LineFlags = LineFlags::any_of(&[
+    LineFlags::ONCE_EACH,
+    LineFlags::RESPEAK,
+    LineFlags::PREDELAY,
+    LineFlags::DELAY,
+    LineFlags::DURATION,
+]);
+
+/// What the line that is spoken has so far, of its own or from those that led to it.
+#[derive(Default)]
+struct Inherited {
+    stated: LineFlags,
+    has_followups: bool,
+    payloads: usize,
+}
+
 impl Plan {
-    /// Plans the picked line's own marks and followups, and returns it ready to be spoken.
-    #[inline]
+    /// Plans the picked line, with its own marks and followups.
+    #[inline(always)]
     pub fn add_line(
         &mut self,
         context: &Context<'_>,
-        answer: &Answer,
+        &Answer { rule, pick, voice }: &Answer<'_>,
         precedence: Precedence,
-    ) -> Result<ActiveLine, Error> {
-        let State { mounts, speakers, clock, config, .. } = context.state;
-        let (utterance, pick, speaker) =
-            (utterance(context, answer), &answer.pick, speakers.at(answer.slot));
-        // The line that is spoken inherits each option that it lacks from the nearest that led to it.
-        let stating = |flag| {
-            pick.inside_out().map(|line| mounts.line_options(line)).find(|it| it.flags.has(flag))
-        };
-        let time = |flag, purpose, interval: fn(&LineOptions) -> &Interval| {
-            stating(flag)
-                .map_or(0, |it| context.dice.time(purpose, utterance.line.id, interval(it)))
-        };
-
-        for line in pick.inside_out() {
-            if mounts.line_options(line).flags.has(LineFlags::ONCE_EACH) {
-                self.mark(Mark::Said { line: mounts.line(line).id.get(), speaker: speaker.id }, 0)?;
-            }
-        }
-        let respeak = time(LineFlags::RESPEAK, Purpose::Respeak, |options| &options.respeak);
-        if respeak > 0 {
-            self.mark(
-                Mark::Quiet { concept: utterance.concept, speaker: speaker.id },
-                clock.after(respeak),
-            )?;
-        }
-        if let Some(line) =
-            pick.inside_out().find(|&line| mounts.line_details(line).followups.len > 0)
-        {
-            let followups = mounts.line_details(line).followups;
-            self.add_followups(context, speaker, line, followups, precedence)?;
-        }
-
+    ) -> Result<(), Error> {
+        let State { clock, config, counters, playback, .. } = context.state;
+        // Field by field, so that the room for a payload's facts is not written.
+        let ActiveLine { utterance: said, .. } = &mut self.line;
+        (said.ticket, said.speaker, said.speaker_id) =
+            (counters.next_serial(), voice.handle, voice.id);
+        (said.concept, said.dice) = (context.concept.unwrap_or(Word(0)), context.dice);
+        (said.rule, said.line, said.outer) =
+            (rule.reference(), pick.line.reference(), [0; OUTER_LINES]);
+        said.facts.clear();
+        let line = &mut self.line;
+        (line.phase, line.point, line.precedence) = (Phase::Chosen, Point::Elsewhere, precedence);
+        (line.starts, line.length, line.quiet) = (clock.now(), config.default_duration, 0);
+        (line.is_timed, line.is_reaction, line.in_beat) =
+            (config.line_ends == LineEnds::Timed, false, false);
         self.passes_by =
-            answer.is_passing(mounts) && context.state.playback.get(answer.slot).is_some();
-        let duration = stating(LineFlags::DURATION).map(|options| options.duration.get());
-        Ok(ActiveLine {
-            utterance,
-            phase: Phase::Chosen,
-            starts: clock.after(time(LineFlags::PREDELAY, Purpose::Predelay, |it| &it.predelay)),
-            length: duration.unwrap_or(config.default_duration),
-            is_timed: config.line_ends == LineEnds::Timed || duration == Some(0),
-            quiet: time(LineFlags::DELAY, Purpose::Delay, |options| &options.delay),
-            point: Point::Elsewhere,
-            precedence,
-            is_reaction: false,
-            in_beat: false,
-        })
+            pick.line.options.flags.has(LineFlags::PASSING) && playback.get(voice.slot).is_some();
+
+        let mut inherited = Inherited::default();
+        self.add_step(context, voice, pick.step, pick.line, &mut inherited)?;
+        if pick.is_nested {
+            self.add_outer_lines(context, voice, rule.spot, &mut inherited)?;
+        }
+        Ok(())
     }
 
-    #[inline]
+    #[cold]
+    fn add_outer_lines(
+        &mut self,
+        context: &Context<'_>,
+        voice: &SpeakerRecord,
+        rule: Spot,
+        inherited: &mut Inherited,
+    ) -> Result<(), Error> {
+        // The line that is spoken has the first place, whether or not it has a payload.
+        inherited.payloads = 1;
+        for &step in choose::path(context, rule).steps().iter().rev() {
+            let line = Line::new(&context.state.mounts, step.line);
+            self.add_step(context, voice, step, line, inherited)?;
+        }
+        Ok(())
+    }
+
+    /// Takes in the line that is spoken, and then each that led to it, nearest first. An option
+    /// comes from the first of them to state it.
+    #[inline(always)]
+    fn add_step(
+        &mut self,
+        context: &Context<'_>,
+        voice: &SpeakerRecord,
+        step: Step,
+        line @ Line { details, options, .. }: Line<'_>,
+        inherited: &mut Inherited,
+    ) -> Result<(), Error> {
+        if step.is_counted() {
+            self.used.push(step);
+        }
+        if details.fields.len > 0 && inherited.payloads <= OUTER_LINES {
+            self.add_payload(context, line, inherited.payloads);
+            inherited.payloads += 1;
+        }
+        if options.flags.has(PLANNED_OPTIONS) {
+            self.add_options(context, voice, line, &mut inherited.stated)?;
+        }
+        if details.followups.len > 0 && !core::mem::replace(&mut inherited.has_followups, true) {
+            self.add_followups(context, voice, line.spot, details.followups, self.line.precedence)?;
+        }
+        Ok(())
+    }
+
+    /// Keeps what the payload takes from the query. The line that is spoken is at `depth` 0.
+    #[inline(always)]
+    fn add_payload(&mut self, context: &Context<'_>, line: Line<'_>, depth: usize) {
+        let (said, matcher) = (&mut self.line.utterance, line.mounted.matcher());
+        if let Some(outer) = depth.checked_sub(1) {
+            said.outer[outer] = line.id();
+        }
+        for field in line.details.fields.of(line.mounted.tables().lines.fields) {
+            if field.value.kind == OperandKind::FACT {
+                said.facts
+                    .push(matcher.key(field.value.a), context.evaluate(matcher, &field.value));
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn add_options(
+        &mut self,
+        context: &Context<'_>,
+        voice: &SpeakerRecord,
+        line @ Line { options, .. }: Line<'_>,
+        stated: &mut LineFlags,
+    ) -> Result<(), Error> {
+        let (earlier, clock) =
+            (core::mem::replace(stated, stated.with(options.flags, true)), &context.state.clock);
+        let states = |flag| options.flags.has(flag) && !earlier.has(flag);
+        let (spoken, concept) = (self.line.utterance.line.id, self.line.utterance.concept);
+        let time = |purpose, interval| context.dice.time(purpose, spoken, interval);
+        if options.flags.has(LineFlags::ONCE_EACH) {
+            self.mark(Mark::Said { line: line.id(), speaker: voice.id }, 0)?;
+        }
+        if states(LineFlags::RESPEAK)
+            && let respeak @ 1.. = time(Purpose::Respeak, &options.respeak)
+        {
+            self.mark(Mark::Quiet { concept, speaker: voice.id }, clock.after(respeak))?;
+        }
+        if states(LineFlags::PREDELAY) {
+            self.line.starts = clock.after(time(Purpose::Predelay, &options.predelay));
+        }
+        if states(LineFlags::DELAY) {
+            self.line.quiet = time(Purpose::Delay, &options.delay);
+        }
+        if states(LineFlags::DURATION) {
+            self.line.length = options.duration.get();
+            self.line.is_timed |= self.line.length == 0;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
     pub(super) fn add_followups<'a>(
         &mut self,
         context: &Context<'a>,
@@ -120,17 +205,17 @@ impl Plan {
         Ok(())
     }
 
-    /// Plans a beat whose first line is `line`.
+    /// Plans a beat whose first line is the planned one.
+    #[inline(never)]
     pub(super) fn add_beat(
         &mut self,
         context: &Context<'_>,
         rule: Spot,
-        line: &mut ActiveLine,
         remembered: u32,
     ) -> Result<(), Error> {
         let Some(speaker) = context.speaker.map(|it| it.handle) else { return Ok(()) };
         let mounts = &context.state.mounts;
-        let options = mounts.rule_options(rule);
+        let (options, line) = (Rule::new(mounts, rule).options, &mut self.line);
         self.later_marks = context.state.marks_left_by(rule);
         (line.in_beat, line.point) = (true, Point::in_line(mounts, rule, 0));
         let job = Job::Beat(ActiveBeat {
@@ -150,36 +235,4 @@ impl Plan {
         let facts = self.carry(context.event.iter().copied())?;
         self.task(PlannedTask { speaker, job, delay: 0, from_start: true, facts, remembered })
     }
-}
-
-#[inline]
-fn utterance(context: &Context<'_>, Answer { rule, pick, slot }: &Answer) -> Utterance {
-    let (mounts, speaker) = (&context.state.mounts, context.state.speakers.at(*slot));
-    let mut utterance = Utterance {
-        ticket: context.state.counters.next_serial(),
-        speaker: speaker.handle,
-        speaker_id: speaker.id,
-        concept: context.concept.unwrap_or(Word(0)),
-        rule: mounts.refer(*rule, mounts.rule(*rule).id),
-        line: mounts.refer(pick.line(), mounts.line(pick.line()).id),
-        outer: [0; OUTER_LINES],
-        facts: InlineFacts::default(),
-        dice: context.dice,
-    };
-    let has_payload = |&line: &Spot| mounts.line_details(line).fields.len > 0;
-    let outer = pick.inside_out().skip(1).filter(has_payload).take(OUTER_LINES);
-    for (id, line) in utterance.outer.iter_mut().zip(outer.clone()) {
-        *id = mounts.line(line).id.get();
-    }
-    for line in core::iter::once(pick.line()).chain(outer) {
-        let (tables, matcher) = (mounts.at(line).tables(), mounts.at(line).matcher());
-        for field in mounts.line_details(line).fields.of(tables.lines.fields) {
-            if field.value.kind == OperandKind::FACT {
-                utterance
-                    .facts
-                    .push(matcher.key(field.value.a), context.evaluate(matcher, &field.value));
-            }
-        }
-    }
-    utterance
 }

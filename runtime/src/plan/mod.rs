@@ -7,7 +7,7 @@ mod room;
 mod writes;
 
 use crate::agenda::{Job, Task};
-use crate::choose::Answer;
+use crate::choose::{Answer, Step};
 use crate::clock::{NEVER, Time};
 use crate::config::Config;
 use crate::error::{Capacity, Error};
@@ -54,6 +54,10 @@ struct PlannedConversation {
 }
 
 pub(crate) struct Plan {
+    /// What [`Plan::add_line`] last planned.
+    pub line: ActiveLine,
+    /// The lines that it uses up in their groups' rounds.
+    used: Vec<Step>,
     writes: Vec<PlannedWrite>,
     marks: Vec<(Mark, u64)>,
     /// How many marks a beat that it begins will leave at its point of no return.
@@ -71,6 +75,8 @@ pub(crate) struct Plan {
 impl Plan {
     pub fn new(config: &Config) -> Result<Self, Error> {
         Ok(Self {
+            line: ActiveLine::BLANK,
+            used: reserved(format::MAX_GROUP_DEPTH as u32 + 1)?,
             writes: reserved(WRITES)?,
             marks: reserved(MARKS)?,
             later_marks: 0,
@@ -85,6 +91,7 @@ impl Plan {
 
     #[inline]
     pub fn clear(&mut self) {
+        self.used.clear();
         self.writes.clear();
         self.marks.clear();
         self.later_marks = 0;
@@ -95,30 +102,38 @@ impl Plan {
         self.abandoner = None;
     }
 
-    /// Plans the speaking of a query's answer, and returns its line.
+    /// Plans the speaking of a query's answer.
     #[inline(always)]
-    pub fn add_answer(
+    fn add_answer(
         &mut self,
         context: &Context<'_>,
-        answer: &Answer,
+        answer @ &Answer { rule, pick, .. }: &Answer<'_>,
         precedence: Precedence,
         cause: &Cause,
-    ) -> Result<ActiveLine, Error> {
-        let mut line = self.add_line(context, answer, precedence)?;
-        line.is_reaction = cause.is_reaction;
-        self.add_opening_actions(context, answer.rule)?;
-        if context.state.mounts.is_beat(answer.rule) {
-            self.add_beat(context, answer.rule, &mut line, cause.remembered)?;
-        } else {
-            self.add_rule_effects(context, answer.rule, cause.remembered)?;
-            if context.state.mounts.line_options(answer.pick.line()).flags.has(LineFlags::NO_WRITES)
-            {
-                let written = context.state.mounts.rule(answer.rule).writes.len as usize;
-                self.writes.truncate(self.writes.len() - written);
-            }
-            self.add_closing(context, answer.rule, precedence)?;
+    ) -> Result<(), Error> {
+        self.add_line(context, answer, precedence)?;
+        self.line.is_reaction = cause.is_reaction;
+        if rule.options.actions.len > 0 {
+            self.add_opening_actions(context, rule.spot)?;
         }
-        Ok(line)
+        if rule.is_beat() {
+            return self.add_beat(context, rule.spot, cause.remembered);
+        }
+        self.add_rule_effects(context, rule, cause.remembered)?;
+        if pick.line.options.flags.has(LineFlags::NO_WRITES) {
+            self.writes.truncate(self.writes.len() - rule.record.writes.len as usize);
+        }
+        if rule.options.actions.len | rule.options.followups.len > 0 {
+            self.add_closing(context, rule.spot, precedence)?;
+        }
+        Ok(())
+    }
+
+    /// Whether the line is all that there is to it, as is most often so.
+    #[inline(always)]
+    fn is_only_a_line(&self) -> bool {
+        self.writes.len() | self.marks.len() | self.tasks.len() | self.conversations.len() == 0
+            && self.abandoner.is_none()
     }
 
     #[inline]
@@ -132,8 +147,13 @@ impl Plan {
     }
 
     /// Checks that there is room for all of it.
-    #[inline]
+    #[inline(always)]
     pub fn check(&self, state: &State) -> Result<(), Error> {
+        if self.is_only_a_line() { Ok(()) } else { self.check_effects(state) }
+    }
+
+    #[inline(never)]
+    fn check_effects(&self, state: &State) -> Result<(), Error> {
         let own = self.writes.iter().map(|write| write.scope).find(|&scope| scope != Scope::World);
         for scope in [Scope::World].into_iter().chain(own) {
             let writes = self.writes.iter().filter(|write| write.scope == scope);
@@ -150,8 +170,16 @@ impl Plan {
 
     /// Makes the changes, for the line with this ticket. Tasks count from the start or the end of a
     /// line that `starts` then, or with none from now.
-    #[inline]
+    #[inline(always)]
     pub fn apply(&self, state: &mut State, ticket: u64, starts: Option<Time>) {
+        self.used.iter().for_each(|step| step.mark_used(&state.mounts, &mut state.marks));
+        if !self.is_only_a_line() {
+            self.apply_effects(state, ticket, starts);
+        }
+    }
+
+    #[inline(never)]
+    fn apply_effects(&self, state: &mut State, ticket: u64, starts: Option<Time>) {
         for write in &self.writes {
             state.write_facts().write(write.scope, write.fact, write.origin);
         }

@@ -5,7 +5,6 @@ use crate::choose::{self, Answer};
 use crate::config::WhenFull;
 use crate::error::{Capacity, Error};
 use crate::mounts::Spot;
-use crate::playback::ActiveLine;
 use crate::precedence::{Cause, Precedence};
 use crate::state::{Context, State};
 use sayso_kernel::Score;
@@ -14,37 +13,35 @@ use sayso_kernel::Score;
 const MAX_STEPPING_ASIDE: usize = 32;
 
 impl Plan {
-    /// Plans the speaking of `answer` afresh, and gives its line if there is room for everything.
-    #[inline(always)]
+    /// Plans the speaking of `answer` afresh, and checks that there is room for everything.
+    #[inline(never)]
     pub fn prepare(
         &mut self,
         context: &Context<'_>,
-        answer: &Answer,
+        answer: &Answer<'_>,
         precedence: Precedence,
         cause: &Cause,
-    ) -> Result<ActiveLine, Error> {
+    ) -> Result<(), Error> {
         self.clear();
-        let line = self.add_answer(context, answer, precedence, cause)?;
-        self.check_with_line(context.state, answer, &line)?;
-        Ok(line)
+        self.add_answer(context, answer, precedence, cause)?;
+        self.check_with_line(context.state, answer.voice.slot)
     }
 
     /// As [`Plan::check`], with the line itself. What polling cures comes last, so as to hide nothing.
-    #[inline]
-    pub fn check_with_line(
-        &self,
-        state: &State,
-        answer: &Answer,
-        line: &ActiveLine,
-    ) -> Result<(), Error> {
-        answer.pick.check_room(&state.mounts, &state.marks)?;
+    #[inline(always)]
+    pub fn check_with_line(&self, state: &State, slot: u32) -> Result<(), Error> {
+        let (line, State { mounts, marks, .. }) = (&self.line, state);
+        if !marks.has_room_for_lines(self.used.len()) {
+            let new = self.used.iter().filter(|step| step.needs_room(mounts, marks));
+            Capacity::UsedLines.check(marks.has_room_for_lines(new.count()))?;
+        }
         self.check(state)?;
         state.cues.check_room_for_line()?;
         // A line with a predelay lists its listeners when it starts.
         if line.starts > state.clock.now() && !self.passes_by {
             return Ok(());
         }
-        state.check_room_for_listeners(answer.slot, || {
+        state.check_room_for_listeners(slot, || {
             let mut begun = self.conversations.iter().map(|it| &self.members[it.members.clone()]);
             Some(begun.rfind(|members| members.contains(&line.utterance.speaker))?.len() - 1)
         })

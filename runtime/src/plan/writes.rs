@@ -4,7 +4,7 @@ use super::{Plan, PlannedWrite};
 use crate::error::Error;
 use crate::facts::{Origin, Scope};
 use crate::marks::Mark;
-use crate::mounts::Spot;
+use crate::mounts::{Rule, Spot};
 use crate::state::{Context, State};
 use crate::storage::has_room;
 use sayso_kernel::format::{self, RuleFlags, WriteFlags, WriteOp};
@@ -14,16 +14,29 @@ use sayso_kernel::{Fact, Value};
 
 impl Plan {
     /// `remembered` is how many of the event's last facts the world remembers.
-    #[inline]
+    #[inline(always)]
     pub fn add_rule_effects(
+        &mut self,
+        context: &Context<'_>,
+        rule: Rule<'_>,
+        remembered: u32,
+    ) -> Result<(), Error> {
+        let marks = Mark::count_for(rule.record.flags, rule.options.cooldown.get());
+        let writes = context.escalation().len() | (remembered | rule.record.writes.len) as usize;
+        if marks | writes == 0 { Ok(()) } else { self.add_effects(context, rule.spot, remembered) }
+    }
+
+    #[inline(never)]
+    fn add_effects(
         &mut self,
         context: &Context<'_>,
         spot: Spot,
         remembered: u32,
     ) -> Result<(), Error> {
         let State { mounts, clock, .. } = context.state;
-        let (record, cooldown) = (mounts.rule(spot), mounts.rule_options(spot).cooldown.get());
-        let (rule, speaker, mounted) = (record.id.get(), context.speaker_id(), mounts.at(spot));
+        let Rule { mounted, record, options, .. } = Rule::new(mounts, spot);
+        let (rule, speaker, cooldown) =
+            (record.id.get(), context.speaker_id(), options.cooldown.get());
         if record.flags.has(RuleFlags::ONCE) {
             self.mark(Mark::Spent { rule }, 0)?;
         }

@@ -68,8 +68,8 @@ fn find_best(
     mut ties: Ties<'_>,
     accept: &mut dyn FnMut(RuleHandle) -> bool,
 ) -> Result<Best, Error> {
-    let mut accept = |spot, _| accept(state.mounts.rule_handle(spot));
-    state.search().best(scratch, &layers_of(state, query)?, &mut ties, &mut accept);
+    let accept = |spot, _| accept(state.mounts.rule_handle(spot));
+    state.search().best(scratch, &layers_of(state, query)?, &mut ties, accept);
     Ok(Best::of(ties))
 }
 
@@ -157,7 +157,7 @@ impl Runtime {
     ) -> Result<(), Error> {
         let Engine { state, scratch, .. } = &mut self.engine;
         let (layers, mut none) = (layers_of(state, query)?, Ties::new(&mut []));
-        state.search().best(scratch, &layers, &mut none, &mut |spot, score| {
+        state.search().best(scratch, &layers, &mut none, |spot, score| {
             each(Rule::new(&state.mounts, spot), score);
             false
         });

@@ -48,6 +48,13 @@ impl Runtime {
         id
     }
 
+    /// The tables themselves, in which C looks a name up before it checks that the name is UTF-8.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn name_tables(&self) -> &sayso_kernel::names::Names {
+        self.state().names.tables()
+    }
+
     /// The id of a key that has been named before, by the game or a database.
     pub fn find_key(&self, name: &str) -> Option<Key> {
         self.state().names.find_key(name)

@@ -15,6 +15,7 @@ use crate::state::State;
 /// # Speaking
 impl Runtime {
     /// Raises a concept on a speaker, and speaks the answer.
+    #[inline]
     pub fn raise(&mut self, request: &Request<'_>) -> Result<Outcome, Error> {
         let Request { speaker, concept, facts } = *request;
         self.recorded(
@@ -31,26 +32,39 @@ impl Runtime {
     /// What [`Runtime::raise`] would choose if it were called next. Changes nothing.
     pub fn preview(&mut self, request: &Request<'_>) -> Result<Option<Choice>, Error> {
         let Engine { state, scratch, plan } = &mut self.engine;
-        speech::preview(state, scratch, plan, request)
+        speech::preview(state, scratch, plan, request, false)
     }
 
     /// Previews each request into the same position of `choices`. To share a crowd between threads,
     /// give each a part of both slices and a scratch of its own, then [speak](Runtime::speak) the
     /// choices on the game thread. A speaker who is stale or parked gets `None`.
+    ///
+    /// Keep requests with the same concept and facts together: they are matched in SIMD lanes.
     pub fn preview_batch(
         &self,
         scratch: &mut Scratch,
         requests: &[Request<'_>],
         choices: &mut [Option<Choice>],
     ) -> Result<(), Error> {
-        let Scratch { search: scratch, plan } = scratch;
-        self.state().search().check(scratch)?;
         if choices.len() < requests.len() {
             return Err(Error::Invalid("there are more requests than places for choices"));
         }
-        for (request, choice) in requests.iter().zip(choices) {
-            *choice = speech::preview(self.state(), scratch, plan, request).ok().flatten();
-        }
+        let mut places = choices.iter_mut();
+        self.preview_each(scratch, requests.iter().copied(), |choice| {
+            places.next().into_iter().for_each(|place| *place = choice);
+        })
+    }
+
+    /// [`Runtime::preview_batch`] for C, whose arrays hold other types.
+    #[doc(hidden)]
+    pub fn preview_each<'a>(
+        &self,
+        Scratch { search: scratch, plan }: &mut Scratch,
+        requests: impl Iterator<Item = Request<'a>> + Clone,
+        put: impl FnMut(Option<Choice>),
+    ) -> Result<(), Error> {
+        self.state().search().check(scratch)?;
+        speech::preview_each(self.state(), scratch, plan, requests, put);
         Ok(())
     }
 
@@ -95,6 +109,7 @@ impl Runtime {
 /// # Cues
 impl Runtime {
     /// Takes the oldest cue. Call it after each [`Runtime::advance`] until there is none.
+    #[inline]
     pub fn poll(&mut self) -> Option<Cue<'_>> {
         if self.state().cues.is_empty() {
             return None;
@@ -104,6 +119,7 @@ impl Runtime {
     }
 
     /// The cue that [`Runtime::poll`] last gave.
+    #[inline]
     pub fn last_cue(&self) -> Option<Cue<'_>> {
         let State { cues, names, mounts, .. } = self.state();
         cues.polled(names, mounts)
@@ -134,8 +150,8 @@ impl Runtime {
         self.recorded(
             || Call::SetDuration { speaker, duration },
             |Engine { state, .. }| {
-                let line = state.playback.get_mut(slot).ok_or(Error::StaleTicket)?;
-                (line.length, line.is_timed) = (duration, true);
+                let timed = |line: &mut ActiveLine| (line.length, line.is_timed) = (duration, true);
+                state.playback.change(slot, timed).ok_or(Error::StaleTicket)?;
                 state.clock.wake_now();
                 Ok(())
             },

@@ -34,7 +34,7 @@ impl Search<'_> {
         while let Some(slot) = scratch.crowd.next_undecided(from) {
             let (layers, mut winner) =
                 (Layers { speaker: Some(slot), ..*layers }, Winner::default());
-            self.best(scratch, &layers, &mut Ties::new(&mut []), &mut |spot, score| {
+            self.best(scratch, &layers, &mut Ties::new(&mut []), |spot, score| {
                 winner.offer(self.mounts.rule_handle(spot), score);
                 true
             });

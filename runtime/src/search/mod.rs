@@ -88,13 +88,13 @@ impl Search<'_> {
 
     /// Collects the live rules with the best score, among those that `accept` allows. It is shown
     /// each live rule that scores at least as much as any that it has accepted.
-    #[inline(never)]
+    #[inline(always)]
     pub fn best(
         self,
         scratch: &mut Scratch,
         layers: &Layers<'_>,
         ties: &mut Ties<'_>,
-        accept: &mut dyn FnMut(Spot, Score) -> bool,
+        mut accept: impl FnMut(Spot, Score) -> bool,
     ) {
         for mount in self.answering(layers) {
             let mut filter = |position, score| {

@@ -1,6 +1,6 @@
 //! Which keys a concept's rules can read.
 
-use crate::mounts::{Mounts, Spot};
+use crate::mounts::{Line, Mounts, Rule, Spot};
 use crate::names::keys;
 use alloc::{vec, vec::Vec};
 use sayso_kernel::format::{NONE, Operand, OperandKind, Span, Target, TargetKind};
@@ -47,10 +47,11 @@ struct Reads<'a> {
 
 impl Reads<'_> {
     fn rule(&mut self, spot: Spot) {
-        let (rule, rules) = (self.mounts.rule(spot), &self.mounts.at(spot).tables().rules);
+        let Rule { mounted, record: rule, options, .. } = Rule::new(self.mounts, spot);
+        let rules = &mounted.tables().rules;
         rule.writes.of(rules.writes).iter().for_each(|write| self.operand(spot, &write.value));
-        self.followups(spot, self.mounts.rule_options(spot).followups);
-        for action in self.mounts.rule_options(spot).actions.of(rules.actions) {
+        self.followups(spot, options.followups);
+        for action in options.actions.of(rules.actions) {
             action.targets.of(rules.targets).iter().for_each(|target| self.target(spot, target));
         }
         let mut groups: Vec<Spot> =
@@ -68,12 +69,12 @@ impl Reads<'_> {
 
     /// Returns the group that the line refers to.
     fn line(&mut self, spot: Spot) -> Option<Spot> {
-        let line = self.mounts.line_details(spot);
+        let Line { details: line, options, .. } = Line::new(self.mounts, spot);
         for field in line.fields.of(self.mounts.at(spot).tables().lines.fields) {
             self.operand(spot, &field.value);
         }
         self.followups(spot, line.followups);
-        self.target(spot, &self.mounts.line_options(spot).by);
+        self.target(spot, &options.by);
         (line.group != NONE).then_some(Spot { position: line.group, ..spot })
     }
 

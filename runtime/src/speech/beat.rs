@@ -11,7 +11,7 @@ use crate::choose::{self, Answer, Pick};
 use crate::clock::NEVER;
 use crate::cues::StopReason;
 use crate::error::Error;
-use crate::mounts::{Line, Spot};
+use crate::mounts::{Line, Rule, Spot};
 use crate::notice::{Notice, UnsaidReason};
 use crate::playback::Point;
 use crate::precedence::{Cause, Precedence};
@@ -25,7 +25,7 @@ fn beat_of(state: &mut State, slot: u32) -> Option<(usize, &mut ActiveBeat)> {
     let (position, beat) = state.agenda.playing_beat(utterance.ticket)?;
     // A patch or reload may have moved the line within its beat.
     if let Some(rule) = mounts.resolve_rule(beat.rule) {
-        let is_it = |line| mounts.line(line).id.get() == utterance.line.id;
+        let is_it = |line: Line<'_>| line.id() == utterance.line.id;
         if !mounts.beat_lines(rule).nth(beat.line as usize).is_some_and(is_it) {
             beat.line = mounts.beat_lines(rule).position(is_it).map_or(beat.line, |at| at as u32);
         }
@@ -43,7 +43,7 @@ fn query_of<'a>(
     Some((Context::next(state, &request).ok()?, state.mounts.resolve_rule(beat.rule)?))
 }
 
-fn next_line_of(state: &State, beat: &ActiveBeat) -> Option<Spot> {
+fn next_line_of<'a>(state: &'a State, beat: &ActiveBeat) -> Option<Line<'a>> {
     let rule = state.mounts.resolve_rule(beat.rule)?;
     state.mounts.beat_lines(rule).nth(beat.line.saturating_add(1) as usize)
 }
@@ -63,9 +63,7 @@ impl Engine {
     /// room for all that it writes. That is reported.
     pub fn pass_point(&mut self, slot: u32) -> Result<(), Error> {
         let Self { state, plan, .. } = self;
-        if let Some(line) = state.playback.get_mut(slot) {
-            line.point = Point::Elsewhere;
-        }
+        state.playback.change(slot, |line| line.point = Point::Elsewhere);
         let Some((position, beat)) = beat_of(state, slot).filter(|(_, beat)| !beat.passed) else {
             return Ok(());
         };
@@ -73,7 +71,8 @@ impl Engine {
         let (beat, task) = (*beat, &state.agenda.tasks()[position]);
         let Some((context, rule)) = query_of(state, task, &beat) else { return Ok(()) };
         plan.clear();
-        let planned = plan.add_rule_effects(&context, rule, task.remembered);
+        let planned =
+            plan.add_rule_effects(&context, Rule::new(&state.mounts, rule), task.remembered);
         let result = planned.and(plan.apply_what_fits(state));
         if let Err(Error::Full(capacity)) = result {
             let rule = state.mounts.rule_name(beat.rule);
@@ -90,9 +89,7 @@ impl Engine {
         }
         let passed = self.pass_point(slot);
         let Some((position, _)) = beat_of(&mut self.state, slot) else { return passed };
-        if let Some(line) = self.state.playback.get_mut(slot) {
-            line.in_beat = false;
-        }
+        self.state.playback.change(slot, |line| line.in_beat = false);
         passed.and(self.run_task(position, Self::close_beat))
     }
 
@@ -138,7 +135,7 @@ impl Engine {
             return self.end_early(task, UnsaidReason::Unmounted);
         };
         let Some(speaker) = choose::beat_speaker(&context, next) else {
-            let reason = UnsaidReason::NoVoice(Line::new(&state.mounts, next).name());
+            let reason = UnsaidReason::NoVoice(next.name());
             state.reporter().task(task, reason);
             return if beat.passed { self.close_beat(task) } else { Ok(false) };
         };
@@ -155,21 +152,22 @@ impl Engine {
             }
         }
         plan.clear();
-        let answer = Answer { rule, pick: Pick::of_line(next), slot: speaker.slot };
+        let (pick, slot) = (Pick::of_line(next), speaker.slot);
+        let answer = Answer { rule: Rule::new(&state.mounts, rule), pick, voice: speaker };
         let planned = plan.add_line(&context, &answer, beat.precedence);
-        let checked = planned.and_then(|it| plan.check_with_line(state, &answer, &it).map(|()| it));
-        let mut line = checked.inspect_err(|error| match state.cues.polling_cures(error) {
+        let checked = planned.and_then(|()| plan.check_with_line(state, slot));
+        checked.inspect_err(|error| match state.cues.polling_cures(error) {
             true => task.job = paused,
             false => state.reporter().task(task, UnsaidReason::of(error)),
         })?;
-        let number = beat.line.saturating_add(1);
+        let (number, line) = (beat.line.saturating_add(1), &mut plan.line);
         (line.in_beat, line.is_reaction) = (true, beat.is_reaction);
         line.point = Point::in_line(&state.mounts, rule, number);
         // Stopped here, the speaker's line takes no followup to that speaker with it.
-        lines::stop(state, answer.slot, StopReason::Replaced);
-        commit(state, plan, &answer, &line, None);
+        lines::stop(state, slot, StopReason::Replaced);
+        commit(state, plan, slot, None);
         task.job = Job::Beat(ActiveBeat { line: number, phase: BeatPhase::Playing, ..beat });
-        (task.ticket, task.due) = (line.utterance.ticket, NEVER);
+        (task.ticket, task.due) = (plan.line.utterance.ticket, NEVER);
         Ok(true)
     }
 

@@ -3,7 +3,7 @@
 use super::raise::winner;
 use super::{Engine, RuleSource};
 use crate::agenda::{Job, Respondents, Task};
-use crate::choose;
+use crate::choose::{self, crowd};
 use crate::draw::Purpose;
 use crate::error::Error;
 use crate::names::keys;
@@ -73,15 +73,26 @@ impl Engine {
     /// Scores every listener, and lets the best speak. The others spend nothing.
     fn ask_any(&mut self, task: &mut Task, concept: Word, cause: &Cause) -> Result<(), Error> {
         let (state, mut best, mut first) = (&self.state, None, None);
-        let raise = state.counters.raises();
-        for &respondent in state.speakers.handles() {
-            let listener = aim_at(state, task, respondent);
-            trace_respondent(state, task, respondent, cause, listener.is_some());
-            let Some(listener) = listener else { continue };
+        let (raise, scratch) = (state.counters.raises(), &mut self.scratch);
+        let issuer = state.speakers.get(task.speaker).ok();
+        let hearers =
+            state.speakers.all().filter(|it| issuer.is_some_and(|by| state.hears(by, it)));
+        scratch.crowd().gather(hearers.map(|it| Some(it.slot)));
+        set_distance(task, Value::MISSING);
+        let question = crowd::Question { concept, raise, facts: &task.facts, issuer };
+        let is_sifted = crowd::sift(state, scratch, &question);
+        for listener in state.speakers.all() {
+            let (respondent, hears) = (listener.handle, scratch.crowd().has(listener.slot));
+            trace_respondent(state, task, respondent, cause, hears);
+            let Some(issuer) = issuer.filter(|_| hears) else { continue };
+            first.get_or_insert(respondent);
+            if is_sifted && crowd::is_ruled_out(scratch, listener) {
+                continue;
+            }
+            set_distance(task, distance(issuer, listener));
             let mut context = Context::new(state, listener, concept, &task.facts, raise);
             context.cause = Some(cause);
-            first.get_or_insert(respondent);
-            let Some((rule, score)) = winner(&context, &mut self.scratch, &mut self.plan) else {
+            let Some((rule, score)) = winner(&context, scratch, &mut self.plan, is_sifted) else {
                 continue;
             };
             let Some(answer) = choose::answer(&context, rule) else { continue };
@@ -108,8 +119,14 @@ impl Engine {
 fn aim_at<'a>(state: &'a State, task: &mut Task, respondent: Speaker) -> Option<&'a SpeakerRecord> {
     let issuer = state.speakers.get(task.speaker).ok()?;
     let listener = state.speakers.get(respondent).ok().filter(|it| state.hears(issuer, it))?;
-    *task.facts.get_mut(DISTANCE_AT)? = Fact::new(keys::DISTANCE, distance(issuer, listener));
+    set_distance(task, distance(issuer, listener));
     Some(listener)
+}
+
+fn set_distance(task: &mut Task, distance: Value) {
+    if let Some(fact) = task.facts.get_mut(DISTANCE_AT) {
+        *fact = Fact::new(keys::DISTANCE, distance);
+    }
 }
 
 fn distance(issuer: &SpeakerRecord, listener: &SpeakerRecord) -> Value {
@@ -118,6 +135,7 @@ fn distance(issuer: &SpeakerRecord, listener: &SpeakerRecord) -> Value {
 
 /// Shows a trace the query of one whom a followup does not reach, or who `hears` it but may not be
 /// the one to answer.
+#[inline]
 fn trace_respondent(
     state: &State,
     task: &mut Task,
@@ -133,10 +151,8 @@ fn trace_respondent(
     else {
         return;
     };
-    if let Some(fact) =
-        task.facts.get_mut(DISTANCE_AT).filter(|_| asked != Respondents::One(respondent))
-    {
-        fact.value = distance(issuer, other);
+    if asked != Respondents::One(respondent) {
+        set_distance(task, distance(issuer, other));
     }
     let mut context = Context::new(state, other, concept, &task.facts, state.counters.raises());
     context.cause = Some(cause);

@@ -23,6 +23,7 @@ pub(super) fn begin(state: &mut State, slot: u32, line: &ActiveLine) {
 }
 
 /// Starts and ends a line at once, beside the one that the speaker in `slot` is saying.
+#[inline(never)]
 pub(super) fn pass_by(state: &mut State, slot: u32, line: &ActiveLine) {
     let (now, ticket) = (state.clock.now(), line.utterance.ticket);
     let listeners = if state.cues.lists_listeners() { list_listeners(state, slot) } else { 0 };
@@ -52,6 +53,14 @@ pub(super) fn start_chosen(state: &mut State, slot: u32) -> Result<(), Error> {
 /// Takes the oldest cue off the queue. The game is never told to play a line that is not mounted.
 #[inline]
 pub(crate) fn poll(state: &mut State) {
+    if state.cues.may_be_blank() {
+        skip_blank_starts(state);
+    }
+    state.cues.pop();
+}
+
+#[cold]
+fn skip_blank_starts(state: &mut State) {
     while let Some(&QueuedCue { kind: CueKind::Started, utterance, .. }) =
         state.cues.next_in_doubt()
         && is_blank(state, &utterance)
@@ -59,7 +68,6 @@ pub(crate) fn poll(state: &mut State) {
         state.cues.pop();
         give_up_blank(state, &utterance);
     }
-    state.cues.pop();
 }
 
 fn is_blank(state: &State, utterance: &Utterance) -> bool {
@@ -79,12 +87,12 @@ fn give_up_blank(state: &mut State, utterance: &Utterance) {
 #[inline]
 fn start(state: &mut State, slot: u32) {
     let listeners = if state.cues.lists_listeners() { list_listeners(state, slot) } else { 0 };
-    let Some(line) = state.playback.get_mut(slot) else { return };
-    line.phase = Phase::Started;
+    let Some(line) = state.playback.change(slot, |it| it.phase = Phase::Started) else { return };
     state.cues.push(CueKind::Started, state.clock.now(), &line.utterance, listeners);
     state.clock.wake_at(line.due());
 }
 
+#[inline(never)]
 fn list_listeners(state: &mut State, slot: u32) -> u32 {
     let mut count = 0;
     _ = state.for_each_listener(state.speakers.at(slot).handle, |state, listener| {
@@ -99,8 +107,9 @@ fn list_listeners(state: &mut State, slot: u32) -> u32 {
 
 /// Ends a started line, and sets its followups' clocks going.
 pub(super) fn end(state: &mut State, slot: u32) {
-    let (Some(line), now) = (state.playback.get_mut(slot), state.clock.now()) else { return };
-    line.phase = Phase::QuietUntil(now.saturating_add(line.quiet));
+    let now = state.clock.now();
+    let quieten = |it: &mut ActiveLine| it.phase = Phase::QuietUntil(now.saturating_add(it.quiet));
+    let Some(line) = state.playback.change(slot, quieten) else { return };
     state.cues.push(CueKind::Stopped(StopReason::Ended), now, &line.utterance, 0);
     state.agenda.line_ended(line.utterance.ticket, now);
     if line.quiet == 0 && !line.in_beat {

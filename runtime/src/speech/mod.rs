@@ -7,10 +7,12 @@ pub(crate) mod actions;
 mod beat;
 mod followup;
 pub(crate) mod lines;
+mod preview;
 mod raise;
 mod timeline;
 
-pub(crate) use raise::{RuleSource, preview};
+pub(crate) use preview::{preview, preview_each};
+pub(crate) use raise::RuleSource;
 
 use crate::config::Config;
 use crate::error::Error;

@@ -2,17 +2,16 @@
 
 use super::{Engine, lines};
 use crate::agenda::{Job, Task};
-use crate::choose::{self, Answer};
+use crate::choose::{self, Answer, crowd};
 use crate::clock::Time;
 use crate::cues::{StopReason, Ticket};
 use crate::error::Error;
 use crate::mounts::{Line, Rule, Spot};
 use crate::notice::{Notice, UnsaidReason};
 use crate::plan::Plan;
-use crate::playback::ActiveLine;
 use crate::precedence::{Cause, Precedence};
 use crate::priority::{self, Decision};
-use crate::request::{Choice, Outcome, Request};
+use crate::request::{Outcome, Request};
 use crate::search::Scratch;
 use crate::state::{Context, State};
 use crate::transcript::SpokenLine;
@@ -57,7 +56,7 @@ impl Engine {
             RuleSource::Previewed { rule, .. } if !state.mounts.is_ambiguous(rule) => {
                 choose::still_answers(&context, rule)
             }
-            _ => winner(&context, scratch, plan).map(|(rule, _)| rule),
+            _ => winner(&context, scratch, plan, false).map(|(rule, _)| rule),
         };
         let answer = rule.and_then(|rule| choose::answer(&context, rule));
         let (decision, precedence) = priority::decide(&context, answer.as_ref(), cause);
@@ -66,7 +65,7 @@ impl Engine {
             (Decision::Wait(limit), _) | (Decision::Hold(limit), Some(_)) => {
                 state.agenda.check_room(1, request.facts.len()).map_err(refused)?;
                 trace(&context, Outcome::Waiting);
-                let voice = answer.as_ref().map(|answer| state.speakers.at(answer.slot).handle);
+                let voice = answer.as_ref().map(|answer| answer.voice.handle);
                 let job = Job::Waiting {
                     concept: request.concept,
                     precedence: Precedence { priority: precedence.priority, ..cause.precedence },
@@ -80,16 +79,17 @@ impl Engine {
             (_, None) => trace(&context, Outcome::Silence),
             (Decision::Drop, Some(answer)) => drop_answer(&context, answer, precedence, cause),
             (Decision::Speak | Decision::Interrupt, Some(answer)) => {
-                let line = plan.prepare(&context, answer, precedence, cause).map_err(refused)?;
-                let outcome = Outcome::Spoken(Ticket::from_bits(line.utterance.ticket));
+                plan.prepare(&context, answer, precedence, cause).map_err(refused)?;
+                let outcome = Outcome::Spoken(Ticket::from_bits(plan.line.utterance.ticket));
                 trace(&context, outcome);
                 if let RuleSource::Previewed { line: previewed @ 1.., .. } = source
-                    && previewed != line.utterance.line.id
+                    && previewed != answer.pick.line.id()
                 {
-                    report_other_line(state, previewed, answer.pick.line());
+                    report_other_line(state, previewed, answer.pick.line.spot);
                 }
                 let interrupts = (decision == Decision::Interrupt).then_some(cause);
-                commit(state, plan, answer, &line, interrupts);
+                let slot = answer.voice.slot;
+                commit(state, plan, slot, interrupts);
                 outcome
             }
         };
@@ -99,14 +99,18 @@ impl Engine {
 }
 
 /// The rule that answers. In a query that is really made, each that steps aside is reported.
-#[inline]
+#[inline(always)]
 pub(super) fn winner(
     context: &Context<'_>,
     scratch: &mut Scratch,
     plan: &mut Plan,
+    is_sifted: bool,
 ) -> Option<(Spot, Score)> {
     let State { mounts, callbacks, .. } = context.state;
-    let best_below = |ceiling| choose::best_rule_below(context, scratch, ceiling);
+    let best_below = |ceiling| match ceiling {
+        None if is_sifted => crowd::best_sifted(context, scratch),
+        _ => choose::best_rule_below(context, scratch, ceiling),
+    };
     plan.winner(context, best_below, |rule, capacity| {
         if context.cause.is_some() {
             let rule = Rule::new(mounts, rule).name();
@@ -142,17 +146,17 @@ fn refuse(context: &Context<'_>, error: Error) -> Error {
     error
 }
 
+#[inline(never)]
 fn drop_answer(
     context: &Context<'_>,
-    answer: &Answer,
+    answer: &Answer<'_>,
     precedence: Precedence,
     cause: &Cause,
 ) -> Outcome {
     let state = context.state;
     trace(context, Outcome::Dropped);
     if cause.precedence.depth > 0 {
-        let voice = state.speakers.at(answer.slot);
-        let claim = priority::claim_over(state, voice, precedence.priority, cause);
+        let claim = priority::claim_over(state, answer.voice, precedence.priority, cause);
         let urgent = claim.map(|claim| state.names.word_name(claim.concept));
         report_unsaid(context, urgent.map_or(UnsaidReason::Busy, UnsaidReason::GivesWay));
     }
@@ -167,31 +171,28 @@ fn report_other_line(State { mounts, callbacks, .. }: &State, previewed: u64, sp
 }
 
 /// Puts the request on the agenda, to be made again when its turn comes. There must be room.
+#[inline(never)]
 fn wait(state: &mut State, request: &Request<'_>, cause: &Cause, job: Job, limit: Time) {
     let task = Task::new(request.speaker, state.clock.after(limit), job);
     state.schedule(Task { remembered: cause.remembered, ..task }, request.facts);
     state.clock.wake_now();
 }
 
-/// Speaks `line`, cutting off whoever blocks it if it `interrupts`. The plan has been checked with it.
+/// Has the speaker in `slot` say the plan's line, cutting off whoever blocks it if it `interrupts`.
+/// The plan has been checked with it.
 #[inline]
-pub(super) fn commit(
-    state: &mut State,
-    plan: &Plan,
-    &Answer { ref pick, slot, .. }: &Answer,
-    line: &ActiveLine,
-    interrupts: Option<&Cause>,
-) {
+pub(super) fn commit(state: &mut State, plan: &Plan, slot: u32, interrupts: Option<&Cause>) {
+    let line = &plan.line;
     let ticket = state.counters.take_serial();
     if let Some(cause) = interrupts {
         interrupt_others(state, slot, cause);
     }
     let passes_by = plan.passes_by();
-    if !passes_by && lines::stop(state, slot, StopReason::Replaced) {
+    if !passes_by && state.playback.get(slot).is_some() {
+        lines::stop(state, slot, StopReason::Replaced);
         let (agenda, lost) = state.cancelling(UnsaidReason::Replaced);
         agenda.cancel_followups_to(line.utterance.speaker, line.precedence.priority, lost);
     }
-    pick.mark_used(&state.mounts, &mut state.marks);
     plan.apply(state, ticket, Some(line.starts));
     if let Some(transcript) = state.callbacks.transcript() {
         transcript.note_spoken(SpokenLine::new(&state.mounts, state.clock.now(), &line.utterance));
@@ -199,6 +200,7 @@ pub(super) fn commit(
     if passes_by { lines::pass_by(state, slot, line) } else { lines::begin(state, slot, line) }
 }
 
+#[inline(never)]
 fn interrupt_others(state: &mut State, slot: u32, cause: &Cause) {
     let mut position = 0;
     while let Some(&other) = state.playback.busy().get(position) {
@@ -208,26 +210,4 @@ fn interrupt_others(state: &mut State, slot: u32, cause: &Cause) {
             position += 1;
         }
     }
-}
-
-/// What a raise would choose. It takes the same steps, short of committing.
-pub(crate) fn preview(
-    state: &State,
-    scratch: &mut Scratch,
-    plan: &mut Plan,
-    request: &Request<'_>,
-) -> Result<Option<Choice>, Error> {
-    let (context, cause) = (Context::next(state, request)?, &Cause::default());
-    Ok(winner(&context, scratch, plan).and_then(|(rule, score)| {
-        let answer = choose::answer(&context, rule)?;
-        let (decision, precedence) = priority::decide(&context, Some(&answer), cause);
-        Some(Choice {
-            rule_id: state.mounts.rule(rule).id.get(),
-            line_id: state.mounts.line(answer.pick.line()).id.get(),
-            score,
-            is_free_to_speak: matches!(decision, Decision::Speak | Decision::Interrupt)
-                && plan.prepare(&context, &answer, precedence, cause).is_ok(),
-            raise: state.counters.raises(),
-        })
-    }))
 }

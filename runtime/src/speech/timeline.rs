@@ -2,7 +2,7 @@
 
 use super::{Engine, actions, lines};
 use crate::agenda::{ActiveBeat, Job, Task};
-use crate::clock::{NEVER, SECOND, Time};
+use crate::clock::{SECOND, Time};
 use crate::error::Error;
 use crate::notice::{Notice, UnsaidReason};
 use crate::playback::{ActiveLine, Phase, Point};
@@ -29,13 +29,22 @@ enum Event {
 }
 
 /// Lines come before tasks that are due at the same time, and otherwise the older comes first.
-fn next_event(state: &State) -> Option<(Event, Time)> {
-    let lines = state.playback.lines().map(|(slot, line)| (Event::Line(slot), line.due()));
-    let task = state.agenda.earliest().map(|(position, due)| (Event::Task(position), due));
-    lines.chain(task).min_by_key(|&(_, due)| due)
+#[inline(always)]
+fn next_event(state: &State) -> (Event, Time) {
+    let (slot, due) = state.playback.earliest();
+    match state.agenda.earliest() {
+        Some((position, sooner)) if sooner < due => (Event::Task(position), sooner),
+        _ => (Event::Line(slot), due),
+    }
 }
 
-#[inline]
+/// The position of a request or a beat that has been waiting, and need not any more.
+#[inline(never)]
+fn next_ready(state: &State) -> Option<usize> {
+    next_in_turn(state, None).or_else(|| next_to_resume(state))
+}
+
+#[inline(always)]
 fn pass_time(state: &mut State, until: Time) {
     if state.clock.move_to(until) {
         state.write_facts().expire(until);
@@ -59,22 +68,18 @@ impl Engine {
         let mut result = Ok(());
         loop {
             let state = &mut self.state;
-            let (next, now) = (next_event(state), state.clock.now());
-            let due = next.map_or(NEVER, |(_, due)| due);
-            let step = if let Some((event, _)) = next.filter(|_| due <= now) {
+            let ((event, due), now) = (next_event(state), state.clock.now());
+            let is_waiting = state.agenda.waits_for_quiet();
+            let ready = if is_waiting && due > now { next_ready(state) } else { None };
+            let step = if let Some(position) = ready {
+                self.run_task(position, Self::take_turn)
+            } else if due <= target {
+                pass_time(state, due);
                 match event {
                     Event::Line(slot) => self.step_line(slot),
                     Event::Task(position) => self.step_task(position),
                 }
-            } else if let Some(position) =
-                next_in_turn(state, None).or_else(|| next_to_resume(state))
-            {
-                self.run_task(position, Self::take_turn)
-            } else if due <= target {
-                pass_time(state, due);
-                continue;
             } else {
-                let is_waiting = state.agenda.waits_for_quiet();
                 if !is_waiting {
                     state.agenda.forget_claims();
                 }
@@ -82,11 +87,13 @@ impl Engine {
                 pass_time(state, target);
                 return result;
             };
-            if step.as_ref().is_err_and(|error| self.state.cues.polling_cures(error)) {
-                self.state.clock.wake_now();
-                return step;
+            if let Err(error) = step {
+                if self.state.cues.polling_cures(&error) {
+                    self.state.clock.wake_now();
+                    return Err(error);
+                }
+                result = result.and(Err(error));
             }
-            result = result.and(step);
         }
     }
 
@@ -97,7 +104,8 @@ impl Engine {
         match line.phase {
             Phase::Chosen => lines::start_chosen(state, slot)?,
             Phase::Started if line.reaches_point() <= state.clock.now() => self.pass_point(slot)?,
-            Phase::Started => self.finish_line(slot)?,
+            Phase::Started if line.in_beat => self.finish_line(slot)?,
+            Phase::Started => lines::end(state, slot),
             Phase::QuietUntil(_) if line.in_beat => self.continue_beat(slot)?,
             Phase::QuietUntil(_) => state.playback.remove(slot),
         }
@@ -115,6 +123,7 @@ impl Engine {
         passed.and(finished)
     }
 
+    #[inline(never)]
     fn step_task(&mut self, position: usize) -> Result<(), Error> {
         // A conversation cannot keep a more urgent request waiting, and one whose limit is up
         // still has its turn if the turn has come.

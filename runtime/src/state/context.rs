@@ -19,6 +19,27 @@ use sayso_kernel::{Fact, Key, Value, Word};
 /// would need more steps aside.
 const STEP_BUDGET: u32 = 1 << 20;
 
+/// The keys that the runtime supplies for every speaker.
+pub(crate) const SUPPLIED: [Key; 4] =
+    [keys::WHO, keys::RANDOM_NUMBER, keys::PLACE, keys::CONVERSATION];
+
+/// The value of one of them. `dice` are the speaker's.
+#[inline(always)]
+pub(crate) fn supplied(
+    state: &State,
+    speaker: &SpeakerRecord,
+    dice: Dice,
+    key: Key,
+) -> Option<Value> {
+    match key {
+        keys::WHO => Some(speaker.handle.into()),
+        keys::PLACE => speaker.status.place.map(Value::word),
+        keys::CONVERSATION => Some(state.conversations.current(speaker.handle)?.name.into()),
+        _ if !state.facts.shared().get(keys::RANDOM_NUMBER).is_missing() => None,
+        _ => Some(Value::number(dice.below(Purpose::RandomNumber, 0, 101) as u8 as f32)),
+    }
+}
+
 /// What choosing, planning and explaining read. It cannot change the state.
 pub(crate) struct Context<'a> {
     pub state: &'a State,
@@ -81,17 +102,16 @@ impl<'a> Context<'a> {
     ) -> Self {
         let dice = Dice::new(state.counters.seed(), raise, speaker.id);
         let mut context = Self { dice, event, ..Self::empty(state, Some(speaker), Some(concept)) };
-        let supplied = &mut context.supplied;
-        supplied.push(keys::WHO, speaker.handle);
-        if state.facts.shared().get(keys::RANDOM_NUMBER).is_missing() {
-            supplied.push(keys::RANDOM_NUMBER, dice.below(Purpose::RandomNumber, 0, 101) as f32);
-        }
-        if let Some(place) = speaker.status.place {
-            supplied.push(keys::PLACE, place);
-        }
-        if let Some(conversation) = state.conversations.current(speaker.handle) {
-            supplied.push(keys::CONVERSATION, conversation.name);
-        }
+        let mut supply = |key| {
+            if let Some(value) = supplied(state, speaker, dice, key) {
+                context.supplied.push(key, value);
+            }
+        };
+        let [who, random, place, conversation] = SUPPLIED;
+        supply(who);
+        supply(random);
+        supply(place);
+        supply(conversation);
         if state.mounts.reads_labels() {
             context.supply_labels(speaker);
         }

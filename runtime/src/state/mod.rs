@@ -8,7 +8,7 @@ mod moment;
 mod room;
 mod unsaid;
 
-pub(crate) use context::Context;
+pub(crate) use context::{Context, SUPPLIED, supplied};
 pub use hearing::Audibility;
 pub(crate) use host::Callbacks;
 pub use host::{Host, Pair};

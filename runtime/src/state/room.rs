@@ -2,10 +2,10 @@
 
 use super::State;
 use crate::agenda::{DeferredAction, Job, Task};
-use crate::error::Error;
+use crate::error::{Capacity, Error};
 use crate::labels::Label;
 use crate::marks::Mark;
-use crate::mounts::Spot;
+use crate::mounts::{Rule, Spot};
 
 impl State {
     /// Checks for room to list who hears the speaker in `slot`: so many, if that is already `known`.
@@ -15,14 +15,21 @@ impl State {
         slot: u32,
         known: impl FnOnce() -> Option<usize>,
     ) -> Result<(), Error> {
-        self.cues.check_room_for_listeners(self.speakers.handles().len()).or_else(|_| {
-            let hearers = self.speakers.all().filter(|it| self.hears(self.speakers.at(slot), it));
-            self.cues.check_room_for_listeners(known().unwrap_or_else(|| hearers.count()))
-        })
+        if self.cues.has_room_for_listeners(self.speakers.handles().len()) {
+            return Ok(());
+        }
+        let count = known().unwrap_or_else(|| self.count_hearers(slot));
+        Capacity::Listeners.check(self.cues.has_room_for_listeners(count))
+    }
+
+    #[cold]
+    fn count_hearers(&self, slot: u32) -> usize {
+        self.speakers.all().filter(|it| self.hears(self.speakers.at(slot), it)).count()
     }
 
     pub fn marks_left_by(&self, rule: Spot) -> usize {
-        Mark::count_for(self.mounts.rule(rule).flags, self.mounts.rule_options(rule).cooldown.get())
+        let Rule { record, options, .. } = Rule::new(&self.mounts, rule);
+        Mark::count_for(record.flags, options.cooldown.get())
     }
 
     /// Checks for room to set `marks` now and `later` more, beside those that beats under way will
@@ -33,7 +40,12 @@ impl State {
         if count == 0 || self.marks.has_ample_room(count + Mark::MOST_FOR_A_RULE * tasks.len()) {
             return Ok(());
         }
-        let promised = tasks.iter().filter_map(|task| match task.job {
+        self.count_room_for_marks(marks, later)
+    }
+
+    #[cold]
+    fn count_room_for_marks(&self, marks: &[(Mark, u64)], later: usize) -> Result<(), Error> {
+        let promised = self.agenda.tasks().iter().filter_map(|task| match task.job {
             Job::Beat(beat) if !beat.passed => self.mounts.resolve_rule(beat.rule),
             _ => None,
         });

@@ -5,6 +5,7 @@ mod beats;
 mod capacities;
 mod clashes;
 mod corpus;
+mod crowds;
 mod explain;
 mod followups;
 mod frozen;

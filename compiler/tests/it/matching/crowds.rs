@@ -32,10 +32,7 @@ impl Mounted {
             &mut crowd,
             &mut filter,
         );
-        members
-            .iter()
-            .map(|&slot| (!crowd.is_undecided(slot)).then(|| crowd.winner(slot)))
-            .collect()
+        members.iter().map(|&slot| crowd.decided(slot)).collect()
     }
 }
 
