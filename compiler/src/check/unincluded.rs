@@ -23,6 +23,8 @@ struct Script {
     concepts: AHashSet<String>,
     /// A Source game's maps load scripts of their own, which use no other's names.
     may_stand_alone: bool,
+    /// The first criterion that it uses and that nothing defines, as written.
+    lacks: Option<String>,
 }
 
 pub struct Unincluded<'c> {
@@ -64,7 +66,10 @@ impl<'c> Unincluded<'c> {
     fn advice(&self, script: &Script) -> String {
         let entry = &self.context.model.files[0];
         let keyword = if entry.language == Language::Txt { "#include" } else { "include" };
-        format!("add this to {}: {keyword} \"{}\"", entry.stored_path, script.path)
+        let first = script.lacks.as_ref().map_or_else(String::new, |name| {
+            format!("define the criteria that it lacks, such as {}, and ", quoted(name))
+        });
+        format!("{first}add this to {}: {keyword} \"{}\"", entry.stored_path, script.path)
     }
 
     fn scripts(&self) -> &[Script] {
@@ -96,6 +101,9 @@ impl<'c> Unincluded<'c> {
             comments.filter(|it| it.contains("include")).map(str::to_lowercase).collect();
         let is_source_game = file_name(&model.files[0].path) == "response_rules.txt";
         let concepts_of_criteria = self.concepts_of_criteria();
+        let all_files = model.files.iter().chain(others.iter().flat_map(|(_, files)| files));
+        let named = all_files.flat_map(|it| names(it, Role::Defines(Symbol::Criterion)));
+        let known_criteria: AHashSet<_> = named.map(|it| fold_word(it).into_owned()).collect();
 
         let scripts = others.into_iter().filter_map(|(path, files)| {
             let rules: Vec<_> = files.iter().flat_map(definitions).collect();
@@ -113,12 +121,16 @@ impl<'c> Unincluded<'c> {
             let own_criteria: AHashSet<_> = folded(Role::Defines(Symbol::Criterion)).collect();
             let may_stand_alone =
                 is_source_game && criteria.iter().all(|it| own_criteria.contains(it));
+            let mut used = files.iter().flat_map(|it| names(it, Role::Reads(Symbol::Criterion)));
+            let lacks = used.find(|it| !known_criteria.contains(&*fold_word(it)));
+            let lacks = lacks.filter(|_| self.context.base.is_none()).map(String::from);
             let name = file_name(&path);
             let is_known = theirs.contains(&name) || left_out.iter().any(|it| it.contains(&name));
             (!is_prose && !is_copy && !is_another_project && !is_known).then_some(Script {
                 path,
                 concepts,
                 may_stand_alone,
+                lacks,
             })
         });
         Some(scripts.collect())

@@ -69,6 +69,9 @@ fn a_source_games_maps_may_load_whole_scripts_of_their_own() {
     let part = report(&[main, included, ("b.txt", "rule B { criteria OnBell\nx 1 }")]);
     assert!(shown(&part).contains("response_rules.txt:2:1: note: \"b.txt\""), "{}", shown(&part));
     assert!(shown(&part).contains("#include \"b.txt\""));
+    assert!(!shown(&part).contains("lacks"));
+    let stale = report(&[main, included, ("b.txt", "rule B { criteria OnBell IsCook }")]);
+    assert!(shown(&stale).contains("lacks, such as \"IsCook\", and add"), "{}", shown(&stale));
     let whole = ("b.txt", "criterion OnHorn concept Horn required\nrule B { criteria OnHorn }");
     assert_eq!(shown(&report(&[main, included, whole])), "");
 }
