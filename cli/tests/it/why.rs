@@ -14,6 +14,7 @@ rule Own { concept Peaches criteria who=bo line own_01 "Me." }
 rule Greedy { concept Peaches criteria hungry=1 full=0 line greedy "Yum." }
 memory world.tins
 rule Tale { concept Tale beat { line tale_01 "[!] Once." line tale_02 "Twice." } }
+rule Duet { concept Duet beat { line duet_01 "[!] You." line duet_02 "Me." by bo } }
 quest Leaks "Leaks" { point Start { succeeds on Ordered } }
 "#;
 const CAST: &str = "speaker nell\nspeaker ivo\nspeaker bo\n";
@@ -89,6 +90,17 @@ fn what_no_query_shows_is_told_too() {
     shows("say bo Peaches / why own_01", &["The line own_01 was last heard at 0 s.\n"]);
     let skipped = "tale_02 has not been heard. This time, its rule said only tale_01 (cut off).";
     shows("say bo Tale / wait 1.5 / cut bo / wait / why tale_02", &["wins", skipped]);
+}
+
+#[test]
+fn a_beat_that_lacked_a_speaker_names_them() {
+    let ended = "The beat ended before duet_02: nobody called bo was there to speak it.";
+    let lost = "remove bo / say nell Duet / wait";
+    shows(&format!("{lost} / why duet_02"), &[ended]);
+    shows(&format!("{lost} / why Duet"), &[ended]);
+    let again = format!("{CAST}{lost} / speaker bo / say nell Duet / wait / why duet_02");
+    let shown = crew().play(&again.replace(" / ", "\n")).ok();
+    assert!(shown.contains("duet_02 was last heard") && !shown.contains(ended), "{shown}");
 }
 
 #[test]

@@ -2,22 +2,46 @@
 
 use super::{Heard, LineHistory, Why, lookup};
 use crate::cues::{Cue, CueKind, StopReason};
+use crate::notice::{Notice, UnsaidReason};
 use crate::request::{Outcome, Query};
 use crate::state::{Audibility, Host, Moment};
 use crate::{clock::Time, error::Error, replay::Replay, runtime::Runtime};
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::{boxed::Box, string::String, vec::Vec};
 use sayso_kernel::Database;
-use std::sync::{Mutex, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
 
 /// A host that hands each traced query to a closure, with the count of those made in earnest.
-struct Observer<F>(Mutex<(usize, F)>);
+struct Observer<F>(Mutex<(usize, F)>, Arc<Voiceless>);
+
+/// By concept, the line at which a beat has ended for want of a speaker since it was last raised.
+#[derive(Default)]
+struct Voiceless(Mutex<BTreeMap<String, String>>);
+
+impl Voiceless {
+    fn take(&self, concept: &str) -> Option<String> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).remove(concept)
+    }
+
+    fn insert(&self, concept: &str, line: &str) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).insert(concept.into(), line.into());
+    }
+}
 
 impl<F: FnMut(&Moment<'_>, Option<(usize, Outcome)>) + Send> Host for Observer<F> {
     fn trace(&self, moment: &Moment<'_>, outcome: Outcome) {
         let (count, look) = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
         *count += 1;
+        if let Some(concept) = moment.concept().and_then(|word| moment.word_name(word)) {
+            self.1.take(concept);
+        }
         look(moment, Some((*count, outcome)));
+    }
+
+    fn notice(&self, notice: &Notice<'_>) {
+        if let Notice::Unsaid { concept, reason: UnsaidReason::NoVoice(line), .. } = notice {
+            self.1.insert(concept, line);
+        }
     }
 
     fn trace_respondent(&self, moment: &Moment<'_>) {
@@ -31,12 +55,20 @@ impl Replay<'_> {
     #[doc(hidden)]
     pub fn observe<T: Send + 'static>(
         &mut self,
+        look: impl FnMut(&Moment<'_>, Option<(usize, Outcome)>) -> Option<T> + Send + 'static,
+    ) -> mpsc::Receiver<T> {
+        self.observe_with(Arc::default(), look)
+    }
+
+    fn observe_with<T: Send + 'static>(
+        &mut self,
+        voiceless: Arc<Voiceless>,
         mut look: impl FnMut(&Moment<'_>, Option<(usize, Outcome)>) -> Option<T> + Send + 'static,
     ) -> mpsc::Receiver<T> {
         let (sender, seen) = mpsc::channel();
         let send =
             move |moment: &Moment<'_>, made| _ = look(moment, made).map(|it| sender.send(it));
-        self.trace(Box::new(Observer(Mutex::new((0, send)))));
+        self.trace(Box::new(Observer(Mutex::new((0, send)), voiceless)));
         seen
     }
 }
@@ -100,7 +132,10 @@ impl Why {
             _ => return Err(Error::Invalid("several rules have this line; ask about one of them")),
         };
         let (mut replay, mut heard) = (Replay::open(log, databases.into())?, HeardLines::default());
-        let queries = replay.observe(|moment, _| Some((moment.concept(), moment.followup())));
+        let voiceless = Arc::<Voiceless>::default();
+        let queries = replay.observe_with(voiceless.clone(), |moment, _| {
+            Some((moment.concept(), moment.followup()))
+        });
         // Scoring every rule is slow, so this pass only finds where each concept's last raise begins.
         let (mut starts, mut previous, mut count) = (BTreeMap::new(), None, 0);
         while replay.step_with(&mut |cue| heard.add(cue))?.is_some() {
@@ -119,6 +154,12 @@ impl Why {
         };
         let raised = why.asked.as_ref().map(|asked| asked.time);
         why.cut_off = heard.cut_off(runtime, &lookup::concepts(rule, databases), raised);
+        let is_own = |line: &String| lookup::has_line(rule, line, databases);
+        let ended = why.asked.as_ref().and_then(|it| voiceless.take(&it.concept)).filter(is_own);
+        why.no_voice = ended.map(|line| {
+            let speaker = lookup::speaker_of(&line, databases).map(String::from);
+            (line, speaker)
+        });
         // A spreadsheet's rule may have the name of its first line.
         let is_line = runtime.lines().any(|line| line.name().eq_ignore_ascii_case(name));
         why.line = is_line.then(|| heard.history(name, rule, raised));

@@ -16,6 +16,22 @@ pub fn rules_meant<'a>(name: &'a str, databases: &'a [Database]) -> Vec<&'a str>
     tables().flat_map(|tables| rules_with_line(tables, name)).collect()
 }
 
+/// Whether the rule `rule` can pick the line `line`.
+pub(super) fn has_line(rule: &str, line: &str, databases: &[Database]) -> bool {
+    let mut rules = databases.iter().flat_map(|it| rules_with_line(it.tables(), line));
+    rules.any(|it| it.eq_ignore_ascii_case(rule))
+}
+
+/// Who speaks the beat's line `name`, if it names them.
+pub(super) fn speaker_of<'a>(name: &str, databases: &'a [Database]) -> Option<&'a str> {
+    databases.iter().rev().map(Database::tables).find_map(|tables| {
+        let line = tables.lines.lines.iter().find(|it| tables.text.get(it.name) == name)?;
+        let options = tables.lines.details[line.details as usize].options;
+        let by = &tables.lines.options[options as usize].by;
+        (by.kind == TargetKind::NAMED).then(|| tables.word_name(by.name))
+    })
+}
+
 /// The rules that can pick the line `name`, through however many groups.
 fn rules_with_line<'a>(tables: &'a Tables<'a>, name: &str) -> Vec<&'a str> {
     let (view, mut found) = (&tables.lines, Vec::new());

@@ -33,6 +33,8 @@ pub struct Why {
     pub unasked: Vec<(String, Audibility)>,
     /// A later line that was cut off before it could raise a concept of the rule, and that concept.
     pub cut_off: Option<(Heard, String)>,
+    /// The line before which its beat ended for want of a speaker, and whom that line names.
+    pub no_voice: Option<(String, Option<String>)>,
     /// Set if the question was about a line.
     pub line: Option<LineHistory>,
 }

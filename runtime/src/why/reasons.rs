@@ -53,6 +53,9 @@ impl Why {
         if let Some((heard, concept)) = &self.cut_off {
             all.push(reason("cut-off", &heard.line, concept, Some(heard.time)));
         }
+        if let Some((line, speaker)) = &self.no_voice {
+            all.push(reason("no-voice", line, speaker.as_deref().unwrap_or(""), None));
+        }
         if let Some(history) = &self.line {
             let code = if history.last_heard.is_some() { "heard" } else { "unheard" };
             all.push(reason(code, &history.line, "", history.last_heard));

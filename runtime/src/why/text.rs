@@ -37,7 +37,11 @@ impl Why {
                 "The line {line}, begun at {time}, was cut off before it could raise {concept}."
             )
         });
-        cut_off.chain(self.line.iter().map(|history| format!("{history}")))
+        let no_voice = self.no_voice.iter().map(|(line, speaker)| {
+            let called = speaker.as_ref().map_or_else(String::new, |it| format!(" called {it}"));
+            format!("The beat ended before {line}: nobody{called} was there to speak it.")
+        });
+        cut_off.chain(no_voice).chain(self.line.iter().map(|history| format!("{history}")))
     }
 
     fn write_heading(&self, asked: &Asked, f: &mut Formatter<'_>) -> fmt::Result {
