@@ -4,6 +4,7 @@ use crate::{Failure, Result, Sink, did_you_mean};
 use sayso::{Fact, Runtime, Value};
 use sayso_kernel::number::whole_decimal;
 use std::borrow::Cow;
+use unicode_normalization::UnicodeNormalization;
 
 pub const QUOTES: [char; 4] = ['"', '“', '”', '„'];
 
@@ -39,14 +40,34 @@ pub fn decimal_comma(value: &str) -> Option<String> {
     Some(format!("\"{}\" is not a number; write it with a point", excerpt(value)))
 }
 
-/// Undoes a word processor's blanks and minus sign, if that gives a number or a word that is known.
-pub fn as_meant<'a>(runtime: &Runtime, value: &'a str) -> Cow<'a, str> {
-    if value.is_ascii() || runtime.find_word(value).is_some() {
-        return value.into();
+/// `text` with plain blanks and minus signs, and with each accent joined to its letter.
+pub fn plain(text: &str) -> String {
+    let plain = |c: char| match c {
+        '−' => '-',
+        _ if c.is_whitespace() && !c.is_ascii() => ' ',
+        _ => c,
+    };
+    text.nfc().map(plain).collect()
+}
+
+/// `typed`, unless only another way to store the same text `is_known`.
+fn known_spelling(typed: &str, is_known: impl Fn(&str) -> bool) -> Cow<'_, str> {
+    if typed.is_ascii() || is_known(typed) {
+        return typed.into();
     }
-    let plain = value.trim_matches(is_blank).replace(char::is_whitespace, " ").replace('−', "-");
-    let is_known = whole_decimal(&plain).is_some() || runtime.find_word(&plain).is_some();
-    if is_known { plain.into() } else { value.into() }
+    let joined = plain(typed.trim_matches(is_blank));
+    let apart = joined.nfd().collect();
+    [joined, apart].into_iter().find(|it: &String| is_known(it)).map_or(typed.into(), Cow::Owned)
+}
+
+/// A value or a word, spelled as the rules spell it.
+pub fn as_meant<'a>(runtime: &Runtime, value: &'a str) -> Cow<'a, str> {
+    known_spelling(value, |it| runtime.find_word(it).is_some() || whole_decimal(it).is_some())
+}
+
+/// A key, spelled as the rules spell it.
+pub fn key_as_meant<'a>(runtime: &Runtime, key: &'a str) -> Cow<'a, str> {
+    known_spelling(key, |it| runtime.find_key(it).is_some())
 }
 
 /// A warning, if `value` is a new word that was probably meant as a number or as a known word.
@@ -56,6 +77,12 @@ pub fn value_slip(runtime: &Runtime, value: &str) -> Option<String> {
     }
     if has_grouped_digits(value) {
         return Some(format!("\"{}\" is not a number; write its digits together", excerpt(value)));
+    }
+    if value.contains(char::is_control) {
+        return Some(format!("\"{}\" has a control code in it", excerpt(value)));
+    }
+    if has_symbol_after_digits(value) {
+        return Some(format!("\"{}\" is not a number; write only its digits", excerpt(value)));
     }
     let lower = (!value.is_ascii()).then(|| value.to_lowercase())?;
     let (first, rest) = lower.split_at(lower.chars().next()?.len_utf8());
@@ -74,6 +101,14 @@ fn has_grouped_digits(value: &str) -> bool {
         && whole_decimal(&value.replace(is_separator, "")).is_some()
 }
 
+/// `50%` or `12**`, but not a name, a date or a list, such as `2fort`, `10:30` or `1 2 3`.
+fn has_symbol_after_digits(value: &str) -> bool {
+    let rest = value.trim_start_matches(|c: char| c.is_ascii_digit() || matches!(c, '-' | '.'));
+    let is_symbol = |c: char| !c.is_alphanumeric() && !"_:/,+ ".contains(c);
+    whole_decimal(&value[..value.len() - rest.len()]).is_some()
+        && rest.trim_start().starts_with(is_symbol)
+}
+
 /// Enough of `text` to know it by.
 pub fn excerpt(text: &str) -> String {
     match text.char_indices().nth(100) {
@@ -88,15 +123,22 @@ pub type Pair = (String, String);
 /// The facts of a query. Warns of each that looks like a slip.
 pub fn of_query(runtime: &mut Runtime, pairs: &[Pair], sink: &mut dyn Sink) -> Result<Vec<Fact>> {
     let fact = |(key, value): &Pair| {
+        let (key, value) = (&key_as_meant(runtime, key), &as_meant(runtime, value));
         let is_concept = key.eq_ignore_ascii_case("concept");
         let concept_slip = is_concept.then(|| unknown_concept(runtime, value)).flatten();
-        let value = &as_meant(runtime, value);
         let value_slip = decimal_comma(value).or_else(|| value_slip(runtime, value));
         let slips = [key_slip(runtime, key), concept_slip, value_slip];
         slips.into_iter().flatten().try_for_each(|slip| sink.warn(slip))?;
         Ok(Fact::new(runtime.key(key)?, runtime.value(value)?))
     };
     pairs.iter().map(fact).collect()
+}
+
+/// A warning, if `key` is new and has markup or a control code stuck to it.
+pub fn marked_key(runtime: &Runtime, key: &str) -> Option<String> {
+    let is_marked = key.contains(|c: char| c.is_control() || "<>*`".contains(c));
+    (is_marked && runtime.find_key(key).is_none())
+        .then(|| format!("no rule tests \"{}\"; remove what is around the key", excerpt(key)))
 }
 
 /// A warning, if `key` is new and near one that the rules use.
@@ -106,7 +148,8 @@ pub fn key_slip(runtime: &Runtime, key: &str) -> Option<String> {
     }
     let known = runtime.keys().filter_map(|key| runtime.key_name(key));
     let hint = did_you_mean(key, known);
-    (!hint.is_empty()).then(|| format!("no rule tests \"{key}\"{hint}"))
+    let near = (!hint.is_empty()).then(|| format!("no rule tests \"{key}\"{hint}"));
+    near.or_else(|| marked_key(runtime, key))
 }
 
 /// A warning, if no rule is written for `concept`.

@@ -21,8 +21,12 @@ impl Queries {
     pub fn answer_file(&mut self, path: &Path, text: &str, sink: &mut dyn Sink) -> Result {
         let lines = (1..).zip(text.lines().map(|line| line.trim_matches(facts::is_blank)));
         // A slip tends to be in every row, so each check speaks once.
-        let mut checks: Vec<Check> =
-            vec![|_, value| facts::decimal_comma(value), swallowed_text, other_slip];
+        let mut checks: Vec<Check> = vec![
+            |_, (_, value)| facts::decimal_comma(value),
+            |runtime, (_, value)| swallowed_text(runtime, value),
+            |runtime, (_, value)| other_slip(runtime, value),
+            |runtime, (key, _)| facts::marked_key(runtime, key),
+        ];
         for (number, line) in lines.filter(|(_, line)| !line.is_empty() && !line.starts_with("//"))
         {
             let place = || format!("{}:{number}", path.display());
@@ -30,7 +34,7 @@ impl Queries {
             let pairs = split_query(line).map_err(at_line)?;
             let mut warnings = Vec::new();
             checks.retain(|check| {
-                let found = pairs.iter().find_map(|(_, value)| check(&self.runtime, value));
+                let found = pairs.iter().find_map(|&pair| check(&self.runtime, pair));
                 found.map(|message| warnings.push(message)).is_none()
             });
             for message in warnings {
@@ -55,7 +59,7 @@ impl Queries {
     /// Leaves out keys that no rule tests.
     fn name_facts(&mut self, pairs: &[(&str, &str)]) -> std::result::Result<Vec<Fact>, Error> {
         let fact = |&(key, value): &(&str, &str)| {
-            let key = self.runtime.find_key(key)?;
+            let key = self.runtime.find_key(&facts::key_as_meant(&self.runtime, key))?;
             let value = facts::as_meant(&self.runtime, value);
             Some(self.runtime.value(&value).map(|value| Fact::new(key, value)))
         };
@@ -99,8 +103,8 @@ impl Queries {
     }
 }
 
-/// Gives a warning about a value.
-type Check = fn(&Runtime, &str) -> Option<String>;
+/// Gives a warning about a key and its value.
+type Check = fn(&Runtime, (&str, &str)) -> Option<String>;
 
 /// A comment or another fact that has become part of `value`, for want of a tab or a line's end.
 fn swallowed_text(runtime: &Runtime, value: &str) -> Option<String> {

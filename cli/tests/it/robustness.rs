@@ -191,13 +191,49 @@ fn a_typed_value_means_what_it_seems_to_or_gets_a_warning() {
     for run in runs(facts("ZOË", "café noir", "-1")) {
         run.fails(0, "\"ZOË\" is not \"zoë\": letter case");
     }
+    folder.play("speaker ZOË").fails(0, "is not \"zoë\"");
     for grouped in ["-1 500", "-1\u{202f}500.5", "-12'500", "-1,250,000"] {
         for run in runs(facts("zoë", "café noir", grouped)) {
             run.fails(0, "is not a number; write its digits together");
         }
     }
+    for run in runs(facts("zoe\u{308}", "cafe\u{301} noir", "-1")) {
+        assert!(run.ok().contains("Voilà."));
+    }
+    for (debt, advice) in
+        [("-5%", "only its digits"), ("-5 €", "only its"), ("-5\u{1b}[0m", "control code")]
+    {
+        for run in runs(facts("zoë", "café noir", debt)) {
+            run.fails(0, advice);
+        }
+    }
+    for name in ["2fort", "10:30", "\"1 2 3\"", "2024-01-02"] {
+        for run in runs(facts(name, "café noir", "-1")) {
+            assert_eq!((run.status, &*run.err), (0, ""));
+        }
+    }
+    for run in runs("**debt=-1".into()) {
+        run.fails(0, "no rule tests \"**debt\"");
+    }
     for (line, advice) in [("who=zoë debt=-1", "a tab before"), ("debt=-1 // owes", "its own")] {
         folder.write("q.tsv", format!("concept=Olé\t{line}"));
         folder.run("query main.say --file q.tsv").fails(0, advice);
+    }
+}
+
+#[test]
+fn an_accent_is_the_same_with_its_letter_or_apart_from_it() {
+    let apart = |text: &str| text.replace('é', "e\u{301}").replace('ë', "e\u{308}");
+    let script = "rule Café { concept Olé criteria who=zoë été=1 line c \"Un café.\" }";
+    let commands = "speaker zoë été=1\nsay zoë Olé\nexpect zoë Café saying \"Un café.\"";
+    let query = "concept=Olé\twho=zoë\tété=1";
+    let folder = Folder::new();
+    for (script, commands, query) in [
+        (script.into(), apart(commands), apart(query)),
+        (script.into(), commands.replace("say zoë", &apart("say zoë")), query.into()),
+        (apart(script), commands.into(), query.into()),
+    ] {
+        folder.write("main.say", script).write("q.tsv", query).play(&commands).ok();
+        assert!(folder.run("query main.say --file q.tsv --ties").ok().starts_with("3\t"));
     }
 }

@@ -4,7 +4,7 @@ use super::Session;
 use super::command::{Condition, OwnerName};
 use super::transcript::{Spoken, list_listeners};
 use crate::event::Chosen;
-use crate::facts::{Pair, text_of};
+use crate::facts::{self, Pair, text_of};
 use crate::why::Question;
 use crate::{Failure, Result, did_you_mean, quests};
 use sayso::{Key, Owner, Query, StopReason, Value};
@@ -30,7 +30,7 @@ fn describe(spoken: &Spoken) -> String {
 
 /// A word processor may have curled the quotes on one side only.
 fn plain(text: &str) -> String {
-    text.replace(['‘', '’'], "'").replace(['“', '”'], "\"").replace("\\n", "\n")
+    facts::plain(text).replace(['‘', '’'], "'").replace(['“', '”'], "\"").replace("\\n", "\n")
 }
 
 impl Session {
@@ -50,7 +50,7 @@ impl Session {
                 let is_player = self.story()?.0.director()?.players().any(|(it, _)| it == id);
                 require(is_player, || format!("{} is not in the team", self.label(speaker)))
             }
-            Word(name) => Ok(self.runtime.word(name).map(drop)?),
+            Word(name) => Ok(self.word(name).map(drop)?),
             Fact((key, value)) => self.key(key).and_then(|_| self.value(value)).map(drop),
             Memory(owner, (key, value)) => {
                 self.memory_key(self.owner(owner)?, key).and_then(|_| self.value(value)).map(drop)
@@ -106,7 +106,10 @@ impl Session {
         let next = self.transcript.next_unchecked();
         let fits = |Spoken { chosen, .. }: &Spoken| {
             let is_named = |name: &str| {
-                name.eq_ignore_ascii_case(&chosen.rule) || name.eq_ignore_ascii_case(&chosen.line)
+                let name = facts::plain(name);
+                [&chosen.rule, &chosen.line]
+                    .iter()
+                    .any(|it| facts::plain(it).eq_ignore_ascii_case(&name))
             };
             speaker.is_none_or(|speaker| speaker.eq_ignore_ascii_case(&chosen.speaker))
                 && names.is_none_or(|names| is_named(names) || names.split('|').any(is_named))

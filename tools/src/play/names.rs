@@ -12,6 +12,12 @@ pub fn id_of(label: &str) -> u64 {
 }
 
 impl Session {
+    pub(super) fn word(&mut self, name: &str) -> std::result::Result<Word, sayso::Error> {
+        let name = facts::as_meant(&self.runtime, name);
+        self.warnings.extend(facts::value_slip(&self.runtime, &name));
+        self.runtime.word(&name)
+    }
+
     pub(super) fn word_name(&self, word: Word) -> &str {
         self.runtime.word_name(word).unwrap_or_default()
     }
@@ -32,7 +38,10 @@ impl Session {
     pub(super) fn find_speaker(&self, label: &str) -> Option<Speaker> {
         let mut all = self.runtime.speakers().iter().copied();
         let by_id = self.runtime.find_speaker(id_of(label));
-        by_id.or_else(|| all.find(|&speaker| self.label(speaker).eq_ignore_ascii_case(label)))
+        by_id.or_else(|| {
+            let label = facts::plain(label);
+            all.find(|&speaker| facts::plain(self.label(speaker)).eq_ignore_ascii_case(&label))
+        })
     }
 
     fn no_such_speaker(&self, label: &str) -> Failure {
@@ -126,6 +135,7 @@ impl Session {
     }
 
     pub(super) fn key(&mut self, name: &str) -> Result<Key> {
+        let name = &facts::key_as_meant(&self.runtime, name);
         if self.runtime.find_key(name).is_none() {
             self.check_for_slip(|runtime| facts::key_slip(runtime, name));
         }
@@ -134,7 +144,8 @@ impl Session {
 
     /// For the world's memory, the `world.` of a key may be left out.
     pub(super) fn memory_key(&mut self, owner: Owner, name: &str) -> Result<Key> {
-        let in_full = self.runtime.find_key(&format!("world.{name}"));
+        let in_full = format!("world.{name}");
+        let in_full = self.runtime.find_key(&facts::key_as_meant(&self.runtime, &in_full));
         in_full.filter(|_| owner == Owner::World).map_or_else(|| self.key(name), Ok)
     }
 

@@ -6,7 +6,7 @@ use sayso::Speaker;
 
 impl Session {
     pub(super) fn add_speaker(&mut self, label: &str, name: &str, facts: &[Pair]) -> Result {
-        let (name, facts) = (self.runtime.word(name)?, self.facts(facts)?);
+        let (name, facts) = (self.word(name)?, self.facts(facts)?);
         let speaker = self.runtime.add_speaker(id_of(label), name)?;
         self.labels.insert(id_of(label), label.into());
         let set = self.runtime.set_facts(speaker, &facts);

@@ -20,7 +20,7 @@ impl Session {
             RemoveSpeaker(who) => self.runtime.remove_speaker(self.speaker(who)?)?,
             SetParked(who, parked) => self.runtime.set_parked(self.speaker(who)?, *parked)?,
             SetPlace(who, place) => {
-                let place = place.as_ref().map(|it| self.runtime.word(it)).transpose()?;
+                let place = place.as_ref().map(|it| self.word(it)).transpose()?;
                 self.runtime.set_place(self.speaker(who)?, place)?
             }
             SetPosition(who, position) => {
@@ -30,17 +30,13 @@ impl Session {
             SetEarshot(one, other, hears) => self.set_earshot(one, other, *hears)?,
             KnownAs { speaker, name, to } => self.set_known_as(speaker, name, to)?,
             BeginConversation { name, members, scene } => {
-                let name = self.runtime.word(name)?;
-                let scene = scene.as_ref().map(|it| self.runtime.word(it)).transpose()?;
+                let name = self.word(name)?;
+                let scene = scene.as_ref().map(|it| self.word(it)).transpose()?;
                 self.runtime.begin_conversation(name, &self.speakers(members)?, scene)?;
             }
             EndConversation { name, member } => self.end_conversation(name, member.as_deref())?,
-            OpenScene(name) => {
-                self.runtime.word(name).and_then(|it| self.runtime.open_scene(it))?
-            }
-            CloseScene(name) => {
-                self.runtime.word(name).and_then(|it| self.runtime.close_scene(it))?
-            }
+            OpenScene(name) => self.word(name).and_then(|it| self.runtime.open_scene(it))?,
+            CloseScene(name) => self.word(name).and_then(|it| self.runtime.close_scene(it))?,
 
             Set(owner, facts) => self.set(self.owner(owner)?, facts)?,
             Unset(owner, keys) => self.unset(self.owner(owner)?, keys)?,
@@ -49,7 +45,7 @@ impl Session {
             ListMemory(owner) => self.list_memory(owner.as_ref())?,
             AnswerTest { test, answer, speaker } => {
                 let id = speaker.as_ref().map(|who| self.speaker_id(who)).transpose()?;
-                let test = self.runtime.word(test)?;
+                let test = self.word(test)?;
                 self.game.lock().tests.insert((test, id), *answer);
             }
 
@@ -57,7 +53,7 @@ impl Session {
             Wait(Some(time)) => self.wait(*time)?,
             Wait(None) => self.wait_for_quiet()?,
             Stimulus { concept, facts, on } => {
-                let (concept, facts) = (self.runtime.word(concept)?, self.facts(facts)?);
+                let (concept, facts) = (self.word(concept)?, self.facts(facts)?);
                 self.check_concept(concept);
                 self.runtime.stimulate(concept, &facts, &self.speakers(on)?)?
             }
@@ -116,7 +112,7 @@ impl Session {
     }
 
     fn request(&mut self, it: &Request) -> Result<(Speaker, Word, Vec<Fact>)> {
-        Ok((self.speaker(&it.speaker)?, self.runtime.word(&it.concept)?, self.facts(&it.facts)?))
+        Ok((self.speaker(&it.speaker)?, self.word(&it.concept)?, self.facts(&it.facts)?))
     }
 
     fn say(&mut self, request: &Request) -> Result {

@@ -65,7 +65,7 @@ impl Session {
     }
 
     pub(super) fn event(&mut self, concept: &str, facts: &[Pair], by: Option<&str>) -> Result {
-        let (concept, facts) = (self.runtime.word(concept)?, self.facts(facts)?);
+        let (concept, facts) = (self.word(concept)?, self.facts(facts)?);
         let mut event = sayso_story::Event::new(concept).with(&facts);
         event.speaker = by.map(|label| self.speaker(label)).transpose()?;
         self.warnings.extend(quests::unknown_event(&self.runtime, self.word_name(concept)));
