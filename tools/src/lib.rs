@@ -4,6 +4,7 @@
 //! The JSON that events serialize to is stable. This crate's Rust interface promises nothing.
 #![doc(hidden)]
 
+pub mod check;
 pub mod event;
 pub mod facts;
 mod failure;

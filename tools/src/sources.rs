@@ -3,7 +3,7 @@
 use crate::{Failure, Remark, Result, Sink, Workspace};
 use sayso::{AlignedBytes, Config, Database, Runtime, Score};
 use sayso_compiler::diagnostic::decode_file;
-use sayso_compiler::{Compiled, Diagnostic, Encoding, MemoryFiles, Options};
+use sayso_compiler::{Compiled, Diagnostic, Encoding, MemoryFiles, Options, Project};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -115,6 +115,17 @@ impl Sources {
         }
         sink.emit(Remark::Compiled(compiled.diagnostics().to_vec()).into())?;
         compiled.database().ok_or(Failure::Reported)
+    }
+
+    /// Reads sources for a command that needs more of them than a database keeps.
+    pub fn project(&self, path: &Path, options: &Options) -> Result<Project> {
+        if self.workspace.is_database(path) {
+            return Err(Failure::at(path, "it is a built database; give its source instead"));
+        }
+        let _progress = self.workspace.progress(format!("Reading {}", path.display()), false);
+        let project = sayso_compiler::read_file(path, options);
+        project.files().iter().for_each(|file| self.workspace.watch(file));
+        Ok(project)
     }
 
     pub fn compile(&self, path: &Path, options: &Options) -> Compiled {

@@ -1,12 +1,11 @@
 //! `sayso check`.
 
-use crate::output::{Output, remark};
+use crate::output::Output;
 use crate::{arguments::SourceArgs, progress::Progress};
-use sayso_compiler::check::{Assets, Baseline, CODES, CheckOptions, Code, Report, check};
-use sayso_compiler::{Diagnostic, Options, Project, Severity};
-use sayso_tools::{
-    Event, Failure, FileKind, Result, Sink, Sources, count, did_you_mean, event::Map,
-};
+use sayso_compiler::check::{Assets, CODES, CheckOptions, Code, Report, check};
+use sayso_compiler::{Diagnostic, Severity};
+use sayso_tools::check::{emit_report, kinds, read_baseline, read_schema, refuse_errors, totals};
+use sayso_tools::{Event, Failure, FileKind, Result, Sink, Sources, count, did_you_mean};
 use std::path::{Path, PathBuf};
 
 /// A kind of note with more findings than this shows only its first, unless it is asked for.
@@ -49,8 +48,9 @@ fn code(name: &str) -> std::result::Result<&'static str, String> {
 
 pub fn run(arguments: Arguments, out: &mut Output) -> Result {
     let sources = arguments.sources.on_disk();
-    let (options, check_options) = (sources.options(out)?, check_options(&sources, &arguments)?);
-    let project = read_project(&sources, &arguments.source, &options)?;
+    let (options, check_options) =
+        (sources.options(out)?, check_options(&sources, &arguments, out)?);
+    let project = sources.project(&arguments.source, &options)?;
     let progress = Progress::start(format!("Checking {}", arguments.source.display()));
     let report = check(&project, &options, &check_options);
     drop(progress);
@@ -58,7 +58,8 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result {
     if let Some(path) = &arguments.write_baseline {
         return write_baseline(&sources, path, &report, out);
     }
-    let shown = if out.is_json() { as_json(&report, out) } else { show(&report, &arguments, out) };
+    let shown =
+        if out.is_json() { emit_report(&report, out) } else { show(&report, &arguments, out) };
     match shown {
         // The verdict stands even if its reader has stopped reading.
         Err(Failure::Output(error)) if error.kind() != std::io::ErrorKind::BrokenPipe => {
@@ -69,30 +70,17 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result {
     }
 }
 
-/// Reads sources for a command that needs more of them than a database keeps.
-pub fn read_project(sources: &Sources, path: &Path, options: &Options) -> Result<Project> {
-    if sources.workspace.is_database(path) {
-        return Err(Failure::at(path, "it is a built database; give its source instead"));
-    }
-    let _progress = Progress::start(format!("Reading {}", path.display()));
-    let project = sayso_compiler::read_file(path, options);
-    project.files().iter().for_each(|file| sources.workspace.watch(file));
-    Ok(project)
-}
-
-/// Shows any errors, and fails if there are some.
-pub fn refuse_errors(diagnostics: &[Diagnostic]) -> Result {
-    let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
-    if errors.inspect(|error| remark(error)).count() > 0 { Err(Failure::Reported) } else { Ok(()) }
-}
-
 pub fn list_assets(folder: &Path) -> Result<Assets> {
     let _progress = Progress::start(format!("Listing {}", folder.display()));
     Assets::list(folder)
         .map_err(|error| Failure::at(folder, format_args!("cannot list it: {error}")))
 }
 
-fn check_options(sources: &Sources, arguments: &Arguments) -> Result<CheckOptions> {
+fn check_options(
+    sources: &Sources,
+    arguments: &Arguments,
+    out: &mut Output,
+) -> Result<CheckOptions> {
     let mut options = CheckOptions::default();
     let is_left_out = |name: &&str| {
         arguments.allow.contains(name)
@@ -103,27 +91,13 @@ fn check_options(sources: &Sources, arguments: &Arguments) -> Result<CheckOption
     options.assets = arguments.assets.as_deref().map(list_assets).transpose()?;
     options.baseline =
         arguments.baseline.as_deref().map(|it| read_baseline(sources, it)).transpose()?;
-    if let Some(path) = &arguments.schema {
-        let mut schema_options = Options::default();
-        schema_options.encoding = sources.encoding;
-        let schema = read_project(sources, path, &schema_options)?;
-        schema.diagnostics().iter().filter(|it| it.code.ends_with("-encoding")).for_each(remark);
-        refuse_errors(schema.diagnostics())?;
-        if schema.model.schema.is_empty() {
-            return Err(Failure::at(path, "it has no \"fact\" statements, so it is no schema"));
-        }
-        options.schema = Some(schema);
-    }
+    options.schema =
+        arguments.schema.as_deref().map(|it| read_schema(sources, it, out)).transpose()?;
     Ok(options)
 }
 
-fn read_baseline(sources: &Sources, path: &Path) -> Result<Baseline> {
-    let baseline = Baseline::parse(&sources.workspace.read_text(path)?);
-    baseline.ok_or_else(|| Failure::at(path, "it is not a baseline that --write-baseline wrote"))
-}
-
 fn write_baseline(sources: &Sources, path: &Path, report: &Report, out: &mut Output) -> Result {
-    refuse_errors(report.findings())?;
+    refuse_errors(report.findings(), out)?;
     sources.workspace.replace(
         path,
         FileKind::Baseline,
@@ -133,18 +107,6 @@ fn write_baseline(sources: &Sources, path: &Path, report: &Report, out: &mut Out
         file: path.display().to_string(),
         findings: report.findings().len(),
     })
-}
-
-/// The findings of each code. Errors keep the order of the sources, so they count as one kind.
-fn kinds(report: &Report) -> impl Iterator<Item = &[Diagnostic]> {
-    report
-        .findings()
-        .chunk_by(|a, b| a.severity == b.severity && (a.is_error() || a.code == b.code))
-}
-
-fn totals(report: &Report) -> [usize; 3] {
-    [Severity::Error, Severity::Warning, Severity::Note]
-        .map(|severity| report.findings().iter().filter(|found| found.severity == severity).count())
 }
 
 fn show(report: &Report, arguments: &Arguments, out: &mut Output) -> Result {
@@ -180,13 +142,4 @@ fn show(report: &Report, arguments: &Arguments, out: &mut Output) -> Result {
         total += &format!("; {number} {aside}");
     }
     out.line(total)
-}
-
-fn as_json(report: &Report, out: &mut Output) -> Result {
-    report.findings().iter().try_for_each(|finding| out.emit(finding.into()))?;
-    let [errors, warnings, notes] = totals(report);
-    let kinds = kinds(report).filter(|kind| !kind[0].is_error());
-    let codes = Map(kinds.map(|kind| (kind[0].code.into(), kind.len())).collect());
-    let (allowed, known, fixed) = (report.allowed(), report.known(), report.fixed());
-    out.emit(Event::Summary { errors, warnings, notes, codes, allowed, known, fixed })
 }

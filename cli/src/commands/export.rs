@@ -1,6 +1,6 @@
 //! `sayso export`.
 
-use super::check::{list_assets, read_project};
+use super::check::list_assets;
 use crate::{arguments::SourceArgs, files, output::Output};
 use sayso_compiler::Project;
 use sayso_compiler::export::{self, CallSheetOptions, Diagram, ExportError, Table};
@@ -145,7 +145,7 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result {
 impl<K: Kind> Job<K> {
     fn read(&self, out: &mut Output) -> Result<(Project, Arc<dyn Workspace>)> {
         let sources = self.sources.on_disk();
-        let project = read_project(&sources, &self.source, &sources.options(out)?)?;
+        let project = sources.project(&self.source, &sources.options(out)?)?;
         out.emit(Remark::Compiled(project.diagnostics().to_vec()).into())?;
         if project.has_errors() { Err(Failure::Reported) } else { Ok((project, sources.workspace)) }
     }

@@ -1,6 +1,8 @@
 //! Play files: parsed by themselves, and run on files in memory.
 
 use sayso_compiler::MemoryFiles;
+use sayso_compiler::check::{CheckOptions, check};
+use sayso_tools::check::{emit_report, read_schema};
 use sayso_tools::logs::coverage::Coverage;
 use sayso_tools::play::{Command, Condition, Session, Settings, parse};
 use sayso_tools::{Event, Failure, Remark, Sources};
@@ -63,6 +65,20 @@ fn coverage_needs_no_disk_either() {
     let (mut coverage, scene) = (Coverage::new(0), Path::new("inn/tests/scene.play"));
     coverage.add_play_file(scene, 2, (&[], &[]), &project(), &mut Vec::new()).unwrap();
     assert_eq!(coverage.totals().to_string(), "Heard 2 of 3 rules, and 2 of 3 lines.");
+}
+
+#[test]
+fn nor_does_checking_against_a_schema() {
+    let mut files = MemoryFiles::default();
+    files.insert("main.say", "rule Wet { concept Hit criteria map=swmap line wet \"Ugh.\" }");
+    files.insert("game.say", "fact map one of { swamp town }");
+    let (sources, mut events) = (Sources::from(files), Vec::new());
+    let (options, mut checks) = (sources.options(&mut events).unwrap(), CheckOptions::default());
+    checks.schema = Some(read_schema(&sources, Path::new("game.say"), &mut events).unwrap());
+    let project = sources.project(Path::new("main.say"), &options).unwrap();
+    emit_report(&check(&project, &options, &checks), &mut events).unwrap();
+    assert!(events[0].to_string().contains("swamp"), "{}", events[0]);
+    assert!(matches!(events.last(), Some(Event::Summary { errors: 0, warnings: 1, .. })));
 }
 
 #[test]
