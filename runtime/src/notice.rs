@@ -93,6 +93,14 @@ pub enum UnsaidReason<'a> {
     GivesWay(&'a str),
     /// Its turn came, and nothing answers it any more.
     NoAnswer,
+    /// The beat's rule has a criterion that no longer holds, and no other rule answers.
+    #[non_exhaustive]
+    Unmet {
+        /// The criterion's name. It is empty for one that has none.
+        criterion: &'a str,
+        /// The fact that it tests, or one of them.
+        key: &'a str,
+    },
     /// The line before it was cut off.
     CutOff,
     /// The beat was interrupted after its point of no return, so the rest of it is skipped.
@@ -136,6 +144,12 @@ impl fmt::Display for UnsaidReason<'_> {
                 return write!(f, "\"{concept}\" is waiting, and has a higher priority");
             }
             Self::NoAnswer => "nothing answers it any more",
+            Self::Unmet { criterion: "", key } => {
+                return write!(f, "its criterion on \"{key}\" no longer holds");
+            }
+            Self::Unmet { criterion, .. } => {
+                return write!(f, "its criterion \"{criterion}\" no longer holds");
+            }
             Self::CutOff => "the line before it was cut off",
             Self::Skipped => "it was interrupted after its point of no return",
             Self::Replaced => "its speaker began another line",

@@ -3,11 +3,13 @@
 pub(crate) mod crowd;
 mod line;
 mod rule;
+mod unmet;
 
 pub(crate) use line::{Path, Pick, Step};
 pub(crate) use rule::{
     Rejection, best_rule, best_rule_below, outranks, quiet_until, rejection, still_answers,
 };
+pub(crate) use unmet::unmet;
 
 use crate::mounts::{Line, Rule, Spot};
 use crate::search::Scratch;

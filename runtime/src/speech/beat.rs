@@ -176,7 +176,13 @@ impl Engine {
         let Job::Beat(beat) = task.job else { return Ok(false) };
         let is_mounted = self.state.mounts.resolve_rule(beat.rule).is_some();
         if !is_mounted || !beat.passed || next_line_of(&self.state, &beat).is_some() {
-            let reason = if is_mounted { reason } else { UnsaidReason::Unmounted };
+            let reason = match reason {
+                _ if !is_mounted => UnsaidReason::Unmounted,
+                UnsaidReason::NoAnswer => query_of(&self.state, task, &beat)
+                    .and_then(|(context, rule)| choose::unmet(&context, rule))
+                    .unwrap_or(reason),
+                _ => reason,
+            };
             self.state.reporter().task(task, reason);
         }
         if is_mounted && beat.passed { self.close_beat(task) } else { Ok(false) }

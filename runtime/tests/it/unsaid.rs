@@ -70,7 +70,7 @@ fn a_beat_that_is_not_finished_says_why() {
         stage.runtime.cut_line(line).unwrap();
         stage.set("world", "over=1");
     };
-    assert_eq!(reason(outdate), "nothing answers it any more");
+    assert_eq!(reason(outdate), "its criterion on \"over\" no longer holds");
     let abandon = |stage: &mut Stage, line| {
         stage.runtime.cut_line(line).unwrap();
         stage.runtime.abandon_talk(stage.speaker("c")).unwrap();
@@ -81,6 +81,30 @@ fn a_beat_that_is_not_finished_says_why() {
         stage.runtime.unmount(mount).unwrap();
     };
     assert_eq!(reason(unmount), "it is no longer mounted");
+}
+
+#[test]
+fn a_beat_that_the_facts_have_left_behind_names_the_criterion() {
+    for (criteria, named) in [
+        ("mood!=glum alert!=combat", "on \"alert\""),
+        ("not (mood=glum or alert=combat)", "on \"alert\""),
+        ("mood!=glum Calm", "\"Calm\""),
+        ("(mood!=glum and alert!=combat) or luck>1", "on \"alert\""),
+    ] {
+        let script = format!(
+            "criterion Calm alert!=combat;
+            rule Boat {{; concept Idle; criteria {criteria}; beat {{; line boat \"\"; lapse 600; }}; }}"
+        );
+        let mut stage = Stage::new(build("game.say", &script), config(|_| ()));
+        stage.set("world", "mood=fine alert=calm");
+        let line = stage.ticket("a Idle");
+        stage.wait(0.5);
+        stage.runtime.cut_line(line).unwrap();
+        stage.set("world", "alert=combat");
+        stage.wait(30.0);
+        let notice = format!("a leaves \"Idle\" unsaid: its criterion {named} no longer holds");
+        assert_eq!(stage.diary.take(), [notice]);
+    }
 }
 
 #[test]
