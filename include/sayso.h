@@ -861,6 +861,8 @@ sayso_status sayso_preview(sayso_runtime *runtime,
 // Previews each of `count` requests into the same position of `choices`. To share a crowd between
 // threads, give each a part of both arrays and its own scratch, then `sayso_speak` on the game
 // thread. Nothing is chosen for a speaker who is stale or parked.
+//
+// Keep requests with the same concept and facts together: they are matched in SIMD lanes.
 sayso_status sayso_preview_batch(const sayso_runtime *runtime,
                                  sayso_scratch *scratch,
                                  const struct sayso_request *requests,

@@ -2,7 +2,7 @@
 
 use super::game::{Call, Cue, Forecast, Game, News, Query, Step};
 use super::script::{CAST, Line, PATIENCE, Role, Script};
-use sayso::{CueKind, Outcome, StopReason, Ticket, Time};
+use sayso::{CueKind, Outcome, Owner, StopReason, Ticket, Time};
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,11 +20,12 @@ pub enum Promise {
 }
 
 /// Words from each kind of notice that the games must come to.
-const NOTICES: [&str; 16] = [
+const NOTICES: [&str; 17] = [
     "lapsed",
     "someone is talking",
     "has a higher priority",
     "nothing answers",
+    "no longer holds",
     "was cut off",
     "after its point",
     "began another line",
@@ -62,6 +63,8 @@ struct View {
     /// Whether the second is the first, or hears it.
     near: [[bool; CAST.len()]; CAST.len()],
     is_idle: bool,
+    /// Whether the fact that every rule requires to be missing is set.
+    is_hushed: bool,
 }
 
 /// What has happened since all was last quiet.
@@ -164,6 +167,8 @@ impl<'a> Referee<'a> {
             busy: cast.map(|it| runtime.is_busy(it).unwrap()),
             near: cast.map(|from| cast.map(|to| from == to || runtime.hears(from, to).unwrap())),
             is_idle: runtime.is_idle(),
+            is_hushed: (runtime.facts(Owner::World).unwrap().iter())
+                .any(|fact| Some(fact.key) == runtime.find_key("hush")),
         };
     }
 
@@ -328,6 +333,7 @@ impl<'a> Referee<'a> {
             "lapsed" => may_lapse.get(&concept).is_some_and(|&time| time <= step.now),
             "someone is talking" | "has a higher priority" => outcome == Some(Outcome::Dropped),
             "nothing answers" => outcome == Some(Outcome::Silence) || has_beat,
+            "no longer holds" => has_beat && view.is_hushed && text.contains("on \"hush\""),
             "removed or parked" => *has_lost_a_speaker,
             "out of reach" => view.near.iter().flatten().any(|near| !near),
             "nobody is there" => view.parked.contains(&true),
