@@ -4,6 +4,7 @@ use crate::pointers::required;
 use crate::status::Fault;
 use crate::{SAYSO_NONE, SAYSO_OK, sayso_runtime, sayso_status};
 use core::any::type_name;
+use core::mem::ManuallyDrop;
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use sayso::Runtime;
 
@@ -63,7 +64,7 @@ pub(crate) unsafe fn read_maybe_calling_back<F: FnOnce(&Runtime) -> Outcome>(
 /// `closure` is the type name of the export's body, which has the export's name in it.
 #[inline(always)]
 fn finish(closure: &'static str, body: impl FnOnce() -> Outcome) -> sayso_status {
-    let run = || match body() {
+    let run = || match &mut *ManuallyDrop::new(body()) {
         Ok(()) => SAYSO_OK,
         // Every frame's last poll ends so.
         Err(Fault::Status(SAYSO_NONE)) => SAYSO_NONE,

@@ -147,13 +147,15 @@ impl Fault {
     }
 
     /// Tells the log and `sayso_last_error`, without allocating. `path` has the export's name in it.
+    /// It frees what the fault holds, which spares every export the code to copy and drop one.
     #[cold]
     #[inline(never)]
-    pub fn report(self, path: &str) -> sayso_status {
-        let status = self.status();
+    pub fn report(&mut self, path: &str) -> sayso_status {
+        let fault = core::mem::replace(self, Self::NONE);
+        let status = fault.status();
         if status < 0 {
             let export = path.rsplit(':').find(|part| part.starts_with("sayso_"));
-            let message = Message::new(format_args!("{}: {self}", export.unwrap_or("sayso")));
+            let message = Message::new(format_args!("{}: {fault}", export.unwrap_or("sayso")));
             #[cfg(feature = "std")]
             LAST_ERROR.set(message);
             log(crate::SAYSO_LOG_ERROR, &message);

@@ -10,7 +10,7 @@ const FRACTION: usize = 150;
 pub(crate) fn parse(text: &str) -> Option<f32> {
     let sign = u32::from(*text.as_bytes().first()? == b'-') << 31;
     let (digits, exponent) =
-        text.split_at(text.bytes().position(|b| b | 32 == b'e').unwrap_or(text.len()));
+        text.split_at_checked(text.bytes().position(|b| b | 32 == b'e').unwrap_or(text.len()))?;
     let power =
         digits_of(exponent).fold(0, |power, digit| (power * 10 + i64::from(digit)).min(1 << 40));
     let power = if exponent.bytes().any(|b| b == b'-') { -power } else { power };

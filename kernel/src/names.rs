@@ -75,6 +75,12 @@ fn head_of(name: &[u8]) -> [u64; 4] {
     [ends, chunk(8), chunk(16), chunk(24)]
 }
 
+/// Written out, since a build for size does not unroll loops.
+#[inline(always)]
+fn each_of(part: impl Fn(usize) -> u64) -> [u64; 4] {
+    [part(0), part(1), part(2), part(3)]
+}
+
 /// The bit that makes a capital small, in each byte that is an ASCII letter.
 #[inline(always)]
 fn case_bits(bytes: u64) -> u64 {
@@ -225,23 +231,23 @@ impl Table {
     pub fn find_bytes(&self, name: &[u8]) -> Option<u32> {
         let Self { spelling, text, starts, ids, hash_keys } = self;
         let head = head_of(name);
-        let cases = head.map(case_bits);
-        let lower =
-            |head: [u64; 4]| -> [u64; 4] { core::array::from_fn(|at| head[at] | cases[at]) };
+        let cases = each_of(|at| case_bits(head[at]));
+        let lower = |head: [u64; 4]| each_of(|at| head[at] | cases[at]);
         let head = lower(head);
         let hash = match spelling.is_usual(name) {
             true => hash_head(hash_keys, head, name.len()).finish(),
             false => spelling.hash(hash_keys, name),
         };
+        let differences = |known: &[u8]| {
+            let known = lower(head_of(known));
+            let [a, b, c, d] = each_of(|at| known[at] ^ head[at]);
+            a | b | c | d
+        };
         let is_it = |&id: &u32| {
             let known = starts[id as usize - 1] as usize..starts[id as usize] as usize - 1;
             let known = &text.as_bytes()[known];
             known.len() == name.len()
-                && lower(head_of(&known[..name.len()]))
-                    .iter()
-                    .zip(head)
-                    .fold(0, |all, (a, b)| all | a ^ b)
-                    == 0
+                && differences(&known[..name.len()]) == 0
                 && name.len() <= HEAD
                 || spelling.is_same(known, name)
         };

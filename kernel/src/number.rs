@@ -64,7 +64,7 @@ pub(crate) fn short_decimal(text: &[u8]) -> Option<f32> {
 /// What Valve's scripts read a text as: its decimal prefix after leading blanks, or 0.
 pub fn reading(text: &str) -> f32 {
     let text = text.trim_start_matches(|c| c <= ' ');
-    parse(&text[..decimal_prefix(text)]).unwrap_or(0.0)
+    text.get(..decimal_prefix(text)).and_then(parse).unwrap_or(0.0)
 }
 
 /// A float's bits, rearranged so that unsigned order is numeric order and -0 is 0.

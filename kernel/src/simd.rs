@@ -59,7 +59,7 @@ impl Lanes {
         let token = match level {
             Simd::Scalar => Some(Level::fallback()),
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            Simd::Sse => known.as_sse4_2().map(Level::Sse4_2).or(known.as_sse2().map(Level::Sse2)),
+            Simd::Sse => known.as_sse2().map(Level::Sse2),
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
             Simd::Avx2 => known.as_avx2().map(Level::Avx2),
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
@@ -111,7 +111,7 @@ impl Lanes {
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
             Level::Avx512(_) => Simd::Avx512,
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            Level::Sse4_2(_) | Level::Sse2(_) => Simd::Sse,
+            Level::Sse2(_) => Simd::Sse,
             #[cfg(target_arch = "aarch64")]
             Level::Neon(_) => Simd::Neon,
             _ => Simd::Scalar,
@@ -121,19 +121,29 @@ impl Lanes {
     /// Runs `job` in a function of its own that is compiled for this level.
     #[inline(always)]
     pub(crate) fn run<J: Job>(self, job: J) -> J::Output {
-        match self.0 {
+        self.run_on_vectors(job).unwrap_or_else(|job| apart(fearless_simd::Fallback::new(), job))
+    }
+
+    /// As [`Lanes::run`], but at the scalar level it gives the job back.
+    #[inline(always)]
+    pub(crate) fn run_on_vectors<J: Job>(self, job: J) -> Result<J::Output, J> {
+        Ok(match self.0 {
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
             Level::Avx2(simd) => with_features(simd, job),
-            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            #[cfg(all(any(target_arch = "x86", target_arch = "x86_64"), feature = "std"))]
             Level::Avx512(simd) => with_features(simd, job),
-            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            Level::Sse4_2(simd) => with_features(simd, job),
+            // No console has AVX-512, so their builds hold no code for it.
+            #[cfg(all(any(target_arch = "x86", target_arch = "x86_64"), not(feature = "std")))]
+            // SAFETY: AVX-512 takes in AVX2.
+            Level::Avx512(_) => {
+                with_features(unsafe { fearless_simd::x86::Avx2::assume_supported() }, job)
+            }
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
             Level::Sse2(simd) => apart(simd, job),
             #[cfg(target_arch = "aarch64")]
             Level::Neon(simd) => apart(simd, job),
-            _ => apart(fearless_simd::Fallback::new(), job),
-        }
+            _ => return Err(job),
+        })
     }
 }
 

@@ -1,7 +1,7 @@
 //! The conversations under way, and who is in each.
 
 use crate::config::Config;
-use crate::error::{Capacity, Error};
+use crate::error::{Capacity, Refusal};
 use crate::speakers::Speaker;
 use crate::storage::reserved;
 use alloc::vec::Vec;
@@ -40,7 +40,7 @@ pub(crate) struct Conversations {
 }
 
 impl Conversations {
-    pub fn new(config: &Config) -> Result<Self, Error> {
+    pub fn new(config: &Config) -> Result<Self, Refusal> {
         let mut spare = reserved(config.conversations)?;
         for _ in 0..config.conversations {
             spare.push(reserved(config.members)?);
@@ -64,7 +64,7 @@ impl Conversations {
         self.of(speaker).next()
     }
 
-    pub fn check_room(&self, conversations: usize, members: usize) -> Result<(), Error> {
+    pub fn check_room(&self, conversations: usize, members: usize) -> Result<(), Refusal> {
         Capacity::Conversations.check(conversations <= self.spare.len())?;
         Capacity::Members.check(members <= self.members)
     }

@@ -92,8 +92,19 @@ impl Capacity {
     }
 
     #[inline]
-    pub(crate) fn check(self, has_room: bool) -> Result<(), Error> {
-        if has_room { Ok(()) } else { Err(Error::Full(self)) }
+    pub(crate) fn check(self, has_room: bool) -> Result<(), Refusal> {
+        if has_room { Ok(()) } else { Err(self.used_up()) }
+    }
+
+    #[inline]
+    pub(crate) fn used_up(self) -> Refusal {
+        macro_rules! constant_for {
+            ($($each:ident)*) => {
+                match self { $(Self::$each => Refusal(&Error::Full(Self::$each)),)* }
+            };
+        }
+        constant_for!(Speakers SpeakerFacts SpeakerMemory WorldFacts WorldMemory RegionFacts Names
+            Marks UsedLines Pending PendingFacts Cues Listeners Conversations Members)
     }
 }
 
@@ -149,5 +160,38 @@ impl From<sayso_kernel::names::NoRoom> for Error {
 impl From<TryReserveError> for Error {
     fn from(_: TryReserveError) -> Self {
         Self::OutOfMemory
+    }
+}
+
+/// An [`Error`] that is a constant, which is what the runtime's parts give. It fits a register and
+/// needs no drop, whereas passing an `Error` up takes a tenth of a console's build.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Refusal(pub &'static Error);
+
+impl core::ops::Deref for Refusal {
+    type Target = Error;
+
+    fn deref(&self) -> &Error {
+        self.0
+    }
+}
+
+impl From<Refusal> for Error {
+    #[cold]
+    #[inline(never)]
+    fn from(refusal: Refusal) -> Self {
+        refusal.0.clone()
+    }
+}
+
+impl From<sayso_kernel::names::NoRoom> for Refusal {
+    fn from(_: sayso_kernel::names::NoRoom) -> Self {
+        Self(&Error::OutOfMemory)
+    }
+}
+
+impl From<TryReserveError> for Refusal {
+    fn from(_: TryReserveError) -> Self {
+        Self(&Error::OutOfMemory)
     }
 }

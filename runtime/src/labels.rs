@@ -1,7 +1,7 @@
 //! The names by which listeners know speakers. Unlike words they keep their letter case, for
 //! subtitles, and are freed when nothing uses them.
 
-use crate::error::Error;
+use crate::error::{Error, Refusal};
 use crate::storage::{FixedHasher, lengthen};
 use alloc::vec::Vec;
 use core::hash::BuildHasher;
@@ -49,15 +49,17 @@ fn text_in<'a>(text: &'a [u8], heads: &[Head], label: Label) -> Option<&'a [u8]>
 
 impl Labels {
     /// Makes room for `cells` more.
-    pub fn grow(&mut self, cells: usize) -> Result<(), Error> {
+    pub fn grow(&mut self, cells: usize) -> Result<(), Refusal> {
         let Self { text, heads, by_text, .. } = self;
         let total = heads.len() + cells;
         let bytes = total.checked_mul(CELL).filter(|&it| i32::try_from(it).is_ok());
         // Doubling the room keeps a database of many labels from costing their square.
-        text.try_reserve(bytes.ok_or(Error::OutOfMemory)? - text.len())?;
+        text.try_reserve(bytes.ok_or(Refusal(&Error::OutOfMemory))? - text.len())?;
         heads.try_reserve(cells)?;
         let hash = |&label: &Label| FixedHasher::default().hash_one(text_in(text, heads, label));
-        by_text.try_reserve(total - by_text.len(), hash).map_err(|_| Error::OutOfMemory)?;
+        by_text
+            .try_reserve(total - by_text.len(), hash)
+            .map_err(|_| Refusal(&Error::OutOfMemory))?;
         lengthen(text, total * CELL, || 0)?;
         lengthen(heads, total, Head::default)
     }
@@ -88,16 +90,16 @@ impl Labels {
     }
 
     /// As [`Labels::intern`], making room if there is none.
-    pub fn intern_growing(&mut self, text: &str) -> Result<Label, Error> {
+    pub fn intern_growing(&mut self, text: &str) -> Result<Label, Refusal> {
         if let Some(label) = self.intern(text) {
             return Ok(label);
         }
         self.grow(cells_for(text.len()))?;
-        self.intern(text).ok_or(Error::OutOfMemory)
+        self.intern(text).ok_or(Refusal(&Error::OutOfMemory))
     }
 
     /// Keeps a label for good, and makes up for the room that it takes.
-    pub fn pin(&mut self, label: Label) -> Result<(), Error> {
+    pub fn pin(&mut self, label: Label) -> Result<(), Refusal> {
         let cell = label.0 as usize - 1;
         if !self.heads[cell].is_pinned {
             self.grow(cells_for(self.heads[cell].len as usize))?;

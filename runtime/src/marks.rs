@@ -3,7 +3,7 @@
 
 use crate::clock::{NEVER, Time};
 use crate::config::Config;
-use crate::error::{Capacity, Error};
+use crate::error::{Capacity, Refusal};
 use crate::storage::{IdMap, id_map};
 use sayso_kernel::Word;
 use sayso_kernel::format::RuleFlags;
@@ -93,7 +93,7 @@ pub(crate) struct Marks {
 }
 
 impl Marks {
-    pub fn new(config: &Config) -> Result<Self, Error> {
+    pub fn new(config: &Config) -> Result<Self, Refusal> {
         Ok(Self {
             marks: id_map(config.marks)?,
             used: id_map(config.used_lines)?,
@@ -132,7 +132,12 @@ impl Marks {
     }
 
     /// Checks that all of `marks` can be set, and leave room for `spare` more.
-    pub fn check_room(&self, marks: &[(Mark, u64)], spare: usize, now: Time) -> Result<(), Error> {
+    pub fn check_room(
+        &self,
+        marks: &[(Mark, u64)],
+        spare: usize,
+        now: Time,
+    ) -> Result<(), Refusal> {
         let is_new = |&&(mark, _): &&(Mark, u64)| self.held_until(mark, now).is_none();
         let new = marks.iter().filter(is_new).count();
         Capacity::Marks.check(

@@ -1,6 +1,6 @@
 //! Names: keys, words, and the labels by which listeners know speakers.
 
-use crate::error::{Capacity, Error};
+use crate::error::{Capacity, Error, Refusal};
 use crate::labels::{Label, Labels};
 use sayso_kernel::names::{self, NoRoom};
 use sayso_kernel::{Fact, Key, Value, Word};
@@ -52,26 +52,28 @@ pub(crate) struct Names {
     spare: usize,
 }
 
-fn full(_: NoRoom) -> Error {
-    Error::Full(Capacity::Names)
+fn full(_: NoRoom) -> Refusal {
+    Refusal(&Error::Full(Capacity::Names))
 }
 
 fn room_for(count: usize) -> (usize, usize) {
     (count, count * BYTES_PER_NAME)
 }
 
-pub(crate) fn check_name(name: &str) -> Result<&str, Error> {
-    if name.is_empty() { Err(Error::Invalid("a name cannot be empty")) } else { Ok(name) }
+pub(crate) fn check_name(name: &str) -> Result<&str, Refusal> {
+    if name.is_empty() { Err(Refusal(&Error::Invalid("a name cannot be empty"))) } else { Ok(name) }
 }
 
 impl Names {
-    pub fn new(spare: u32) -> Result<Self, Error> {
+    pub fn new(spare: u32) -> Result<Self, Refusal> {
         let (tables, labels) = (names::Names::default(), Labels::default());
         let mut names = Self { tables, labels, labels_are_words: false, spare: spare as usize };
         let count = spare as usize + keys::NAMES.len();
         let names::Names { keys, words } = &mut names.tables;
         for table in [keys, words] {
-            table.reserve(count, count * BYTES_PER_NAME).map_err(|_| Error::OutOfMemory)?;
+            table
+                .reserve(count, count * BYTES_PER_NAME)
+                .map_err(|_| Refusal(&Error::OutOfMemory))?;
         }
         names.labels.grow(spare as usize)?;
         for name in keys::NAMES {
@@ -92,20 +94,20 @@ impl Names {
         &mut self.tables
     }
 
-    pub fn key(&mut self, name: &str) -> Result<Key, Error> {
+    pub fn key(&mut self, name: &str) -> Result<Key, Refusal> {
         self.tables.key(name).map_err(full)
     }
 
-    pub fn word(&mut self, name: &str) -> Result<Word, Error> {
+    pub fn word(&mut self, name: &str) -> Result<Word, Refusal> {
         self.tables.word(name).map_err(full)
     }
 
-    pub fn value(&mut self, text: &str) -> Result<Value, Error> {
+    pub fn value(&mut self, text: &str) -> Result<Value, Refusal> {
         self.tables.value(text).map_err(full)
     }
 
-    pub fn label(&mut self, text: &str) -> Result<Label, Error> {
-        let label = self.labels.intern(text).ok_or(Error::Full(Capacity::Names))?;
+    pub fn label(&mut self, text: &str) -> Result<Label, Refusal> {
+        let label = self.labels.intern(text).ok_or(Refusal(&Error::Full(Capacity::Names)))?;
         if self.labels_are_words {
             self.word(text)?;
         }
@@ -118,33 +120,33 @@ impl Names {
     }
 
     /// Gives every label a word, from now on. Allocates.
-    pub fn make_labels_words(&mut self) -> Result<(), Error> {
+    pub fn make_labels_words(&mut self) -> Result<(), Refusal> {
         for text in self.labels.all() {
             let word = self.tables.words.intern_growing(text, room_for(self.spare));
-            word.map_err(|_| Error::OutOfMemory)?;
+            word.map_err(|_| Refusal(&Error::OutOfMemory))?;
         }
         self.labels_are_words = true;
         Ok(())
     }
 
     /// For mounting and loading, which may allocate: names that they bring use up no spare room.
-    pub fn key_growing(&mut self, name: &str) -> Result<Key, Error> {
+    pub fn key_growing(&mut self, name: &str) -> Result<Key, Refusal> {
         self.tables
             .keys
             .intern_growing(name, room_for(self.spare))
             .map(Key)
-            .map_err(|_| Error::OutOfMemory)
+            .map_err(|_| Refusal(&Error::OutOfMemory))
     }
 
-    pub fn word_growing(&mut self, name: &str) -> Result<Word, Error> {
+    pub fn word_growing(&mut self, name: &str) -> Result<Word, Refusal> {
         self.tables
             .words
             .intern_growing(name, room_for(self.spare))
             .map(Word)
-            .map_err(|_| Error::OutOfMemory)
+            .map_err(|_| Refusal(&Error::OutOfMemory))
     }
 
-    pub fn label_growing(&mut self, text: &str) -> Result<Label, Error> {
+    pub fn label_growing(&mut self, text: &str) -> Result<Label, Refusal> {
         if self.labels_are_words {
             self.word_growing(text)?;
         }
@@ -152,7 +154,7 @@ impl Names {
     }
 
     /// A label that a database brings. It is never freed.
-    pub fn lasting_label(&mut self, text: &str) -> Result<Label, Error> {
+    pub fn lasting_label(&mut self, text: &str) -> Result<Label, Refusal> {
         self.word_growing(text)?;
         let label = self.labels.intern_growing(text)?;
         self.labels.pin(label).map(|()| label)
@@ -213,20 +215,20 @@ impl Names {
     }
 
     #[inline]
-    pub fn check_key(&self, key: Key) -> Result<(), Error> {
+    pub fn check_key(&self, key: Key) -> Result<(), Refusal> {
         let known = (1..self.keys_end()).contains(&(key.0 as usize));
-        if known { Ok(()) } else { Err(Error::UnknownName) }
+        if known { Ok(()) } else { Err(Refusal(&Error::UnknownName)) }
     }
 
     #[inline]
-    pub fn check_word(&self, word: Word) -> Result<(), Error> {
+    pub fn check_word(&self, word: Word) -> Result<(), Refusal> {
         let known = (1..self.words_end()).contains(&(word.0 as usize));
-        if known { Ok(()) } else { Err(Error::UnknownName) }
+        if known { Ok(()) } else { Err(Refusal(&Error::UnknownName)) }
     }
 
     /// Facts that will be kept must have real names. Those of one query need not.
     #[inline]
-    pub fn check_fact(&self, fact: &Fact) -> Result<(), Error> {
+    pub fn check_fact(&self, fact: &Fact) -> Result<(), Refusal> {
         self.check_key(fact.key)?;
         fact.value.as_word().map_or(Ok(()), |word| self.check_word(word))
     }

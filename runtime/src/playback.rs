@@ -3,7 +3,7 @@
 use crate::clock::{NEVER, Time};
 use crate::config::Config;
 use crate::cues::{CueKind, Ticket, Utterance};
-use crate::error::Error;
+use crate::error::{Error, Refusal};
 use crate::mounts::{Mounts, Spot};
 use crate::precedence::Precedence;
 use crate::storage::{lengthen, reserved};
@@ -122,7 +122,7 @@ pub(crate) struct Playback {
 }
 
 impl Playback {
-    pub fn new(config: &Config) -> Result<Self, Error> {
+    pub fn new(config: &Config) -> Result<Self, Refusal> {
         let (mut by_slot, mut dues) = (Vec::new(), Vec::new());
         lengthen(&mut dues, config.speakers as usize, || NEVER)?;
         lengthen(&mut by_slot, config.speakers as usize, || None)?;
@@ -169,12 +169,12 @@ impl Playback {
     }
 
     /// The line that `ticket` names and its speaker's slot, unless it is over.
-    pub fn find(&self, ticket: Ticket) -> Result<(u32, &ActiveLine), Error> {
+    pub fn find(&self, ticket: Ticket) -> Result<(u32, &ActiveLine), Refusal> {
         self.lines()
             .find(|(_, line)| {
                 line.utterance.ticket == ticket.to_bits() && line.cue_kind().is_some()
             })
-            .ok_or(Error::StaleTicket)
+            .ok_or(Refusal(&Error::StaleTicket))
     }
 
     /// The slot must have no line.

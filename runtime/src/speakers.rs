@@ -1,9 +1,10 @@
 //! The table of speakers, and the handles that name them.
 
 use crate::config::Config;
-use crate::error::{Capacity, Error};
+use crate::error::{Capacity, Error, Refusal};
 use crate::labels::Label;
 use crate::storage::{IdMap, id_map, reserved};
+use crate::wire::MALFORMED;
 use alloc::collections::VecDeque;
 use alloc::vec::Vec;
 use sayso_kernel::{Value, Word};
@@ -114,7 +115,7 @@ pub(crate) struct Speakers {
 }
 
 impl Speakers {
-    pub fn new(config: &Config) -> Result<Self, Error> {
+    pub fn new(config: &Config) -> Result<Self, Refusal> {
         let (mut slots, mut free) = (reserved(config.speakers)?, reserved(config.speakers)?);
         for slot in 0..config.speakers {
             let handle = Speaker { name: Word(0), serial: slot };
@@ -147,12 +148,12 @@ impl Speakers {
     }
 
     #[inline(always)]
-    pub fn slot_of(&self, speaker: Speaker) -> Result<u32, Error> {
+    pub fn slot_of(&self, speaker: Speaker) -> Result<u32, Refusal> {
         match self.find_slot(speaker) {
             Some(slot) => Ok(slot),
             None => {
                 sayso_kernel::cold();
-                Err(Error::StaleSpeaker)
+                Err(Refusal(&Error::StaleSpeaker))
             }
         }
     }
@@ -169,19 +170,19 @@ impl Speakers {
 
     /// The speaker, parked or not.
     #[inline]
-    pub fn get(&self, speaker: Speaker) -> Result<&SpeakerRecord, Error> {
+    pub fn get(&self, speaker: Speaker) -> Result<&SpeakerRecord, Refusal> {
         Ok(self.at(self.slot_of(speaker)?))
     }
 
     /// The speaker, if it can speak and hear.
     #[inline]
-    pub fn present(&self, speaker: Speaker) -> Result<&SpeakerRecord, Error> {
+    pub fn present(&self, speaker: Speaker) -> Result<&SpeakerRecord, Refusal> {
         let record = self.get(speaker)?;
-        if record.status.parked { Err(Error::Parked) } else { Ok(record) }
+        if record.status.parked { Err(Refusal(&Error::Parked)) } else { Ok(record) }
     }
 
     #[inline]
-    pub fn status_mut(&mut self, speaker: Speaker) -> Result<&mut Status, Error> {
+    pub fn status_mut(&mut self, speaker: Speaker) -> Result<&mut Status, Refusal> {
         let slot = self.get(speaker)?.slot;
         Ok(&mut self.slots[slot as usize].status)
     }
@@ -207,11 +208,15 @@ impl Speakers {
     }
 
     /// Checks that `speakers` are present, and that none is there twice.
-    pub fn check_all_present(&self, speakers: &[Speaker]) -> Result<(), Error> {
+    pub fn check_all_present(&self, speakers: &[Speaker]) -> Result<(), Refusal> {
         speakers.iter().enumerate().try_for_each(|(position, &speaker)| {
             self.present(speaker)?;
             let is_repeat = speakers[..position].contains(&speaker);
-            if is_repeat { Err(Error::Invalid("a speaker is listed twice")) } else { Ok(()) }
+            if is_repeat {
+                Err(Refusal(&Error::Invalid("a speaker is listed twice")))
+            } else {
+                Ok(())
+            }
         })
     }
 
@@ -219,7 +224,11 @@ impl Speakers {
         if self.by_id.contains_key(&id) {
             return Err(Error::DuplicateSpeaker(id));
         }
-        let slot = self.free.pop_front().ok_or(Error::Full(Capacity::Speakers))?;
+        Ok(self.add_new(id, name)?)
+    }
+
+    fn add_new(&mut self, id: u64, name: Word) -> Result<Speaker, Refusal> {
+        let slot = self.free.pop_front().ok_or(Refusal(&Error::Full(Capacity::Speakers)))?;
         let size = self.mask.0 + 1;
         let next = self.slots[slot as usize].handle.serial.checked_add(size);
         let serial = next.filter(|&serial| serial != Speaker::GONE).unwrap_or(slot + size);
@@ -245,7 +254,7 @@ impl Speakers {
 
     /// Fills an empty table that will take the place of `old`. A speaker whom both have keeps its
     /// handle, and every other handle of `old`'s goes stale.
-    pub fn succeed(&mut self, old: &Self, roster: &[(u64, Word)]) -> Result<(), Error> {
+    pub fn succeed(&mut self, old: &Self, roster: &[(u64, Word)]) -> Result<(), Refusal> {
         for (new, old) in self.slots.iter_mut().zip(&old.slots) {
             new.handle = old.handle;
         }
@@ -258,8 +267,9 @@ impl Speakers {
         self.free.retain(|&slot| !is_kept[slot as usize]);
         for &(id, name) in roster {
             match kept(id, name) {
-                Some(speaker) if self.find(id).is_none() => self.occupy(id, speaker),
-                _ => self.add(id, name)?,
+                _ if self.find(id).is_some() => return Err(Refusal(&MALFORMED)),
+                Some(speaker) => self.occupy(id, speaker),
+                None => self.add_new(id, name)?,
             };
         }
         Ok(())

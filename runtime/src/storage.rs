@@ -1,11 +1,11 @@
 //! Lists and hash tables that are reserved once, fallibly, and then never allocate.
 
-use crate::error::{Capacity, Error};
+use crate::error::{Capacity, Error, Refusal};
 use alloc::vec::Vec;
 use hashbrown::HashMap;
 
 /// An empty list with room for `capacity` items.
-pub(crate) fn reserved<T>(capacity: u32) -> Result<Vec<T>, Error> {
+pub(crate) fn reserved<T>(capacity: u32) -> Result<Vec<T>, Refusal> {
     let mut list = Vec::new();
     list.try_reserve_exact(capacity as usize)?;
     Ok(list)
@@ -16,7 +16,7 @@ pub(crate) fn lengthen<T>(
     list: &mut Vec<T>,
     len: usize,
     filler: impl FnMut() -> T,
-) -> Result<(), Error> {
+) -> Result<(), Refusal> {
     list.try_reserve_exact(len.saturating_sub(list.len()))?;
     list.resize_with(len.max(list.len()), filler);
     Ok(())
@@ -29,7 +29,11 @@ pub(crate) fn has_room<T>(list: &Vec<T>, more: usize) -> bool {
 
 /// Adds to a list that must not grow past `capacity`.
 #[inline]
-pub(crate) fn push_within<T>(list: &mut Vec<T>, item: T, capacity: Capacity) -> Result<(), Error> {
+pub(crate) fn push_within<T>(
+    list: &mut Vec<T>,
+    item: T,
+    capacity: Capacity,
+) -> Result<(), Refusal> {
     capacity.check(has_room(list, 1))?;
     list.push(item);
     Ok(())
@@ -59,8 +63,8 @@ impl core::hash::BuildHasher for FixedHasher {
 
 /// A table that holds `capacity` entries through any number of removals. At half load hashbrown
 /// clears tombstones by rehashing in place, and so never allocates again.
-pub(crate) fn id_map<K: Eq + core::hash::Hash, V>(capacity: u32) -> Result<IdMap<K, V>, Error> {
+pub(crate) fn id_map<K: Eq + core::hash::Hash, V>(capacity: u32) -> Result<IdMap<K, V>, Refusal> {
     let mut map = IdMap::default();
-    map.try_reserve(2 * (capacity as usize + 1)).map_err(|_| Error::OutOfMemory)?;
+    map.try_reserve(2 * (capacity as usize + 1)).map_err(|_| Refusal(&Error::OutOfMemory))?;
     Ok(map)
 }

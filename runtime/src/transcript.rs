@@ -2,7 +2,7 @@
 
 use crate::clock::Time;
 use crate::cues::Utterance;
-use crate::error::Error;
+use crate::error::Refusal;
 use crate::mounts::Mounts;
 use crate::storage::{IdMap, lengthen};
 use alloc::string::String;
@@ -77,7 +77,7 @@ pub(crate) struct Transcript {
 
 impl Transcript {
     /// One with room for the host's answers. The default keeps only the lines.
-    pub fn with_answers() -> Result<Self, Error> {
+    pub fn with_answers() -> Result<Self, Refusal> {
         let mut transcript = Self::default();
         lengthen(&mut transcript.answers, ANSWERS, Default::default).map(|()| transcript)
     }

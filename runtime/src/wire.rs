@@ -17,7 +17,7 @@
 //! # Ok::<(), sayso::Error>(())
 //! ```
 
-use crate::error::Error;
+use crate::error::{Error, Refusal};
 use alloc::vec::Vec;
 use sayso_kernel::OpenError;
 
@@ -26,6 +26,10 @@ pub use crate::{__wire_enum as wire_enum, __wire_struct as wire_struct};
 
 /// What [`Wire::read`] gives for bytes that [`Wire::write`] cannot have written.
 pub const MALFORMED: Error = Error::Open(OpenError::Damaged { part: "contents" });
+
+/// What the macros' `read` fails with.
+#[doc(hidden)]
+pub type Failure = Error;
 
 /// What a section's lists may take in memory, and how much more for each of its bytes. An empty
 /// item is one byte in a file and dozens in memory, so a forged section could take gigabytes.
@@ -44,7 +48,7 @@ pub trait Wire: Sized {
 pub fn encode(value: &impl Wire) -> Result<Vec<u8>, Error> {
     let mut writer = Writer::default();
     writer.put(value);
-    writer.finish()
+    Ok(writer.finish()?)
 }
 
 /// The value that all of `bytes` encode. Gives [`Error::OutOfMemory`] if the allocator refuses, and
@@ -71,8 +75,8 @@ impl Writer {
         value.write(self);
     }
 
-    pub(crate) fn finish(self) -> Result<Vec<u8>, Error> {
-        if self.failed { Err(Error::OutOfMemory) } else { Ok(self.bytes) }
+    pub(crate) fn finish(self) -> Result<Vec<u8>, Refusal> {
+        if self.failed { Err(Refusal(&Error::OutOfMemory)) } else { Ok(self.bytes) }
     }
 
     pub(crate) fn raw(&mut self, bytes: &[u8]) {
@@ -116,7 +120,7 @@ impl Reader<'_> {
         let size = (count as usize).checked_mul(size_of::<T>());
         let left = size.and_then(|size| self.room.checked_sub(size));
         self.room = left.filter(|_| count as usize <= self.bytes.len()).ok_or(MALFORMED)?;
-        crate::storage::reserved(count)
+        Ok(crate::storage::reserved(count)?)
     }
 }
 
@@ -147,7 +151,7 @@ macro_rules! __wire_struct {
                 $(writer.put(&self.$field);)*
             }
 
-            fn read(reader: &mut $crate::$($wire)::+::Reader) -> ::core::result::Result<Self, $crate::Error> {
+            fn read(reader: &mut $crate::$($wire)::+::Reader) -> ::core::result::Result<Self, $crate::$($wire)::+::Failure> {
                 Ok(Self { $($field: reader.get()?,)* $(..$rest)? })
             }
         }
@@ -175,14 +179,14 @@ macro_rules! __wire_enum {
                 )*}
             }
 
-            fn read(reader: &mut $crate::$($wire)::+::Reader) -> ::core::result::Result<Self, $crate::Error> {
+            fn read(reader: &mut $crate::$($wire)::+::Reader) -> ::core::result::Result<Self, $crate::$($wire)::+::Failure> {
                 match reader.get::<u64>()? {
                     $($tag => {
                         $($(let $field = reader.get()?;)*)?
                         $(let $inner = reader.get()?;)?
                         Ok(Self::$variant $({ $($field),* })? $(($inner))?)
                     })*
-                    _ => Err($crate::wire::MALFORMED),
+                    _ => Err($crate::$($wire)::+::MALFORMED),
                 }
             }
         }
@@ -200,9 +204,9 @@ macro_rules! wire_as {
                 writer.put(&to(self));
             }
 
-            fn read(reader: &mut Reader) -> Result<Self, $crate::Error> {
+            fn read(reader: &mut Reader) -> Result<Self, Failure> {
                 let from: fn($form) -> Option<Self> = $from;
-                from(reader.get()?).ok_or($crate::wire::MALFORMED)
+                from(reader.get()?).ok_or(MALFORMED)
             }
         }
     };
@@ -217,7 +221,7 @@ macro_rules! wire_primitives {
                 writer $($out)*.number(*self);
             }
 
-            fn read(reader: &mut Reader) -> Result<Self, Error> {
+            fn read(reader: &mut Reader) -> Result<Self, Failure> {
                 $crate::wire::take_number(&mut reader.bytes).ok_or(MALFORMED)
             }
         }
@@ -231,7 +235,7 @@ macro_rules! wire_primitives {
                 writer $($out)*.counted(self.as_bytes());
             }
 
-            fn read(reader: &mut Reader) -> Result<Self, Error> {
+            fn read(reader: &mut Reader) -> Result<Self, Failure> {
                 let text = $crate::wire::take_text(&mut reader.bytes).ok_or(MALFORMED)?;
                 let mut copy = Self::new();
                 copy.try_reserve_exact(text.len())?;
@@ -246,7 +250,7 @@ macro_rules! wire_primitives {
                 writer.put(&self.1);
             }
 
-            fn read(reader: &mut Reader) -> Result<Self, Error> {
+            fn read(reader: &mut Reader) -> Result<Self, Failure> {
                 Ok((reader.get()?, reader.get()?))
             }
         }
@@ -257,7 +261,7 @@ macro_rules! wire_primitives {
                 self.iter().for_each(|value| writer.put(value));
             }
 
-            fn read(reader: &mut Reader) -> Result<Self, Error> {
+            fn read(reader: &mut Reader) -> Result<Self, Failure> {
                 reader.get::<bool>()?.then(|| reader.get()).transpose()
             }
         }
@@ -268,7 +272,7 @@ macro_rules! wire_primitives {
                 self.iter().for_each(|item| writer.put(item));
             }
 
-            fn read(reader: &mut Reader) -> Result<Self, Error> {
+            fn read(reader: &mut Reader) -> Result<Self, Failure> {
                 let count = reader.get()?;
                 let mut list = reader.start_list(count)?;
                 for _ in 0..count {

@@ -241,7 +241,9 @@ impl Matcher {
         };
         for nth in 0..batch.crowd.members.len() {
             (batch.nth, batch.built) = (nth, 0);
-            lanes.run(&mut batch);
+            if let Err(batch) = lanes.run_on_vectors(&mut batch) {
+                batch.leave_undecided(batch.crowd.members[nth]);
+            }
         }
     }
 }

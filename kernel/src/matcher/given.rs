@@ -133,7 +133,7 @@ impl<'c, 'a> Giver<'c, 'a> {
     fn give_usual(&mut self, lanes: Lanes, facts: &[Fact]) -> bool {
         if facts.len() >= BATCH {
             let copy = Giver { encoder: self.encoder, keys: self.keys, stamp: self.stamp };
-            return lanes.run(&mut Batches(copy, facts));
+            return Batches(copy, facts).give(lanes);
         }
         for fact in facts {
             let Some((position, cell)) = self.encoder.encode_usual(fact) else { return false };
@@ -163,6 +163,14 @@ impl<'c, 'a> Giver<'c, 'a> {
 
 /// [`Giver::give_usual`] for a long layer, which is checked on vector lanes.
 struct Batches<'c, 'a>(Giver<'c, 'a>, &'a [Fact]);
+
+impl Batches<'_, '_> {
+    // Not inlined, so that it is compiled once, and not again in each caller's crate.
+    #[inline(never)]
+    fn give(&mut self, lanes: Lanes) -> bool {
+        lanes.run(self)
+    }
+}
 
 impl Job for &mut Batches<'_, '_> {
     type Output = bool;
@@ -214,12 +222,10 @@ fn are_usual<S: Simd>(simd: S, layer: &[Fact], (keys, words): (usize, usize)) ->
         #[inline(always)]
         |batch| {
             let numbers: &[[u32; 8]; 3] = bytemuck::cast_ref(batch);
-            for nth in 0..3 {
-                let vector = load(&numbers[nth]);
-                highest[nth] = highest[nth].max(vector);
-                least = least.min(vector.bitcast::<i32x8<S>>());
-                most = most.max(vector.bitcast::<i32x8<S>>());
-            }
+            let (a, b, c) = (load(&numbers[0]), load(&numbers[1]), load(&numbers[2]));
+            highest = [highest[0].max(a), highest[1].max(b), highest[2].max(c)];
+            let (a, b, c): (i32x8<S>, i32x8<S>, i32x8<S>) = (a.bitcast(), b.bitcast(), c.bitcast());
+            (least, most) = (least.min(a).min(b).min(c), most.max(a).max(b).max(c));
         },
     );
     let excess = (highest[0] ^ limits[0]) | (highest[1] ^ limits[1]) | (highest[2] ^ limits[2]);

@@ -150,7 +150,7 @@ impl Matcher {
 
     /// Adds to `ties` the rules that match with its best score or a better one, each once, unless
     /// `filter` refuses them.
-    // Not generic and not inlined, so that it is optimised for speed even in a game that is for size.
+    // Not generic and not inlined, so that a game holds one copy.
     #[inline(never)]
     pub fn search(
         &self,

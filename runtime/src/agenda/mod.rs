@@ -6,7 +6,7 @@ pub(crate) use task::{ActiveBeat, BeatPhase, Claim, DeferredAction, Job, Respond
 
 use crate::clock::Time;
 use crate::config::Config;
-use crate::error::{Capacity, Error};
+use crate::error::{Capacity, Refusal};
 use crate::speakers::Speaker;
 use crate::storage::reserved;
 use alloc::vec::Vec;
@@ -24,7 +24,7 @@ pub(crate) struct Agenda {
 }
 
 impl Agenda {
-    pub fn new(config: &Config) -> Result<Self, Error> {
+    pub fn new(config: &Config) -> Result<Self, Refusal> {
         // A task that is being carried out is off the list but keeps its facts: hence one more.
         let mut spare = reserved(config.pending + 1)?;
         for _ in 0..=config.pending {
@@ -93,7 +93,7 @@ impl Agenda {
     }
 
     #[inline]
-    pub fn check_room(&self, tasks: usize, most_facts: usize) -> Result<(), Error> {
+    pub fn check_room(&self, tasks: usize, most_facts: usize) -> Result<(), Refusal> {
         Capacity::Pending.check(self.tasks.len() + tasks <= self.capacity)?;
         Capacity::PendingFacts.check(most_facts <= self.facts_capacity)
     }

@@ -8,7 +8,7 @@ pub use view::{Cue, Listener};
 use crate::clock::Time;
 use crate::config::Config;
 use crate::draw::Dice;
-use crate::error::{Capacity, Error};
+use crate::error::{Capacity, Error, Refusal};
 use crate::facts::InlineFacts;
 use crate::labels::Label;
 use crate::mounts::{Mounts, Reference};
@@ -142,7 +142,7 @@ pub(crate) struct Cues {
 }
 
 impl Cues {
-    pub fn new(config: &Config) -> Result<Self, Error> {
+    pub fn new(config: &Config) -> Result<Self, Refusal> {
         let for_one_cue = if config.listeners == 0 { 0 } else { config.speakers };
         let listener_capacity = config.listeners.max(for_one_cue);
         Ok(Self {
@@ -163,7 +163,7 @@ impl Cues {
         queue: &[QueuedCue],
         listeners: &[QueuedListener],
         silent: usize,
-    ) -> Result<(), Error> {
+    ) -> Result<(), Refusal> {
         Capacity::Cues.check(queue.len() <= self.capacity + silent)?;
         self.may_be_blank = true;
         if self.lists_listeners() {
@@ -196,12 +196,12 @@ impl Cues {
 
     /// Checks for room to choose a line, which may stop another, and start and end at once.
     #[inline]
-    pub fn check_room_for_line(&self) -> Result<(), Error> {
+    pub fn check_room_for_line(&self) -> Result<(), Refusal> {
         Capacity::Cues.check(self.queue.len() + 3 <= self.capacity)
     }
 
     /// Checks for room to start a line that was chosen earlier.
-    pub fn check_room_to_start(&self) -> Result<(), Error> {
+    pub fn check_room_to_start(&self) -> Result<(), Refusal> {
         Capacity::Cues.check(self.queue.len() < self.capacity)
     }
 

@@ -4,7 +4,7 @@
 //! using the same few cache lines, however much room it has asked for.
 
 use super::{CueKind, QueuedCue, Utterance};
-use crate::error::Error;
+use crate::error::Refusal;
 use crate::storage::lengthen;
 use alloc::vec::Vec;
 
@@ -20,7 +20,7 @@ pub(super) struct Queue {
 }
 
 impl Queue {
-    pub fn new(capacity: u32) -> Result<Self, Error> {
+    pub fn new(capacity: u32) -> Result<Self, Refusal> {
         let mut ring = Vec::new();
         lengthen(&mut ring, capacity as usize, || BLANK)?;
         Ok(Self { ring, first: 0, len: 0, popped: BLANK, has_popped: false })

@@ -146,7 +146,7 @@ pub(super) fn hindrance(context: &Context<'_>, winner: Option<Spot>) -> Option<H
     };
     let waiting = || match state.agenda.check_room(1, context.event.len()) {
         Ok(()) => gives_way(true).unwrap_or_else(|| Hindrance::Waiting { behind: behind() }),
-        Err(error) => Hindrance::Fails(error),
+        Err(error) => Hindrance::Fails(error.into()),
     };
     match decision {
         _ if context.audibility.is_some() && answer.is_some() => Some(Hindrance::PassedOver),
@@ -160,7 +160,8 @@ pub(super) fn hindrance(context: &Context<'_>, winner: Option<Spot>) -> Option<H
         }
         Decision::Speak | Decision::Interrupt => {
             let mut plan = Plan::new(&state.config).ok()?;
-            plan.prepare(context, answer.as_ref()?, precedence, &cause).err().map(Hindrance::Fails)
+            let refusal = plan.prepare(context, answer.as_ref()?, precedence, &cause).err()?;
+            Some(Hindrance::Fails(refusal.into()))
         }
     }
 }

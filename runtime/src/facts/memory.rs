@@ -1,7 +1,7 @@
 //! A memory: facts that know who wrote them, and when they expire.
 
 use crate::clock::{NEVER, Time};
-use crate::error::Error;
+use crate::error::Refusal;
 use crate::storage::reserved;
 use alloc::vec::Vec;
 use sayso_kernel::table::FactTable;
@@ -32,7 +32,7 @@ pub(super) struct Memory {
 }
 
 impl Memory {
-    pub fn new(capacity: u32) -> Result<Self, Error> {
+    pub fn new(capacity: u32) -> Result<Self, Refusal> {
         Ok(Self {
             table: FactTable::new(capacity)?,
             origins: reserved(capacity)?,

@@ -18,7 +18,7 @@ pub(crate) use writer::FactWriter;
 
 use crate::clock::{NEVER, Time};
 use crate::config::Config;
-use crate::error::{Capacity, Error};
+use crate::error::{Capacity, Refusal};
 use crate::mounts::Mounts;
 use crate::names::Names;
 use crate::storage::reserved;
@@ -77,7 +77,7 @@ struct Store {
 }
 
 impl Store {
-    fn new(facts: u32, memory: u32) -> Result<Self, Error> {
+    fn new(facts: u32, memory: u32) -> Result<Self, Refusal> {
         Ok(Self { facts: FactTable::new(facts)?, may_overlap: false, memory: Memory::new(memory)? })
     }
 }
@@ -99,7 +99,7 @@ pub(crate) struct Facts {
 }
 
 impl Facts {
-    pub fn new(config: &Config, names: &Names) -> Result<Self, Error> {
+    pub fn new(config: &Config, names: &Names) -> Result<Self, Refusal> {
         let mut speakers = reserved(config.speakers)?;
         for _ in 0..config.speakers {
             speakers.push(Store::new(config.speaker_facts, config.speaker_memory)?);
@@ -119,7 +119,7 @@ impl Facts {
     }
 
     /// Makes room for every key that `names` has room for. Call it whenever that may have grown.
-    pub fn fit(&mut self, names: &Names) -> Result<(), Error> {
+    pub fn fit(&mut self, names: &Names) -> Result<(), Refusal> {
         self.shared.fit(names.key_capacity())?;
         if self.indexed_keys < names.keys_end() + INDEXED_SPARE_KEYS / 2 {
             let end = names.keys_end() + INDEXED_SPARE_KEYS;
@@ -157,7 +157,11 @@ impl Facts {
     }
 
     /// The speakers' facts, encoded for a database that is about to be mounted.
-    pub fn prepare_columns(&mut self, matcher: &Matcher, names: &Names) -> Result<Columns, Error> {
+    pub fn prepare_columns(
+        &mut self,
+        matcher: &Matcher,
+        names: &Names,
+    ) -> Result<Columns, Refusal> {
         self.columns.try_reserve(1)?;
         let mut columns = matcher.new_columns(self.speakers.len())?;
         self.fill(&mut columns, matcher, names);
@@ -183,7 +187,7 @@ impl Facts {
     }
 
     /// Adds an empty region after the others.
-    pub fn add_region(&mut self) -> Result<(), Error> {
+    pub fn add_region(&mut self) -> Result<(), Refusal> {
         let mut table = FactTable::new(self.region_capacity)?;
         table.index_keys(self.indexed_keys)?;
         self.regions.try_reserve(1)?;
@@ -221,7 +225,7 @@ impl Facts {
     }
 
     #[inline]
-    pub fn check_room_to_set(&self, scope: Scope, facts: &[Fact]) -> Result<(), Error> {
+    pub fn check_room_to_set(&self, scope: Scope, facts: &[Fact]) -> Result<(), Refusal> {
         let (table, capacity) = self.table(scope);
         capacity.check(table.has_room_for(facts.iter().copied()))
     }
@@ -253,7 +257,7 @@ impl Facts {
         &self,
         scope: Scope,
         facts: impl Iterator<Item = Fact> + Clone,
-    ) -> Result<(), Error> {
+    ) -> Result<(), Refusal> {
         let (memory, capacity) = self.memory(scope);
         capacity.check(memory.table().has_room_for(facts))
     }

@@ -1,6 +1,6 @@
 //! The regions' facts, the world's memory and the world's facts, merged into one value for each key.
 
-use crate::error::Error;
+use crate::error::Refusal;
 use crate::storage::lengthen;
 use alloc::vec::Vec;
 use sayso_kernel::{Key, Value};
@@ -22,7 +22,7 @@ impl Shared {
         Self { by_key: Vec::new(), journal: [Key(0); JOURNAL], version: JOURNAL as u64 + 1 }
     }
 
-    pub(super) fn fit(&mut self, keys: usize) -> Result<(), Error> {
+    pub(super) fn fit(&mut self, keys: usize) -> Result<(), Refusal> {
         lengthen(&mut self.by_key, keys, || Value::MISSING)
     }
 

@@ -2,7 +2,7 @@
 
 use super::{Facts, Origin, Scope, Store, region_fact};
 use crate::clock::{NEVER, Time};
-use crate::error::Error;
+use crate::error::Refusal;
 use crate::mounts::Mounts;
 use crate::names::Names;
 use sayso_kernel::matcher::Columns;
@@ -61,7 +61,7 @@ impl<'a> FactWriter<'a> {
     }
 
     /// Sets all of `facts`, whose names must be real, or none. A missing value removes its key.
-    pub fn set(&mut self, scope: Scope, facts: &[Fact]) -> Result<(), Error> {
+    pub fn set(&mut self, scope: Scope, facts: &[Fact]) -> Result<(), Refusal> {
         self.facts.check_room_to_set(scope, facts)?;
         for &fact in facts {
             _ = self.facts.table_mut(scope).set(fact);
@@ -91,7 +91,7 @@ impl<'a> FactWriter<'a> {
     }
 
     /// Checks for room, and [writes](FactWriter::write).
-    pub fn remember(&mut self, scope: Scope, fact: Fact, origin: Origin) -> Result<(), Error> {
+    pub fn remember(&mut self, scope: Scope, fact: Fact, origin: Origin) -> Result<(), Refusal> {
         self.facts.check_room_to_write(scope, core::iter::once(fact))?;
         self.write(scope, fact, origin);
         Ok(())

@@ -174,7 +174,7 @@ impl Runtime {
         for &((tag, version), ref bytes) in &written {
             sections.push(Section { tag, version, bytes });
         }
-        persist::save(self.state(), &sections)
+        Ok(persist::save(self.state(), &sections)?)
     }
 
     /// As [`Runtime::load`], and each library takes its section. If any refuses, or the runtime

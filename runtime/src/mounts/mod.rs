@@ -7,7 +7,7 @@ mod views;
 pub(crate) use views::payload_of;
 pub use views::{Line, Location, Payload, Rule};
 
-use crate::error::Error;
+use crate::error::{Error, Refusal};
 use crate::labels::Label;
 use crate::names::Names;
 use crate::storage::IdMap;
@@ -169,8 +169,11 @@ impl Mounts {
         1 << position.min(63)
     }
 
-    pub fn position(&self, mount: Mount) -> Result<usize, Error> {
-        self.list.iter().position(|mounted| mounted.handle == mount).ok_or(Error::StaleMount)
+    pub fn position(&self, mount: Mount) -> Result<usize, Refusal> {
+        self.list
+            .iter()
+            .position(|mounted| mounted.handle == mount)
+            .ok_or(Refusal(&Error::StaleMount))
     }
 
     /// The positions of the databases that may have a rule for `concept`.

@@ -1,7 +1,7 @@
 //! Mounting, unmounting and reloading. All that can fail is done before anything changes.
 
 use super::{Mount, Mounted, Mounts, Spot};
-use crate::error::Error;
+use crate::error::{Error, Refusal};
 use crate::names::{Names, keys};
 use crate::notice::Notice;
 use crate::storage::{lengthen, reserved};
@@ -54,7 +54,7 @@ impl Mounts {
     }
 
     /// Makes room for every name that `names` has room for. Call it whenever that may have grown.
-    pub fn fit(&mut self, names: &Names) -> Result<(), Error> {
+    pub fn fit(&mut self, names: &Names) -> Result<(), Refusal> {
         for mounted in &mut self.list {
             mounted.matcher.reserve_names(names.tables())?;
             mounted.matcher.learn_names(names.tables());

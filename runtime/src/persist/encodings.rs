@@ -1,12 +1,12 @@
 //! The order of fields and the numbers of variants in saves and logs. A release's are for good.
 
-use super::wire::{MALFORMED, Reader, Wire, Writer, wire_as, wire_enum, wire_struct};
+use super::wire::{Failure, MALFORMED, Reader, Wire, Writer, wire_as, wire_enum, wire_struct};
 use crate::agenda::{ActiveBeat, BeatPhase, DeferredAction, Job, Respondents, Task};
 use crate::config::{Config, LineEnds, WhenFull};
 use crate::conversations::{Conversation, ConversationRecord};
 use crate::cues::{CueKind, QueuedCue, QueuedListener, StopReason, Utterance};
 use crate::draw::Dice;
-use crate::error::Error;
+use crate::error::Refusal;
 use crate::facts::{InlineFacts, Origin};
 use crate::marks::Mark;
 use crate::mounts::{Mount, Reference};
@@ -29,7 +29,7 @@ impl Wire for InlineFacts<MAX_PAYLOAD_FACTS> {
         writer.list::<Fact>(self.as_slice().iter());
     }
 
-    fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Error> {
+    fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Refusal> {
         let mut few = Self::default();
         reader.get::<Vec<Fact>>()?.iter().for_each(|fact| few.push(fact.key, fact.value));
         Ok(few)
@@ -146,7 +146,7 @@ impl Wire for Job {
         }
     }
 
-    fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Error> {
+    fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Refusal> {
         Ok(match reader.get::<u64>()? {
             0 => Self::Followup {
                 asked: reader.get()?,

@@ -7,7 +7,7 @@ use crate::clock::{Clock, Counters, Time};
 use crate::config::Config;
 use crate::conversations::{ConversationRecord, Conversations};
 use crate::cues::{Cues, QueuedCue, QueuedListener};
-use crate::error::{Capacity, Error};
+use crate::error::{Capacity, Error, Refusal};
 use crate::facts::{Facts, Origin, Scope};
 use crate::labels::Label;
 use crate::marks::{Mark, Marks};
@@ -83,7 +83,7 @@ pub(crate) fn open_save(save: &[u8]) -> Result<Container<'_>, Error> {
     open(&SAVE, save)
 }
 
-fn require(is_sound: bool) -> Result<(), Error> {
+fn require(is_sound: bool) -> Result<(), Refusal> {
     if is_sound { Ok(()) } else { Err(MALFORMED) }
 }
 
@@ -109,7 +109,7 @@ struct Saved {
 }
 
 impl Saved {
-    fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Error> {
+    fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Refusal> {
         let mut clocks = [0; 6];
         for clock in &mut clocks {
             *clock = reader.get()?;
@@ -157,8 +157,12 @@ impl Saved {
 
 /// Replaces all that a save holds, or nothing.
 pub(crate) fn load(state: &mut State, save: &[u8]) -> Result<Vec<Lost>, Error> {
-    let (file, mut lost) = (open(&SAVE, save)?, Vec::new());
-    let read = read_state(state, section(&file, STATE)?);
+    let file = open(&SAVE, save)?;
+    Ok(load_sections(state, section(&file, STATE)?, section(&file, NAMES)?)?)
+}
+
+fn load_sections(state: &mut State, saved: &[u8], names: &[u8]) -> Result<Vec<Lost>, Refusal> {
+    let (read, mut lost) = (read_state(state, saved), Vec::new());
     // Even a load that fails may have added names.
     state.fit_names()?;
     let (mut speakers, mut saved) = read?;
@@ -179,7 +183,7 @@ pub(crate) fn load(state: &mut State, save: &[u8]) -> Result<Vec<Lost>, Error> {
     let conversations = conversations(&saved, &state.config)?;
     let cues = cues(&saved, &state.config)?;
     fill_regions(&mut facts, saved.regions, state, &mut lost)?;
-    list_lost(state, section(&file, NAMES)?, &mut lost)?;
+    list_lost(state, names, &mut lost)?;
 
     facts.succeed(&mut state.facts, &state.mounts, &state.names);
     (state.clock, state.counters) = (clock, Counters::new([seed, raises, serial]));
@@ -197,14 +201,14 @@ pub(crate) fn read_region(state: &mut State, save: &[u8]) -> Result<Vec<Fact>, E
     Ok(facts)
 }
 
-fn read<T: Wire>(state: &mut State, bytes: &[u8]) -> Result<T, Error> {
+fn read<T: Wire>(state: &mut State, bytes: &[u8]) -> Result<T, Refusal> {
     let State { names, speakers, facts, .. } = state;
     let read = Reader { bytes, defined: &mut Defined::default(), names, speakers }.get();
     facts.fit(names).and(read)
 }
 
 /// The roster comes first, as all that follows names its speakers.
-fn read_state(state: &mut State, bytes: &[u8]) -> Result<(Speakers, Saved), Error> {
+fn read_state(state: &mut State, bytes: &[u8]) -> Result<(Speakers, Saved), Refusal> {
     let (names, defined) = (&mut state.names, &mut Defined::default());
     let mut reader = Reader { bytes, defined, names, speakers: &state.speakers };
     let (roster, bytes) = (reader.get::<Vec<(u64, Word)>>()?, reader.bytes);
@@ -216,7 +220,7 @@ fn read_state(state: &mut State, bytes: &[u8]) -> Result<(Speakers, Saved), Erro
 }
 
 /// Ids differ from run to run, and a table fills fastest in order of key.
-fn check_and_sort(facts: &mut [Fact], names: &Names) -> Result<(), Error> {
+fn check_and_sort(facts: &mut [Fact], names: &Names) -> Result<(), Refusal> {
     crate::sort::by(facts, |a, b| a.key.cmp(&b.key));
     require(facts.iter().all(|fact| names.check_fact(fact).is_ok()))
 }
@@ -226,7 +230,7 @@ fn fill_facts(
     scope: Scope,
     saved: &mut [Fact],
     State { mounts, names, .. }: &State,
-) -> Result<(), Error> {
+) -> Result<(), Refusal> {
     check_and_sort(saved, names)?;
     saved.chunks(1).try_for_each(|fact| facts.writer(mounts, names).set(scope, fact))
 }
@@ -236,7 +240,7 @@ fn fill_scope(
     scope: Scope,
     (saved, memories): &mut SavedScope,
     state: &State,
-) -> Result<(), Error> {
+) -> Result<(), Refusal> {
     fill_facts(facts, scope, saved, state)?;
     crate::sort::by(memories, |a, b| a.0.key.cmp(&b.0.key));
     memories.iter().try_for_each(|&(fact, origin)| {
@@ -251,7 +255,7 @@ fn fill_regions(
     saved: Vec<(Text, Vec<Fact>)>,
     state: &State,
     lost: &mut Vec<Lost>,
-) -> Result<(), Error> {
+) -> Result<(), Refusal> {
     let mut unfilled = reserved(state.mounts.list().len() as u32)?;
     for (position, mounted) in (0..).zip(state.mounts.list()) {
         facts.add_region()?;
@@ -267,7 +271,7 @@ fn fill_regions(
     Ok(())
 }
 
-fn playback(saved: &Saved, speakers: &Speakers, config: &Config) -> Result<Playback, Error> {
+fn playback(saved: &Saved, speakers: &Speakers, config: &Config) -> Result<Playback, Refusal> {
     let mut playback = Playback::new(config)?;
     for line in &saved.lines {
         let slot = speakers.present(line.utterance.speaker).map_err(|_| MALFORMED)?.slot;
@@ -280,7 +284,7 @@ fn playback(saved: &Saved, speakers: &Speakers, config: &Config) -> Result<Playb
     Ok(playback)
 }
 
-fn marks(saved: &Saved, now: Time, config: &Config) -> Result<Marks, Error> {
+fn marks(saved: &Saved, now: Time, config: &Config) -> Result<Marks, Refusal> {
     require(!saved.marks.iter().any(|(mark, _)| matches!(mark, Mark::Knows { .. })))?;
     let mut marks = Marks::new(config)?;
     let labels = saved.labels.iter().map(|&(mark, label)| (mark, label.0.into()));
@@ -295,7 +299,7 @@ fn marks(saved: &Saved, now: Time, config: &Config) -> Result<Marks, Error> {
     Ok(marks)
 }
 
-fn agenda(saved: &Saved, speakers: &Speakers, state: &State) -> Result<Agenda, Error> {
+fn agenda(saved: &Saved, speakers: &Speakers, state: &State) -> Result<Agenda, Refusal> {
     let mut agenda = Agenda::new(&state.config)?;
     // The agenda can run one over, when a beat's line has issued a followup.
     agenda.check_room(saved.tasks.len().saturating_sub(1), 0)?;
@@ -309,7 +313,7 @@ fn agenda(saved: &Saved, speakers: &Speakers, state: &State) -> Result<Agenda, E
     Ok(agenda)
 }
 
-fn conversations(saved: &Saved, config: &Config) -> Result<Conversations, Error> {
+fn conversations(saved: &Saved, config: &Config) -> Result<Conversations, Refusal> {
     let mut conversations = Conversations::new(config)?;
     for ConversationRecord { handle, name, scene, members } in &saved.conversations {
         conversations.check_room(1, members.len())?;
@@ -318,7 +322,7 @@ fn conversations(saved: &Saved, config: &Config) -> Result<Conversations, Error>
     Ok(conversations)
 }
 
-fn cues(saved: &Saved, config: &Config) -> Result<Cues, Error> {
+fn cues(saved: &Saved, config: &Config) -> Result<Cues, Refusal> {
     let (queue, listeners) = &saved.cues;
     require(
         queue.iter().map(|cue| u64::from(cue.listeners)).sum::<u64>() == listeners.len() as u64,
@@ -330,7 +334,7 @@ fn cues(saved: &Saved, config: &Config) -> Result<Cues, Error> {
 }
 
 /// Lists the rules and lines in the section of names that are not mounted.
-fn list_lost(state: &mut State, bytes: &[u8], lost: &mut Vec<Lost>) -> Result<(), Error> {
+fn list_lost(state: &mut State, bytes: &[u8], lost: &mut Vec<Lost>) -> Result<(), Refusal> {
     let (rules, lines): (Named, Named) = read(state, bytes)?;
     lost.try_reserve(rules.len() + lines.len())?;
     let rules = rules.into_iter().filter(|(id, _)| state.mounts.find_rule(*id).is_none());

@@ -9,7 +9,7 @@
 
 use super::Call;
 use super::wire::{Blob, Output, Wire, Writer};
-use crate::error::Error;
+use crate::error::Refusal;
 use crate::request::Owner;
 use crate::state::State;
 use crate::transcript::{SpokenLine, Transcript};
@@ -36,7 +36,7 @@ pub(crate) struct Recorder {
 
 impl Recorder {
     /// Writes the head of a log, and starts the state's transcript.
-    pub fn start(state: &mut State, mut sink: Sink) -> Result<Self, Error> {
+    pub fn start(state: &mut State, mut sink: Sink) -> Result<Self, Refusal> {
         state.callbacks.set_transcript(Some(Transcript::with_answers()?));
         sink(&[&MAGIC[..], &VERSION.to_le_bytes()].concat());
         let mut recorder = Self { sink, record: Output::default(), frame: Output::default() };

@@ -4,7 +4,7 @@ use super::wire::{Output, Writer};
 use crate::agenda::{Job, Task};
 use crate::conversations::ConversationRecord;
 use crate::cues::{QueuedCue, QueuedListener};
-use crate::error::Error;
+use crate::error::{Error, Refusal};
 use crate::facts::{Facts, Scope};
 use crate::labels::Label;
 use crate::marks::Mark;
@@ -30,7 +30,7 @@ pub(super) const REGION_FACTS: [u8; 4] = *b"FACT";
 pub(super) const SECTION_VERSION: u32 = 1;
 pub(super) const STATE_VERSION: u32 = 2;
 
-pub(crate) fn save(state: &State, extra: &[Section<'_>]) -> Result<Vec<u8>, Error> {
+pub(crate) fn save(state: &State, extra: &[Section<'_>]) -> Result<Vec<u8>, Refusal> {
     let own = [
         Section { tag: STATE, version: STATE_VERSION, bytes: &encode(state, write_state)? },
         Section { tag: NAMES, version: SECTION_VERSION, bytes: &encode(state, write_names)? },
@@ -38,28 +38,28 @@ pub(crate) fn save(state: &State, extra: &[Section<'_>]) -> Result<Vec<u8>, Erro
     let mut sections = reserved((own.len() + extra.len()) as u32)?;
     sections.extend(own);
     sections.extend_from_slice(extra);
-    container::write(&SAVE, &sections).ok_or(Error::OutOfMemory)
+    container::write(&SAVE, &sections).ok_or(Refusal(&Error::OutOfMemory))
 }
 
-pub(crate) fn save_region(state: &State, facts: &[Fact]) -> Result<Vec<u8>, Error> {
+pub(crate) fn save_region(state: &State, facts: &[Fact]) -> Result<Vec<u8>, Refusal> {
     let bytes = &encode(state, |_, writer| {
         writer.list::<Fact>(facts.iter());
         Ok(())
     })?;
     let section = Section { tag: REGION_FACTS, version: SECTION_VERSION, bytes };
-    container::write(&REGION_SAVE, &[section]).ok_or(Error::OutOfMemory)
+    container::write(&REGION_SAVE, &[section]).ok_or(Refusal(&Error::OutOfMemory))
 }
 
 fn encode(
     state: &State,
-    write: impl FnOnce(&State, &mut Writer<'_>) -> Result<(), Error>,
-) -> Result<Vec<u8>, Error> {
+    write: impl FnOnce(&State, &mut Writer<'_>) -> Result<(), Refusal>,
+) -> Result<Vec<u8>, Refusal> {
     let mut out = Output::default();
     write(state, &mut Writer { out: &mut out, names: &state.names, speakers: &state.speakers })?;
     out.finish()
 }
 
-fn sorted<T: Ord>(items: impl Iterator<Item = T>) -> Result<Vec<T>, Error> {
+fn sorted<T: Ord>(items: impl Iterator<Item = T>) -> Result<Vec<T>, Refusal> {
     let mut list = Vec::new();
     for item in items {
         list.try_reserve(1)?;
@@ -75,7 +75,7 @@ fn write_scope(facts: &Facts, scope: Scope, writer: &mut Writer<'_>) {
     writer.list(facts.memories(scope));
 }
 
-fn write_state(state: &State, writer: &mut Writer<'_>) -> Result<(), Error> {
+fn write_state(state: &State, writer: &mut Writer<'_>) -> Result<(), Refusal> {
     writer.list(state.speakers.all().map(|speaker| (speaker.id, speaker.handle.name())));
     let ([now, target, effort], [seed, raises, serial]) =
         (state.clock.saved(), state.counters.saved());
@@ -131,7 +131,7 @@ fn homes(state: &State) -> impl Iterator<Item = (u32, Cow<'_, str>)> + Clone {
 }
 
 /// The identities of the rules, and then of the lines, that the state depends on.
-fn references(state: &State) -> Result<[Vec<u64>; 2], Error> {
+fn references(state: &State) -> Result<[Vec<u64>; 2], Refusal> {
     let marks = state.marks.holding(state.clock.now()).map(|(mark, _)| mark);
     let marked_rules = marks.clone().filter_map(|mark| match mark {
         Mark::Spent { rule }
@@ -152,7 +152,7 @@ fn references(state: &State) -> Result<[Vec<u64>; 2], Error> {
     Ok([sorted(rules)?, sorted(said.chain(used).chain(playing.map(|it| it.line.id)))?])
 }
 
-fn write_names(state: &State, writer: &mut Writer<'_>) -> Result<(), Error> {
+fn write_names(state: &State, writer: &mut Writer<'_>) -> Result<(), Refusal> {
     let ([rules, lines], mounts) = (references(state)?, &state.mounts);
     let rule_name = |id| mounts.find_rule(id).map_or("", |spot| Rule::new(mounts, spot).name());
     let line_name = |id| mounts.find_line(id).map_or("", |spot| Line::new(mounts, spot).name());

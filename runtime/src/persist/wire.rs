@@ -4,7 +4,7 @@
 //! first time. A speaker is its name and its lasting id. A float is its four little-endian bytes.
 
 use crate::config::Config;
-use crate::error::Error;
+use crate::error::Refusal;
 use crate::labels::Label;
 use crate::names::Names;
 use crate::speakers::{Speaker, Speakers};
@@ -16,7 +16,10 @@ use alloc::vec::Vec;
 use core::ops::{Deref, DerefMut};
 use sayso_kernel::{Key, Value, Word};
 
-pub(crate) use crate::wire::{MALFORMED, take_counted, wire_as};
+pub(crate) use crate::wire::{take_counted, wire_as};
+
+pub(crate) type Failure = Refusal;
+pub(crate) const MALFORMED: Refusal = Refusal(&wire::MALFORMED);
 
 /// The bytes written so far, and the names that they have defined.
 #[derive(Default)]
@@ -41,7 +44,7 @@ impl DerefMut for Output {
 }
 
 impl Output {
-    pub fn finish(self) -> Result<Vec<u8>, Error> {
+    pub fn finish(self) -> Result<Vec<u8>, Refusal> {
         self.plain.finish()
     }
 
@@ -107,20 +110,20 @@ pub(crate) struct Reader<'a, 'bytes> {
 impl Reader<'_, '_> {
     // Inlined, a save's many fields become one very large function.
     #[inline(never)]
-    pub fn get<T: Wire>(&mut self) -> Result<T, Error> {
+    pub fn get<T: Wire>(&mut self) -> Result<T, Refusal> {
         T::read(self)
     }
 
     /// The list grows only as items are really read, whatever count the file claims.
-    fn start_list<T>(&self, count: u32) -> Result<Vec<T>, Error> {
+    fn start_list<T>(&self, count: u32) -> Result<Vec<T>, Refusal> {
         if count > Config::LIMIT { Err(MALFORMED) } else { Ok(Vec::new()) }
     }
 
     fn name(
         &mut self,
         kind: usize,
-        intern: fn(&mut Names, &str) -> Result<u32, Error>,
-    ) -> Result<u32, Error> {
+        intern: fn(&mut Names, &str) -> Result<u32, Refusal>,
+    ) -> Result<u32, Refusal> {
         let Some(position) = (self.get::<u32>()? as usize).checked_sub(1) else { return Ok(0) };
         if position == self.defined.ids[kind].len() {
             let text = take_text(&mut self.bytes).ok_or(MALFORMED)?;
@@ -133,7 +136,7 @@ impl Reader<'_, '_> {
 
 pub(crate) trait Wire: Sized {
     fn write(&self, writer: &mut Writer<'_>);
-    fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Error>;
+    fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Refusal>;
 }
 
 macro_rules! wire_struct {
@@ -153,7 +156,7 @@ impl Wire for f32 {
         writer.out.raw(&self.to_le_bytes());
     }
 
-    fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Error> {
+    fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Refusal> {
         reader
             .bytes
             .split_off(..4)
@@ -168,7 +171,7 @@ impl<T: Wire + Clone> Wire for Cow<'_, [T]> {
         writer.list::<T>(self.iter());
     }
 
-    fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Error> {
+    fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Refusal> {
         reader.get().map(Cow::Owned)
     }
 }
@@ -178,7 +181,7 @@ impl Wire for Cow<'_, str> {
         writer.out.counted(self.as_bytes());
     }
 
-    fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Error> {
+    fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Refusal> {
         reader.get::<String>().map(Cow::Owned)
     }
 }
@@ -191,7 +194,7 @@ impl Wire for Blob<'_> {
         writer.out.counted(&self.0);
     }
 
-    fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Error> {
+    fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Refusal> {
         take_counted(&mut reader.bytes).map(|bytes| Self(bytes.to_vec().into())).ok_or(MALFORMED)
     }
 }
@@ -201,7 +204,7 @@ impl Wire for Key {
         writer.out.name(0, self.0, writer.names.key_text(*self));
     }
 
-    fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Error> {
+    fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Refusal> {
         reader.name(0, |names, text| Ok(names.key_growing(text)?.0)).map(Self)
     }
 }
@@ -212,7 +215,7 @@ impl Wire for Word {
     }
 
     /// A word that had no name stays one: present, and equal to none that any rule names.
-    fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Error> {
+    fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Refusal> {
         let id = reader.name(1, |names, text| Ok(names.word_growing(text)?.0))?;
         Ok(Self(if id == 0 { u32::MAX } else { id }))
     }
@@ -223,7 +226,7 @@ impl Wire for Label {
         writer.out.name(2, self.0, Some(writer.names.label_text(*self)));
     }
 
-    fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Error> {
+    fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Refusal> {
         let id = reader.name(2, |names, text| {
             if text.is_empty() { Err(MALFORMED) } else { Ok(names.label_growing(text)?.0) }
         })?;
@@ -242,7 +245,7 @@ impl Wire for LabelText<'_> {
         writer.put(&self.0);
     }
 
-    fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Error> {
+    fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Refusal> {
         let position = (reader.get::<u32>()? as usize).checked_sub(1).ok_or(MALFORMED)?;
         if position == reader.defined.texts.len() {
             let text = reader.get()?;
@@ -258,7 +261,7 @@ impl Wire for Speaker {
         writer.put(&(self.name(), writer.speakers.get(*self).ok().map(|record| record.id)));
     }
 
-    fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Error> {
+    fn read(reader: &mut Reader<'_, '_>) -> Result<Self, Refusal> {
         let (name, id) = reader.get::<(Word, Option<u64>)>()?;
         Ok(id.and_then(|id| reader.speakers.find(id)).unwrap_or(Self::gone(name)))
     }

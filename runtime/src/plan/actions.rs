@@ -3,7 +3,7 @@
 
 use super::{Plan, PlannedConversation, PlannedTask};
 use crate::agenda::{DeferredAction, Job};
-use crate::error::{Capacity, Error};
+use crate::error::{Capacity, Refusal};
 use crate::facts::{Origin, Scope};
 use crate::labels::Label;
 use crate::marks::Mark;
@@ -46,7 +46,7 @@ impl Plan {
         &mut self,
         context: &Context<'_>,
         rule: Spot,
-    ) -> Result<(), Error> {
+    ) -> Result<(), Refusal> {
         let (Some(speaker), State { mounts, clock, .. }) = (context.speaker, context.state) else {
             return Ok(());
         };
@@ -85,7 +85,7 @@ impl Plan {
         rule: Spot,
         action: &Action,
         name: Word,
-    ) -> Result<(), Error> {
+    ) -> Result<(), Refusal> {
         let (state, start) = (context.state, self.members.len());
         for member in
             core::iter::once(speaker).chain(targets(context, rule, action).map(|it| it.handle))
@@ -114,7 +114,7 @@ impl Plan {
         context: &Context<'_>,
         rule: Spot,
         precedence: Precedence,
-    ) -> Result<(), Error> {
+    ) -> Result<(), Refusal> {
         let (Some(speaker), mounts) = (context.speaker, &context.state.mounts) else {
             return Ok(());
         };
@@ -156,7 +156,7 @@ impl Plan {
         speaker: Speaker,
         action: DeferredAction,
         from_start: bool,
-    ) -> Result<(), Error> {
+    ) -> Result<(), Refusal> {
         let job = Job::Action(action);
         self.task(PlannedTask { speaker, job, delay: 0, from_start, facts: 0..0, remembered: 0 })
     }

@@ -6,7 +6,7 @@ use crate::choose::{self, Answer, Step};
 use crate::config::LineEnds;
 use crate::cues::OUTER_LINES;
 use crate::draw::Purpose;
-use crate::error::Error;
+use crate::error::Refusal;
 use crate::marks::Mark;
 use crate::mounts::{Line, Rule, Spot};
 use crate::names::{REJOIN, keys};
@@ -44,7 +44,7 @@ impl Plan {
         context: &Context<'_>,
         &Answer { rule, pick, voice }: &Answer<'_>,
         precedence: Precedence,
-    ) -> Result<(), Error> {
+    ) -> Result<(), Refusal> {
         let State { clock, config, counters, playback, .. } = context.state;
         // Field by field, so that the room for a payload's facts is not written.
         let ActiveLine { utterance: said, .. } = &mut self.line;
@@ -77,7 +77,7 @@ impl Plan {
         voice: &SpeakerRecord,
         rule: Spot,
         inherited: &mut Inherited,
-    ) -> Result<(), Error> {
+    ) -> Result<(), Refusal> {
         // The line that is spoken has the first place, whether or not it has a payload.
         inherited.payloads = 1;
         for &step in choose::path(context, rule).steps().iter().rev() {
@@ -97,7 +97,7 @@ impl Plan {
         step: Step,
         line @ Line { details, options, .. }: Line<'_>,
         inherited: &mut Inherited,
-    ) -> Result<(), Error> {
+    ) -> Result<(), Refusal> {
         if step.is_counted() {
             self.used.push(step);
         }
@@ -136,7 +136,7 @@ impl Plan {
         voice: &SpeakerRecord,
         line @ Line { options, .. }: Line<'_>,
         stated: &mut LineFlags,
-    ) -> Result<(), Error> {
+    ) -> Result<(), Refusal> {
         let (earlier, clock) =
             (core::mem::replace(stated, stated.with(options.flags, true)), &context.state.clock);
         let states = |flag| options.flags.has(flag) && !earlier.has(flag);
@@ -171,7 +171,7 @@ impl Plan {
         spot: Spot,
         followups: Span,
         precedence: Precedence,
-    ) -> Result<(), Error> {
+    ) -> Result<(), Refusal> {
         let mounted = context.state.mounts.at(spot);
         let (rules, matcher) = (&mounted.tables().rules, mounted.matcher());
         for followup in followups.of(rules.followups) {
@@ -212,7 +212,7 @@ impl Plan {
         context: &Context<'_>,
         rule: Spot,
         remembered: u32,
-    ) -> Result<(), Error> {
+    ) -> Result<(), Refusal> {
         let Some(speaker) = context.speaker.map(|it| it.handle) else { return Ok(()) };
         let mounts = &context.state.mounts;
         let (options, line) = (Rule::new(mounts, rule).options, &mut self.line);

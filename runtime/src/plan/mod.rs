@@ -10,7 +10,7 @@ use crate::agenda::{Job, Task};
 use crate::choose::{Answer, Step};
 use crate::clock::{NEVER, Time};
 use crate::config::Config;
-use crate::error::{Capacity, Error};
+use crate::error::{Capacity, Refusal};
 use crate::facts::{Origin, Scope};
 use crate::marks::Mark;
 use crate::playback::ActiveLine;
@@ -73,7 +73,7 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    pub fn new(config: &Config) -> Result<Self, Error> {
+    pub fn new(config: &Config) -> Result<Self, Refusal> {
         Ok(Self {
             line: ActiveLine::BLANK,
             used: reserved(format::MAX_GROUP_DEPTH as u32 + 1)?,
@@ -110,7 +110,7 @@ impl Plan {
         answer @ &Answer { rule, pick, .. }: &Answer<'_>,
         precedence: Precedence,
         cause: &Cause,
-    ) -> Result<(), Error> {
+    ) -> Result<(), Refusal> {
         self.add_line(context, answer, precedence)?;
         self.line.is_reaction = cause.is_reaction;
         if rule.options.actions.len > 0 {
@@ -148,12 +148,12 @@ impl Plan {
 
     /// Checks that there is room for all of it.
     #[inline(always)]
-    pub fn check(&self, state: &State) -> Result<(), Error> {
+    pub fn check(&self, state: &State) -> Result<(), Refusal> {
         if self.is_only_a_line() { Ok(()) } else { self.check_effects(state) }
     }
 
     #[inline(never)]
-    fn check_effects(&self, state: &State) -> Result<(), Error> {
+    fn check_effects(&self, state: &State) -> Result<(), Refusal> {
         let own = self.writes.iter().map(|write| write.scope).find(|&scope| scope != Scope::World);
         for scope in [Scope::World].into_iter().chain(own) {
             let writes = self.writes.iter().filter(|write| write.scope == scope);
@@ -208,7 +208,7 @@ impl Plan {
     }
 
     /// Sets the marks, and makes each write that fits, for a line that is heard whether they do or not.
-    pub fn apply_what_fits(&self, state: &mut State) -> Result<(), Error> {
+    pub fn apply_what_fits(&self, state: &mut State) -> Result<(), Refusal> {
         if self.check(state).is_ok() {
             self.apply(state, 0, None);
             return Ok(());
@@ -225,12 +225,12 @@ impl Plan {
     }
 
     #[inline]
-    fn mark(&mut self, mark: Mark, value: u64) -> Result<(), Error> {
+    fn mark(&mut self, mark: Mark, value: u64) -> Result<(), Refusal> {
         push_within(&mut self.marks, (mark, value), Capacity::Marks)
     }
 
     /// Copies facts for a task to carry, and returns where they are.
-    fn carry(&mut self, facts: impl Iterator<Item = Fact>) -> Result<Range<usize>, Error> {
+    fn carry(&mut self, facts: impl Iterator<Item = Fact>) -> Result<Range<usize>, Refusal> {
         let start = self.facts.len();
         for fact in facts {
             push_within(&mut self.facts, fact, Capacity::PendingFacts)?;
@@ -238,7 +238,7 @@ impl Plan {
         Ok(start..self.facts.len())
     }
 
-    fn task(&mut self, task: PlannedTask) -> Result<(), Error> {
+    fn task(&mut self, task: PlannedTask) -> Result<(), Refusal> {
         push_within(&mut self.tasks, task, Capacity::Pending)
     }
 }

@@ -3,7 +3,7 @@
 use super::Plan;
 use crate::choose::{self, Answer};
 use crate::config::WhenFull;
-use crate::error::{Capacity, Error};
+use crate::error::{Capacity, Error, Refusal};
 use crate::mounts::Spot;
 use crate::precedence::{Cause, Precedence};
 use crate::state::{Context, State};
@@ -21,7 +21,7 @@ impl Plan {
         answer: &Answer<'_>,
         precedence: Precedence,
         cause: &Cause,
-    ) -> Result<(), Error> {
+    ) -> Result<(), Refusal> {
         self.clear();
         self.add_answer(context, answer, precedence, cause)?;
         self.check_with_line(context.state, answer.voice.slot)
@@ -29,7 +29,7 @@ impl Plan {
 
     /// As [`Plan::check`], with the line itself. What polling cures comes last, so as to hide nothing.
     #[inline(always)]
-    pub fn check_with_line(&self, state: &State, slot: u32) -> Result<(), Error> {
+    pub fn check_with_line(&self, state: &State, slot: u32) -> Result<(), Refusal> {
         let (line, State { mounts, marks, .. }) = (&self.line, state);
         if !marks.has_room_for_lines(self.used.len()) {
             let new = self.used.iter().filter(|step| step.needs_room(mounts, marks));
@@ -73,8 +73,8 @@ impl Plan {
     fn shortage(&mut self, context: &Context<'_>, rule: Spot) -> Option<Capacity> {
         let (answer, cause) = (choose::answer(context, rule)?, context.cause.copied());
         match self.prepare(context, &answer, Precedence::default(), &cause.unwrap_or_default()) {
-            Err(Error::Full(Capacity::Cues | Capacity::Listeners)) => None,
-            Err(Error::Full(capacity)) => Some(capacity),
+            Err(Refusal(&Error::Full(Capacity::Cues | Capacity::Listeners))) => None,
+            Err(Refusal(&Error::Full(capacity))) => Some(capacity),
             _ => None,
         }
     }

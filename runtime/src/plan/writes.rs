@@ -1,7 +1,7 @@
 //! Planning what a rule spends, and what it writes to memory.
 
 use super::{Plan, PlannedWrite};
-use crate::error::Error;
+use crate::error::{Error, Refusal};
 use crate::facts::{Origin, Scope};
 use crate::marks::Mark;
 use crate::mounts::{Rule, Spot};
@@ -20,7 +20,7 @@ impl Plan {
         context: &Context<'_>,
         rule: Rule<'_>,
         remembered: u32,
-    ) -> Result<(), Error> {
+    ) -> Result<(), Refusal> {
         let marks = Mark::count_for(rule.record.flags, rule.options.cooldown.get());
         let writes = context.escalation().len() | (remembered | rule.record.writes.len) as usize;
         if marks | writes == 0 { Ok(()) } else { self.add_effects(context, rule.spot, remembered) }
@@ -32,7 +32,7 @@ impl Plan {
         context: &Context<'_>,
         spot: Spot,
         remembered: u32,
-    ) -> Result<(), Error> {
+    ) -> Result<(), Refusal> {
         let State { mounts, clock, .. } = context.state;
         let Rule { mounted, record, options, .. } = Rule::new(mounts, spot);
         let (rule, speaker, cooldown) =
@@ -96,9 +96,14 @@ impl Plan {
     }
 
     #[inline]
-    pub(super) fn write(&mut self, scope: Scope, fact: Fact, origin: Origin) -> Result<(), Error> {
+    pub(super) fn write(
+        &mut self,
+        scope: Scope,
+        fact: Fact,
+        origin: Origin,
+    ) -> Result<(), Refusal> {
         if !has_room(&self.writes, 1) {
-            return Err(Error::Invalid("one line may write 256 facts at most"));
+            return Err(Refusal(&Error::Invalid("one line may write 256 facts at most")));
         }
         self.writes.push(PlannedWrite { scope, fact, origin });
         Ok(())

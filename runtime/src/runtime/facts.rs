@@ -2,7 +2,7 @@
 
 use super::Runtime;
 use crate::clock::Time;
-use crate::error::Error;
+use crate::error::{Error, Refusal};
 use crate::facts::{Origin, Remembered, Scope};
 use crate::persist::Call;
 use crate::request::Owner;
@@ -11,7 +11,7 @@ use crate::state::State;
 use sayso_kernel::{Fact, Key, Value};
 
 #[inline]
-pub(super) fn scope(state: &State, owner: Owner) -> Result<Scope, Error> {
+pub(super) fn scope(state: &State, owner: Owner) -> Result<Scope, Refusal> {
     Ok(match owner {
         Owner::World => Scope::World,
         Owner::Speaker(speaker) => Scope::Speaker(state.speakers.slot_of(speaker)?),
@@ -19,20 +19,25 @@ pub(super) fn scope(state: &State, owner: Owner) -> Result<Scope, Error> {
     })
 }
 
-fn memory_scope(state: &State, owner: Owner) -> Result<Scope, Error> {
+fn memory_scope(state: &State, owner: Owner) -> Result<Scope, Refusal> {
     match owner {
-        Owner::Region(_) => Err(Error::Invalid("a region has facts, but no memory")),
+        Owner::Region(_) => Err(Refusal(&Error::Invalid("a region has facts, but no memory"))),
         _ => scope(state, owner),
     }
 }
 
-fn set_facts(state: &mut State, owner: Owner, facts: &[Fact]) -> Result<(), Error> {
+fn set_facts(state: &mut State, owner: Owner, facts: &[Fact]) -> Result<(), Refusal> {
     facts.iter().try_for_each(|fact| state.names.check_fact(fact))?;
     let scope = scope(state, owner)?;
     state.write_facts().set(scope, facts)
 }
 
-fn remember(state: &mut State, owner: Owner, fact: Fact, lasts: Option<Time>) -> Result<(), Error> {
+fn remember(
+    state: &mut State,
+    owner: Owner,
+    fact: Fact,
+    lasts: Option<Time>,
+) -> Result<(), Refusal> {
     state.names.check_fact(&fact)?;
     let fact = if lasts == Some(0) { Fact::new(fact.key, Value::MISSING) } else { fact };
     let (scope, origin) = (memory_scope(state, owner)?, Origin::new(0, state.clock.now(), lasts));
@@ -59,21 +64,21 @@ impl Runtime {
 
     #[inline(never)]
     fn set_any_facts(&mut self, owner: Owner, facts: &[Fact]) -> Result<(), Error> {
-        self.recorded(
+        Ok(self.recorded(
             || Call::SetFacts { owner, facts: facts.into() },
             |engine| set_facts(&mut engine.state, owner, facts),
-        )
+        )?)
     }
 
     /// Removes all of an owner's facts.
     pub fn clear_facts(&mut self, owner: impl Into<Owner>) -> Result<(), Error> {
         let owner = owner.into();
-        self.recorded(
+        Ok(self.recorded(
             || Call::ClearFacts { owner },
             |Engine { state, .. }| {
                 scope(state, owner).map(|scope| state.write_facts().clear(scope))
             },
-        )
+        )?)
     }
 
     /// An owner's facts, in order of key.
@@ -89,10 +94,10 @@ impl Runtime {
         lasts: Option<Time>,
     ) -> Result<(), Error> {
         let owner = owner.into();
-        self.recorded(
+        Ok(self.recorded(
             || Call::Remember { owner, fact, lasts },
             |engine| remember(&mut engine.state, owner, fact, lasts),
-        )
+        )?)
     }
 
     /// What is remembered under `key`: missing if it is unwritten or expired, whatever its default.

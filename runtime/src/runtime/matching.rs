@@ -183,11 +183,11 @@ impl Runtime {
 impl Runtime {
     /// The query that raising `request` next would make, to [explain](Moment::explain) or to read.
     pub fn moment<'a>(&'a self, request: &Request<'a>) -> Result<Moment<'a>, Error> {
-        Context::next(self.state(), request).map(Moment::new)
+        Ok(Context::next(self.state(), request).map(Moment::new)?)
     }
 
     /// The same for a bare match.
     pub fn bare_moment<'a>(&'a self, query: &Query<'a>) -> Result<Moment<'a>, Error> {
-        Context::bare(self.state(), query).map(Moment::new)
+        Ok(Context::bare(self.state(), query).map(Moment::new)?)
     }
 }

@@ -41,6 +41,7 @@ pub struct Scratch {
 impl Runtime {
     /// Reserves all the room that `config` asks for. The clock starts at 0.
     pub fn new(config: Config) -> Result<Self, Error> {
+        config.validate()?;
         Ok(Self { engine: Engine::new(config)?, recorder: None })
     }
 

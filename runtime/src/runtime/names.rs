@@ -14,30 +14,30 @@ use sayso_kernel::{Key, Value, Word};
 impl Runtime {
     /// The id of a key. `world.bell` and `worldbell` are the same key.
     pub fn key(&mut self, name: &str) -> Result<Key, Error> {
-        self.naming(|names| names.key(check_name(name)?))
+        Ok(self.naming(|names| names.key(check_name(name)?))?)
     }
 
     /// The id of a word, such as a concept or a speaker's name.
     pub fn word(&mut self, name: &str) -> Result<Word, Error> {
-        self.naming(|names| names.word(check_name(name)?))
+        Ok(self.naming(|names| names.word(check_name(name)?))?)
     }
 
     /// As [`Runtime::key`], for a name that a database brings: it may allocate, and takes no spare room.
     pub(crate) fn key_growing(&mut self, name: &str) -> Result<Key, Error> {
         let State { names, facts, .. } = self.state_mut();
         let key = names.key_growing(check_name(name)?)?;
-        facts.fit(names).map(|()| key)
+        Ok(facts.fit(names).map(|()| key)?)
     }
 
     /// As [`Runtime::key_growing`], for a word.
     pub(crate) fn word_growing(&mut self, name: &str) -> Result<Word, Error> {
-        self.state_mut().names.word_growing(check_name(name)?)
+        Ok(self.state_mut().names.word_growing(check_name(name)?)?)
     }
 
     /// The value that `text` stands for: missing if it is empty, a number if all of it is a
     /// decimal, and otherwise a word.
     pub fn value(&mut self, text: &str) -> Result<Value, Error> {
-        self.naming(|names| names.value(text))
+        Ok(self.naming(|names| names.value(text))?)
     }
 
     #[inline(always)]

@@ -17,12 +17,12 @@ impl Runtime {
     /// All state: speakers, facts, memory, what is spent, lines in progress, what is pending, cues
     /// not yet polled, the clock and the random generator. The databases are not in it.
     pub fn save(&self) -> Result<Vec<u8>, Error> {
-        persist::save(self.state(), &[])
+        Ok(persist::save(self.state(), &[])?)
     }
 
     /// A region's facts alone, to keep while it is unmounted.
     pub fn save_region(&self, mount: Mount) -> Result<Vec<u8>, Error> {
-        persist::save_region(self.state(), self.facts(mount)?)
+        Ok(persist::save_region(self.state(), self.facts(mount)?)?)
     }
 
     /// Replaces all state with a save's, and lists what the save refers to that is not mounted.

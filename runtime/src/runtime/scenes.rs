@@ -77,10 +77,10 @@ impl Runtime {
     /// Closes a scene, and ends the conversations that it owns.
     pub fn close_scene(&mut self, scene: Word) -> Result<(), Error> {
         match self.scene(scene)? {
-            (key, true) => self.recorded(
+            (key, true) => Ok(self.recorded(
                 || Call::CloseScene { scene },
                 |engine| actions::close_scene(&mut engine.state, scene, key),
-            ),
+            )?),
             (_, false) => Err(Error::Invalid("the scene is not open")),
         }
     }

@@ -88,19 +88,19 @@ impl Runtime {
         if position.iter().flatten().any(|coordinate| !coordinate.is_finite()) {
             return Err(Error::Invalid("a position must be three finite numbers"));
         }
-        self.recorded(
+        Ok(self.recorded(
             || Call::SetPosition { speaker, position },
             |engine| engine.state.speakers.status_mut(speaker).map(|it| it.position = position),
-        )
+        )?)
     }
 
     /// Moves a speaker to a place, which rules see as the fact `place`. All start in one with no name.
     pub fn set_place(&mut self, speaker: Speaker, place: Option<Word>) -> Result<(), Error> {
         place.map_or(Ok(()), |place| self.state().names.check_word(place))?;
-        self.recorded(
+        Ok(self.recorded(
             || Call::SetPlace { speaker, place },
             |engine| engine.state.speakers.status_mut(speaker).map(|it| it.place = place),
-        )
+        )?)
     }
 
     /// Whether `listener` would hear a line of `speaker`'s now.
@@ -119,7 +119,7 @@ impl Runtime {
         let id = self.speaker_id(whom)?;
         let listener_id = listener.map(|listener| self.speaker_id(listener)).transpose()?;
         check_name(name)?;
-        self.recorded(
+        Ok(self.recorded(
             || Call::SetKnownAs { whom, listener, name: LabelText(name.into()) },
             |Engine { state, .. }| {
                 let mark = listener_id.map(|speaker| Mark::Knows { whom: id, speaker });
@@ -130,7 +130,7 @@ impl Runtime {
                     None => state.speakers.status_mut(whom).map(|it| it.label = Some(label)),
                 }
             },
-        )
+        )?)
     }
 
     /// What `listener` calls `whom`: what it has learnt, or what strangers do, or else its name.

@@ -3,7 +3,7 @@
 use super::{Runtime, Scratch};
 use crate::clock::Time;
 use crate::cues::{Cue, StopReason, Ticket};
-use crate::error::Error;
+use crate::error::{Error, Refusal};
 use crate::persist::Call;
 use crate::playback::{ActiveLine, Phase};
 use crate::precedence::Cause;
@@ -18,21 +18,21 @@ impl Runtime {
     #[inline]
     pub fn raise(&mut self, request: &Request<'_>) -> Result<Outcome, Error> {
         let Request { speaker, concept, facts } = *request;
-        self.recorded(
+        Ok(self.recorded(
             || Call::Raise { speaker, concept, facts: facts.into() },
             |engine| engine.raise(request, &Cause::default()),
-        )
+        )?)
     }
 
     /// Raises with the draws of an earlier preview.
     pub(crate) fn raise_as(&mut self, request: &Request<'_>, raise: u64) -> Result<Outcome, Error> {
-        self.engine.raise_with(request, &Cause::default(), raise, RuleSource::Search)
+        Ok(self.engine.raise_with(request, &Cause::default(), raise, RuleSource::Search)?)
     }
 
     /// What [`Runtime::raise`] would choose if it were called next. Changes nothing.
     pub fn preview(&mut self, request: &Request<'_>) -> Result<Option<Choice>, Error> {
         let Engine { state, scratch, plan } = &mut self.engine;
-        speech::preview(state, scratch, plan, request, false)
+        Ok(speech::preview(state, scratch, plan, request, false)?)
     }
 
     /// Previews each request into the same position of `choices`. To share a crowd between threads,
@@ -75,7 +75,7 @@ impl Runtime {
     pub fn speak(&mut self, request: &Request<'_>, choice: &Choice) -> Result<Outcome, Error> {
         let Request { speaker, concept, facts } = *request;
         let Choice { rule_id: rule, line_id: line, raise, .. } = *choice;
-        self.recorded(
+        Ok(self.recorded(
             || Call::Speak { speaker, concept, facts: facts.into(), rule, raise },
             |engine| {
                 engine.raise_with(
@@ -85,7 +85,7 @@ impl Runtime {
                     RuleSource::Previewed { rule, line },
                 )
             },
-        )
+        )?)
     }
 }
 
@@ -102,7 +102,7 @@ impl Runtime {
         if elapsed.cast_signed() < 0 {
             return Err(Error::Invalid("the time that has passed is negative"));
         }
-        self.recorded(|| Call::Advance { elapsed }, |engine| engine.advance(elapsed))
+        Ok(self.recorded(|| Call::Advance { elapsed }, |engine| engine.advance(elapsed))?)
     }
 }
 
@@ -198,7 +198,7 @@ impl Runtime {
     }
 
     /// The line that `ticket` names, after its speaker's slot and handle.
-    fn find_active(&self, ticket: Ticket) -> Result<(u32, Speaker, &ActiveLine), Error> {
+    fn find_active(&self, ticket: Ticket) -> Result<(u32, Speaker, &ActiveLine), Refusal> {
         self.state().playback.find(ticket).map(|(slot, line)| (slot, line.utterance.speaker, line))
     }
 }

@@ -1,7 +1,7 @@
 //! What one thread changes while it searches.
 
 use super::Search;
-use crate::error::Error;
+use crate::error::{Error, Refusal};
 use crate::facts::Facts;
 use crate::mounts::{Mounted, Mounts};
 use crate::names::Names;
@@ -73,7 +73,7 @@ impl<'a> Search<'a> {
         (matcher, (&mut cached.frame, self.facts.columns(mount)))
     }
 
-    pub fn new_scratch(self) -> Result<Scratch, Error> {
+    pub fn new_scratch(self) -> Result<Scratch, Refusal> {
         let mut frames = reserved(self.mounts.list().len() as u32)?;
         for mounted in self.mounts.list() {
             frames.push(self.new_frame(mounted)?);
@@ -83,19 +83,23 @@ impl<'a> Search<'a> {
     }
 
     #[inline]
-    pub fn check(self, scratch: &Scratch) -> Result<(), Error> {
+    pub fn check(self, scratch: &Scratch) -> Result<(), Refusal> {
         let fits = Arc::ptr_eq(&scratch.runtime, &self.searcher.identity)
             && scratch.generation == self.mounts.generation();
-        if fits { Ok(()) } else { Err(Error::StaleScratch) }
+        if fits { Ok(()) } else { Err(Refusal(&Error::StaleScratch)) }
     }
 
     /// A frame for a database that is about to be mounted. Also makes room in `scratch` for it.
-    pub fn prepare_frame(self, scratch: &mut Scratch, new: &Mounted) -> Result<CachedFrame, Error> {
+    pub fn prepare_frame(
+        self,
+        scratch: &mut Scratch,
+        new: &Mounted,
+    ) -> Result<CachedFrame, Refusal> {
         scratch.frames.try_reserve(1)?;
         self.new_frame(new)
     }
 
-    fn new_frame(self, mounted: &Mounted) -> Result<CachedFrame, Error> {
+    fn new_frame(self, mounted: &Mounted) -> Result<CachedFrame, Refusal> {
         let frame = mounted.matcher().new_frame(self.names.tables())?;
         let mut cached = CachedFrame { frame, version: 0 };
         cached.catch_up(mounted.matcher(), self.names, self.facts);

@@ -3,7 +3,7 @@
 use crate::agenda::{DeferredAction, Job, Task};
 use crate::clock::SECOND;
 use crate::draw::{Dice, Purpose};
-use crate::error::Error;
+use crate::error::Refusal;
 use crate::facts::{Origin, Scope};
 use crate::marks::Mark;
 use crate::names::keys;
@@ -20,7 +20,7 @@ pub(super) fn perform(
     state: &mut State,
     speaker: Speaker,
     action: DeferredAction,
-) -> Result<(), Error> {
+) -> Result<(), Refusal> {
     match action {
         DeferredAction::CloseScene { scene, key } => close_scene(state, scene, key)?,
         DeferredAction::EndConversation { name } => {
@@ -60,7 +60,7 @@ pub(super) fn perform(
 }
 
 /// A scene is open while the world remembers its `key`, which is `scene.NAME`.
-pub(crate) fn close_scene(state: &mut State, scene: Word, key: Key) -> Result<(), Error> {
+pub(crate) fn close_scene(state: &mut State, scene: Word, key: Key) -> Result<(), Refusal> {
     state.conversations.end_all_in(scene);
     state.names.check_key(key)?;
     let origin = Origin::new(0, state.clock.now(), None);

@@ -10,7 +10,7 @@ use crate::agenda::{ActiveBeat, BeatPhase, Job, Task};
 use crate::choose::{self, Answer, Pick};
 use crate::clock::NEVER;
 use crate::cues::StopReason;
-use crate::error::Error;
+use crate::error::{Error, Refusal};
 use crate::mounts::{Line, Rule, Spot};
 use crate::notice::{Notice, UnsaidReason};
 use crate::playback::Point;
@@ -49,7 +49,7 @@ fn next_line_of<'a>(state: &'a State, beat: &ActiveBeat) -> Option<Line<'a>> {
 }
 
 /// Checks for the room that polling would make, before anything of the beat has changed.
-fn check_cues_for_next_line(state: &State, task: &Task) -> Result<(), Error> {
+fn check_cues_for_next_line(state: &State, task: &Task) -> Result<(), Refusal> {
     let Job::Beat(beat) = task.job else { return Ok(()) };
     state.cues.check_room_for_line()?;
     let voice =
@@ -61,7 +61,7 @@ fn check_cues_for_next_line(state: &State, task: &Task) -> Result<(), Error> {
 impl Engine {
     /// The line has reached the point of no return: its beat now counts as said, even if there is no
     /// room for all that it writes. That is reported.
-    pub fn pass_point(&mut self, slot: u32) -> Result<(), Error> {
+    pub fn pass_point(&mut self, slot: u32) -> Result<(), Refusal> {
         let Self { state, plan, .. } = self;
         state.playback.change(slot, |line| line.point = Point::Elsewhere);
         let Some((position, beat)) = beat_of(state, slot).filter(|(_, beat)| !beat.passed) else {
@@ -74,7 +74,7 @@ impl Engine {
         let planned =
             plan.add_rule_effects(&context, Rule::new(&state.mounts, rule), task.remembered);
         let result = planned.and(plan.apply_what_fits(state));
-        if let Err(Error::Full(capacity)) = result {
+        if let Err(Refusal(&Error::Full(capacity))) = result {
             let rule = state.mounts.rule_name(beat.rule);
             state.callbacks.notify(Notice::Unwritten { rule, capacity });
         }
@@ -82,7 +82,7 @@ impl Engine {
     }
 
     /// The line is ending. If it is its beat's last, the beat closes.
-    pub(super) fn finish_beat_if_last(&mut self, slot: u32) -> Result<(), Error> {
+    pub(super) fn finish_beat_if_last(&mut self, slot: u32) -> Result<(), Refusal> {
         let Some((_, &mut beat)) = beat_of(&mut self.state, slot) else { return Ok(()) };
         if next_line_of(&self.state, &beat).is_some() {
             return Ok(());
@@ -94,7 +94,7 @@ impl Engine {
     }
 
     /// Issues what follows a beat, and is done with it.
-    fn close_beat(&mut self, task: &mut Task) -> Result<bool, Error> {
+    fn close_beat(&mut self, task: &mut Task) -> Result<bool, Refusal> {
         let (Self { state, plan, .. }, Job::Beat(beat)) = (self, task.job) else {
             return Ok(false);
         };
@@ -117,7 +117,7 @@ impl Engine {
     }
 
     /// The quiet after one of a beat's lines is over.
-    pub(super) fn continue_beat(&mut self, slot: u32) -> Result<(), Error> {
+    pub(super) fn continue_beat(&mut self, slot: u32) -> Result<(), Refusal> {
         let position = beat_of(&mut self.state, slot).map(|(position, _)| position);
         if let Some(position) = position {
             check_cues_for_next_line(&self.state, &self.state.agenda.tasks()[position])?;
@@ -126,7 +126,7 @@ impl Engine {
         position.map_or(Ok(()), |position| self.run_task(position, Self::speak_next_line))
     }
 
-    fn speak_next_line(&mut self, task: &mut Task) -> Result<bool, Error> {
+    fn speak_next_line(&mut self, task: &mut Task) -> Result<bool, Refusal> {
         let Job::Beat(beat) = task.job else { return Ok(false) };
         let Self { state, plan, .. } = self;
         let (Some((context, rule)), Some(next)) =
@@ -172,7 +172,7 @@ impl Engine {
     }
 
     /// Gives up the rest of a beat. Past its point of no return, what follows it is still issued.
-    fn end_early(&mut self, task: &mut Task, reason: UnsaidReason<'_>) -> Result<bool, Error> {
+    fn end_early(&mut self, task: &mut Task, reason: UnsaidReason<'_>) -> Result<bool, Refusal> {
         let Job::Beat(beat) = task.job else { return Ok(false) };
         let is_mounted = self.state.mounts.resolve_rule(beat.rule).is_some();
         if !is_mounted || !beat.passed || next_line_of(&self.state, &beat).is_some() {
@@ -190,7 +190,7 @@ impl Engine {
 
     /// Goes on with a paused beat. Bridges back to an interrupted one, and the next time takes it up
     /// again.
-    pub(super) fn resume_beat(&mut self, task: &mut Task) -> Result<bool, Error> {
+    pub(super) fn resume_beat(&mut self, task: &mut Task) -> Result<bool, Refusal> {
         let Job::Beat(beat) = task.job else { return Ok(false) };
         let cause =
             Cause { precedence: Precedence { guard: None, ..beat.precedence }, ..Cause::default() };

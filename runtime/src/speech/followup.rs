@@ -5,7 +5,7 @@ use super::{Engine, RuleSource};
 use crate::agenda::{Job, Respondents, Task};
 use crate::choose::{self, crowd};
 use crate::draw::Purpose;
-use crate::error::Error;
+use crate::error::Refusal;
 use crate::names::keys;
 use crate::notice::UnsaidReason;
 use crate::plan::Plan;
@@ -22,7 +22,7 @@ const DISTANCE_AT: usize = 1;
 
 impl Engine {
     /// After an error the followup can be asked again, and goes on from where it was.
-    pub(super) fn ask_followup(&mut self, task: &mut Task) -> Result<(), Error> {
+    pub(super) fn ask_followup(&mut self, task: &mut Task) -> Result<(), Refusal> {
         let Job::Followup { asked, concept, precedence } = task.job else { return Ok(()) };
         let Some(deepened) = self.deepen(precedence, concept) else { return Ok(()) };
         let cause = Cause {
@@ -71,7 +71,7 @@ impl Engine {
     }
 
     /// Scores every listener, and lets the best speak. The others spend nothing.
-    fn ask_any(&mut self, task: &mut Task, concept: Word, cause: &Cause) -> Result<(), Error> {
+    fn ask_any(&mut self, task: &mut Task, concept: Word, cause: &Cause) -> Result<(), Refusal> {
         let (state, mut best, mut first) = (&self.state, None, None);
         let (raise, scratch) = (state.counters.raises(), &mut self.scratch);
         let issuer = state.speakers.get(task.speaker).ok();

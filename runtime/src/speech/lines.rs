@@ -1,7 +1,7 @@
 //! A line's life once it is chosen: started, then ended or cut off. Lines go by their speakers' slots.
 
 use crate::cues::{CueKind, QueuedCue, QueuedListener, StopReason, Ticket, Utterance};
-use crate::error::Error;
+use crate::error::Refusal;
 use crate::notice::UnsaidReason;
 use crate::playback::{ActiveLine, Phase};
 use crate::state::State;
@@ -36,7 +36,7 @@ pub(super) fn pass_by(state: &mut State, slot: u32, line: &ActiveLine) {
 }
 
 /// Starts a line whose predelay is over, unless it has been unmounted meanwhile.
-pub(super) fn start_chosen(state: &mut State, slot: u32) -> Result<(), Error> {
+pub(super) fn start_chosen(state: &mut State, slot: u32) -> Result<(), Refusal> {
     let Some(utterance) = state.playback.get(slot).map(|line| line.utterance) else {
         return Ok(());
     };

@@ -15,7 +15,7 @@ pub(crate) use preview::{preview, preview_each};
 pub(crate) use raise::RuleSource;
 
 use crate::config::Config;
-use crate::error::Error;
+use crate::error::Refusal;
 use crate::plan::Plan;
 use crate::search::Scratch;
 use crate::state::State;
@@ -29,7 +29,7 @@ pub(crate) struct Engine {
 }
 
 impl Engine {
-    pub fn new(config: Config) -> Result<Self, Error> {
+    pub fn new(config: Config) -> Result<Self, Refusal> {
         let state = State::new(config)?;
         Ok(Self { scratch: state.search().new_scratch()?, plan: Plan::new(&state.config)?, state })
     }

@@ -2,7 +2,7 @@
 
 use super::raise::winner;
 use crate::choose::{self, crowd};
-use crate::error::Error;
+use crate::error::Refusal;
 use crate::plan::Plan;
 use crate::precedence::Cause;
 use crate::priority::{self, Decision};
@@ -18,7 +18,7 @@ pub(crate) fn preview(
     plan: &mut Plan,
     request: &Request<'_>,
     is_sifted: bool,
-) -> Result<Option<Choice>, Error> {
+) -> Result<Option<Choice>, Refusal> {
     let (context, cause) = (Context::next(state, request)?, &Cause::default());
     Ok(winner(&context, scratch, plan, is_sifted).and_then(|(rule, score)| {
         let answer = choose::answer(&context, rule)?;

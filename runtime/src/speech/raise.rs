@@ -5,7 +5,7 @@ use crate::agenda::{Job, Task};
 use crate::choose::{self, Answer, crowd};
 use crate::clock::Time;
 use crate::cues::{StopReason, Ticket};
-use crate::error::Error;
+use crate::error::Refusal;
 use crate::mounts::{Line, Rule, Spot};
 use crate::notice::{Notice, UnsaidReason};
 use crate::plan::Plan;
@@ -33,7 +33,7 @@ pub(crate) enum RuleSource {
 impl Engine {
     /// The count of raises moves on unless there is an error.
     #[inline]
-    pub fn raise(&mut self, request: &Request<'_>, cause: &Cause) -> Result<Outcome, Error> {
+    pub fn raise(&mut self, request: &Request<'_>, cause: &Cause) -> Result<Outcome, Refusal> {
         self.raise_with(request, cause, self.state.counters.raises(), RuleSource::Search)
     }
 
@@ -44,7 +44,7 @@ impl Engine {
         cause: &Cause,
         raise: u64,
         source: RuleSource,
-    ) -> Result<Outcome, Error> {
+    ) -> Result<Outcome, Refusal> {
         let Self { state, scratch, plan } = self;
         state.names.check_word(request.concept)?;
         let speaker = state.speakers.present(request.speaker)?;
@@ -138,7 +138,7 @@ fn report_unsaid(context: &Context<'_>, reason: UnsaidReason<'_>) {
 
 /// A request that polling will make room for is made again, so it is not shown or reported yet.
 #[cold]
-fn refuse(context: &Context<'_>, error: Error) -> Error {
+fn refuse(context: &Context<'_>, error: Refusal) -> Refusal {
     if !context.state.cues.polling_cures(&error) {
         trace(context, Outcome::Silence);
         report_unsaid(context, UnsaidReason::of(&error));

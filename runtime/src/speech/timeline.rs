@@ -3,7 +3,7 @@
 use super::{Engine, actions, lines};
 use crate::agenda::{ActiveBeat, Job, Task};
 use crate::clock::{SECOND, Time};
-use crate::error::Error;
+use crate::error::Refusal;
 use crate::notice::{Notice, UnsaidReason};
 use crate::playback::{ActiveLine, Phase, Point};
 use crate::precedence::{Cause, Precedence};
@@ -53,7 +53,7 @@ fn pass_time(state: &mut State, until: Time) {
 
 impl Engine {
     #[inline]
-    pub fn advance(&mut self, elapsed: Time) -> Result<(), Error> {
+    pub fn advance(&mut self, elapsed: Time) -> Result<(), Refusal> {
         let target = self.state.clock.extend_target(elapsed);
         if self.state.clock.next_due() <= target {
             return self.run_until(target);
@@ -64,7 +64,7 @@ impl Engine {
 
     /// An error that polling cures stops the update, and the next goes on from there. After any
     /// other, that one step is given up.
-    fn run_until(&mut self, target: Time) -> Result<(), Error> {
+    fn run_until(&mut self, target: Time) -> Result<(), Refusal> {
         let mut result = Ok(());
         loop {
             let state = &mut self.state;
@@ -98,7 +98,7 @@ impl Engine {
     }
 
     /// Does the next thing that is due for a line.
-    fn step_line(&mut self, slot: u32) -> Result<(), Error> {
+    fn step_line(&mut self, slot: u32) -> Result<(), Refusal> {
         let state = &mut self.state;
         let Some(line) = state.playback.get(slot) else { return Ok(()) };
         match line.phase {
@@ -113,7 +113,7 @@ impl Engine {
     }
 
     /// The line ends even if there is no room for what its beat writes or issues. That is reported.
-    pub fn finish_line(&mut self, slot: u32) -> Result<(), Error> {
+    pub fn finish_line(&mut self, slot: u32) -> Result<(), Refusal> {
         let Some(&ActiveLine { point, in_beat, .. }) = self.state.playback.get(slot) else {
             return Ok(());
         };
@@ -124,7 +124,7 @@ impl Engine {
     }
 
     #[inline(never)]
-    fn step_task(&mut self, position: usize) -> Result<(), Error> {
+    fn step_task(&mut self, position: usize) -> Result<(), Refusal> {
         // A conversation cannot keep a more urgent request waiting, and one whose limit is up
         // still has its turn if the turn has come.
         let outranking = match self.state.agenda.tasks()[position].job {
@@ -144,8 +144,8 @@ impl Engine {
     pub(super) fn run_task(
         &mut self,
         position: usize,
-        run: fn(&mut Self, &mut Task) -> Result<bool, Error>,
-    ) -> Result<(), Error> {
+        run: fn(&mut Self, &mut Task) -> Result<bool, Refusal>,
+    ) -> Result<(), Refusal> {
         let mut task = self.state.agenda.take(position);
         let result = run(self, &mut task);
         if result.as_ref().map_or_else(|error| self.state.cues.polling_cures(error), |&stays| stays)
@@ -157,7 +157,7 @@ impl Engine {
         result.map(drop)
     }
 
-    fn fall_due(&mut self, task: &mut Task) -> Result<bool, Error> {
+    fn fall_due(&mut self, task: &mut Task) -> Result<bool, Refusal> {
         match task.job {
             Job::Followup { .. } => self.ask_followup(task)?,
             Job::Stimulus { concept, .. } => {
@@ -175,7 +175,7 @@ impl Engine {
         Ok(false)
     }
 
-    fn take_turn(&mut self, task: &mut Task) -> Result<bool, Error> {
+    fn take_turn(&mut self, task: &mut Task) -> Result<bool, Refusal> {
         let Job::Waiting { concept, precedence, is_reaction, voice, .. } = task.job else {
             return self.resume_beat(task);
         };
@@ -197,7 +197,7 @@ impl Engine {
         task: &Task,
         concept: Word,
         cause: Cause,
-    ) -> Result<Outcome, Error> {
+    ) -> Result<Outcome, Refusal> {
         let Some(precedence) = self.deepen(cause.precedence, concept) else {
             return Ok(Outcome::Dropped);
         };

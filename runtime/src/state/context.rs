@@ -2,7 +2,7 @@
 
 use super::{Audibility, Moment, State};
 use crate::draw::{Dice, Purpose};
-use crate::error::Error;
+use crate::error::Refusal;
 use crate::facts::{InlineFacts, Layer, Layers, Scope};
 use crate::mounts::Spot;
 use crate::names::keys;
@@ -79,14 +79,14 @@ impl<'a> Context<'a> {
         }
     }
 
-    pub fn bare(state: &'a State, query: &Query<'a>) -> Result<Self, Error> {
+    pub fn bare(state: &'a State, query: &Query<'a>) -> Result<Self, Refusal> {
         let speaker = query.speaker.map(|speaker| state.speakers.get(speaker)).transpose()?;
         Ok(Self { bare_layers: Some(query.layers), ..Self::empty(state, speaker, query.concept) })
     }
 
     /// The query that `request` would make if it were raised next.
     #[inline]
-    pub fn next(state: &'a State, request: &Request<'a>) -> Result<Self, Error> {
+    pub fn next(state: &'a State, request: &Request<'a>) -> Result<Self, Refusal> {
         let speaker = state.speakers.present(request.speaker)?;
         Ok(Self::new(state, speaker, request.concept, request.facts, state.counters.raises()))
     }

@@ -1,7 +1,7 @@
 //! Who can hear a speaker, and what they call it.
 
 use super::State;
-use crate::error::Error;
+use crate::error::Refusal;
 use crate::labels::Label;
 use crate::marks::Mark;
 use crate::speakers::{Speaker, SpeakerRecord};
@@ -87,8 +87,8 @@ impl State {
     pub fn for_each_listener(
         &mut self,
         speaker: Speaker,
-        mut each: impl FnMut(&mut Self, u32) -> Result<(), Error>,
-    ) -> Result<(), Error> {
+        mut each: impl FnMut(&mut Self, u32) -> Result<(), Refusal>,
+    ) -> Result<(), Refusal> {
         let Ok(speaker) = self.speakers.present(speaker).map(|it| it.slot) else { return Ok(()) };
         for position in 0..self.speakers.handles().len() {
             let listener = self.speakers.get(self.speakers.handles()[position])?;

@@ -19,7 +19,7 @@ use crate::clock::{Clock, Counters};
 use crate::config::Config;
 use crate::conversations::{Conversation, Conversations};
 use crate::cues::Cues;
-use crate::error::Error;
+use crate::error::{Error, Refusal};
 use crate::facts::{FactWriter, Facts};
 use crate::marks::Marks;
 use crate::mounts::Mounts;
@@ -53,10 +53,10 @@ pub(crate) struct State {
 }
 
 impl State {
-    pub fn new(config: Config) -> Result<Self, Error> {
-        config.validate()?;
+    pub fn new(config: Config) -> Result<Self, Refusal> {
         let names = Names::new(config.names)?;
-        let lanes = Lanes::new(Simd::best()).ok_or(Error::SimdUnavailable(Simd::best()))?;
+        let lanes =
+            Lanes::new(Simd::best()).ok_or(Refusal(&Error::SimdUnavailable(Simd::Scalar)))?;
         Ok(Self {
             mounts: Mounts::default(),
             searcher: Searcher::new(lanes),
@@ -92,7 +92,7 @@ impl State {
     }
 
     /// Call it whenever the room for names may have grown.
-    pub fn fit_names(&mut self) -> Result<(), Error> {
+    pub fn fit_names(&mut self) -> Result<(), Refusal> {
         self.facts.fit(&self.names).and(self.mounts.fit(&self.names))
     }
 

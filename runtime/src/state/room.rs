@@ -2,7 +2,7 @@
 
 use super::State;
 use crate::agenda::{DeferredAction, Job, Task};
-use crate::error::{Capacity, Error};
+use crate::error::{Capacity, Refusal};
 use crate::labels::Label;
 use crate::marks::Mark;
 use crate::mounts::{Rule, Spot};
@@ -14,7 +14,7 @@ impl State {
         &self,
         slot: u32,
         known: impl FnOnce() -> Option<usize>,
-    ) -> Result<(), Error> {
+    ) -> Result<(), Refusal> {
         if self.cues.has_room_for_listeners(self.speakers.handles().len()) {
             return Ok(());
         }
@@ -35,7 +35,7 @@ impl State {
     /// Checks for room to set `marks` now and `later` more, beside those that beats under way will
     /// set at their points of no return.
     #[inline]
-    pub fn check_room_for_marks(&self, marks: &[(Mark, u64)], later: usize) -> Result<(), Error> {
+    pub fn check_room_for_marks(&self, marks: &[(Mark, u64)], later: usize) -> Result<(), Refusal> {
         let (count, tasks) = (marks.len() + later, self.agenda.tasks());
         if count == 0 || self.marks.has_ample_room(count + Mark::MOST_FOR_A_RULE * tasks.len()) {
             return Ok(());
@@ -44,7 +44,7 @@ impl State {
     }
 
     #[cold]
-    fn count_room_for_marks(&self, marks: &[(Mark, u64)], later: usize) -> Result<(), Error> {
+    fn count_room_for_marks(&self, marks: &[(Mark, u64)], later: usize) -> Result<(), Refusal> {
         let promised = self.agenda.tasks().iter().filter_map(|task| match task.job {
             Job::Beat(beat) if !beat.passed => self.mounts.resolve_rule(beat.rule),
             _ => None,
@@ -53,14 +53,14 @@ impl State {
         self.marks.check_room(marks, later + promised, self.clock.now())
     }
 
-    pub fn set_mark(&mut self, mark: Mark, value: u64) -> Result<(), Error> {
+    pub fn set_mark(&mut self, mark: Mark, value: u64) -> Result<(), Refusal> {
         self.check_room_for_marks(&[(mark, value)], 0)?;
         self.marks.insert(&[(mark, value)], self.clock.now());
         Ok(())
     }
 
     /// The label with this text. If there is no room for it, those that nothing uses are freed.
-    pub fn label(&mut self, text: &str) -> Result<Label, Error> {
+    pub fn label(&mut self, text: &str) -> Result<Label, Refusal> {
         let label = self.names.label(text).or_else(|_| {
             self.free_labels();
             self.names.label(text)

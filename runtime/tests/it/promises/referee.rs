@@ -63,8 +63,8 @@ struct View {
     /// Whether the second is the first, or hears it.
     near: [[bool; CAST.len()]; CAST.len()],
     is_idle: bool,
-    /// Whether the fact that every rule requires to be missing is set.
-    is_hushed: bool,
+    /// The world's facts. Rules ask only that they be missing.
+    set_keys: Vec<String>,
 }
 
 /// What has happened since all was last quiet.
@@ -167,8 +167,9 @@ impl<'a> Referee<'a> {
             busy: cast.map(|it| runtime.is_busy(it).unwrap()),
             near: cast.map(|from| cast.map(|to| from == to || runtime.hears(from, to).unwrap())),
             is_idle: runtime.is_idle(),
-            is_hushed: (runtime.facts(Owner::World).unwrap().iter())
-                .any(|fact| Some(fact.key) == runtime.find_key("hush")),
+            set_keys: (runtime.facts(Owner::World).unwrap().iter())
+                .map(|fact| runtime.key_name(fact.key).into())
+                .collect(),
         };
     }
 
@@ -333,7 +334,9 @@ impl<'a> Referee<'a> {
             "lapsed" => may_lapse.get(&concept).is_some_and(|&time| time <= step.now),
             "someone is talking" | "has a higher priority" => outcome == Some(Outcome::Dropped),
             "nothing answers" => outcome == Some(Outcome::Silence) || has_beat,
-            "no longer holds" => has_beat && view.is_hushed && text.contains("on \"hush\""),
+            "no longer holds" => {
+                has_beat && view.set_keys.iter().any(|key| text.contains(&format!("on \"{key}\"")))
+            }
             "removed or parked" => *has_lost_a_speaker,
             "out of reach" => view.near.iter().flatten().any(|near| !near),
             "nobody is there" => view.parked.contains(&true),
