@@ -144,7 +144,7 @@ impl Speakers {
     pub fn find_slot(&self, speaker: Speaker) -> Option<u32> {
         let slot = self.mask.apply(speaker);
         let live = self.live.get(slot as usize)?;
-        (live.serial == speaker.serial && live.name == speaker.name).then_some(slot)
+        (live.to_bits() == speaker.to_bits()).then_some(slot)
     }
 
     #[inline(always)]

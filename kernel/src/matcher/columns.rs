@@ -10,7 +10,7 @@ use crate::names::{Names, NoRoom};
 use crate::{Fact, Key, Value};
 use alloc::vec::Vec;
 use bytemuck::{Pod, Zeroable};
-use core::{iter::StepBy, marker::PhantomData, ptr::NonNull, slice::Iter};
+use core::{marker::PhantomData, ops::Range, ptr::NonNull};
 
 /// How many speakers a tile has.
 pub const TILE: usize = 16;
@@ -55,6 +55,34 @@ impl OwnCells<'_> {
     }
 }
 
+/// One key's lines in some tiles. `lines` reaches at least to the last of them.
+#[derive(Clone, Copy)]
+pub struct Column<'a> {
+    lines: &'a [Line],
+    stride: usize,
+    tiles: usize,
+}
+
+impl<'a> Column<'a> {
+    #[inline(always)]
+    pub fn new(lines: &'a [Line]) -> Self {
+        Self { lines, stride: 1, tiles: lines.len() }
+    }
+
+    #[inline(always)]
+    pub fn cell(self, speaker: usize) -> u32 {
+        self.lines[speaker / TILE * self.stride].0[speaker % TILE]
+    }
+
+    #[inline(always)]
+    pub fn lines(self, tiles: Range<usize>) -> impl DoubleEndedIterator<Item = &'a Line> {
+        debug_assert!((self.tiles - 1) * self.stride < self.lines.len());
+        // SAFETY: both constructors count only the tiles that there are.
+        let line = move |tile| unsafe { self.lines.get_unchecked(tile * self.stride) };
+        (tiles.start..tiles.end.min(self.tiles)).map(line)
+    }
+}
+
 impl Columns {
     /// Where the tile that has `slot` starts. All of it is in `lines`.
     #[inline(always)]
@@ -76,8 +104,10 @@ impl Columns {
 
     /// A key's line in each tile, from the tile that has `slot`.
     #[inline(always)]
-    pub(super) fn column(&self, key: usize, slot: usize) -> StepBy<Iter<'_, Line>> {
-        self.lines[self.tile(slot) + key..].iter().step_by(self.stride)
+    pub(super) fn column(&self, key: usize, slot: usize) -> Column<'_> {
+        assert!(key < self.stride);
+        let tiles = self.slots.div_ceil(TILE) - slot / TILE;
+        Column { lines: &self.lines[self.tile(slot) + key..], stride: self.stride, tiles }
     }
 
     /// Unchecked access to the cells rests on this.

@@ -1,7 +1,7 @@
 //! Matching one query for many speakers, with a speaker in each lane.
 //!
 //! ```text
-//! for each batch of 256 slots:
+//! for each batch of 1,024 slots:
 //!     groups = [(root, the members in the batch)]
 //!     for (node, speakers) in groups:
 //!         if node is a split:  add a group for each child that some of them choose
@@ -16,82 +16,20 @@
 //! an ordinary search: a group of very few, and entries that need scalar evaluation.
 #![allow(unsafe_code)]
 
-use super::columns::{ABSENT, Line, TILE};
+use super::columns::{ABSENT, Column, Line, TILE};
 use super::frame::Cells;
+use super::speaker_set::{BATCH, FlipFailing, InLanes, SpeakerSet};
 use super::{Columns, Filter, Frame, Lanes, Layers, Matcher, try_collect};
 use crate::index::encoding::SIGN;
-use crate::index::{Block, Entry, NodeKind, Split, Test};
+use crate::index::{Block, Entry, NodeKind, ROW_TESTS, Split, Test};
 use crate::names::{Names, NoRoom};
 use crate::simd::Job;
 use crate::{Key, RuleHandle, Score, Value, Winner};
 use alloc::vec::Vec;
-use bytemuck::{Pod, Zeroable};
-use core::ops::{BitAnd, BitOr, Not};
-use fearless_simd::{i32x8, i32x16, prelude::*};
+use fearless_simd::{i32x8, prelude::*};
 
-const TILES: usize = 16;
-const BATCH: usize = TILES * TILE;
 /// An ordinary search for each of fewer speakers is quicker than a visit to a node.
 const FEWEST_IN_LANES: u32 = 3;
-/// How many tests' results a batch remembers.
-const MEMO: usize = 128;
-
-/// Some of the speakers in a batch.
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-#[repr(C, align(32))]
-struct Set([u64; BATCH / 64]);
-
-impl BitAnd for Set {
-    type Output = Self;
-    #[inline(always)]
-    fn bitand(self, other: Self) -> Self {
-        Self(core::array::from_fn(|at| self.0[at] & other.0[at]))
-    }
-}
-
-impl BitOr for Set {
-    type Output = Self;
-    #[inline(always)]
-    fn bitor(self, other: Self) -> Self {
-        Self(core::array::from_fn(|at| self.0[at] | other.0[at]))
-    }
-}
-
-impl Not for Set {
-    type Output = Self;
-    #[inline(always)]
-    fn not(self) -> Self {
-        Self(core::array::from_fn(|at| !self.0[at]))
-    }
-}
-
-impl Set {
-    #[inline(always)]
-    fn is_empty(&self) -> bool {
-        self.0.iter().fold(0, |all, word| all | word) == 0
-    }
-
-    #[inline(always)]
-    fn len(&self) -> u32 {
-        self.0.iter().map(|word| word.count_ones()).sum()
-    }
-
-    #[inline(always)]
-    fn first(&self) -> Option<usize> {
-        let word = self.0.iter().position(|&word| word != 0)?;
-        Some(64 * word + self.0[word].trailing_zeros() as usize)
-    }
-
-    #[inline(always)]
-    fn for_each(&self, mut each: impl FnMut(usize)) {
-        for (nth, mut word) in self.0.into_iter().enumerate() {
-            while word != 0 {
-                each(64 * nth + word.trailing_zeros() as usize);
-                word &= word - 1;
-            }
-        }
-    }
-}
 
 /// Facts that differ by speaker but that no speaker keeps. Each is asked for only if it is tested.
 #[derive(Clone, Copy)]
@@ -112,60 +50,57 @@ impl Supplied<'_> {
 
 /// Some speakers, and the best rule of each in the databases searched so far.
 pub struct Crowd {
-    members: Vec<Set>,
-    undecided: Vec<Set>,
+    /// By batch.
+    members: Vec<SpeakerSet>,
+    undecided: Vec<SpeakerSet>,
     /// By slot.
     winners: Vec<Winner>,
     /// Nodes still to visit. No speaker is in two, so a batch's worth always fits.
-    groups: Vec<(u32, Set)>,
+    groups: Vec<(u32, SpeakerSet)>,
+    /// Tests that the batch has run, by their hash, and who passed each.
     memo_tests: Vec<Test>,
-    memo_sets: Vec<Set>,
-    supplied_columns: Vec<[Line; TILES]>,
+    memo_sets: Vec<SpeakerSet>,
+    /// A batch's lines for each supplied key.
+    supplied_lines: Vec<Line>,
 }
 
 impl Crowd {
     /// Room for the speakers in so many slots.
     pub fn new(slots: usize) -> Result<Self, NoRoom> {
-        let sets = |count: usize| try_collect((0..count).map(|_| Set::default()));
-        let mut groups = Vec::new();
-        groups.try_reserve_exact(slots.min(BATCH) + 1).map_err(|_| NoRoom)?;
+        let sets = |count: usize| try_collect((0..count).map(|_| SpeakerSet::default()));
+        let (batch, mut groups) = (slots.min(BATCH), Vec::new());
+        groups.try_reserve_exact(batch / FEWEST_IN_LANES as usize + 1).map_err(|_| NoRoom)?;
+        // More speakers reach more tests.
+        let memo = (batch / 2).max(64);
+        let lines = Supplied::MOST_KEYS * batch.div_ceil(TILE);
         Ok(Self {
             members: sets(slots.div_ceil(BATCH))?,
             undecided: sets(slots.div_ceil(BATCH))?,
             winners: try_collect((0..slots).map(|_| Winner::default()))?,
             groups,
-            memo_tests: try_collect((0..MEMO).map(|_| Test::NONE))?,
-            memo_sets: sets(MEMO)?,
-            supplied_columns: try_collect(
-                (0..Supplied::MOST_KEYS).map(|_| [Line([ABSENT; TILE]); TILES]),
-            )?,
+            memo_tests: try_collect((0..memo).map(|_| Test::NONE))?,
+            memo_sets: sets(memo)?,
+            supplied_lines: try_collect((0..lines).map(|_| Line([ABSENT; TILE])))?,
         })
     }
 
     /// Makes these slots its only members. Says whether there was no `None` among them.
     #[inline(always)]
     pub fn gather(&mut self, slots: impl Iterator<Item = Option<u32>>) -> bool {
-        self.members.fill(Set::default());
-        self.undecided.fill(Set::default());
-        let (members, winners) = (words_mut(&mut self.members), &mut self.winners[..]);
-        // Neighbours share a word, which so stays in a register.
-        let (mut word, mut bits) = (0, 0);
+        self.members.fill(SpeakerSet::default());
+        self.undecided.fill(SpeakerSet::default());
+        let (members, winners) = (&mut self.members[..], &mut self.winners[..]);
         for slot in slots {
             let Some(slot) = slot.map(|slot| slot as usize) else { return false };
             winners[slot] = Winner::default();
-            if slot / 64 != word {
-                members[word] |= bits;
-                (word, bits) = (slot / 64, 0);
-            }
-            bits |= 1 << (slot % 64);
+            members[slot / BATCH].insert(slot % BATCH);
         }
-        members[word] |= bits;
         true
     }
 
     #[inline(always)]
     pub fn has(&self, slot: u32) -> bool {
-        has_bit(&self.members, slot)
+        self.members[slot as usize / BATCH].has(slot as usize % BATCH)
     }
 
     /// How many members there are.
@@ -176,23 +111,20 @@ impl Crowd {
     /// A member's result, unless it needs an ordinary search.
     #[inline(always)]
     pub fn decided(&self, slot: u32) -> Option<Winner> {
-        (!has_bit(&self.undecided, slot)).then(|| self.winner(slot))
+        let is_undecided = self.undecided[slot as usize / BATCH].has(slot as usize % BATCH);
+        (!is_undecided).then(|| self.winner(slot))
     }
 
-    /// The first member that needs one, from slot `from` on.
+    /// A member that needs one, from the batch of slot `from` on.
     pub fn next_undecided(&self, from: u32) -> Option<u32> {
-        let words: &[u64] = bytemuck::cast_slice(&self.undecided);
-        let mut mask = u64::MAX << (from % 64);
-        (from / 64..).zip(words.get(from as usize / 64..)?).find_map(|(nth, word)| {
-            let bits = word & core::mem::replace(&mut mask, u64::MAX);
-            (bits != 0).then(|| 64 * nth + bits.trailing_zeros())
-        })
+        let mut batches = self.undecided.iter().enumerate().skip(from as usize / BATCH);
+        batches.find_map(|(nth, set)| Some((nth * BATCH + set.any()?) as u32))
     }
 
     /// Takes the result of a member's ordinary search.
     pub fn decide(&mut self, slot: u32, winner: Winner) {
         self.winners[slot as usize] = winner;
-        words_mut(&mut self.undecided)[slot as usize / 64] &= !(1 << (slot % 64));
+        self.undecided[slot as usize / BATCH].remove(slot as usize % BATCH);
     }
 
     /// The result of a member that is not undecided.
@@ -200,16 +132,6 @@ impl Crowd {
     pub fn winner(&self, slot: u32) -> Winner {
         self.winners[slot as usize]
     }
-}
-
-#[inline(always)]
-fn words_mut(sets: &mut [Set]) -> &mut [u64] {
-    bytemuck::cast_slice_mut(sets)
-}
-
-#[inline(always)]
-fn has_bit(sets: &[Set], slot: u32) -> bool {
-    bytemuck::cast_slice::<_, u64>(sets)[slot as usize / 64] >> (slot % 64) & 1 != 0
 }
 
 impl Matcher {
@@ -228,6 +150,7 @@ impl Matcher {
         let (cells, start) = self.begin(lanes, frame, None, layers);
         let (matcher, names) = (self, layers.names);
         let mut batch = Batch {
+            lanes,
             matcher,
             names,
             cells,
@@ -242,7 +165,7 @@ impl Matcher {
         for nth in 0..batch.crowd.members.len() {
             (batch.nth, batch.built) = (nth, 0);
             if let Err(batch) = lanes.run_on_vectors(&mut batch) {
-                batch.leave_undecided(batch.crowd.members[nth]);
+                batch.crowd.undecided[nth] = batch.crowd.members[nth];
             }
         }
     }
@@ -258,6 +181,7 @@ impl Job for &mut Batch<'_> {
 }
 
 struct Batch<'a> {
+    lanes: Lanes,
     matcher: &'a Matcher,
     names: &'a Names,
     cells: Cells<'a>,
@@ -276,14 +200,16 @@ impl Batch<'_> {
     #[inline(always)]
     fn search<S: Simd>(&mut self, simd: S) {
         let nodes = self.matcher.database.index().nodes;
-        let members = self.crowd.members[self.nth] & !self.crowd.undecided[self.nth];
+        let members =
+            self.crowd.members[self.nth].load(simd) - self.crowd.undecided[self.nth].load(simd);
         if members.is_empty() {
             return;
         }
         self.crowd.memo_tests.fill(Test::NONE);
         self.crowd.groups.clear();
-        self.go_on(self.start, members);
+        self.go_on(simd, self.start, members);
         while let Some((position, speakers)) = self.crowd.groups.pop() {
+            let speakers = speakers.load(simd);
             match &nodes[position as usize] {
                 node if node.kind == NodeKind::BLOCK => self.block(simd, node.as_block(), speakers),
                 node => self.split(simd, node.as_split(), speakers),
@@ -292,43 +218,46 @@ impl Batch<'_> {
     }
 
     #[inline(always)]
-    fn go_on(&mut self, node: u32, speakers: Set) {
-        if speakers.is_empty() || self.matcher.database.index().nodes[node as usize].best == 0 {
-        } else if speakers.len() < FEWEST_IN_LANES {
-            self.leave_undecided(speakers);
+    fn go_on<S: Simd>(&mut self, simd: S, node: u32, speakers: InLanes<S>) {
+        if self.matcher.database.index().nodes[node as usize].best == 0 || speakers.is_empty() {
+        } else if speakers.store().len() < FEWEST_IN_LANES {
+            self.leave_undecided(simd, speakers);
         } else {
-            self.crowd.groups.push((node, speakers));
+            self.crowd.groups.push((node, speakers.store()));
         }
     }
 
     #[inline(always)]
-    fn leave_undecided(&mut self, speakers: Set) {
-        self.crowd.undecided[self.nth] = self.crowd.undecided[self.nth] | speakers;
+    fn leave_undecided<S: Simd>(&mut self, simd: S, speakers: InLanes<S>) {
+        let undecided = &mut self.crowd.undecided[self.nth];
+        *undecided = (undecided.load(simd) | speakers).store();
     }
 
     #[inline(always)]
-    fn split<S: Simd>(&mut self, simd: S, split: &Split, mut speakers: Set) {
+    fn split<S: Simd>(&mut self, simd: S, split: &Split, mut speakers: InLanes<S>) {
         let key = usize::from(split.key);
         // SAFETY: validation checks every split's key.
         let of_key = unsafe { self.cells.of_key(key) };
-        let given = of_key.given(self.cells.stamp);
         if u32::from(split.reading) << 31 & of_key.both_views != 0 {
-            return self.leave_undecided(speakers);
+            return self.leave_undecided(simd, speakers);
         }
-        if given.is_some() || split.size == 1 {
-            return self.go_on(split.table + split.choose(given.unwrap_or(0)), speakers);
-        }
-        while let Some(lane) = speakers.first() {
-            let own = self.column(key).nth(lane / TILE).map_or(ABSENT, |line| line.0[lane % TILE]);
-            let cell = if own == ABSENT { of_key.shared } else { own };
-            let alike = speakers & self.passing(simd, split.test_for_same_choice(cell));
-            self.go_on(split.table + split.choose(cell), alike);
-            speakers = speakers & !alike;
+        let of_all = of_key.given(self.cells.stamp).or((split.size == 1).then_some(0));
+        while let Some(speaker) = speakers.store().any() {
+            let (cell, alike) = match of_all {
+                Some(cell) => (cell, speakers),
+                None => {
+                    let own = self.column(key).cell(speaker);
+                    let cell = if own == ABSENT { of_key.shared } else { own };
+                    (cell, speakers & self.passing(simd, split.test_for_same_choice(cell)))
+                }
+            };
+            self.go_on(simd, split.table + split.choose(cell), alike);
+            speakers = speakers - alike;
         }
     }
 
     #[inline(always)]
-    fn block<S: Simd>(&mut self, simd: S, block: &Block, mut speakers: Set) {
+    fn block<S: Simd>(&mut self, simd: S, block: &Block, mut speakers: InLanes<S>) {
         let index = self.matcher.database.index();
         let (rows, next_best) = (block.rows_in(index), index.nodes[block.next as usize].best);
         // `open` may still take an entry of the present score, and `left` a lower one.
@@ -345,12 +274,12 @@ impl Batch<'_> {
                 let needed_by = i32x8::from_slice(simd, bytemuck::cast_slice(&row.needed_by));
                 let mut lanes = (needed_by << (31 - nth as u32)).simd_lt(0).to_bitmask();
                 while lanes != 0 {
-                    let lane = lanes.trailing_zeros() as usize % 8;
+                    let lane = lanes.trailing_zeros() as usize % ROW_TESTS;
                     let test = row.test(lane);
                     // SAFETY: validation checks every row's keys.
                     let both_views = unsafe { self.cells.of_key(test.key.into()) }.both_views;
                     if row.needed_by[lane] & both_views >= SIGN {
-                        return self.leave_undecided(speakers | open);
+                        return self.leave_undecided(simd, speakers | open);
                     }
                     winners = winners & self.passing(simd, test);
                     if winners.is_empty() {
@@ -360,88 +289,95 @@ impl Batch<'_> {
                 }
             }
             if entry.rule >= Entry::EVALUATED {
-                self.leave_undecided(winners);
-            } else if !self.take(entry, winners) {
+                self.leave_undecided(simd, winners);
+            } else if !self.take(simd, entry, &winners.store()) {
                 continue;
             }
-            left = left & !winners;
+            left = left - winners;
             if entry.score > next_best {
-                speakers = speakers & !winners;
+                speakers = speakers - winners;
             }
         }
-        self.go_on(block.next, speakers);
+        self.go_on(simd, block.next, speakers);
     }
 
     /// Says whether the rule may win.
     #[inline(always)]
-    fn take(&mut self, entry: &Entry, speakers: Set) -> bool {
+    fn take<S: Simd>(&mut self, simd: S, entry: &Entry, speakers: &SpeakerSet) -> bool {
         let score = Score::from_thousandths(entry.score.into());
         let rule = RuleHandle { generation: self.matcher.generation, position: entry.rule };
         let is_allowed = entry.score > 0 && (self.filter)(entry.rule, score);
         if is_allowed {
             let winners = &mut self.crowd.winners[self.nth * BATCH..];
-            speakers.for_each(|lane| winners[lane].offer(rule, score));
+            speakers.for_each(simd, |speaker| winners[speaker].offer(rule, score));
         }
         is_allowed
     }
 
     /// The speakers of the whole batch who pass `test`.
     #[inline(always)]
-    fn passing<S: Simd>(&mut self, simd: S, test: Test) -> Set {
+    fn passing<S: Simd>(&mut self, simd: S, test: Test) -> InLanes<S> {
         let hash = (test.low as u32 ^ (test.span as u32).rotate_left(16))
             .wrapping_add(u32::from(test.key) << 8);
-        let at = (hash.wrapping_mul(0x9e37_79b9) >> (32 - MEMO.ilog2())) as usize;
+        let hash = hash.wrapping_mul(0x9e37_79b9);
+        let at = ((u64::from(hash) * self.crowd.memo_tests.len() as u64) >> 32) as usize;
         if self.crowd.memo_tests[at] != test {
-            (self.crowd.memo_tests[at], self.crowd.memo_sets[at]) =
-                (test, self.compare(simd, test));
+            self.learn(at, test);
         }
-        self.crowd.memo_sets[at]
+        self.crowd.memo_sets[at].load(simd)
     }
 
-    #[inline(always)]
-    fn compare<S: Simd>(&mut self, simd: S, test: Test) -> Set {
-        let key = usize::from(test.key);
+    #[inline(never)]
+    fn learn(&mut self, at: usize, test: Test) {
+        let (key, lanes, mut passing) = (usize::from(test.key), self.lanes, SpeakerSet::ALL);
         // SAFETY: validation checks the key of every row and split.
         let of_key = unsafe { self.cells.of_key(key) };
-        let given = of_key.given(self.cells.stamp);
-        if let Some(given) = given {
-            return if test.passes(given) { !Set::default() } else { Set::default() };
+        match of_key.given(self.cells.stamp) {
+            Some(given) if test.passes(given) => {}
+            Some(_) => passing = SpeakerSet::default(),
+            None => {
+                let column = self.column(key);
+                let mut flip =
+                    |test| _ = lanes.run_on_vectors(FlipFailing(&mut passing, column, test));
+                flip(test);
+                // Those who lack the fact were tested on `ABSENT`, which seldom gives another result.
+                if test.passes(ABSENT) != test.passes(of_key.shared) {
+                    flip(Test::new(test.key, (0, ABSENT - 1)));
+                }
+            }
         }
-        let shared = i32x16::splat(simd, of_key.shared as i32);
-        let mut failing = [0u16; TILES];
-        for (failing, line) in failing.iter_mut().zip(self.column(key)) {
-            let own = i32x16::from_slice(simd, bytemuck::cast_slice(&line.0));
-            let cells = own.simd_eq(ABSENT as i32).select(shared, own);
-            *failing = (cells - test.low).simd_gt(test.span).to_bitmask() as u16;
-        }
-        !bytemuck::cast::<_, Set>(failing)
+        (self.crowd.memo_tests[at], self.crowd.memo_sets[at]) = (test, passing);
     }
 
     /// The batch's lines for a key: the speakers' own, or those with what is supplied under them.
     #[inline(always)]
-    fn column(&mut self, key: usize) -> core::iter::StepBy<core::slice::Iter<'_, Line>> {
+    fn column(&mut self, key: usize) -> Column<'_> {
         let is_it = |&supplied: &Key| self.matcher.codec.place(supplied).position() == key;
-        let Some(nth) = self.supplied.keys.iter().position(is_it) else {
-            return self.columns.column(key, self.nth * BATCH);
-        };
-        if self.built & 1 << nth == 0 {
-            self.build_supplied_column(nth, key);
+        match self.supplied.keys.iter().position(is_it) {
+            Some(nth) => self.supplied_column(nth, key),
+            None => self.columns.column(key, self.nth * BATCH),
         }
-        self.crowd.supplied_columns[nth].iter().step_by(1)
     }
 
     #[inline(never)]
-    fn build_supplied_column(&mut self, nth: usize, position: usize) {
-        let (lines, first) = (&mut self.crowd.supplied_columns[nth], self.nth * BATCH);
-        lines.iter_mut().zip(self.columns.column(position, first)).for_each(|(to, own)| *to = *own);
-        let key = self.supplied.keys[nth];
-        self.crowd.members[self.nth].for_each(|lane| {
-            let cell = &mut lines[lane / TILE].0[lane % TILE];
-            let value = (self.supplied.value)((first + lane) as u32, key);
-            if !value.is_missing() && (*cell == ABSENT || nth < self.supplied.over_own) {
-                *cell = self.matcher.own_cell(self.names, key, value).1;
+    fn supplied_column(&mut self, nth: usize, position: usize) -> Column<'_> {
+        let (tiles, first) =
+            (self.crowd.supplied_lines.len() / Supplied::MOST_KEYS, self.nth * BATCH);
+        let lines = &mut self.crowd.supplied_lines[nth * tiles..][..tiles];
+        if self.built & 1 << nth == 0 {
+            self.built |= 1 << nth;
+            let own = self.columns.column(position, first).lines(0..tiles);
+            lines.iter_mut().zip(own).for_each(|(to, own)| *to = *own);
+            let (key, mut members) = (self.supplied.keys[nth], self.crowd.members[self.nth]);
+            while let Some(speaker) = members.any() {
+                members.remove(speaker);
+                let cell = &mut lines[speaker / TILE].0[speaker % TILE];
+                let value = (self.supplied.value)((first + speaker) as u32, key);
+                if !value.is_missing() && (*cell == ABSENT || nth < self.supplied.over_own) {
+                    *cell = self.matcher.own_cell(self.names, key, value).1;
+                }
             }
-        });
-        self.built |= 1 << nth;
+        }
+        Column::new(lines)
     }
 }

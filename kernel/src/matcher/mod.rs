@@ -17,6 +17,7 @@ mod frame;
 mod given;
 mod rows;
 mod search;
+mod speaker_set;
 mod ties;
 
 pub use crate::simd::Lanes;

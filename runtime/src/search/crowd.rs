@@ -39,7 +39,7 @@ impl Search<'_> {
                 true
             });
             scratch.crowd.decide(slot, winner);
-            from = slot + 1;
+            from = slot;
         }
     }
 }

@@ -104,7 +104,7 @@ impl Engine {
         };
         plan.clear();
         let planned = plan.add_closing(&context, rule, beat.precedence);
-        if let Err(error) = planned.clone().and_then(|()| plan.check(state)) {
+        if let Err(error) = planned.and_then(|()| plan.check(state)) {
             let (reporter, reason) = (state.reporter(), UnsaidReason::of(&error));
             match planned {
                 Ok(()) => plan.tasks().for_each(|(who, job, _)| reporter.job(who, job, reason)),

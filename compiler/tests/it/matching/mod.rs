@@ -64,7 +64,7 @@ struct Mounted {
 }
 
 /// How many speakers a [`Mounted`] has: more than one batch of a crowd, and not whole tiles.
-const SLOTS: usize = 300;
+const SLOTS: usize = 1100;
 
 /// The given layers, the first uppermost, and the slot of the speaker under them.
 type Query<'a> = (&'a [&'a [Fact]], Option<u32>);

@@ -168,7 +168,7 @@ impl<'a> Referee<'a> {
             near: cast.map(|from| cast.map(|to| from == to || runtime.hears(from, to).unwrap())),
             is_idle: runtime.is_idle(),
             set_keys: (runtime.facts(Owner::World).unwrap().iter())
-                .map(|fact| runtime.key_name(fact.key).into())
+                .map(|fact| runtime.key_name(fact.key).unwrap().into())
                 .collect(),
         };
     }
