@@ -4,12 +4,12 @@
 enum { FANS = 50 };
 
 struct fan {
-    uint8_t pints;
     sayso_speaker voice;
     sayso_word team;
     float thirst;
     int32_t debt;
     sayso_value mood;
+    uint8_t pints;
 };
 
 static struct fan fans[FANS];
