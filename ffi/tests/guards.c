@@ -269,8 +269,9 @@ static void mounting_leaves_memory_flat(stage it) {
 }
 
 // Refuses the first allocation of `call`, then the second, and so on until it succeeds.
-#define SURVIVES_REFUSALS(call)                                                                    \
-    for (size_t nth = 1, done = 0; !done; nth++) {                                                 \
+#define SURVIVES_REFUSALS(call) SURVIVES_REFUSALS_FROM(1, call)
+#define SURVIVES_REFUSALS_FROM(first, call)                                                        \
+    for (size_t nth = (first), done = 0; !done; nth++) {                                           \
         seen.refuse_at = seen.allocations + nth;                                                   \
         const sayso_status status = (call);                                                        \
         done = seen.allocations < seen.refuse_at;                                                  \
@@ -286,7 +287,8 @@ static void refused_memory(stage it) {
     sayso_buffer save;
     sayso_buffer lost;
     say(it, "OnHit");
-    SURVIVES_REFUSALS(sayso_database_open(bytes, length, 0, NULL, NULL, &database))
+    // The first is the small block that the header excepts.
+    SURVIVES_REFUSALS_FROM(2, sayso_database_open(bytes, length, 0, NULL, NULL, &database))
     sayso_database_close(database);
     OK(sayso_database_open(bytes, length, 0, free, bytes, &database));
     SURVIVES_REFUSALS(sayso_runtime_mount(it.runtime, database, NULL))

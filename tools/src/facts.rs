@@ -134,11 +134,18 @@ pub fn of_query(runtime: &mut Runtime, pairs: &[Pair], sink: &mut dyn Sink) -> R
     pairs.iter().map(fact).collect()
 }
 
-/// A warning, if `key` is new and has markup or a control code stuck to it.
+/// A warning, if `key` is new and has markup or a control code stuck to it, or is a known one
+/// written as words.
 pub fn marked_key(runtime: &Runtime, key: &str) -> Option<String> {
-    let is_marked = key.contains(|c: char| c.is_control() || "<>*`".contains(c));
-    (is_marked && runtime.find_key(key).is_none())
-        .then(|| format!("no rule tests \"{}\"; remove what is around the key", excerpt(key)))
+    if runtime.find_key(key).is_some() {
+        return None;
+    }
+    if key.contains(|c: char| c.is_control() || "<>*`".contains(c)) {
+        return Some(format!("no rule tests \"{}\"; remove what is around the key", excerpt(key)));
+    }
+    let joined = key.contains(' ').then(|| ["", "_"].map(|joint| key.replace(' ', joint)))?;
+    let known = runtime.key_name(joined.iter().find_map(|it| runtime.find_key(it))?)?;
+    Some(format!("no rule tests \"{key}\"; did you mean \"{known}\"?"))
 }
 
 /// A warning, if `key` is new and near one that the rules use.
