@@ -56,7 +56,7 @@ pub(crate) struct ActiveLine {
     pub length: Time,
     pub is_timed: bool,
     /// How long its speaker stays busy after it.
-    pub quiet: Time,
+    pub delay: Time,
     pub point: Point,
     pub precedence: Precedence,
     pub is_reaction: bool,
@@ -71,7 +71,7 @@ impl ActiveLine {
         starts: 0,
         length: 0,
         is_timed: false,
-        quiet: 0,
+        delay: 0,
         point: Point::Elsewhere,
         precedence: Precedence { priority: 0, guard: None, depth: 0, since: 0 },
         is_reaction: false,

@@ -186,7 +186,9 @@ pub(crate) fn claim_over(
     priority: i32,
     cause: &Cause,
 ) -> Option<Claim> {
-    claims_over(state, speaker, priority, cause).max_by_key(|claim| claim.until)
+    claims_over(state, speaker, priority, cause)
+        .filter(|claim| cause.followup.is_some() || !claim.admits_requests)
+        .max_by_key(|claim| claim.until)
 }
 
 /// An uninterruptible exchange goes on regardless, as the claims are waiting for it to end.
@@ -197,7 +199,7 @@ fn claims_over(
     cause: &Cause,
 ) -> impl Iterator<Item = Claim> {
     let applies = state.agenda.may_have_claims_above(priority) && cause.precedence.guard.is_none();
-    let tasks = if applies { state.agenda.tasks() } else { &[] };
+    let tasks = if applies && !state.is_format_1 { state.agenda.tasks() } else { &[] };
     tasks.iter().filter_map(Task::claim).filter(move |claim| {
         claim.priority > priority
             && state.speakers.get(claim.voice).is_ok_and(|it| state.is_near(speaker.handle, it))

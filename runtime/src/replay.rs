@@ -81,6 +81,8 @@ pub struct Replay<'a> {
     /// The log's handle for each mounted database, and the replay's.
     mounts: Vec<(Mount, Mount)>,
     edited: Vec<String>,
+    /// How many saves have been loaded, counting the one that the log opens with.
+    pub(crate) loads: usize,
 }
 
 /// Takes one record from the front of `log`. `None` if the log ends there or within it.
@@ -128,7 +130,8 @@ impl<'a> Replay<'a> {
         runtime.state_mut().is_format_1 = version == 1;
         runtime.state_mut().callbacks.set_transcript(Some(Transcript::default()));
 
-        Ok(Self { runtime, rest, defined, databases, mounts: Vec::new(), edited: Vec::new() })
+        let (mounts, edited) = (Vec::new(), Vec::new());
+        Ok(Self { runtime, rest, defined, databases, mounts, edited, loads: 0 })
     }
 
     /// Turns tracing on, so that `host` sees each query and can [explain](crate::Moment::explain) it.
@@ -233,7 +236,10 @@ impl<'a> Replay<'a> {
                 _ = self.runtime.unmount(self.mount(mount));
                 self.mounts.retain(|&(logged, _)| logged != mount);
             }
-            Call::Load { save } => _ = self.runtime.load(&save.0)?,
+            Call::Load { save } => {
+                self.runtime.load(&save.0)?;
+                self.loads += 1;
+            }
             call => _ = self.attempt(call),
         }
         Ok(())

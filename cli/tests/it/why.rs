@@ -15,6 +15,7 @@ rule Greedy { concept Peaches criteria hungry=1 full=0 line greedy "Yum." }
 memory world.tins
 rule Tale { concept Tale beat { line tale_01 "[!] Once." line tale_02 "Twice." } }
 rule Duet { concept Duet beat { line duet_01 "[!] You." line duet_02 "Me." by bo } }
+rule Toast { concept Toast when busy wait 1 line toast_01 "To us." }
 quest Leaks "Leaks" { point Start { succeeds on Ordered } }
 "#;
 const CAST: &str = "speaker nell\nspeaker ivo\nspeaker bo\n";
@@ -101,6 +102,20 @@ fn a_beat_that_lacked_a_speaker_names_them() {
     let again = format!("{CAST}{lost} / speaker bo / say nell Duet / wait / why duet_02");
     let shown = crew().play(&again.replace(" / ", "\n")).ok();
     assert!(shown.contains("duet_02 was last heard") && !shown.contains(ended), "{shown}");
+}
+
+#[test]
+fn a_wait_that_came_to_nothing_says_how_it_ended() {
+    let waits = "say nell Tale / say bo Toast";
+    shows(&format!("{waits} / wait / why Toast"), &["Afterwards, \"Toast\" lapsed"]);
+    shows(&format!("{waits} / park bo / why Toast"), &["Afterwards, bo leaves \"Toast\" unsaid"]);
+    shows("say bo Toast / say bo Peaches / why toast_01", &["heard at 0 s. It was cut off."]);
+}
+
+#[test]
+fn a_load_undoes_what_was_heard_before_it() {
+    let undone = "wait 3 / save a.sav / say bo Toast / wait / load a.sav / why toast_01";
+    shows(undone, &["not been asked since the save", "has not been heard", "the save of 3 s"]);
 }
 
 #[test]

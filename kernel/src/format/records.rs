@@ -262,7 +262,7 @@ flags! {
         FIRST = 0,
         LAST = 1,
         ONCE_EACH = 2,
-        /// The rest say which options the script states, since outer lines supply the others.
+        /// These four say which options the script states, since outer lines supply the others.
         PREDELAY = 3,
         DELAY = 4,
         RESPEAK = 5,

@@ -62,8 +62,8 @@ impl Agenda {
     }
 
     #[inline]
-    fn note_claim(&mut self, task: &Task) {
-        if let Some(claim) = task.claim() {
+    fn note_claim(&mut self, claim: Option<Claim>) {
+        if let Some(claim) = claim {
             self.top_claim = self.top_claim.max(claim.priority);
         }
     }
@@ -103,7 +103,7 @@ impl Agenda {
     pub fn add(&mut self, task: &Task, facts: &[Fact]) {
         let mut held = self.spare.pop().unwrap_or_default();
         held.extend_from_slice(facts);
-        self.note_claim(task);
+        self.note_claim(task.claim());
         self.tasks.push(Task { facts: held, ..*task });
     }
 
@@ -116,7 +116,7 @@ impl Agenda {
     /// Returns a task to its place in the list.
     pub fn put_back(&mut self, task: Task) {
         let at = self.tasks.partition_point(|other| other.serial < task.serial);
-        self.note_claim(&task);
+        self.note_claim(task.claim());
         self.tasks.insert(at, task);
     }
 
@@ -184,8 +184,12 @@ impl Agenda {
     }
 
     pub fn interrupt_beat(&mut self, ticket: u64, now: Time) {
-        let issued = self.tasks.iter_mut().filter(|task| task.ticket == ticket);
-        issued.for_each(|task| task.interrupt_beat(now));
+        for position in 0..self.tasks.len() {
+            if self.tasks[position].ticket == ticket {
+                self.tasks[position].interrupt_beat(now);
+                self.note_claim(self.tasks[position].claim());
+            }
+        }
     }
 
     /// Makes the stimuli that the speaker has noticed and is holding fall due now.

@@ -112,6 +112,8 @@ pub(crate) struct Claim {
     pub concept: Word,
     pub priority: i32,
     pub until: Time,
+    /// An interrupted beat makes way for new requests and reactions, but not for endless chatter.
+    pub admits_requests: bool,
 }
 
 impl Job {
@@ -156,13 +158,22 @@ impl Task {
 
     #[inline]
     pub fn claim(&self) -> Option<Claim> {
-        match self.job {
-            Job::Waiting { concept, precedence, voice: Some(voice), .. }
-            | Job::Beat(ActiveBeat {
-                concept, precedence, phase: BeatPhase::Paused(voice), ..
-            }) => Some(Claim { voice, concept, priority: precedence.priority, until: self.due }),
-            _ => None,
-        }
+        let (voice, concept, precedence, admits_requests) = match self.job {
+            Job::Waiting { concept, precedence, voice, .. } => (voice?, concept, precedence, false),
+            Job::Beat(ActiveBeat { concept, precedence, phase, .. }) => match phase {
+                BeatPhase::Playing => return None,
+                BeatPhase::Paused(voice) => (voice, concept, precedence, false),
+                _ => (self.speaker, concept, precedence, true),
+            },
+            _ => return None,
+        };
+        Some(Claim {
+            voice,
+            concept,
+            priority: precedence.priority,
+            until: self.due,
+            admits_requests,
+        })
     }
 
     /// If this is a beat, it waits to resume until it lapses.

@@ -49,7 +49,7 @@ wire_struct!(ActiveLine {
     starts,
     length,
     is_timed,
-    quiet,
+    delay,
     point,
     precedence,
     is_reaction,

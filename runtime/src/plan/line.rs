@@ -56,7 +56,7 @@ impl Plan {
         said.facts.clear();
         let line = &mut self.line;
         (line.phase, line.point, line.precedence) = (Phase::Chosen, Point::Elsewhere, precedence);
-        (line.starts, line.length, line.quiet) = (clock.now(), config.default_duration, 0);
+        (line.starts, line.length, line.delay) = (clock.now(), config.default_duration, 0);
         (line.is_timed, line.is_reaction, line.in_beat) =
             (config.line_ends == LineEnds::Timed, false, false);
         self.passes_by =
@@ -154,7 +154,7 @@ impl Plan {
             self.line.starts = clock.after(time(Purpose::Predelay, &options.predelay));
         }
         if states(LineFlags::DELAY) {
-            self.line.quiet = time(Purpose::Delay, &options.delay);
+            self.line.delay = time(Purpose::Delay, &options.delay);
         }
         if states(LineFlags::DURATION) {
             self.line.length = options.duration.get();

@@ -108,11 +108,11 @@ fn list_listeners(state: &mut State, slot: u32) -> u32 {
 /// Ends a started line, and sets its followups' clocks going.
 pub(super) fn end(state: &mut State, slot: u32) {
     let now = state.clock.now();
-    let quieten = |it: &mut ActiveLine| it.phase = Phase::QuietUntil(now.saturating_add(it.quiet));
+    let quieten = |it: &mut ActiveLine| it.phase = Phase::QuietUntil(now.saturating_add(it.delay));
     let Some(line) = state.playback.change(slot, quieten) else { return };
     state.cues.push(CueKind::Stopped(StopReason::Ended), now, &line.utterance, 0);
     state.agenda.line_ended(line.utterance.ticket, now);
-    if line.quiet == 0 && !line.in_beat {
+    if line.delay == 0 && !line.in_beat {
         state.playback.remove(slot);
     }
     state.clock.wake_now();

@@ -9,22 +9,29 @@ use crate::{clock::Time, error::Error, replay::Replay, runtime::Runtime};
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::{boxed::Box, string::String, vec::Vec};
 use sayso_kernel::Database;
-use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 
 /// A host that hands each traced query to a closure, with the count of those made in earnest.
-struct Observer<F>(Mutex<(usize, F)>, Arc<Voiceless>);
+struct Observer<F>(Mutex<(usize, F)>, Arc<Losses>);
 
-/// By concept, the line at which a beat has ended for want of a speaker since it was last raised.
+/// A notice that something will not be said.
+struct Loss {
+    text: String,
+    /// The line of a beat that had no speaker.
+    voiceless: Option<String>,
+}
+
+/// By concept in lower case, the last loss since it was last raised.
 #[derive(Default)]
-struct Voiceless(Mutex<BTreeMap<String, String>>);
+struct Losses(Mutex<BTreeMap<String, Loss>>);
 
-impl Voiceless {
-    fn take(&self, concept: &str) -> Option<String> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).remove(concept)
+impl Losses {
+    fn all(&self) -> MutexGuard<'_, BTreeMap<String, Loss>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn insert(&self, concept: &str, line: &str) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).insert(concept.into(), line.into());
+    fn take(&self, concept: &str) -> Option<Loss> {
+        self.all().remove(&concept.to_ascii_lowercase())
     }
 }
 
@@ -39,9 +46,17 @@ impl<F: FnMut(&Moment<'_>, Option<(usize, Outcome)>) + Send> Host for Observer<F
     }
 
     fn notice(&self, notice: &Notice<'_>) {
-        if let Notice::Unsaid { concept, reason: UnsaidReason::NoVoice(line), .. } = notice {
-            self.1.insert(concept, line);
-        }
+        let (concept, voiceless) = match *notice {
+            Notice::Unsaid { concept, reason: UnsaidReason::NoVoice(line), .. } => {
+                (concept, Some(line.into()))
+            }
+            // The query that was traced just before shows these.
+            Notice::Unsaid { reason: UnsaidReason::Busy | UnsaidReason::GivesWay(_), .. } => return,
+            Notice::Unsaid { concept, .. } | Notice::Lapsed(concept) => (concept, None),
+            _ => return,
+        };
+        let loss = Loss { text: alloc::format!("{notice}"), voiceless };
+        self.1.all().insert(concept.to_ascii_lowercase(), loss);
     }
 
     fn trace_respondent(&self, moment: &Moment<'_>) {
@@ -62,13 +77,13 @@ impl Replay<'_> {
 
     fn observe_with<T: Send + 'static>(
         &mut self,
-        voiceless: Arc<Voiceless>,
+        losses: Arc<Losses>,
         mut look: impl FnMut(&Moment<'_>, Option<(usize, Outcome)>) -> Option<T> + Send + 'static,
     ) -> mpsc::Receiver<T> {
         let (sender, seen) = mpsc::channel();
         let send =
             move |moment: &Moment<'_>, made| _ = look(moment, made).map(|it| sender.send(it));
-        self.trace(Box::new(Observer(Mutex::new((0, send)), voiceless)));
+        self.trace(Box::new(Observer(Mutex::new((0, send)), losses)));
         seen
     }
 }
@@ -112,13 +127,14 @@ impl HeardLines {
     }
 
     fn history(&self, line: &str, rule: &str, raised: Option<Time>) -> LineHistory {
-        let last_heard =
-            self.0.iter().rfind(|it| it.line.eq_ignore_ascii_case(line)).map(|it| it.time);
+        let last = self.0.iter().rfind(|it| it.line.eq_ignore_ascii_case(line));
+        let (last_heard, was_cut_off) =
+            (last.map(|it| it.time), last.is_some_and(|it| it.was_cut_off));
         let is_instead = |it: &&Heard| {
             last_heard < raised && Some(it.time) >= raised && it.rule.eq_ignore_ascii_case(rule)
         };
         let instead = self.0.iter().filter(is_instead).cloned().collect();
-        LineHistory { line: line.into(), last_heard, instead }
+        LineHistory { line: line.into(), last_heard, was_cut_off, instead }
     }
 }
 
@@ -132,10 +148,9 @@ impl Why {
             _ => return Err(Error::Invalid("several rules have this line; ask about one of them")),
         };
         let (mut replay, mut heard) = (Replay::open(log, databases.into())?, HeardLines::default());
-        let voiceless = Arc::<Voiceless>::default();
-        let queries = replay.observe_with(voiceless.clone(), |moment, _| {
-            Some((moment.concept(), moment.followup()))
-        });
+        let (losses, mut loads, mut since) = (Arc::<Losses>::default(), 0, None);
+        let queries = replay
+            .observe_with(losses.clone(), |moment, _| Some((moment.concept(), moment.followup())));
         // Scoring every rule is slow, so this pass only finds where each concept's last raise begins.
         let (mut starts, mut previous, mut count) = (BTreeMap::new(), None, 0);
         while replay.step_with(&mut |cue| heard.add(cue))?.is_some() {
@@ -145,6 +160,14 @@ impl Why {
                 }
                 count += 1;
             }
+            // A load undoes all that went before it.
+            if replay.loads > loads {
+                loads = replay.loads;
+                since = Some(replay.runtime().now()).filter(|&time| time > 0 || loads > 1);
+                (heard, previous) = (HeardLines::default(), None);
+                starts.clear();
+                losses.all().clear();
+            }
         }
         let runtime = replay.runtime();
         let mut why = match Self::of_last_raise(Replay::open(log, databases.into())?, starts, rule)?
@@ -153,13 +176,23 @@ impl Why {
             None => Self::of_never_raised(runtime, databases, rule)?,
         };
         let raised = why.asked.as_ref().map(|asked| asked.time);
-        why.cut_off = heard.cut_off(runtime, &lookup::concepts(rule, databases), raised);
-        let is_own = |line: &String| lookup::has_line(rule, line, databases);
-        let ended = why.asked.as_ref().and_then(|it| voiceless.take(&it.concept)).filter(is_own);
-        why.no_voice = ended.map(|line| {
-            let speaker = lookup::speaker_of(&line, databases).map(String::from);
-            (line, speaker)
-        });
+        let concepts = lookup::concepts(rule, databases);
+        (why.since, why.cut_off) = (since, heard.cut_off(runtime, &concepts, raised));
+        let loss = match &why.asked {
+            Some(asked) => losses.take(&asked.concept),
+            None => concepts.iter().find_map(|concept| losses.take(concept)),
+        };
+        match loss {
+            Some(Loss { voiceless: Some(line), .. })
+                if lookup::has_line(rule, &line, databases) =>
+            {
+                let speaker = lookup::speaker_of(&line, databases).map(String::from);
+                why.no_voice = Some((line, speaker));
+            }
+            // It would only repeat what `cut_off` says.
+            Some(Loss { text, voiceless: None }) if why.cut_off.is_none() => why.loss = Some(text),
+            _ => {}
+        }
         // A spreadsheet's rule may have the name of its first line.
         let is_line = runtime.lines().any(|line| line.name().eq_ignore_ascii_case(name));
         why.line = is_line.then(|| heard.history(name, rule, raised));

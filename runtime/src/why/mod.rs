@@ -35,6 +35,10 @@ pub struct Why {
     pub cut_off: Option<(Heard, String)>,
     /// The line before which its beat ended for want of a speaker, and whom that line names.
     pub no_voice: Option<(String, Option<String>)>,
+    /// The notice, if a request on the concept has since lapsed or gone unsaid.
+    pub loss: Option<String>,
+    /// The time of the save that the log was last taken up from. Nothing is known of before it.
+    pub since: Option<Time>,
     /// Set if the question was about a line.
     pub line: Option<LineHistory>,
 }
@@ -66,6 +70,7 @@ pub struct Heard {
 pub struct LineHistory {
     pub line: String,
     pub last_heard: Option<Time>,
+    pub was_cut_off: bool,
     /// What its rule said when it was last asked, if that was not this line.
     pub instead: Vec<Heard>,
 }

@@ -56,14 +56,18 @@ impl Why {
         if let Some((line, speaker)) = &self.no_voice {
             all.push(reason("no-voice", line, speaker.as_deref().unwrap_or(""), None));
         }
+        all.extend(self.loss.iter().map(|notice| reason("unsaid", "", notice, None)));
         if let Some(history) = &self.line {
             let code = if history.last_heard.is_some() { "heard" } else { "unheard" };
-            all.push(reason(code, &history.line, "", history.last_heard));
+            let ending = if history.was_cut_off { "cut-off" } else { "" };
+            all.push(reason(code, &history.line, ending, history.last_heard));
             all.extend(history.instead.iter().map(|it| {
                 let ending = if it.was_cut_off { "cut-off" } else { "" };
                 reason("said-instead", &it.line, ending, Some(it.time))
             }));
         }
+        let since = self.since.filter(|_| self.says_never());
+        all.extend(since.map(|time| reason("since", "", "", Some(time))));
         all
     }
 }

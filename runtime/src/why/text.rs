@@ -24,6 +24,9 @@ impl Why {
     /// If the rule was never scored, a stable name for the cause, and what follows its name.
     pub fn unscored(&self) -> Option<(&'static str, &'static str)> {
         match self.never_raised {
+            Some(_) if self.since.is_some() => {
+                Some(("never-raised", "has not been asked since the save"))
+            }
             Some(_) => Some(("never-raised", "has had no chance: its concept was never raised")),
             None => self.reports.is_empty().then_some(("not-mounted", "is not mounted")),
         }
@@ -41,7 +44,16 @@ impl Why {
             let called = speaker.as_ref().map_or_else(String::new, |it| format!(" called {it}"));
             format!("The beat ended before {line}: nobody{called} was there to speak it.")
         });
-        cut_off.chain(no_voice).chain(self.line.iter().map(|history| format!("{history}")))
+        let loss = self.loss.iter().map(|notice| format!("Afterwards, {notice}."));
+        let line = self.line.iter().map(|history| format!("{history}"));
+        let since = self.since.filter(|_| self.says_never()).map(|time| {
+            format!("Nothing is known of what came before the save of {}.", Seconds(time))
+        });
+        cut_off.chain(no_voice).chain(loss).chain(line).chain(since)
+    }
+
+    pub(super) fn says_never(&self) -> bool {
+        self.never_raised.is_some() || self.line.as_ref().is_some_and(|it| it.last_heard.is_none())
     }
 
     fn write_heading(&self, asked: &Asked, f: &mut Formatter<'_>) -> fmt::Result {
@@ -86,6 +98,9 @@ impl Display for LineHistory {
         match self.last_heard {
             Some(time) => write!(f, "The line {} was last heard at {}.", self.line, Seconds(time))?,
             None => write!(f, "The line {} has not been heard.", self.line)?,
+        }
+        if self.was_cut_off {
+            f.write_str(" It was cut off.")?;
         }
         let shown = |it: &Heard| it.line.clone() + if it.was_cut_off { " (cut off)" } else { "" };
         match self.instead.iter().map(shown).collect::<Vec<_>>() {

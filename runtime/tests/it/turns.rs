@@ -77,6 +77,20 @@ fn overlapping_chains_of_chatter_are_held_until_a_waiting_request_has_started() 
 }
 
 #[test]
+fn endless_chatter_does_not_starve_an_interrupted_beat() {
+    let mut stage = after(&[]);
+    let line = stage.ticket("a Plan");
+    stage.runtime.cut_line(line).unwrap();
+    // The game's own requests are still let in.
+    stage.raise("c Chant");
+    stage.wait(0.5);
+    stage.raise("b Chant");
+    stage.wait(2.2);
+    let heard = stage.heard();
+    assert!(heard.contains("c:chant@0 b:chant@0.5 a:plan_a@2.5"), "{heard}");
+}
+
+#[test]
 fn the_games_own_barks_give_way_to_a_waiting_request_that_would_hear_them() {
     let mut stage = after(&[("a Hum", 1.0), ("c News", 0.0)]);
     let request = Request::new(stage.speaker("b"), stage.word("Hum"));
