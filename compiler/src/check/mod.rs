@@ -21,6 +21,7 @@ mod quests;
 mod report;
 mod rivals;
 mod schema;
+mod slips;
 mod speakers;
 mod spelling;
 mod stray;
@@ -109,6 +110,7 @@ pub fn check(project: &Project, options: &Options, check_options: &CheckOptions)
     words::check(&context, &mut findings);
     weights::check(&context, &mut findings);
     lines::check(&context, &mut findings);
+    slips::check(&context, &mut findings);
     clashes::check(&context, &mut findings);
     beats::check(&context, &mut findings);
     let base_quests = options.base.as_ref().and_then(|base| Book::of(base).ok());

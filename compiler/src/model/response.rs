@@ -36,7 +36,22 @@ pub struct Line {
     pub payload: Vec<Field>,
     pub followups: Vec<Followup>,
     pub options: LineOptions,
+    pub options_as_fields: Vec<OptionAsField>,
     pub at: Place,
+}
+
+/// A payload field with an option's name. A game may want it, so only the checks report it.
+#[derive(Clone, Debug)]
+pub struct OptionAsField {
+    pub name: String,
+    pub at: Place,
+    pub help: String,
+}
+
+impl OptionAsField {
+    pub fn message(&self) -> String {
+        format!("{}= makes a payload field for the game, and does not set the option", self.name)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

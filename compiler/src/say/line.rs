@@ -178,30 +178,6 @@ impl Parser<'_, '_> {
         Ok(())
     }
 
-    fn unknown_option(&mut self) -> Parsed {
-        let token = self.token;
-        if token.kind != Kind::Word {
-            return self.expected("an option, or a payload field such as sound=\"ow.wav\"").fail();
-        }
-        let whose = token.is_any(super::FOR_A_SPEAKER).then(|| super::whose_rule(self.ahead(1)));
-        let report = self.reader.error(
-            token.at,
-            "unknown-keyword",
-            format!("a line has no option called \"{}\"", token.text),
-        );
-        match whose.or_else(|| super::say_equivalent(token.text)) {
-            Some(help) => report.help(help).fail(),
-            None => report
-                .help(format!(
-                    "write {}=VALUE for a payload field; the options are: {}",
-                    token.text,
-                    LINE_OPTIONS.join(", ")
-                ))
-                .suggest(token.text, LINE_OPTIONS.iter().copied())
-                .fail(),
-        }
-    }
-
     fn line_weight(&mut self) -> Parsed<Score> {
         let at = self.token.at;
         match self.weight()? {
@@ -228,12 +204,7 @@ impl Parser<'_, '_> {
     }
 
     fn field(&mut self, line: &mut Line) -> Parsed {
-        if self.token.is_any(&["weight", "odds", "predelay", "respeak"]) {
-            let name = self.token.text;
-            self.reader
-                .warning(self.token.at, "option-as-field", format!("{name}= makes a payload field for the game, and does not set the line's {name}"))
-                .help(format!("leave out the = to set the option, or write \"{name}\"= if the field is meant"));
-        }
+        self.check_field_name(line);
         let name = self.name("a field's name", Writes(Symbol::Field))?;
         self.advance();
         let value = self.field_value()?;

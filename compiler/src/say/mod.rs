@@ -8,6 +8,7 @@ mod declarations;
 mod effects;
 pub mod lexer;
 pub mod line;
+pub mod options;
 pub mod parser;
 pub mod rule;
 mod values;

@@ -48,6 +48,11 @@ const ABOUT_LINES: Keywords =
 const DEFAULT_WAIT: Time = 10_000_000;
 const DEFAULT_LAPSE: Time = 30_000_000;
 
+/// What a chance with no `%` is likely to mean.
+pub(super) fn percent_meant(number: f64) -> f64 {
+    if number < 1.0 { (number * 1e6).round() / 1e4 } else { number }
+}
+
 /// A rule that is being read.
 pub struct RuleDraft {
     pub rule: Rule,
@@ -225,7 +230,7 @@ impl Parser<'_, '_> {
         match self.percent()? {
             (percent, true) => Ok((percent * 10_000.0).round() as u32),
             (number, false) => {
-                let meant = if number < 1.0 { (number * 1e6).round() / 1e4 } else { number };
+                let meant = percent_meant(number);
                 self.reader
                     .error(at, "syntax", "a chance is a percentage, and needs its %")
                     .help(format!("did you mean {meant}%?"))

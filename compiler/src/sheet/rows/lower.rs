@@ -7,6 +7,7 @@ use crate::model::{Field, Line, Place, Symbol};
 use crate::reader::{Modifiers, Name, Parsed, Reader};
 use crate::say::lexer::Lexer;
 use crate::say::line::LINE_OPTIONS;
+use crate::say::options::NOT_RULE_OPTIONS;
 use crate::say::parser::{Keywords, Parser};
 use crate::say::rule::{RULE_STATEMENTS, RuleDraft};
 use crate::sheet::columns::Column;
@@ -14,11 +15,6 @@ use crate::sheet::normal_form::normal;
 
 const MEMORY: Keywords = &["remember", "toggle", "forget"];
 const GROUP_OPTIONS: Keywords = &["sequential", "no repeat", "permit repeats"];
-/// The statements of a rule that are no options. `once` and `then` in that column are the line's.
-const NOT_RULE_OPTIONS: Keywords = &[
-    "concept", "criteria", "optional", "line", "response", "silence", "beat", "remember", "toggle",
-    "forget", "then", "once",
-];
 
 /// The line, but for its options. Fails if the row lacks something that every line needs.
 pub fn line(reader: &mut Reader, cells: &Cells<'_>) -> Parsed<Line> {

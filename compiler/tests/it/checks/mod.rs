@@ -6,6 +6,7 @@ mod findings;
 mod manual;
 mod properties;
 mod silencing;
+mod slips;
 mod unincluded;
 
 pub use corpus::entry;
