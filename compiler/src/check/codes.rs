@@ -74,6 +74,7 @@ pub const CODES: &[Code] = &[
     code("never-written", Warning, "memory that rules test and never write"),
     code("written-twice", Warning, "a write-back that the same rule overwrites"),
     code("late-point-of-no-return", Warning, "a point of no return over 1.5 s into its beat"),
+    code("broken-mark", Warning, "a mistyped [!] in a line's text"),
     code("not-rare", Warning, "a light line that is heard as often as the rest"),
     code("duplicate-rule", Warning, "a rule with another's criteria and lines"),
     code("repeated-name", Warning, "two definitions with one name"),

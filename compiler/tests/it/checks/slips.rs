@@ -56,3 +56,16 @@ fn a_field_with_an_options_name_builds_cleanly_and_is_a_finding_unless_it_is_pla
         assert_eq!(project.model.groups[0].lines[0].payload.len(), 1);
     }
 }
+
+#[test]
+fn a_mark_that_lacks_a_bracket_is_found() {
+    let found = |text| {
+        brief(&report("a.say", &script(&format!("A: concept C; beat {{ line a \"{text}\" }}"))))
+    };
+    for text in ["Go [! now", "Go !] now", "Go [ ! ] now", "[! Go [sighs]", "[sighs] Go (!]"] {
+        assert_eq!(found(text), "broken-mark A", "{text}");
+    }
+    for text in ["Go [!] now", "[Gasp!] Go", "[!loud] Go", "[[b]Go!]", "Go! [", "Él]"] {
+        assert_eq!(found(text), "", "{text}");
+    }
+}
