@@ -56,6 +56,7 @@ pub const CODES: &[Code] = &[
     code("mapbase", Warning, "something that only Mapbase understands"),
     code("wrong-encoding", Warning, "bytes that mean nothing in the file's encoding"),
     code("unknown-encoding", Warning, "text that is not UTF-8, and may be garbled"),
+    code("skipped-lines", Warning, "lines with no headings above them"),
     code("unknown-column", Warning, "an ignored column that looks meant for sayso"),
     code("unclear-column", Warning, "a column that seems to hold something else"),
     code("swallowed-rows", Warning, "rows inside a cell whose quote is left open"),

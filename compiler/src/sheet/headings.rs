@@ -129,7 +129,7 @@ fn is_spelling_of(name: &str, known: &str) -> bool {
 }
 
 /// Whether a cell reads as speech, unlike an id such as `ida_01` or `Scene 2 a`.
-fn is_wording(cell: &str) -> bool {
+pub fn is_wording(cell: &str) -> bool {
     cell.ends_with(['.', '!', '?', '…', '。', '！', '？'])
         || cell.contains(' ') && !cell.contains(|c: char| c.is_ascii_digit() || c == '_')
 }

@@ -8,6 +8,7 @@ mod headings;
 mod memory;
 mod normal_form;
 mod rows;
+mod skipped;
 mod tidy;
 #[cfg(feature = "workbooks")]
 mod workbook;
@@ -96,14 +97,11 @@ fn grids(
 fn read_grids(
     reader: &mut Reader,
     file: SourceFile,
-    grids: Vec<Grid>,
+    mut grids: Vec<Grid>,
     decoded: &Decoded<'_>,
     whole_file: Place,
 ) {
-    let mut is_read = false;
-    // A workbook may also hold sheets of notes, which have no such header.
-    for mut grid in grids {
-        let Some(header) = Columns::find_header(&grid) else { continue };
+    let add_file = |reader: &mut Reader, grid: &mut Grid| {
         let position = reader.model.files.len() as u32;
         let (text, sheet) = (grid.locate(position), grid.name.clone());
         let xref = match grid.delimiter {
@@ -111,20 +109,36 @@ fn read_grids(
             None => CrossReference::new(&text),
         };
         reader.model.files.push(SourceFile { text, sheet, xref, ..file.clone() });
+        position
+    };
+    let (mut known, mut headers) = (skipped::Known::default(), vec![None; grids.len()]);
+    // A workbook may also hold sheets of notes, which have no such header.
+    for (grid, found) in grids.iter_mut().zip(&mut headers) {
+        let Some(header) = Columns::find_header(grid) else { continue };
+        let position = add_file(reader, grid);
         for (&line, row) in &grid.rows {
             row.iter()
                 .for_each(|(_, cell)| reader.record_comment(cell.origin, &cell.text, line, line));
         }
-        let tables = rows::read(reader, &grid, position, header);
-        headings::check(reader, &grid, &tables);
-        reader.warn_of_encoding(encoding_warning(reader, decoded, &grid, &tables, position));
-        is_read = true;
+        let tables = rows::read(reader, grid, position, header);
+        headings::check(reader, grid, &tables);
+        reader.warn_of_encoding(encoding_warning(reader, decoded, grid, &tables, position));
+        known.add(grid, &tables);
+        *found = Some((position, header));
     }
-    if !is_read {
+    if headers.iter().all(Option::is_none) {
         reader.model.files.push(file);
         reader
             .error(whole_file, "missing-column", "no row of this spreadsheet names its columns")
             .help("above the lines, add a row with the headings Id, Text, Concept and Criteria");
+        return;
+    }
+    for (grid, found) in grids.iter_mut().zip(headers) {
+        let (position, header) = found.unzip();
+        if let Some(line) = known.first_skipped(grid, header) {
+            let file = position.unwrap_or_else(|| add_file(reader, grid));
+            skipped::warn(reader, Place { file, line, column: grid.rows[&line][0].0, length: 0 });
+        }
     }
 }
 

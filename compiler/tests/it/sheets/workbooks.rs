@@ -194,3 +194,26 @@ fn a_number_with_no_format_to_go_by_is_spelled_plainly() {
         ["a|12"]
     );
 }
+
+#[test]
+fn lines_with_no_headings_are_reported_and_notes_and_lists_are_not() {
+    for (rows, expected) in [
+        ("Key|Words|Trigger|Speaker\nb1|Run for it.|Hi|dex", "skipped-lines More!A2"),
+        ("b1|Run for it.|Hi|dex\nb2|Run now.|Hi|dex", "skipped-lines More!A1"),
+        ("Id|Words|Trigger|Speaker\nb1|Run for it.|Flee|dex", "skipped-lines More!A2"),
+        ("b1|Run.|Hi|dex\nId|Text|Concept|Who\nb2|Go.|Hi|dex", "skipped-lines More!A1"),
+        ("b1|Run for it.|Hi|dex|// allow skipped-lines", ""),
+        ("Concept|Who|Meaning\nHi|vera|When two meet.", ""),
+        ("Id|Take|Remark\na1|Hi|Too loud.", ""),
+        ("v2|Cut the second act.|Anne", ""),
+        ("Keep the lines short.", ""),
+    ] {
+        let mut workbook = Workbook::new();
+        let more = workbook.add_worksheet().set_name("More").unwrap();
+        for (row, number) in rows.lines().zip(0..) {
+            more.write_row(number, 0, row.split('|')).unwrap();
+        }
+        workbook.add_worksheet().write_row_matrix(0, 0, [HEADER, ["a1", "Go.", "Hi", ""]]).unwrap();
+        assert_eq!(marks(&read("a.xlsx", workbook.save_to_buffer().unwrap())), expected, "{rows}");
+    }
+}
