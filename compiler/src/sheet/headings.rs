@@ -3,6 +3,7 @@
 
 use super::columns::{Column, Columns, HEADINGS, ID_OR_TEXT, NAME_FIELDS, Table, is_near, plain};
 use super::grid::Grid;
+use super::neighbours::{Neighbours, names_speaker};
 use super::tidy::is_left_blank;
 use crate::model::Place;
 use crate::reader::Reader;
@@ -29,9 +30,6 @@ const OTHER_NAMES: [(&str, &str); 8] = [
 /// How headings start that may mean a payload field, such as `Audio file`.
 const ASSET_HEADINGS: [(&str, &str); 3] =
     [("sound", "Sound"), ("audio", "Sound"), ("anim", "Animation")];
-/// Keys by which criteria say who speaks.
-const SPEAKER_KEYS: [&str; 7] =
-    ["who", "voice", "speaker", "character", "playerclass", "model", "classname"];
 
 pub fn check(reader: &mut Reader, grid: &Grid, tables: &[Table]) {
     // A long sheet repeats its header, and is told once.
@@ -46,6 +44,7 @@ pub fn check(reader: &mut Reader, grid: &Grid, tables: &[Table]) {
         }
         let cells_in =
             |column: Option<u32>| column.and_then(|it| below.get(&it)).map_or(&[][..], |it| it);
+        let neighbours = Neighbours::new(|role| cells_in(columns.of(role)), columns);
         for (column, cell) in &grid.rows[&header.line] {
             let (heading, cells) = (&*cell.text, cells_in(Some(*column)));
             let found = if columns.is_read(*column) {
@@ -53,7 +52,9 @@ pub fn check(reader: &mut Reader, grid: &Grid, tables: &[Table]) {
                 other_meaning(columns, *column, heading, cells, criteria)
                     .map(|(what, help)| ("unclear-column", what, help.to_owned()))
             } else {
-                let advice = way_in(columns, heading, cells).filter(|_| !heading.starts_with("//"));
+                let advice = way_in(columns, heading, cells)
+                    .or_else(|| neighbours.way_in(heading, cells))
+                    .filter(|_| !heading.starts_with("//"));
                 let help =
                     |advice| format!("{advice}; or if it is your own, start its heading with //");
                 advice.map(|advice| ("unknown-column", "is ignored", help(advice)))
@@ -162,10 +163,6 @@ fn other_meaning(
     let (name, holds) = (plain(heading), |role| columns.of(role) == Some(column));
     let is_full_name = |cell: &&str| {
         cell.contains(' ') && cell.split(' ').all(|word| word.starts_with(char::is_uppercase))
-    };
-    let names_speaker = |cell: &&str| {
-        let mut words = cell.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '.');
-        words.any(|word| SPEAKER_KEYS.iter().any(|key| key.eq_ignore_ascii_case(word)))
     };
     let is_number = |cell: &&str| cell.bytes().all(|b| b.is_ascii_digit());
     let is_id_or_text = ID_OR_TEXT.contains(&&*name);

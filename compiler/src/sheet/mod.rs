@@ -6,6 +6,7 @@ mod error_values;
 mod grid;
 mod headings;
 mod memory;
+mod neighbours;
 mod normal_form;
 mod rows;
 mod skipped;

@@ -186,3 +186,29 @@ fn a_cell_that_shows_only_hashes_is_reported() {
     assert_marks(&sheet("##########"), "changed-cell B2", "formula");
     assert_marks(&sheet("####"), "", "");
 }
+
+#[test]
+fn an_ignored_column_of_speakers_is_reported_if_nothing_else_says_who_speaks() {
+    let sheet = |heading, [a, b]: [&str; 2], criteria| {
+        format!("Id,Text,Concept,{heading},Criteria\nida_1,A,C,{a},{criteria}\nned_1,B,C,{b},")
+    };
+    for heading in ["Voice", "Char", "Name", "Role", "Spoken by"] {
+        assert_marks(&sheet(heading, ["vera", "dex"], ""), "unknown-column D1", "head it Speaker");
+        assert_marks(&sheet(heading, ["vera", "dex"], "who=vera"), "", "");
+    }
+    assert_marks(&sheet("Sprecher", ["Ida", "Ned"], ""), "unknown-column D1", "head it Speaker");
+    assert_marks(&sheet("Mood", ["calm", "angry"], ""), "", "");
+    assert_marks(&sheet("Voice", ["as if far away", ""], ""), "", "");
+    assert_marks("Id,Text,Concept,Speaker,Voice\na,A,C,ida,Ann", "", "");
+}
+
+#[test]
+fn an_ignored_column_of_followups_is_reported() {
+    let sheet = |cell| format!("Id,Text,Concept,Who,Next\na,A,Hi,vera,{cell}\nb,B,Reply,dex,");
+    for cell in ["dex Reply", "any Reply after 2", "dex Elsewhere", "then tam Reply"] {
+        assert_marks(&sheet(cell), "unknown-column E1", "the column Followup");
+    }
+    for cell in ["dex shrugs", "Dex Smith", "see Reply", "dex Reply is too long"] {
+        assert_marks(&sheet(cell), "", "");
+    }
+}
