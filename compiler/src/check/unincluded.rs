@@ -2,7 +2,7 @@
 
 use super::{Context, Findings, quoted};
 use crate::files::{FileSystem, MemoryFiles};
-use crate::model::{Language, Place, Role, SourceFile, Symbol, fold_word};
+use crate::model::{Language, Model, Place, Role, SourceFile, Symbol, fold_word};
 use crate::options::Options;
 use crate::project::{Project, read_file};
 use crate::source::language_of;
@@ -16,10 +16,11 @@ use std::sync::Arc;
 const MAX_FILES: usize = 200;
 const MAX_BYTES: usize = 8 << 20;
 
-/// A file with rules in it. Its names are folded.
+/// A file with rules in it, or with settings for the project's. Its names are folded.
 struct Script {
     /// From the entry file's folder, with `/`.
     path: String,
+    has_rules: bool,
     concepts: AHashSet<String>,
     /// A Source game's maps load scripts of their own, which use no other's names.
     may_stand_alone: bool,
@@ -55,7 +56,8 @@ impl<'c> Unincluded<'c> {
         let Some(at) = self.context.model.files.first().and_then(last_include) else { return };
         let is_left = |it: &&Script| !it.may_stand_alone && !self.named.borrow().contains(&it.path);
         for script in self.scripts().iter().filter(is_left) {
-            let message = format!("{} has rules, but nothing includes it", quoted(&script.path));
+            let what = if script.has_rules { "rules" } else { "settings for your concepts" };
+            let message = format!("{} has {what}, but nothing includes it", quoted(&script.path));
             findings
                 .add("unincluded-file", at, message)
                 .about(&script.path)
@@ -88,7 +90,8 @@ impl<'c> Unincluded<'c> {
             names(file, Role::Reads(Symbol::File)).map(file_name).collect()
         };
         let own: AHashSet<_> = model.files.iter().map(|it| file_name(&it.stored_path)).collect();
-        let theirs: AHashSet<_> = others.iter().flat_map(|(_, it)| it).flat_map(includes).collect();
+        let theirs: AHashSet<_> =
+            others.iter().flat_map(|(_, it)| &it.files).flat_map(includes).collect();
         // What is being checked is then only a part of the project.
         if theirs.contains(&file_name(&model.files[0].stored_path)) {
             return None;
@@ -101,11 +104,16 @@ impl<'c> Unincluded<'c> {
             comments.filter(|it| it.contains("include")).map(str::to_lowercase).collect();
         let is_source_game = file_name(&model.files[0].path) == "response_rules.txt";
         let concepts_of_criteria = self.concepts_of_criteria();
-        let all_files = model.files.iter().chain(others.iter().flat_map(|(_, files)| files));
+        let all_files = model.files.iter().chain(others.iter().flat_map(|(_, it)| &it.files));
         let named = all_files.flat_map(|it| names(it, Role::Defines(Symbol::Criterion)));
         let known_criteria: AHashSet<_> = named.map(|it| fold_word(it).into_owned()).collect();
 
-        let scripts = others.into_iter().filter_map(|(path, files)| {
+        let answered = model.files.iter().flat_map(|it| names(it, Role::Reads(Symbol::Concept)));
+        let mut without_settings: AHashSet<_> = answered.map(fold_word).collect();
+        model.concepts.iter().for_each(|it| _ = without_settings.remove(&fold_word(&it.name)));
+
+        let scripts = others.into_iter().filter_map(|(path, other)| {
+            let files = &other.files;
             let rules: Vec<_> = files.iter().flat_map(definitions).collect();
             let folded = |role| files.iter().flat_map(move |it| names(it, role)).map(fold_word);
             let criteria: Vec<_> = folded(Role::Reads(Symbol::Criterion)).collect();
@@ -117,6 +125,9 @@ impl<'c> Unincluded<'c> {
             let is_prose = concepts.is_empty() && criteria.is_empty();
             let is_copy =
                 rules.iter().filter(|it| defined.contains(*it)).count() * 2 >= rules.len();
+            let has_rules = !is_prose && !is_copy;
+            let has_settings = rules.is_empty()
+                && other.concepts.iter().any(|it| without_settings.contains(&*fold_word(&it.name)));
             let is_another_project = files.iter().flat_map(includes).any(|it| own.contains(&it));
             let own_criteria: AHashSet<_> = folded(Role::Defines(Symbol::Criterion)).collect();
             let may_stand_alone =
@@ -126,8 +137,9 @@ impl<'c> Unincluded<'c> {
             let lacks = lacks.filter(|_| self.context.base.is_none()).map(String::from);
             let name = file_name(&path);
             let is_known = theirs.contains(&name) || left_out.iter().any(|it| it.contains(&name));
-            (!is_prose && !is_copy && !is_another_project && !is_known).then_some(Script {
+            ((has_rules || has_settings) && !is_another_project && !is_known).then_some(Script {
                 path,
+                has_rules,
                 concepts,
                 may_stand_alone,
                 lacks,
@@ -148,7 +160,7 @@ impl<'c> Unincluded<'c> {
 
     /// The sources that were not read, in those of the project's folders that are under the entry
     /// file's. Each is parsed by itself. A workbook gives a file for each sheet.
-    fn read_neighbours(&self) -> Option<Vec<(String, Vec<SourceFile>)>> {
+    fn read_neighbours(&self) -> Option<Vec<(String, Model)>> {
         let (files, model) = (self.files, self.context.model);
         let entry = model.files.first().filter(|it| it.language != Language::Sheet)?;
         // Text from memory has no folder.
@@ -177,7 +189,7 @@ impl<'c> Unincluded<'c> {
             let (mut alone, name) = (MemoryFiles::default(), path.file_name()?);
             alone.insert(name, bytes);
             let options = Options { files: Some(Arc::new(alone)), ..Options::default() };
-            Some((parts.collect::<Vec<_>>().join("/"), read_file(name, &options).model.files))
+            Some((parts.collect::<Vec<_>>().join("/"), read_file(name, &options).model))
         });
         Some(parsed.collect())
     }

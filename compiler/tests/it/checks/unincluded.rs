@@ -90,3 +90,16 @@ fn a_concept_that_the_game_sends_and_nothing_answers_is_a_note() {
         shown(&beside)
     );
 }
+
+#[test]
+fn a_forgotten_script_of_concept_blocks_is_named_if_it_would_change_something() {
+    let (main, block) = ("include \"crew/deck.say\"", "concept Swab { priority 50 }");
+    let found = |main, other| shown(&report(&[("main.say", main), DECK, ("ranks.say", other)]));
+    assert!(found(main, block).contains("\"ranks.say\" has settings for your concepts"));
+    let (mended, has_own) =
+        (format!("{main} / include \"ranks.say\""), format!("{main} / {block}"));
+    assert_eq!(found(&mended, block), "");
+    assert_eq!(found(&has_own, block), "");
+    assert_eq!(found(main, "concept Stew { priority 50 }"), "");
+    assert_eq!(found(main, "fact concept one of Swab"), "");
+}
