@@ -102,8 +102,8 @@ pub fn keep_translations(
 ) -> Result<Vec<String>> {
     workspace.check_destinations(&[path])?;
     let Some(old) = workspace.read_old(path, MOST_BYTES)? else { return Ok(Vec::new()) };
-    let additions = Additions::read(&old).map_err(|cause| not_replaced(path, &cause))?;
-    let merged = additions.merge_into(table);
+    let merged = Additions::read(&old).and_then(|additions| additions.merge_into(table));
+    let merged = merged.map_err(|cause| not_replaced(path, &cause))?;
     let warning = |(ids, what): (Vec<String>, &str)| {
         let (shown, more) = if ids.len() > 5 { (&ids[..5], ", …") } else { (&ids[..], "") };
         let (rows, shown) = (count(ids.len(), "row"), shown.join(", "));
@@ -112,6 +112,10 @@ pub fn keep_translations(
     let kinds = [
         (merged.stale, "translated from an older text, which is under \"Translated from\""),
         (merged.removed, "kept at the end, with no line in the script"),
+        (
+            merged.replaced,
+            "had a Text that is not the script's, which is now under \"Replaced text\"",
+        ),
     ];
     Ok(kinds.into_iter().filter_map(warning).collect())
 }

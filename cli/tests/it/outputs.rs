@@ -137,6 +137,14 @@ fn exporting_again_keeps_translations_and_says_which_need_a_look() {
 }
 
 #[test]
+fn exporting_again_says_which_texts_it_replaced() {
+    let folder = Folder::new();
+    folder.write("de.csv", "Id,Text,Translation\nouch_01,Aua.,\n");
+    folder.run("export strings main.say -o de.csv").fails(0, "\"Replaced text\": ouch_01\n");
+    assert!(String::from_utf8(folder.read("de.csv")).unwrap().contains(",Aua.\r\n"));
+}
+
+#[test]
 fn a_write_clears_away_the_drafts_of_killed_runs_and_no_others() {
     let folder = Folder::new();
     let names = [".sayso-7-0.tmp", ".sayso-8-0.tmp", ".sayso-notes.tmp"];

@@ -15,6 +15,10 @@ const SITUATION: usize = 4;
 
 /// The heading over the text that a stale translation was made for.
 const TRANSLATED_FROM: &str = "Translated from";
+/// The heading over an untranslated row's old text, which may be a translation in the wrong column.
+const REPLACED_TEXT: &str = "Replaced text";
+const NOT_UTF8: &str =
+    "it is not UTF-8, so its translations could be garbled; save it as \"CSV UTF-8\" or as .xlsx";
 const REMOVED: &str = "(not in the script)";
 const FOREIGN: &str = "it is not one of sayso's exports";
 
@@ -25,6 +29,9 @@ pub struct Additions {
     headings: Vec<String>,
     /// Each row that they wrote in: the string table's columns, then their own.
     rows: Vec<Vec<String>>,
+    /// The other rows. Only the script can show that their text was typed over.
+    untouched: Vec<Vec<String>>,
+    may_be_garbled: bool,
 }
 
 /// The ids of the rows that someone should look at after a merge.
@@ -34,6 +41,8 @@ pub struct Merged {
     pub stale: Vec<String>,
     /// Their lines are not in the script.
     pub removed: Vec<String>,
+    /// They have no translation, and their text was not the script's.
+    pub replaced: Vec<String>,
 }
 
 impl Additions {
@@ -59,11 +68,9 @@ impl Additions {
             return Err("the comments on its cells would be lost; move them to a column".into());
         }
         if !is_exact && !additions.is_empty() {
-            return Err("it is not UTF-8, so its translations could be garbled; \
-                save it as \"CSV UTF-8\" or as .xlsx"
-                .into());
+            return Err(NOT_UTF8.into());
         }
-        Ok(additions)
+        Ok(Self { may_be_garbled: !is_exact, ..additions })
     }
 
     /// Whether the file holds only what an export would write again.
@@ -116,6 +123,8 @@ impl Additions {
             };
             if row.iter().enumerate().any(is_written_in) {
                 additions.rows.push(row);
+            } else {
+                additions.untouched.push(row);
             }
         }
         Ok(additions)
@@ -125,25 +134,35 @@ impl Additions {
         STRING_TABLE.len() + self.headings.len()
     }
 
+    /// The position of the column with this heading, which is added if there is none.
+    fn column(&mut self, heading: &str) -> usize {
+        let known = self.headings.iter().position(|it| it.eq_ignore_ascii_case(heading));
+        self.headings.extend(known.is_none().then(|| heading.into()));
+        known.map_or(self.width() - 1, |at| STRING_TABLE.len() + at)
+    }
+
     /// Puts them in a fresh string table, by id. Rows that match no line go at its end.
-    pub fn merge_into(mut self, table: &mut Table) -> Merged {
-        let known = self.headings.iter().position(|it| it.eq_ignore_ascii_case(TRANSLATED_FROM));
-        let source = known.map_or(self.width(), |at| STRING_TABLE.len() + at);
+    pub fn merge_into(mut self, table: &mut Table) -> Result<Merged, String> {
+        let old_width = self.width();
+        let (source, replaced) = (self.column(TRANSLATED_FROM), self.column(REPLACED_TEXT));
+        let (width, written) = (self.width(), self.rows.len());
         let mut unmatched: AHashMap<_, _> =
             table.rows.iter().map(|row| id_of(row)).zip(0..).collect();
         let mut merged = Merged::default();
-        for mut old in self.rows {
+        for (number, mut old) in self.rows.into_iter().chain(self.untouched).enumerate() {
             let Some(position) = unmatched.remove(&id_of(&old)) else {
-                if !old[ID].is_empty() {
-                    merged.removed.push(old[ID].clone());
-                    old[SITUATION] = REMOVED.into();
+                if number < written {
+                    if !old[ID].is_empty() {
+                        merged.removed.push(old[ID].clone());
+                        old[SITUATION] = REMOVED.into();
+                    }
+                    table.rows.push(old);
                 }
-                table.rows.push(old);
                 continue;
             };
             let row: &mut Vec<String> = &mut table.rows[position];
             row.extend(old.drain(STRING_TABLE.len()..));
-            row.resize(row.len().max(source + 1), String::new());
+            row.resize(width, String::new());
             row[TRANSLATION] = old[TRANSLATION].clone();
             if row[source].is_empty() && !row[TRANSLATION].is_empty() {
                 row[source] = old[TEXT].clone();
@@ -152,12 +171,26 @@ impl Additions {
                 row[source].clear();
             }
             merged.stale.extend((!row[source].is_empty()).then(|| row[ID].clone()));
+            let is_replaced = !old[TEXT].is_empty() && words(&old[TEXT]) != words(&row[TEXT]);
+            if is_replaced && row[TRANSLATION].is_empty() {
+                let line_end = if row[replaced].is_empty() { "" } else { "\n" };
+                row[replaced] += &format!("{line_end}{}", old[TEXT]);
+                merged.replaced.push(row[ID].clone());
+            }
         }
-        if known.is_none() && !merged.stale.is_empty() {
-            self.headings.push(TRANSLATED_FROM.into());
+        if self.may_be_garbled && !merged.replaced.is_empty() {
+            return Err(NOT_UTF8.into());
+        }
+        // A new column is kept only if it is used. The later one goes first.
+        for (column, ids) in [(replaced, &merged.replaced), (source, &merged.stale)] {
+            if column >= old_width && ids.is_empty() {
+                self.headings.remove(column - STRING_TABLE.len());
+                let rows = table.rows.iter_mut().filter(|row| row.len() > column);
+                rows.for_each(|row| _ = row.remove(column));
+            }
         }
         table.added_headings = self.headings;
-        merged
+        Ok(merged)
     }
 }
 

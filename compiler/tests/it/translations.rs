@@ -11,7 +11,7 @@ fn table(lines: &[(&str, &str)]) -> Table {
 
 fn merge(old: impl AsRef<[u8]>, lines: &[(&str, &str)]) -> (Table, Merged) {
     let mut table = table(lines);
-    let merged = Additions::read(old.as_ref()).unwrap().merge_into(&mut table);
+    let merged = Additions::read(old.as_ref()).unwrap().merge_into(&mut table).unwrap();
     (table, merged)
 }
 
@@ -23,7 +23,10 @@ fn csv(table: &Table) -> String {
 fn translations_follow_their_ids_through_edits_of_the_script() {
     let old = "Id,Text,Translation,Notes\nB,Bye.,Salut.,informal\na,Hi.,Bonjour.,\nc,Eh?,Hein ?,\nd,No.,,";
     let (first, merged) = merge(old, &[("new", "Oh."), ("a", "Hello."), ("b", "Bye.")]);
-    assert_eq!(merged, Merged { stale: vec!["a".into()], removed: vec!["c".into()] });
+    assert_eq!(
+        merged,
+        Merged { stale: vec!["a".into()], removed: vec!["c".into()], replaced: vec![] }
+    );
     let wanted = "Id,Text,Translation,Speaker,Situation,Answers,Notes,Translated from
 new,Oh.,,anyone,C,,,\na,Hello.,Bonjour.,anyone,C,,,Hi.\nb,Bye.,Salut.,anyone,C,,informal,
 c,Eh?,Hein ?,,(not in the script),,,\n";
@@ -34,6 +37,22 @@ c,Eh?,Hein ?,,(not in the script),,,\n";
     let (back, merged) = merge(wanted, &[("c", "Eh?"), ("a", "Hi."), ("b", "Bye.")]);
     assert_eq!(merged, Merged::default());
     assert!(csv(&back).contains("\nc,Eh?,Hein ?,anyone,C,,,\na,Hi.,Bonjour.,anyone,C,,,\n"));
+}
+
+#[test]
+fn a_translation_that_was_typed_over_the_text_is_kept() {
+    let lines = [("a", "Hi."), ("b", "Bye.")];
+    let (table, merged) = merge("Id,Text,Translation\na,Hallo.,\nb,Bye.,", &lines);
+    let wanted = "Id,Text,Translation,Speaker,Situation,Answers,Replaced text
+a,Hi.,,anyone,C,,Hallo.\nb,Bye.,,anyone,C,,\n";
+    assert_eq!((&*csv(&table), merged.replaced), (wanted, vec!["a".into()]));
+    let (same, merged) = merge(wanted, &lines);
+    assert_eq!((&*csv(&same), merged), (wanted, Merged::default()));
+    let (twice, _) = merge(wanted.replace("Hi.", "Tag."), &lines);
+    assert_eq!(twice.rows()[0][6], "Hallo.\nTag.");
+
+    let legacy = Additions::read(b"Id,Text,Translation\na,\xcf\xf0\xe8,").unwrap();
+    assert!(legacy.merge_into(&mut self::table(&lines)).unwrap_err().contains("not UTF-8"));
 }
 
 #[test]
