@@ -1,9 +1,9 @@
 //! The disk, as the tools see it.
 
-use crate::replace::{destination, replace};
+use crate::replace::{destination, rehearse, replace};
 use crate::{progress::Progress, watch::Stamps};
 use sayso_compiler::FileSystem;
-use sayso_tools::{Failure, Result, Workspace};
+use sayso_tools::{Failure, FileKind, Result, Workspace};
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, Read};
@@ -71,6 +71,13 @@ impl Workspace for Disk {
 
 pub fn write(path: &Path, bytes: &[u8]) -> Result {
     replace(path, bytes).map_err(|error| cannot_write(path, &error))
+}
+
+/// Refuses an output before the long work that makes it.
+pub fn check_ahead(workspace: &dyn Workspace, path: Option<&Path>, kind: FileKind) -> Result {
+    let Some(path) = path else { return Ok(()) };
+    workspace.check_outputs(&[(path, kind)])?;
+    rehearse(path).map_err(|error| cannot_write(path, &error))
 }
 
 pub fn cannot_write(path: &Path, error: &io::Error) -> Failure {

@@ -51,6 +51,16 @@ pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     written.and_then(|()| fs::rename(&draft, path)).inspect_err(|_| _ = fs::remove_file(&draft))
 }
 
+/// Fails where [`replace`] would for want of a folder or of permission, and changes nothing.
+pub fn rehearse(path: &Path) -> io::Result<()> {
+    match fs::metadata(path) {
+        Ok(old) if old.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
+        // Opening a pipe would wait for its reader, and closing it would end that.
+        Ok(old) if !old.is_file() => Ok(()),
+        _ => create_draft(&destination(path)?).and_then(|(draft, _lock)| fs::remove_file(draft)),
+    }
+}
+
 /// The file is locked for as long as it is open, which tells other runs that it is not abandoned.
 fn create_draft(beside: &Path) -> io::Result<(PathBuf, File)> {
     loop {

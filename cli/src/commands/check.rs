@@ -1,7 +1,7 @@
 //! `sayso check`.
 
 use crate::output::Output;
-use crate::{arguments::SourceArgs, progress::Progress};
+use crate::{arguments::SourceArgs, files::check_ahead, progress::Progress};
 use sayso_compiler::check::{Assets, CODES, CheckOptions, Code, Report, check};
 use sayso_compiler::{Diagnostic, Severity};
 use sayso_tools::check::{emit_report, kinds, read_baseline, read_schema, refuse_errors, totals};
@@ -51,6 +51,7 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result {
     let (options, check_options) =
         (sources.options(out)?, check_options(&sources, &arguments, out)?);
     let project = sources.project(&arguments.source, &options)?;
+    check_ahead(&*sources.workspace, arguments.write_baseline.as_deref(), FileKind::Baseline)?;
     let progress = Progress::start(format!("Checking {}", arguments.source.display()));
     let report = check(&project, &options, &check_options);
     drop(progress);

@@ -1,6 +1,6 @@
 //! `sayso play`.
 
-use crate::files::Disk;
+use crate::files::{Disk, check_ahead};
 use crate::output::{Output, remark};
 use crate::{arguments::SourceArgs, prompt};
 use sayso_tools::play::{Session, Settings};
@@ -69,6 +69,9 @@ impl Arguments {
     /// Mounts the databases, and runs the play file if there is one.
     fn run_file(&self, session: &mut Session, disk: &Disk, out: &mut Output) -> Result {
         self.databases.iter().try_for_each(|path| session.mount(path, out))?;
+        // It is an input, though it has not been read yet.
+        self.file.iter().for_each(|path| disk.watch(path));
+        check_ahead(disk, self.record.as_deref(), FileKind::Log)?;
         let result = self.file.iter().try_for_each(|path| session.run_file(path, out));
         // The log of a run that failed is the one that is wanted most.
         let (flushed, recorded) = (out.flush(), self.record(session, disk));

@@ -1,6 +1,6 @@
 //! `sayso simulate`.
 
-use crate::{arguments::SourceArgs, output::Output};
+use crate::{arguments::SourceArgs, files::check_ahead, output::Output};
 use sayso_story::Story;
 use sayso_tools::simulation::{self, STREET, Team};
 use sayso_tools::{Failure, FileKind, Result, Sink, level, workspace::has_ending};
@@ -51,6 +51,7 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result {
     };
     let team = Team { players, skill, pace };
     team.check().map_err(|error| Failure::Usage(error.to_string()))?;
+    check_ahead(&*sources.workspace, output.as_deref(), FileKind::Chart)?;
     let run =
         simulation::simulate(story.tuning(), level, team, seed).map_err(|error| match &file {
             Some(file) => Failure::at(file, error),

@@ -87,6 +87,25 @@ fn two_outputs_never_share_a_file() {
 }
 
 #[test]
+fn a_log_that_cannot_be_written_is_refused_before_the_session() {
+    let folder = Folder::new();
+    folder.write("a.play", "speaker al\nsay al Hit\nsave a.sav").write("in/notes", "Act two");
+    for (log, status, cause) in [
+        ("in/notes", 1, "not a log"),
+        ("a.play", 2, "being read"),
+        ("main.say", 2, "being read"),
+        ("in", 1, "cannot write it"),
+        ("nowhere/a.saylog", 1, "cannot write it"),
+    ] {
+        let run = folder.run(&format!("play main.say a.play --record {log}"));
+        assert!(run.out.is_empty() && !folder.path("a.sav").exists(), "{log}: {}", run.out);
+        run.fails(status, cause);
+    }
+    folder.run("play main.say a.play --record in/a.saylog").ok();
+    assert_eq!(folder.path("in").read_dir().unwrap().count(), 2);
+}
+
+#[test]
 fn call_sheets_are_all_written_or_none() {
     let folder = Folder::new();
     folder.write("cast/bea.csv", "Day,Fee\nMonday,200\n");
