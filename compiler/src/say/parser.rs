@@ -10,6 +10,9 @@ pub type Keywords = &'static [&'static str];
 /// After one of these a word is a key, even if it is spelled like a keyword.
 pub const AFTER_A_KEY: Keywords = &["=", "!=", "<", "<=", ">", ">=", ":=", "+=", "-=", "is"];
 
+/// How many tokens are searched for the `}` of the open blocks.
+const MAX_LOOK_AHEAD: usize = 4096;
+
 pub struct Parser<'t, 'r> {
     pub reader: &'r mut Reader,
     /// The next token.
@@ -19,6 +22,10 @@ pub struct Parser<'t, 'r> {
     last: Place,
     /// Those of the block being read. Each ends the statement before it, so a block may be one line.
     keywords: Keywords,
+    /// How many blocks are open.
+    depth: usize,
+    /// The column at which the line of the token before starts.
+    indent: u32,
     /// Every `{` is known to have its `}`, so a statement that is out of place shows no missing one.
     pub is_balanced: bool,
 }
@@ -27,7 +34,16 @@ impl<'t, 'r> Parser<'t, 'r> {
     pub fn new(reader: &'r mut Reader, mut lexer: Lexer<'t>, keywords: Keywords) -> Self {
         let token = lexer.next();
         reader.record_trivia(lexer.trivia);
-        Self { reader, token, lexer, last: token.at, keywords, is_balanced: false }
+        Self {
+            reader,
+            token,
+            lexer,
+            last: token.at,
+            keywords,
+            depth: 0,
+            indent: 0,
+            is_balanced: false,
+        }
     }
 
     /// Reads all of a spreadsheet's cell with `read`. Any of `keywords` ends a statement in it.
@@ -52,6 +68,9 @@ impl<'t, 'r> Parser<'t, 'r> {
     pub fn advance(&mut self) -> Token<'t> {
         let token = self.token;
         self.last = token.at;
+        if token.starts_line {
+            self.indent = token.at.column;
+        }
         self.token = match self.reader.has_stopped() {
             true => Token { kind: Kind::End, ..token },
             false => {
@@ -212,8 +231,12 @@ impl<'t, 'r> Parser<'t, 'r> {
     ) -> Parsed {
         let opening = self.open_brace(keywords)?;
         let outer = std::mem::replace(&mut self.keywords, keywords);
-        while !self.eat("}") {
-            if self.token.kind == Kind::End || !self.is_balanced && self.at_outer_statement() {
+        let indent = self.indent;
+        self.depth += 1;
+        loop {
+            let is_left_open =
+                !self.is_balanced && (self.at_outer_statement() || self.is_back_in(outer, indent));
+            if self.token.kind == Kind::End || is_left_open {
                 if let Some(at) = opening {
                     self.reader
                         .error(at, "unclosed-brace", "this { is never closed")
@@ -221,12 +244,15 @@ impl<'t, 'r> Parser<'t, 'r> {
                 }
                 break;
             }
-            if self.token.kind == Kind::LineEnd {
+            if self.eat("}") {
+                break;
+            } else if self.token.kind == Kind::LineEnd {
                 self.advance();
             } else if item(self).is_err() {
                 self.recover();
             }
         }
+        self.depth -= 1;
         self.keywords = outer;
         Ok(())
     }
@@ -256,6 +282,34 @@ impl<'t, 'r> Parser<'t, 'r> {
             && is_outermost
             && self.at_keyword(super::STATEMENTS)
             && self.keyword_ahead(self.keywords).is_none()
+    }
+
+    /// Whether a block that was opened at `indent` lacks its `}`, and what comes next belongs to the
+    /// block around it, whose statements are `outer`.
+    fn is_back_in(&self, outer: Keywords, indent: u32) -> bool {
+        let is_outers = || match self.token.is("}") {
+            true => self.token.at.column < indent,
+            false => self.at_keyword(outer) && self.keyword_ahead(self.keywords).is_none(),
+        };
+        self.depth > 1 && self.token.starts_line && is_outers() && self.lacks_brace()
+    }
+
+    /// Whether the file ends, or another rule starts, before the open blocks are all closed.
+    fn lacks_brace(&self) -> bool {
+        let (mut lexer, mut token, mut depth) = (self.lexer, self.token, self.depth);
+        for _ in 0..MAX_LOOK_AHEAD {
+            let next = lexer.next();
+            let starts_rule = token.starts_line && token.is("rule") && next.is_name();
+            if token.kind == Kind::End || starts_rule && { lexer }.next().is("{") {
+                return true;
+            }
+            depth = depth + usize::from(token.is("{")) - usize::from(token.is("}"));
+            if depth == 0 {
+                break;
+            }
+            token = next;
+        }
+        false
     }
 
     /// Passes over a token after a mistake.

@@ -131,6 +131,24 @@ fn what_may_be_meant_is_only_a_warning() {
 }
 
 #[test]
+fn a_missing_brace_is_reported_at_the_block_that_lacks_it() {
+    for (body, expected) in [
+        (" beat {\n line a \"\"\n then any D\n}", "unclosed-brace 3"),
+        (" beat {\n  line a \"\"\n}", "unclosed-brace 3"),
+        (" line a \"\" {\n  odds 5\n line b \"\"\n}", "unclosed-brace 3"),
+        (" beat {\n  line a \"\"\n }", "unclosed-brace 1"),
+        (" beat {\n  line a \"\"\n  then any D\n }\n}", "unknown-keyword 5"),
+        (" beat {\n  line a \"\"\n}\n}", ""),
+    ] {
+        for rest in ["", "rule S { concept D silence }"] {
+            let project = read("test.say", &format!("rule R {{\n concept C\n{body}\n{rest}"));
+            let found = project.diagnostics().iter().map(|it| format!("{} {}", it.code, it.line));
+            assert_eq!(found.collect::<Vec<_>>().join("; "), expected, "{body}");
+        }
+    }
+}
+
+#[test]
 fn every_mistake_is_reported_in_one_pass_and_in_order() {
     let source = "criterion Bad a<b\nrule R {\n concept C\n criteria Bad Nope\n cooldown x\n line a \"\" { odds y\n delay z }\n}\nbogus";
     let expected = "syntax `b`; unknown-criterion `Nope`; syntax `x`; syntax `y`; syntax `z`; unknown-keyword `bogus`";
