@@ -115,6 +115,11 @@ impl Additions {
                             "row {number} has a date or a failed formula; type it again as text"
                         ));
                     }
+                    Some(Anomaly::Uncalculated) if is_theirs(position) => {
+                        return Err(format!(
+                            "row {number} has a formula with no stored value; save the file from a spreadsheet program"
+                        ));
+                    }
                     _ => row[position] = text_of(cell, grid),
                 }
             }

@@ -54,6 +54,8 @@ pub enum Anomaly {
     Date,
     /// It is a formula that fails. The text is the formula, if that is known.
     FailedFormula,
+    /// It is a formula with no stored value. The text is as for one that fails.
+    Uncalculated,
     /// It is a number in a format that cannot be worked out. The text is its value.
     UnknownFormat,
     /// It opens a quote that does not close at its end.

@@ -125,11 +125,22 @@ fn as_typed(reader: &mut Reader, cell: &Cell, at: Place) -> Result<String, Repor
             .help(AS_TEXT)
             .fail();
     }
-    if cell.anomaly == Some(Anomaly::FailedFormula) || error_values::is_known(text) {
+    let is_uncalculated = cell.anomaly == Some(Anomaly::Uncalculated);
+    if is_uncalculated
+        || cell.anomaly == Some(Anomaly::FailedFormula)
+        || error_values::is_known(text)
+    {
         let Some(words) = tidy::text_of_formula(text) else {
-            let help = format!("mend the formula; or if it is meant as words, {AS_TEXT}");
+            let (what, mend) = match is_uncalculated {
+                true => (
+                    "with no stored value",
+                    "open the workbook in a spreadsheet program and save it, which works out its formulas",
+                ),
+                false => ("that fails", "mend the formula"),
+            };
+            let help = format!("{mend}; or if it is meant as words, {AS_TEXT}");
             return reader
-                .error(at, "changed-cell", "this cell is a formula that fails")
+                .error(at, "changed-cell", format!("this cell is a formula {what}"))
                 .help(help)
                 .fail();
         };

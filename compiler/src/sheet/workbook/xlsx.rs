@@ -122,6 +122,6 @@ fn cell(value: DataRef<'_>, formula: Option<XlsxFormulaMetadata>, format: &Numbe
             flawed(formula.unwrap_or_else(|| error.to_string()), Anomaly::FailedFormula)
         }
         // A program that writes workbooks may leave its formulas uncalculated.
-        DataRef::Empty => flawed(formula.unwrap_or_default(), Anomaly::FailedFormula),
+        DataRef::Empty => flawed(formula.unwrap_or_default(), Anomaly::Uncalculated),
     }
 }

@@ -217,3 +217,24 @@ fn lines_with_no_headings_are_reported_and_notes_and_lists_are_not() {
         assert_eq!(marks(&read("a.xlsx", workbook.save_to_buffer().unwrap())), expected, "{rows}");
     }
 }
+
+#[test]
+fn a_formula_that_was_never_worked_out_is_not_said_to_fail() {
+    let workbook = xlsx(|sheet| {
+        sheet.write_row(2, 1, ["a", "", "C"]).unwrap();
+        sheet.write_formula(2, 2, "=A9&\"x\"").unwrap();
+    });
+    let mut parts = zip::ZipArchive::new(Cursor::new(workbook)).unwrap();
+    let mut without_value = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for number in 0..parts.len() {
+        let part = parts.by_index(number).unwrap();
+        without_value
+            .start_file(part.name().unwrap(), zip::write::SimpleFileOptions::default())
+            .unwrap();
+        let xml = std::io::read_to_string(part).unwrap().replace("</f><v>0</v>", "</f><v/>");
+        without_value.write_all(xml.as_bytes()).unwrap();
+    }
+    let project = read("a.xlsx", without_value.finish().unwrap().into_inner());
+    assert_eq!(marks(&project), "changed-cell Barks!C3");
+    assert!(shown(&project).contains("a formula with no stored value"), "{}", shown(&project));
+}
