@@ -51,7 +51,7 @@ impl EncodingWarning {
             Doubt::Damaged => (
                 "wrong-encoding",
                 "this holds a NUL, or the mark of a character that was lost when the file was saved".into(),
-                "type it again",
+                "if all of the file is garbled, as UTF-32 is, save it as UTF-8; otherwise type this again",
             ),
         };
         let others: Vec<_> =

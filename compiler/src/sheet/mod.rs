@@ -131,7 +131,12 @@ fn read_grids(
         reader.model.files.push(file);
         reader
             .error(whole_file, "missing-column", "no row of this spreadsheet names its columns")
-            .help("above the lines, add a row with the headings Id, Text, Concept and Criteria");
+            .help(match decoded.text.contains('\0') {
+                true => "it holds NULs, as UTF-32 does; save it as \"CSV UTF-8\"",
+                false => {
+                    "above the lines, add a row with the headings Id, Text, Concept and Criteria"
+                }
+            });
         return;
     }
     for (grid, found) in grids.iter_mut().zip(headers) {

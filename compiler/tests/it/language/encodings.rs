@@ -124,3 +124,15 @@ fn a_character_that_was_lost_earlier_is_reported_in_a_text() {
         }
     }
 }
+
+#[test]
+fn utf32_is_advised_to_be_saved_as_utf8() {
+    for (name, form, _) in FORMS {
+        for order in [u32::to_le_bytes, u32::to_be_bytes] {
+            let text = format!("\u{feff}{form}");
+            let bytes: Vec<_> = text.chars().flat_map(|c| order(c.into())).collect();
+            let said = super::shown(read_all(&[(name, &bytes)], None).diagnostics());
+            assert!(said.contains("UTF-32") && said.contains("UTF-8"), "{said}");
+        }
+    }
+}
