@@ -64,11 +64,11 @@ pub(crate) unsafe fn read_maybe_calling_back<F: FnOnce(&Runtime) -> Outcome>(
 /// `closure` is the type name of the export's body, which has the export's name in it.
 #[inline(always)]
 fn finish(closure: &'static str, body: impl FnOnce() -> Outcome) -> sayso_status {
-    let run = || match &mut *ManuallyDrop::new(body()) {
+    let run = || match body() {
         Ok(()) => SAYSO_OK,
         // Every frame's last poll ends so.
         Err(Fault::Status(SAYSO_NONE)) => SAYSO_NONE,
-        Err(fault) => fault.report(closure),
+        Err(fault) => ManuallyDrop::new(fault).report(closure),
     };
     #[cfg(feature = "std")]
     return std::panic::catch_unwind(core::panic::AssertUnwindSafe(run))

@@ -49,6 +49,7 @@ impl Value {
     }
 
     /// Whether this is [`Value::MISSING`].
+    #[inline]
     pub const fn is_missing(self) -> bool {
         // The test that is nearly always false comes first, and so the branch is predictable.
         self.bits << 1 > f32::INFINITY.to_bits() << 1 && {

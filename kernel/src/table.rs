@@ -112,20 +112,27 @@ impl FactTable {
         position
     }
 
-    /// The usual way that facts change: gives new values to keys that it has. It does nothing, and
-    /// says so, if a key is new or unindexed, a value is missing, or a word is not in `names`.
-    #[inline]
-    pub fn overwrite(&mut self, names: &Names, facts: &[Fact]) -> bool {
+    /// The usual way that facts change: gives new values to keys that it has, and shows `then` each.
+    /// It does nothing, and says so, if a key is new or unindexed, a value is missing, or a word is
+    /// not in `names`.
+    #[inline(always)]
+    pub fn overwrite(
+        &mut self,
+        names: &Names,
+        facts: &[Fact],
+        mut then: impl FnMut(&Fact),
+    ) -> bool {
         let (index, held, words) = (&self.index[..], &mut self.facts[..], names.words.end());
-        let entry = |fact: &Fact| index.get(fact.key.0 as usize / GROUP).copied().unwrap_or(0);
+        let group = |fact: &Fact| fact.key.0 as usize / GROUP;
         for fact in facts {
-            let is_held = entry(fact) & bit(fact.key) != 0;
+            let is_held = index.get(group(fact)).is_some_and(|entry| entry & bit(fact.key) != 0);
             if !is_held || fact.value.word as usize >= words || fact.value.is_missing() {
                 return false;
             }
         }
         for fact in facts {
-            held[rank(entry(fact), fact.key)].value = fact.value;
+            held[rank(index[group(fact)], fact.key)].value = fact.value;
+            then(fact);
         }
         true
     }
@@ -143,7 +150,9 @@ fn bit(key: Key) -> u32 {
 
 #[inline(always)]
 fn rank(entry: u32, key: Key) -> usize {
-    (entry >> GROUP) as usize + usize::from(POPCOUNT[usize::from((entry & (bit(key) - 1)) as u8)])
+    const BELOW: [u8; GROUP] = [0, 1, 3, 7, 15, 31, 63, 127];
+    let below = entry as u8 & BELOW[key.0 as usize % GROUP];
+    (entry >> GROUP) as usize + usize::from(POPCOUNT[usize::from(below)])
 }
 
 #[cfg(test)]
@@ -168,7 +177,7 @@ mod tests {
                 if action == 0 {
                     table.index_keys(nth / 2).unwrap();
                 }
-                if !table.overwrite(&Names::default(), &facts) {
+                if !table.overwrite(&Names::default(), &facts, |_| ()) {
                     facts.iter().for_each(|&fact| _ = table.set(fact));
                 }
                 plain.extend(facts.iter().map(|fact| (fact.key, *fact)));

@@ -135,18 +135,28 @@ impl Matcher {
     }
 
     /// Sets facts of the speaker in `slot`, or removes those whose value is missing.
-    #[inline]
     pub fn set_own(&self, columns: &mut Columns, names: &Names, slot: usize, facts: &[Fact]) {
+        facts.iter().for_each(self.own_setter(columns, names, slot));
+    }
+
+    /// [`Matcher::set_own`] for one fact at a time, to share a loop with other work.
+    #[inline(always)]
+    pub fn own_setter(
+        &self,
+        columns: &mut Columns,
+        names: &Names,
+        slot: usize,
+    ) -> impl FnMut(&Fact) {
         columns.assert_fit(self);
-        let tile = columns.tile(slot);
+        let (first, stride) = (columns.tile(slot) * TILE + slot % TILE, columns.stride);
         let cells: &mut [u32] = bytemuck::cast_slice_mut(&mut columns.lines);
-        let first = tile * TILE + slot % TILE;
         let encoder = self.codec.encoder();
-        for fact in facts {
+        #[inline(always)]
+        move |fact| {
             let usual = encoder.encode_usual(fact);
             let (position, cell) =
                 usual.unwrap_or_else(|| self.own_cell(names, fact.key, fact.value));
-            debug_assert!(position < columns.stride);
+            debug_assert!(position < stride);
             // SAFETY: the tile has a line for each of the codec's places.
             *unsafe { cells.get_unchecked_mut(first + position * TILE) } = cell;
         }

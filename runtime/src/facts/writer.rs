@@ -51,11 +51,18 @@ impl<'a> FactWriter<'a> {
     /// Otherwise it does nothing, and says so.
     #[inline(always)]
     pub fn overwrite(&mut self, slot: u32, facts: &[Fact]) -> bool {
-        let store = &mut self.facts.speakers[slot as usize];
-        let is_done =
-            !store.may_overlap && store.facts.overwrite(self.encoder.names.tables(), facts);
+        let Facts { speakers, columns, .. } = self.facts;
+        let (store, names) = (&mut speakers[slot as usize], self.encoder.names.tables());
+        if store.may_overlap {
+            return false;
+        }
+        if let ([only], [columns]) = (self.encoder.mounts.list(), &mut columns[..]) {
+            let encode = only.matcher().own_setter(columns, names, slot as usize);
+            return store.facts.overwrite(names, facts, encode);
+        }
+        let is_done = store.facts.overwrite(names, facts, |_| ());
         if is_done {
-            self.encoder.encode(&mut self.facts.columns, slot, facts);
+            self.encoder.encode(columns, slot, facts);
         }
         is_done
     }

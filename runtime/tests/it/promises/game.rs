@@ -60,21 +60,21 @@ pub enum Call {
 }
 
 impl Call {
-    pub fn request(script: &Script, random: &mut Random, step: usize) -> Self {
+    pub fn request(script: &Script, random: &mut Random, tag: usize) -> Self {
         let topics = script.concepts.iter().filter(|concept| concept.role == Role::Topic).count();
         Self::Raise {
             speaker: random.below(CAST.len()),
             concept: random.below(topics),
-            tag: 1000 * step + random.below(1000),
+            tag,
             speaks_preview: random.one_in(4),
         }
     }
 
-    pub fn any(script: &Script, random: &mut Random, step: usize) -> Self {
+    pub fn any(script: &Script, random: &mut Random, tag: usize) -> Self {
         let speaker = random.below(CAST.len());
         match random.below(100) {
             0..36 => Self::Advance(100_000 * random.below(11) as Time),
-            36..60 => Self::request(script, random, step),
+            36..60 => Self::request(script, random, tag),
             60..78 => Self::End(speaker),
             78..80 => Self::Stimulate { speaker, concept: random.below(7) },
             80..82 => Self::Cut(speaker),
@@ -85,7 +85,7 @@ impl Call {
             89 => Self::Recast(speaker),
             90..93 => Self::Move(speaker, random.one_in(3)),
             93 => Self::ToggleConversation(speaker),
-            94 => Self::Introduce(speaker, step),
+            94 => Self::Introduce(speaker, tag),
             95..97 => Self::ToggleRegion,
             _ => Self::Gloom(random.one_in(3)),
         }

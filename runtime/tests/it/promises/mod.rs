@@ -94,15 +94,17 @@ fn referee_of(script: &Script, seed: u64, is_shown: bool) -> Referee<'_> {
     let config = game::config(seed, random);
     let [game, twin] = [(); 2].map(|()| Game::new(script, config.clone()));
     let mut session = Match { game, twin, referee: Referee::new(script), is_shown };
+    let mut tags = 1..;
+    let mut tag = || tags.next().unwrap();
     for number in 1..=STEPS {
         // Some requests are left unpolled, to meet full cues, a save or an unmount.
         while random.one_in(5) {
-            session.play(Call::request(script, random, number));
+            session.play(Call::request(script, random, tag()));
         }
         if random.one_in(12) {
             session.twin.save_and_load_afresh();
         }
-        let call = Call::any(script, random, number);
+        let call = Call::any(script, random, tag());
         if !matches!(call, Call::Advance(_) | Call::ToggleRegion) {
             session.play(Call::Poll);
         }
