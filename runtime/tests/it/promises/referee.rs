@@ -179,6 +179,8 @@ impl<'a> Referee<'a> {
             Call::Park(speaker, true) | Call::Recast(speaker) => {
                 self.waiters.retain(|it| it.speaker != speaker && it.voice != speaker);
                 self.books.has_lost_a_speaker = true;
+                // If this speaker's line has just ended, its beat is interrupted after all.
+                self.due.clear();
             }
             Call::Stimulate { concept, .. } if step.result.is_ok() => self.owe(concept, 1),
             Call::ToggleRegion => {
@@ -290,6 +292,11 @@ impl<'a> Referee<'a> {
         self.expect(Promise::LossesAreReported, is_reported || !is_loss, || {
             format!("{query:?} has no notice")
         });
+        // After a request that never had a line, such a notice is a beat's on the same concept.
+        let is_reported = is_reported
+            && !(query.outcome == Outcome::Silence
+                && waiter.is_none()
+                && self.script.concepts[concept].has_beat);
         self.owe(concept, -i32::from(!is_the_games && !is_loss && !is_reported));
         if query.outcome == Outcome::Waiting {
             self.owe(concept, 1);
