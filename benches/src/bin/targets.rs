@@ -8,7 +8,7 @@ use sayso_benches::script::{EVENTS, Script};
 use sayso_benches::talk::Talk;
 use sayso_benches::timing::{self, Pass, once, race, race_all};
 use sayso_benches::workload::{GAMES, Workload, build, corpus, entry_file};
-use sayso_benches::{generate, rivals, tree};
+use sayso_benches::{generate, rivals, steps, tree};
 use std::path::Path;
 use std::process::ExitCode;
 use std::time::Duration;
@@ -73,6 +73,16 @@ fn paths(report: &mut Report, games: &[Workload; 4], wanted: impl Fn(&str) -> bo
         if let Some(Err(target)) = target {
             let mean = |side: usize| times.iter().map(|it| it[side]).product::<f64>().powf(0.25);
             report.at_least(&format!("{name}, geometric mean"), [mean(0), mean(1)], target);
+        }
+    }
+}
+
+fn api_steps(game: &Workload) {
+    let script = Script::new(game, EVENTS);
+    for (path, passes) in [("kept", steps::kept(&script)), ("handed", steps::handed(&script))] {
+        let times = race(RACE / 2, passes);
+        for (step, time) in steps::STEPS.into_iter().zip(times).skip(1) {
+            note(&format!("{path}, {}: {step} / {}", game.name, steps::STEPS[0]), [time, times[0]]);
         }
     }
 }
@@ -158,8 +168,8 @@ fn main() -> ExitCode {
     // Arguments name the parts to run.
     let parts: Vec<String> = std::env::args().skip(1).collect();
     let known = [
-        "kept", "handed", "spoken", "set", "text", "crowd", "bucket", "worst", "levels", "a-tree",
-        "growth", "game",
+        "kept", "handed", "spoken", "set", "text", "crowd", "steps", "bucket", "worst", "levels",
+        "a-tree", "growth", "game",
     ];
     if let Some(part) = parts.iter().find(|part| !known.contains(&part.as_str())) {
         eprintln!("there is no part called {part}; the parts are {}", known.join(", "));
@@ -171,6 +181,7 @@ fn main() -> ExitCode {
     let games = GAMES.map(|game| Workload::game(&corpus, game));
     let (report, l4d2) = (&mut Report::default(), &games[0]);
     paths(report, &games, wanted);
+    wanted("steps").then(|| games.iter().for_each(api_steps));
     wanted("bucket").then(|| one_bucket(report));
     wanted("worst").then(|| games.iter().for_each(slowest));
     wanted("levels").then(|| games.iter().for_each(|game| vector_levels(report, game)));
