@@ -1,12 +1,11 @@
 //! Writing files without destroying work: an output replaces only sayso's own of the same kind.
 
-use crate::workspace::has_ending;
+use crate::workspace::{LOG_MAGIC, has_ending};
 use crate::{Failure, Result, Workspace, count, simulation};
 use sayso_compiler::export::{Additions, Table};
 use sayso_compiler::{check::Baseline, decode};
 use std::{io::ErrorKind, path::Path};
 
-pub(crate) const LOG_MAGIC: &[u8] = b"SAYSOLOG";
 const SAVE_MAGIC: &[u8] = b"SAYSOSAV";
 const MAGIC_BYTES: u64 = 8;
 /// More than an export may have.

@@ -1,10 +1,11 @@
 //! All that the tools ask of the world outside.
 
-use crate::{Failure, Result, outputs::LOG_MAGIC};
+use crate::{Failure, Result};
 use sayso_compiler::{FileSystem, MemoryFiles};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::{io, path::Path};
 
+pub(crate) const LOG_MAGIC: &[u8] = b"SAYSOLOG";
 /// The largest database, save or log.
 const MAX_BYTES: u64 = 512 << 20;
 

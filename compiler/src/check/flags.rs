@@ -1,7 +1,7 @@
 //! A rule that tests one "already said" flag and sets another, as a pasted rule often does.
 
 use super::memory::is_named_like_memory;
-use super::spelling::is_slip;
+use super::typo::is_slip;
 use super::{Context, Findings, quoted};
 use crate::model::{Constant, CriterionId, Operand, Rule, Write, WriteOp, fold_key};
 use crate::survey::{MAX_EXPANSION, NameId, RuleId};

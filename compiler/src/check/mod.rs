@@ -26,6 +26,7 @@ mod speakers;
 mod spelling;
 mod stray;
 mod stuck_memory;
+mod typo;
 mod unincluded;
 mod usage;
 mod values;

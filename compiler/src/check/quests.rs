@@ -59,7 +59,7 @@ fn unknown_concepts(context: &Context<'_>, findings: &mut Findings<'_>) {
         for concept in survey.concepts[id].iter().flat_map(|concepts| concepts.iter()) {
             let name = survey.words.name(*concept);
             let is_suspect = is_named_for_quests(name) && asks_which()
-                || of_quests().any(|meant| super::spelling::is_slip(name, meant));
+                || of_quests().any(|meant| super::typo::is_slip(name, meant));
             if is_suspect && known.insert(fold_word(name)) {
                 let message = format!("quests raise no concept called {}", quoted(name));
                 let help = format!("they raise {}", of_quests().collect::<Vec<_>>().join(", "));

@@ -1,6 +1,6 @@
 //! Beats, followups and actions that name a speaker who seems not to exist.
 
-use super::spelling::is_slip;
+use super::typo::is_slip;
 use super::{Context, Findings, and_others, quoted};
 use crate::model::{Language, Line, Place, Target, fold_word};
 use crate::suggest::Suggester;
