@@ -219,6 +219,8 @@ fn a_typed_value_means_what_it_seems_to_or_gets_a_warning() {
         folder.write("q.tsv", format!("concept=Olé\t{line}"));
         folder.run("query main.say --file q.tsv").fails(0, advice);
     }
+    folder.write("q.tsv", "concept=Olé\tde bt=-1");
+    folder.run("query main.say --file q.tsv").fails(0, "did you mean \"debt\"?");
 }
 
 #[test]
