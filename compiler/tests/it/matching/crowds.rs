@@ -91,11 +91,12 @@ fn a_crowd_matches_as_the_model_says() {
     let models = prop_oneof![random::model(0..40, 0..4), random::model(100..300, 2..5)];
     let cases =
         (models, vec(random::layer(), 1..40), random::layer(), vec(random::short_layer(), 6));
-    let decided = std::cell::Cell::new(0);
-    let run = proptest::test_runner::TestRunner::new(config(48)).run(&cases, |case| {
+    let (config, decided) = (config(48), std::cell::Cell::new(0));
+    let enough = 210 * config.cases as usize;
+    let run = proptest::test_runner::TestRunner::new(config).run(&cases, |case| {
         decided.set(decided.get() + check(&case.0, &case.1, &case.2, &case.3));
         Ok(())
     });
     run.unwrap();
-    assert!(decided.get() > 10_000, "lanes found only {} winners", decided.get());
+    assert!(decided.get() > enough, "lanes found only {} winners", decided.get());
 }
