@@ -127,23 +127,23 @@ impl Lanes {
     /// As [`Lanes::run`], but at the scalar level it gives the job back.
     #[inline(always)]
     pub(crate) fn run_on_vectors<J: Job>(self, job: J) -> Result<J::Output, J> {
-        Ok(match self.0 {
+        match self.0 {
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            Level::Avx2(simd) => with_features(simd, job),
+            Level::Avx2(simd) => Ok(with_features(simd, job)),
             #[cfg(all(any(target_arch = "x86", target_arch = "x86_64"), feature = "std"))]
-            Level::Avx512(simd) => with_features(simd, job),
+            Level::Avx512(simd) => Ok(with_features(simd, job)),
             // No console has AVX-512, so their builds hold no code for it.
             #[cfg(all(any(target_arch = "x86", target_arch = "x86_64"), not(feature = "std")))]
             // SAFETY: AVX-512 takes in AVX2.
             Level::Avx512(_) => {
-                with_features(unsafe { fearless_simd::x86::Avx2::assume_supported() }, job)
+                Ok(with_features(unsafe { fearless_simd::x86::Avx2::assume_supported() }, job))
             }
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            Level::Sse2(simd) => apart(simd, job),
+            Level::Sse2(simd) => Ok(apart(simd, job)),
             #[cfg(target_arch = "aarch64")]
-            Level::Neon(simd) => apart(simd, job),
-            _ => return Err(job),
-        })
+            Level::Neon(simd) => Ok(apart(simd, job)),
+            _ => Err(job),
+        }
     }
 }
 
