@@ -33,15 +33,20 @@ impl Losses {
     fn take(&self, concept: &str) -> Option<Loss> {
         self.all().remove(&concept.to_ascii_lowercase())
     }
+
+    /// Forgets a loss when its concept comes up again, even if nobody is there to answer.
+    fn outdate(&self, moment: &Moment<'_>) {
+        if let Some(concept) = moment.concept().and_then(|word| moment.word_name(word)) {
+            self.take(concept);
+        }
+    }
 }
 
 impl<F: FnMut(&Moment<'_>, Option<(usize, Outcome)>) + Send> Host for Observer<F> {
     fn trace(&self, moment: &Moment<'_>, outcome: Outcome) {
         let (count, look) = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
         *count += 1;
-        if let Some(concept) = moment.concept().and_then(|word| moment.word_name(word)) {
-            self.1.take(concept);
-        }
+        self.1.outdate(moment);
         look(moment, Some((*count, outcome)));
     }
 
@@ -60,6 +65,7 @@ impl<F: FnMut(&Moment<'_>, Option<(usize, Outcome)>) + Send> Host for Observer<F
     }
 
     fn trace_respondent(&self, moment: &Moment<'_>) {
+        self.1.outdate(moment);
         self.0.lock().unwrap_or_else(PoisonError::into_inner).1(moment, None);
     }
 }
