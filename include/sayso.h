@@ -440,7 +440,7 @@ sayso_status sayso_runtime_now(const struct sayso_runtime *runtime, sayso_time *
 
 // Mounts a base game, a region or a mod. All that are mounted are searched as one, and later
 // mounts win conflicts. It takes time for each name, and none for each rule. `mount` may be null.
-// Allocates.
+// Allocates, mostly 4 bytes for each of its keys times the config's `speakers`.
 sayso_status sayso_runtime_mount(struct sayso_runtime *runtime,
                                  const sayso_database *database,
                                  sayso_mount *mount);
@@ -664,6 +664,7 @@ typedef struct sayso_layer {
 
 // Facts for a bare match. The first layer that has a key wins: the concept, `facts`, `layers` in
 // order, the speaker's memory and facts, the regions' facts, and the world's memory and facts.
+// Its ids are not checked: one that names nothing is a key or word that no rule tests.
 typedef struct sayso_query {
     // Set by `SAYSO_INIT`.
     size_t size;
@@ -770,7 +771,7 @@ typedef uint32_t sayso_column_type;
 
 // As `sayso_match` for each of `count` speakers, into the same position of `winners`, with a
 // speaker in each SIMD lane. They all share `query`, which must name no speaker. It fails if a
-// handle is stale. Parked speakers are matched like the others.
+// handle is stale, and the message says which. Parked speakers are matched like the others.
 sayso_status sayso_match_crowd(sayso_runtime *runtime,
                                const sayso_query *query,
                                const sayso_speaker *speakers,
@@ -785,9 +786,11 @@ sayso_status sayso_match_crowd_in(const sayso_runtime *runtime,
                                   size_t count,
                                   struct sayso_winner *winners);
 
-// Sets one fact of each of `count` speakers, or of none, straight from the game's own arrays. A
-// missing value removes the key. Each stride is the bytes from one item to the next, so either array
-// may be a field of the game's structs. With a `value_stride` of 0, all get the first value.
+// Sets one fact of each of `count` speakers, straight from the game's own arrays. If it fails, none
+// is set. A missing value removes the key, and of two values for one speaker the later counts.
+//
+// Each stride is the bytes from one item to the next, so either array may be a field of the game's
+// structs, aligned or not. With a `value_stride` of 0, all get the first value.
 sayso_status sayso_facts_set_column(sayso_runtime *runtime,
                                     sayso_key key,
                                     const sayso_speaker *speakers,

@@ -9,7 +9,7 @@ use crate::{
     sayso_status,
 };
 use core::{ffi::c_void, mem::MaybeUninit};
-use sayso::{Key, RuleHandle, Runtime, Speaker, Value, Winner, Word};
+use sayso::{Error, Key, RuleHandle, Runtime, Speaker, Value, Winner, Word};
 
 /// The best match for one speaker of a crowd.
 #[repr(C)]
@@ -55,9 +55,17 @@ fn tell(found: impl Iterator<Item = Winner>, places: &mut [MaybeUninit<sayso_win
     Ok(())
 }
 
+/// Says which speaker it was, if the fault is a stale one.
+#[cold]
+fn locate(fault: Fault, runtime: &Runtime, speakers: impl IntoIterator<Item = Speaker>) -> Fault {
+    let Fault::Runtime(Error::StaleSpeaker) = fault else { return fault };
+    let is_stale = |speaker| runtime.speaker_id(speaker).is_err();
+    speakers.into_iter().position(is_stale).map_or(fault, Fault::StaleAt)
+}
+
 /// As `sayso_match` for each of `count` speakers, into the same position of `winners`, with a
 /// speaker in each SIMD lane. They all share `query`, which must name no speaker. It fails if a
-/// handle is stale. Parked speakers are matched like the others.
+/// handle is stale, and the message says which. Parked speakers are matched like the others.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sayso_match_crowd(
     runtime: *mut sayso_runtime,
@@ -69,6 +77,7 @@ pub unsafe extern "C" fn sayso_match_crowd(
     write(runtime, |runtime| {
         let (speakers, winners) = arrays(speakers, count, winners)?;
         with_query(query, |query| tell(runtime.find_best_for_crowd(query, speakers)?, winners))
+            .map_err(|fault| locate(fault, runtime, speakers.iter().copied()))
     })
 }
 
@@ -88,13 +97,16 @@ pub unsafe extern "C" fn sayso_match_crowd_in(
             with_query(query, |query| {
                 tell(runtime.find_best_for_crowd_in(scratch, query, speakers)?, winners)
             })
+            .map_err(|fault| locate(fault, runtime, speakers.iter().copied()))
         })
     })
 }
 
-/// Sets one fact of each of `count` speakers, or of none, straight from the game's own arrays. A
-/// missing value removes the key. Each stride is the bytes from one item to the next, so either array
-/// may be a field of the game's structs. With a `value_stride` of 0, all get the first value.
+/// Sets one fact of each of `count` speakers, straight from the game's own arrays. If it fails, none
+/// is set. A missing value removes the key, and of two values for one speaker the later counts.
+///
+/// Each stride is the bytes from one item to the next, so either array may be a field of the game's
+/// structs, aligned or not. With a `value_stride` of 0, all get the first value.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sayso_facts_set_column(
     runtime: *mut sayso_runtime,
@@ -107,11 +119,21 @@ pub unsafe extern "C" fn sayso_facts_set_column(
     count: usize,
 ) -> sayso_status {
     write(runtime, |runtime: &mut Runtime| {
+        let value_size = match value_type {
+            SAYSO_COLUMN_UINT8 => 1,
+            SAYSO_COLUMN_FLOAT | SAYSO_COLUMN_INT32 | SAYSO_COLUMN_WORD => 4,
+            SAYSO_COLUMN_VALUE => size_of::<Value>(),
+            _ => return Err(Fault::invalid("the column's type is not a SAYSO_COLUMN_ constant")),
+        };
+        let steps_over = |stride: usize, size: usize| stride.cast_signed() >= size.cast_signed();
+        if count > 1 && !steps_over(speaker_stride, size_of::<sayso_speaker>()) {
+            return Err(Fault::invalid("speaker_stride is less than the size of a sayso_speaker"));
+        }
+        if count > 1 && value_stride != 0 && !steps_over(value_stride, value_size) {
+            return Err(Fault::invalid("value_stride is less than the size of a value, and not 0"));
+        }
         let speakers = Strided::new(speakers.cast(), speaker_stride, count)?;
         let values = Strided::new(values, value_stride, count)?;
-        if value_type > SAYSO_COLUMN_VALUE {
-            return Err(Fault::invalid("the column's type is not a SAYSO_COLUMN_ constant"));
-        }
         // SAFETY: the caller vouches for `count` items of each array, and for the values' type.
         let item = |nth| unsafe {
             let value = match value_type {
@@ -123,6 +145,7 @@ pub unsafe extern "C" fn sayso_facts_set_column(
             };
             (Speaker::from_bits(speakers.get(nth)), value)
         };
-        Ok(runtime.set_crowd_fact(Key(key), (0..count).map(item))?)
+        let set = runtime.set_crowd_fact(Key(key), (0..count).map(item));
+        set.map_err(|error| locate(error.into(), runtime, (0..count).map(|nth| item(nth).0)))
     })
 }

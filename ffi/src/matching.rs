@@ -43,6 +43,7 @@ pub struct sayso_layer {
 
 /// Facts for a bare match. The first layer that has a key wins: the concept, `facts`, `layers` in
 /// order, the speaker's memory and facts, the regions' facts, and the world's memory and facts.
+/// Its ids are not checked: one that names nothing is a key or word that no rule tests.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct sayso_query {

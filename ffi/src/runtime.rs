@@ -246,7 +246,7 @@ pub unsafe extern "C" fn sayso_runtime_now(
 
 /// Mounts a base game, a region or a mod. All that are mounted are searched as one, and later
 /// mounts win conflicts. It takes time for each name, and none for each rule. `mount` may be null.
-/// Allocates.
+/// Allocates, mostly 4 bytes for each of its keys times the config's `speakers`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sayso_runtime_mount(
     runtime: *mut sayso_runtime,

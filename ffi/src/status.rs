@@ -109,6 +109,8 @@ pub(crate) enum Fault {
     /// What this build leaves out.
     Lacks(&'static str),
     Runtime(Error),
+    /// The position of a stale handle in an array of speakers.
+    StaleAt(usize),
     Described(sayso_status, String),
 }
 
@@ -124,6 +126,7 @@ impl Fault {
             Self::Status(status) | Self::Described(status, _) => return *status,
             Self::Lacks(_) => return SAYSO_ERROR_UNSUPPORTED,
             Self::Null(_) => return SAYSO_ERROR_NULL,
+            Self::StaleAt(_) => return SAYSO_ERROR_STALE,
             Self::Runtime(error) => error,
         };
         match error {
@@ -173,6 +176,7 @@ impl fmt::Display for Fault {
                 write!(f, "the {} is null", role.rsplit(':').next().unwrap_or_default())
             }
             Self::Runtime(error) => error.fmt(f),
+            Self::StaleAt(position) => write!(f, "speakers[{position}]: {}", Error::StaleSpeaker),
             Self::Described(_, why) => f.write_str(why),
         }
     }

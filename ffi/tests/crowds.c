@@ -62,11 +62,18 @@ static void bad_arguments_are_refused(void) {
     GIVES(SAYSO_ERROR_NULL, set("pints", NULL, 4, SAYSO_COLUMN_FLOAT));
     GIVES(SAYSO_ERROR_INVALID, set("pints", &fans[0].thirst, sizeof *fans, 99));
     GIVES(SAYSO_ERROR_INVALID, set("pints", &fans[0].thirst, SIZE_MAX, SAYSO_COLUMN_FLOAT));
+    GIVES(SAYSO_ERROR_INVALID, set("pints", &fans[0].thirst, 1, SAYSO_COLUMN_FLOAT));
+    HOLDS(seen.logged, "value_stride");
+    GIVES(SAYSO_ERROR_INVALID,
+          sayso_facts_set_column(runtime, key(runtime, "pints"), voices, 0, &fans[0].thirst, 0, SAYSO_COLUMN_FLOAT, 2));
+    HOLDS(seen.logged, "speaker_stride");
     GIVES(SAYSO_ERROR_UNKNOWN_NAME, set("pints", &fans[1].debt, 0, SAYSO_COLUMN_WORD));
     OK(sayso_match_crowd(runtime, &query, NULL, 0, NULL));
     OK(sayso_speaker_remove(runtime, voices[FANS - 1]));
     GIVES(SAYSO_ERROR_STALE, sayso_match_crowd(runtime, &query, voices, FANS, winners));
+    HOLDS(seen.logged, "sayso_match_crowd: speakers[49]");
     GIVES(SAYSO_ERROR_STALE, set("pints", &fans[0].thirst, sizeof *fans, SAYSO_COLUMN_FLOAT));
+    HOLDS(seen.logged, "sayso_facts_set_column: speakers[49]");
 }
 
 int main(void) {

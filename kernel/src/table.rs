@@ -73,6 +73,12 @@ impl FactTable {
         self.position(key).ok().map(|at| self.facts[at].value)
     }
 
+    /// The value at what [`FactTable::position`] gave. It must not be made missing.
+    #[inline(always)]
+    pub fn value_mut(&mut self, position: usize) -> &mut Value {
+        &mut self.facts[position].value
+    }
+
     /// Whether all of `facts` can be set, taking none of them to free a place.
     pub fn has_room_for(&self, facts: impl Iterator<Item = Fact> + Clone) -> bool {
         let spare = self.facts.capacity() - self.facts.len();

@@ -14,7 +14,7 @@ pub(crate) use layers::InlineFacts;
 pub use layers::Layer;
 pub(crate) use memory::Origin;
 pub(crate) use sayso_kernel::matcher::Layers;
-pub(crate) use writer::FactWriter;
+pub(crate) use writer::{BATCH, FactWriter};
 
 use crate::clock::{NEVER, Time};
 use crate::config::Config;

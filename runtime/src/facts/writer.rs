@@ -8,6 +8,9 @@ use crate::names::Names;
 use sayso_kernel::matcher::Columns;
 use sayso_kernel::{Fact, Key, Value};
 
+/// How many speakers' facts of one key are written together.
+pub(crate) const BATCH: usize = 16;
+
 pub(crate) struct FactWriter<'a> {
     facts: &'a mut Facts,
     encoder: Encoder<'a>,
@@ -65,6 +68,32 @@ impl<'a> FactWriter<'a> {
             self.encoder.encode(columns, slot, facts);
         }
         is_done
+    }
+
+    /// [`FactWriter::overwrite`] for one key of at most [`BATCH`] speakers, by slot. The words must
+    /// be real.
+    pub fn overwrite_column(&mut self, key: Key, values: &[(u32, Value)]) -> bool {
+        let Facts { speakers, columns, .. } = self.facts;
+        // All are found before any is stored, so that their cache misses overlap.
+        let mut positions = [0; BATCH];
+        for (position, &(slot, value)) in positions.iter_mut().zip(values) {
+            let store = &speakers[slot as usize];
+            match store.facts.position(key) {
+                Ok(at) if !store.may_overlap && !value.is_missing() => *position = at,
+                _ => return false,
+            }
+        }
+        for (&position, &(slot, value)) in positions.iter().zip(values) {
+            *speakers[slot as usize].facts.value_mut(position) = value;
+        }
+        let Encoder { mounts, names } = self.encoder;
+        for mount in mounts.reading(&[Fact::new(key, Value::MISSING)]) {
+            let (matcher, columns) = (mounts.list()[mount].matcher(), &mut columns[mount]);
+            for &(slot, value) in values {
+                matcher.own_setter(columns, names.tables(), slot as usize)(&Fact::new(key, value));
+            }
+        }
+        true
     }
 
     /// Sets all of `facts`, whose names must be real, or none. A missing value removes its key.

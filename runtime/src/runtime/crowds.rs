@@ -3,7 +3,7 @@
 use super::matching::layers_of;
 use super::{Runtime, Scratch};
 use crate::error::Error;
-use crate::facts::Scope;
+use crate::facts::{BATCH, Scope};
 use crate::request::Query;
 use crate::search;
 use crate::speakers::Speaker;
@@ -70,7 +70,7 @@ impl Runtime {
         Ok(winners(self.state(), scratch, speakers))
     }
 
-    /// Sets one fact of many speakers, or of none, straight from the game's own arrays:
+    /// Sets one fact of many speakers, straight from the game's own arrays:
     ///
     /// ```
     /// # use sayso::{Config, Runtime};
@@ -82,18 +82,34 @@ impl Runtime {
     /// # Ok::<(), sayso::Error>(())
     /// ```
     ///
-    /// A missing value removes the key. `values` is read twice, and must be the same each time.
+    /// If it fails, none is set. A missing value removes the key, and of two values for one speaker
+    /// the later counts. `values` is read more than once, and must be the same each time.
     pub fn set_crowd_fact<V: Into<Value>>(
         &mut self,
         key: Key,
         values: impl IntoIterator<Item = (Speaker, V), IntoIter: Clone>,
     ) -> Result<(), Error> {
-        let facts = values.into_iter().map(|(speaker, value)| (speaker, Fact::new(key, value)));
+        let mut facts = values.into_iter().map(|(speaker, value)| (speaker, Fact::new(key, value)));
         let State { names, speakers, facts: store, .. } = self.state();
         for (speaker, fact) in facts.clone() {
             names.check_fact(&fact)?;
             store.check_room_to_set(Scope::Speaker(speakers.slot_of(speaker)?), &[fact])?;
         }
-        facts.into_iter().try_for_each(|(speaker, fact)| self.set_facts(speaker, &[fact]))
+        let (slot_of, mut batch) = (speakers.slot_mask(), [(0, Value::MISSING); BATCH]);
+        loop {
+            let (again, mut count) = (facts.clone(), 0);
+            for (place, (speaker, fact)) in batch.iter_mut().zip(&mut facts) {
+                (*place, count) = ((slot_of.apply(speaker), fact.value), count + 1);
+            }
+            // A log has a call for each speaker.
+            let is_done = self.recorder.is_none()
+                && self.engine.state.write_facts().overwrite_column(key, &batch[..count]);
+            if !is_done {
+                again.take(count).try_for_each(|(it, fact)| self.set_facts(it, &[fact]))?;
+            }
+            if count < BATCH {
+                return Ok(());
+            }
+        }
     }
 }

@@ -132,7 +132,13 @@ impl Game {
                 facts.clear();
             }
             10 | 11 => {
-                let value_of = |slot: usize| (value + slot * who) % 8;
+                // The quick path is for present values of a key that all have.
+                let lowest = usize::from(action == 11);
+                if action == 11 {
+                    let all = self.speakers.iter().map(|&speaker| (speaker, 9.0));
+                    self.runtime.set_crowd_fact(fact.key, all).unwrap();
+                }
+                let value_of = |slot: usize| ((value + slot * who) % 8).max(lowest);
                 let values: Vec<_> =
                     (0..SPEAKERS).map(|it| self.fact(key, value_of(it)).value).collect();
                 self.runtime
@@ -252,4 +258,20 @@ fn a_crowd_with_a_stale_speaker_or_no_room_changes_nobody() {
     );
     assert!(runtime.find_best_for_crowd(&query.speaker(free), &[full]).is_err());
     assert_eq!(runtime.find_best_for_crowd(&query, &[]).unwrap().len(), 0);
+}
+
+#[test]
+fn a_column_of_new_values_is_recorded() {
+    let Game { mut runtime, speakers, .. } = Game::new();
+    let (key, all) =
+        (runtime.key("a").unwrap(), |value| speakers.iter().map(move |&it| (it, value)));
+    runtime.set_crowd_fact(key, all(1.0)).unwrap();
+    let log = crate::replay::record(&mut runtime);
+    runtime.set_crowd_fact(key, all(2.0)).unwrap();
+    let (log, databases) = (log(), [0, 1, 2].map(|it| build(&format!("r{it}.say"), &script(it))));
+    let mut replay = sayso::Replay::open(&log, databases.into()).unwrap();
+    crate::replay::run(&mut replay).unwrap();
+    let replayed = replay.runtime();
+    let value = |&speaker: &Speaker| replayed.facts(speaker).unwrap()[0].value.as_number();
+    assert_eq!(replayed.speakers().iter().map(value).collect::<Vec<_>>(), [Some(2.0); SPEAKERS]);
 }
