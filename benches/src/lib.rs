@@ -8,6 +8,7 @@ pub mod paths;
 pub mod rivals;
 pub mod scenes;
 pub mod script;
+mod sketch;
 pub mod steps;
 pub mod talk;
 pub mod talk_kept;
@@ -30,7 +31,7 @@ mod tests {
         let answered = (0..200).filter(|&query| game.query(query).count > 0).count();
         let script = script::Script::new(&workload, 300);
         paths::PATHS.iter().for_each(|(_, path)| drop(path(&script)));
-        drop((steps::kept(&script), steps::handed(&script)));
+        drop((steps::kept(&script, false), steps::handed(&script)));
         assert!((120..190).contains(&answered), "{answered} of 200 queries match");
     }
 

@@ -5,7 +5,7 @@ use crate::c_abi::Engine;
 use crate::script::Script;
 use crate::talk::Talk;
 use crate::talk_kept::KeptTalk;
-use crate::timing::{self, Pass, pass};
+use crate::timing::{Pass, cold_pass, pass};
 use sayso_compiler::model::Constant;
 use std::collections::HashMap;
 use std::ffi::{CStr, CString};
@@ -50,13 +50,9 @@ fn kept<'a>(script: &Script<'_>, more_facts: usize) -> Pair<'a> {
     [pass(count, move |it| talk.event(it)), pass(count, move |it| engine.event(it))]
 }
 
-fn cold<'a, T>(count: usize, mut work: impl FnMut(usize) -> T + 'a) -> Pass<'a> {
-    Box::new(move || timing::cold(count, &mut work))
-}
-
 fn cold_kept<'a>(script: &Script<'_>) -> Pair<'a> {
     let ((mut talk, mut engine), count) = (agreeing(script, 0), script.events.len());
-    [cold(count, move |it| talk.event(it)), cold(count, move |it| engine.event(it))]
+    [cold_pass(count, move |it| talk.event(it)), cold_pass(count, move |it| engine.event(it))]
 }
 
 fn handed<'a>(script: &'a Script<'_>) -> Pair<'a> {
@@ -88,7 +84,7 @@ fn spoken<'a>(script: &Script<'_>) -> Pair<'a> {
 
 fn cold_spoken<'a>(script: &Script<'_>) -> Pair<'a> {
     let ((mut talk, mut engine), count) = (speaking(script), script.events.len());
-    [cold(count, move |it| talk.event(it)), cold(count, move |it| engine.speak(it))]
+    [cold_pass(count, move |it| talk.event(it)), cold_pass(count, move |it| engine.speak(it))]
 }
 
 fn set<'a>(script: &Script<'_>) -> Pair<'a> {
@@ -151,5 +147,5 @@ fn crowd<'a>(script: &Script<'_>) -> Pair<'a> {
 
 fn cold_crowd<'a>(script: &Script<'_>) -> Pair<'a> {
     let (theirs, ours, members) = crowds(script);
-    for_each_member([cold(CROWD_EVENTS, theirs), cold(CROWD_EVENTS, ours)], members)
+    for_each_member([cold_pass(CROWD_EVENTS, theirs), cold_pass(CROWD_EVENTS, ours)], members)
 }

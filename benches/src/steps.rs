@@ -1,17 +1,25 @@
-//! What each layer over the matching loop costs: the same queries through the kernel alone, through
-//! `Runtime`, and through the C ABI.
+//! What each step from a bare matching loop to the C ABI costs, on the same queries.
 
 use crate::c_abi::Engine;
 use crate::game::{Game, TIES};
 use crate::script::{FactAt, SPEAKERS, Script};
-use crate::timing::{Pass, pass};
+use crate::sketch::{BARE, ENCODING, STAMPS, Sketch, TILES};
+use crate::timing::{Pass, cold_pass, pass};
 use crate::workload::Packed;
 use sayso::{Fact, Owner, Query, RuleHandle, Score, Simd, Value, Word};
 use sayso_compiler::model::Constant;
 use sayso_kernel::matcher::{Columns, Event, Frame, Lanes, Layers, Matcher, Ties};
 use sayso_kernel::names::Names;
 
-pub const STEPS: [&str; 3] = ["the kernel alone", "with the runtime", "with the C ABI"];
+pub const STEPS: [&str; 7] = [
+    "a bare loop",
+    "encoding facts",
+    "stamped facts",
+    "speakers in tiles",
+    "the kernel",
+    "the runtime",
+    "the C ABI",
+];
 
 /// One database, with no handles, mounts or checks of arguments.
 struct Kernel {
@@ -71,22 +79,68 @@ fn facts(queries: &Packed<Fact>, places: impl Iterator<Item = FactAt>) -> Vec<Fa
     places.map(|at| queries[at]).collect()
 }
 
-/// A pass for each of [`STEPS`], once their scores are seen to agree.
-fn agreeing<'a>(
+/// A pass for each of [`STEPS`], whose scores are seen to agree.
+struct Steps<'a> {
     count: usize,
-    mut kernel: impl FnMut(usize) -> Score + 'a,
-    mut runtime: impl FnMut(usize) -> Score + 'a,
-    mut c_abi: impl FnMut(usize) -> i64 + 'a,
-) -> [Pass<'a>; 3] {
-    for nth in 0..count {
-        let scores = [kernel(nth), runtime(nth)].map(Score::thousandths);
-        assert_eq!(scores, [c_abi(nth); 2], "query {nth}");
-    }
-    [pass(count, kernel), pass(count, runtime), pass(count, c_abi)]
+    is_cold: bool,
+    scores: Option<Vec<i64>>,
+    passes: Vec<Pass<'a>>,
 }
 
-pub fn kept<'a>(script: &Script<'_>) -> [Pass<'a>; 3] {
-    let (mut kernel, queries) = Kernel::new(script).expect("there is room");
+impl<'a> Steps<'a> {
+    fn new(count: usize, is_cold: bool) -> Self {
+        Self { count, is_cold, scores: None, passes: Vec::new() }
+    }
+
+    fn add(&mut self, mut step: impl FnMut(usize) -> i64 + 'a) {
+        let (count, name) = (self.count, STEPS[self.passes.len()]);
+        let scores: Vec<_> = (0..count).map(&mut step).collect();
+        assert!(*self.scores.get_or_insert_with(|| scores.clone()) == scores, "{name} disagrees");
+        self.passes.push(if self.is_cold { cold_pass(count, step) } else { pass(count, step) });
+    }
+}
+
+fn kept_sketch<const STEP: u8>(
+    script: &Script<'_>,
+    (kernel, queries): &(Kernel, Packed<Fact>),
+) -> impl FnMut(usize) -> i64 + use<STEP> {
+    let mut sketch = Sketch::<STEP>::new(&kernel.matcher, &kernel.names, SPEAKERS);
+    let own = (0..SPEAKERS).flat_map(|it| script.kept(it).map(move |at| (Some(it), at)));
+    for (owner, at) in own.chain(script.impersonal(SPEAKERS).map(|at| (None, at))) {
+        sketch.set(owner, &queries[at]);
+    }
+    let events = script.events.iter().map(|it| (it.speaker, it.facts.map(|at| queries[at])));
+    let ready = |(speaker, facts): (_, [Fact; 4])| (speaker, facts.map(|it| sketch.encode(&it)));
+    let (events, ready): (Vec<_>, Vec<_>) = events.map(|it| (it, ready(it))).unzip();
+    move |nth| {
+        let speaker = if STEP == BARE { ready[nth].0 } else { events[nth].0 };
+        sketch.kept(speaker, &events[nth].1, &ready[nth].1).into()
+    }
+}
+
+fn handed_sketch<'a, const STEP: u8>(script: &'a Script<'_>) -> impl FnMut(usize) -> i64 + 'a {
+    let (kernel, queries) = Kernel::new(script).expect("there is room");
+    let mut sketch = Sketch::<STEP>::new(&kernel.matcher, &kernel.names, 1);
+    let (ready, order) = (queries.map(|fact| sketch.encode(fact)), &script.order);
+    move |nth| {
+        if STEP == BARE {
+            ready.warm(order[nth + 2])
+        } else {
+            queries.warm(order[nth + 2])
+        }
+        sketch.handed(&queries[order[nth]], &ready[order[nth]]).into()
+    }
+}
+
+pub fn kept<'a>(script: &Script<'_>, is_cold: bool) -> Vec<Pass<'a>> {
+    let (mut steps, named) =
+        (Steps::new(script.events.len(), is_cold), Kernel::new(script).expect("there is room"));
+    steps.add(kept_sketch::<BARE>(script, &named));
+    steps.add(kept_sketch::<ENCODING>(script, &named));
+    steps.add(kept_sketch::<STAMPS>(script, &named));
+    steps.add(kept_sketch::<TILES>(script, &named));
+
+    let (mut kernel, queries) = named;
     let (mut game, mut engine) =
         (Game::verified(script.workload, Simd::best()), Engine::kept(script));
     let Game { runtime, queries: ours, .. } = &mut game;
@@ -104,35 +158,47 @@ pub fn kept<'a>(script: &Script<'_>) -> [Pass<'a>; 3] {
     runtime.set_facts(Owner::World, &world).expect("there is room");
 
     let (for_kernel, for_runtime) = (events(script, &queries), events(script, ours));
-    let alone = move |nth: usize| {
+    steps.add(move |nth| {
         let (slot, concept, facts) = &for_kernel[nth];
-        kernel.find(Event { concept: *concept, facts, speaker: Some(*slot as u32) })
-    };
-    let in_runtime = move |nth: usize| {
+        kernel.find(Event { concept: *concept, facts, speaker: Some(*slot as u32) }).thousandths()
+    });
+    steps.add(move |nth| {
         let (slot, concept, facts) = &for_runtime[nth];
         let layers = [&facts[..]];
         let mut query = Query::new(&layers);
         (query.concept, query.speaker) = (*concept, Some(speakers[*slot]));
-        game.runtime.find_best(&query, &mut game.ties).expect("the query is sound").score
-    };
-    agreeing(script.events.len(), alone, in_runtime, move |nth| engine.event(nth).score)
+        game.runtime
+            .find_best(&query, &mut game.ties)
+            .expect("the query is sound")
+            .score
+            .thousandths()
+    });
+    steps.add(move |nth| engine.event(nth).score);
+    steps.passes
 }
 
-pub fn handed<'a>(script: &'a Script<'_>) -> [Pass<'a>; 3] {
+pub fn handed<'a>(script: &'a Script<'_>) -> Vec<Pass<'a>> {
     let (mut kernel, queries) = Kernel::new(script).expect("there is room");
     let (workload, order) = (script.workload, &script.order);
     let (mut game, mut engine) = (Game::verified(workload, Simd::best()), Engine::new(workload));
-    let alone = move |nth: usize| {
+    let mut steps = Steps::new(order.len() - 2, false);
+    steps.add(handed_sketch::<BARE>(script));
+    steps.add(handed_sketch::<ENCODING>(script));
+    steps.add(handed_sketch::<STAMPS>(script));
+    steps.add(handed_sketch::<TILES>(script));
+    steps.add(move |nth| {
         queries.warm(order[nth + 2]);
-        kernel.find(Event { concept: None, facts: &queries[order[nth]], speaker: None })
-    };
-    let in_runtime = move |nth: usize| {
+        kernel
+            .find(Event { concept: None, facts: &queries[order[nth]], speaker: None })
+            .thousandths()
+    });
+    steps.add(move |nth| {
         game.queries.warm(order[nth + 2]);
-        game.query(order[nth]).score
-    };
-    let from_c = move |nth: usize| {
+        game.query(order[nth]).score.thousandths()
+    });
+    steps.add(move |nth| {
         engine.queries.warm(order[nth + 2]);
         engine.query(order[nth]).score
-    };
-    agreeing(order.len() - 2, alone, in_runtime, from_c)
+    });
+    steps.passes
 }

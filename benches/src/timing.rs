@@ -76,3 +76,8 @@ pub fn cold<T>(count: usize, mut work: impl FnMut(usize) -> T) -> f64 {
     };
     median((0..SAMPLES).map(sample).collect()) - clock_cost()
 }
+
+/// A pass that times `work` as [`cold`] does.
+pub fn cold_pass<'a, T>(count: usize, mut work: impl FnMut(usize) -> T + 'a) -> Pass<'a> {
+    Box::new(move || cold(count, &mut work))
+}

@@ -137,6 +137,10 @@ impl<T> Packed<T> {
         packed
     }
 
+    pub fn map<U>(&self, item: impl FnMut(&T) -> U) -> Packed<U> {
+        Packed { items: self.items.iter().map(item).collect(), starts: self.starts.clone() }
+    }
+
     pub fn count(&self) -> usize {
         self.starts.len() - 1
     }

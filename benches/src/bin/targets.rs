@@ -79,9 +79,12 @@ fn paths(report: &mut Report, games: &[Workload; 4], wanted: impl Fn(&str) -> bo
 
 fn api_steps(game: &Workload) {
     let script = Script::new(game, EVENTS);
-    for (path, passes) in [("kept", steps::kept(&script)), ("handed", steps::handed(&script))] {
-        let times = race(RACE / 2, passes);
-        for (step, time) in steps::STEPS.into_iter().zip(times).skip(1) {
+    let [warm, cold] = [false, true].map(|is_cold| steps::kept(&script, is_cold));
+    for (path, mut passes) in
+        [("kept", warm), ("kept, cold", cold), ("handed", steps::handed(&script))]
+    {
+        let times = race_all(RACE, &mut passes);
+        for (step, &time) in steps::STEPS.into_iter().zip(&times).skip(1) {
             note(&format!("{path}, {}: {step} / {}", game.name, steps::STEPS[0]), [time, times[0]]);
         }
     }
