@@ -276,7 +276,7 @@ impl<const STEP: u8> Sketch<STEP> {
                     let score = evaluate(&self.database, way, move |slot| cells.get(slot));
                     if score >= best.max(1) {
                         (count, best) = (if score > best { 1 } else { count + 1 }, score);
-                        self.ties[count - 1] = way.rule & !Entry::EVALUATED;
+                        self.ties[count - 1] = way.rule & !Entry::DEFERRED;
                     }
                 }
                 continue;
@@ -308,7 +308,10 @@ fn encode(positions: &[u32], views: &[[u32; 2]], fact: &Fact) -> Ready {
 #[cold]
 #[inline(never)]
 fn evaluate(database: &Database, way: Way, cell: impl Fn(u16) -> u32) -> u32 {
-    let Some(rule) = way.rule.checked_sub(Entry::EVALUATED) else { return way.score };
+    if way.rule < Entry::EVALUATED {
+        return way.score;
+    }
+    let rule = way.rule & !Entry::DEFERRED;
     let fact = |key: u32| match cell(2 * key as u16) {
         MISSING_EXACT => Seen::Missing,
         code @ FIRST_WORD..=encoding::UNKNOWN_WORD => Seen::Word {

@@ -58,7 +58,7 @@ fn constant(tables: &Tables<'_>, operand: &format::Operand) -> Option<Constant> 
 fn members<'a>(tables: &Tables<'a>, record: &format::Criterion) -> &'a [u32] {
     match record.kind() {
         TestKind::Sum | TestKind::Any | TestKind::All => record.list.of(tables.rules.lists),
-        TestKind::Word | TestKind::Number | TestKind::Game => &[],
+        TestKind::Word | TestKind::Number | TestKind::Game | TestKind::Compare => &[],
     }
 }
 
@@ -114,6 +114,10 @@ fn test(tables: &Tables<'_>, record: &format::Criterion, ids: &[CriterionId]) ->
             if_missing,
             reads_words: record.flags.has(TestFlags::READS_WORDS),
         },
+        TestKind::Compare => {
+            let (relation, other) = record.comparison();
+            Test::Compare { key: key(), relation, other: tables.key_name(other).to_owned() }
+        }
         TestKind::Sum => Test::Sum(members),
         TestKind::Any => Test::Any { members, negated },
         TestKind::All => Test::All { members, negated },

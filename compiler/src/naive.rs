@@ -4,7 +4,7 @@
 //! kernel's tables, layout or tricks. It compares floats as floats, and so must run with denormals
 //! switched on.
 
-use crate::model::{Constant, Criterion, Model, Rule, Score, Test, fold_key, fold_word};
+use crate::model::{Constant, Criterion, Model, Relation, Rule, Score, Test, fold_key, fold_word};
 use sayso_kernel::number::{reading, whole_decimal};
 use std::collections::HashMap;
 use std::ops::RangeBounds;
@@ -49,6 +49,7 @@ impl<'a> Naive<'a> {
         };
         let key_of_criterion =
             model.criteria.iter().map(|it| it.test.key().map_or(0, &mut number)).collect();
+        model.criteria.iter().flat_map(|it| it.test.keys()).for_each(|key| _ = number(key));
         let mut fact_weights = vec![Score::ONE; keys.len()];
         for declared in &model.fact_weights {
             if let Some(&key) = keys.get(&*fold_key(&declared.key)) {
@@ -128,20 +129,41 @@ impl<'a> Naive<'a> {
             Test::Any { negated, .. } => members.any(|score| score.is_some()) != *negated,
             Test::All { negated, .. } => members.all(|score| score.is_some()) != *negated,
             Test::Game { .. } => true,
+            Test::Compare { relation, other, .. } => {
+                let fact = query.0[self.key_of_criterion[id]].as_ref()?;
+                let other = query.0[self.keys[&*fold_key(other)]].as_ref()?;
+                return fact.is_to(*relation, other).then(|| self.weigh(id, weight));
+            }
             Test::Word { if_missing, .. } | Test::Number { if_missing, .. } => {
-                let key = self.key_of_criterion[id];
-                if let Some(fact) = &query.0[key] {
-                    let fact_weight = Billionths::from(self.fact_weights[key].thousandths());
-                    return fact.passes(test).then_some(weight * fact_weight * 1000);
+                if let Some(fact) = &query.0[self.key_of_criterion[id]] {
+                    return fact.passes(test).then(|| self.weigh(id, weight));
                 }
                 *if_missing
             }
         };
         passes.then_some(weight * 1_000_000)
     }
+
+    /// What a test of a fact that is present scores.
+    fn weigh(&self, id: usize, weight: Billionths) -> Billionths {
+        weight * Billionths::from(self.fact_weights[self.key_of_criterion[id]].thousandths()) * 1000
+    }
 }
 
 impl Fact {
+    fn is_to(&self, relation: Relation, other: &Self) -> bool {
+        let are_numbers = self.word.is_none() && other.word.is_none();
+        let is_same = self.word == other.word && self.number == other.number;
+        match relation {
+            Relation::Equal => is_same,
+            Relation::Unequal => !is_same,
+            Relation::Less => are_numbers && self.number < other.number,
+            Relation::LessOrEqual => are_numbers && self.number <= other.number,
+            Relation::Greater => are_numbers && self.number > other.number,
+            Relation::GreaterOrEqual => are_numbers && self.number >= other.number,
+        }
+    }
+
     fn passes(&self, test: &Test) -> bool {
         match test {
             Test::Word { words, negated, .. } => {

@@ -3,7 +3,7 @@
 use crate::choices::Choices;
 use sayso::{AlignedBytes, Config, Database, Fact, Query, RuleHandle, Runtime, Score, Simd, Value};
 use sayso_compiler::model::{
-    Constant, Criterion, EnumerationMember, FactWeight, Memory, Model, Rule, Test,
+    Constant, Criterion, EnumerationMember, FactWeight, Memory, Model, Relation, Rule, Test,
 };
 use sayso_compiler::{Options, emit::emit, naive::Naive};
 use std::ops::Bound;
@@ -39,7 +39,11 @@ fn test(choices: &mut Choices<'_>, earlier: usize) -> Test {
             let only = Bound::Included(number(choices));
             Test::Number { key, low: only, high: only, negated, if_missing, reads_words }
         }
-        10..13 => {
+        10 => {
+            let other = choices.pick(KEYS).to_owned();
+            Test::Compare { key, relation: choices.pick(Relation::ALL), other }
+        }
+        11..13 => {
             let (low, high) = (bound(choices), bound(choices));
             Test::Number { key, low, high, negated, if_missing, reads_words }
         }

@@ -2,7 +2,7 @@
 //! and is what explanations are made of.
 
 use crate::Score;
-use crate::format::{Criterion, NameView, RuleView, TestFlags, TestKind};
+use crate::format::{Criterion, NameView, Relation, RuleView, TestFlags, TestKind};
 use crate::number::sortable;
 
 /// A fact as one database's tests see it.
@@ -10,7 +10,8 @@ use crate::number::sortable;
 pub enum Seen {
     Missing,
     Number(f32),
-    /// `position` is in the database's word table, or `NONE` for a word it does not know.
+    /// `position` is in the database's word table, or past its end for a word it does not know.
+    /// No two words share one.
     Word {
         position: u32,
         reading: f32,
@@ -68,20 +69,22 @@ impl<F: Fn(u32) -> Seen> ScalarEvaluator<'_, F> {
                 (members().all(|score| score.is_some()) != negated).then(|| fine(weight))
             }
             TestKind::Game => Some(fine(weight)),
-            TestKind::Word | TestKind::Number => match (self.fact)(criterion.key) {
-                Seen::Missing => {
-                    criterion.flags.has(TestFlags::PASSES_IF_MISSING).then(|| fine(weight))
+            TestKind::Word | TestKind::Number | TestKind::Compare => {
+                match (self.fact)(criterion.key) {
+                    Seen::Missing => {
+                        criterion.flags.has(TestFlags::PASSES_IF_MISSING).then(|| fine(weight))
+                    }
+                    seen => self.passes(criterion, seen).then(|| {
+                        // Thousandths times thousandths are millionths, so this is exact.
+                        let fact_weight = self.names.keys[criterion.key as usize].weight.signed();
+                        FineScore::from(weight) * FineScore::from(fact_weight) * 1000
+                    }),
                 }
-                seen => self.passes(criterion, seen).then(|| {
-                    // Thousandths times thousandths are millionths, so this is exact.
-                    let fact_weight = self.names.keys[criterion.key as usize].weight.signed();
-                    FineScore::from(weight) * FineScore::from(fact_weight) * 1000
-                }),
-            },
+            }
         }
     }
 
-    /// Whether a fact that is present passes a word or number test.
+    /// Whether a fact that is present passes a test of it.
     fn passes(&self, criterion: &Criterion, seen: Seen) -> bool {
         let flags = criterion.flags;
         let inside = match (criterion.kind(), seen) {
@@ -89,6 +92,10 @@ impl<F: Fn(u32) -> Seen> ScalarEvaluator<'_, F> {
                 criterion.list.of(self.rules.lists).contains(&position)
             }
             (TestKind::Word, _) => false,
+            (TestKind::Compare, _) => {
+                let (relation, other) = criterion.comparison();
+                return holds(relation, seen, (self.fact)(other));
+            }
             (_, Seen::Number(number)) => in_bounds(criterion, number),
             (_, Seen::Word { reading, .. }) if flags.has(TestFlags::READS_WORDS) => {
                 in_bounds(criterion, reading)
@@ -103,6 +110,15 @@ impl<F: Fn(u32) -> Seen> ScalarEvaluator<'_, F> {
         criteria.iter().try_fold(0, |sum: FineScore, &position| {
             let required = self.rules.criteria[position as usize].flags.has(TestFlags::REQUIRED);
             Some(sum + self.criterion(position).or((!required).then_some(0))?)
+        })
+    }
+
+    /// Whether the required tests of the rule that lanes only screen all pass.
+    pub fn passes_deferred(&self, rule: u32) -> bool {
+        self.rules.rules[rule as usize].criteria.of(self.rules.lists).iter().all(|&position| {
+            let criterion = &self.rules.criteria[position as usize];
+            !(criterion.kind().is_deferred() && criterion.flags.has(TestFlags::REQUIRED))
+                || self.criterion(position).is_some()
         })
     }
 
@@ -127,4 +143,22 @@ pub fn bounds(criterion: &Criterion) -> (u32, u32) {
 fn in_bounds(criterion: &Criterion, number: f32) -> bool {
     let (low, high) = bounds(criterion);
     (low..=high).contains(&sortable(number))
+}
+
+fn holds(relation: Relation, a: Seen, b: Seen) -> bool {
+    let order = match (a, b) {
+        (Seen::Number(a), Seen::Number(b)) => sortable(a).cmp(&sortable(b)),
+        (Seen::Missing, _) | (_, Seen::Missing) => return false,
+        _ if relation.needs_numbers() => return false,
+        (Seen::Word { position: a, .. }, Seen::Word { position: b, .. }) => a.cmp(&b),
+        _ => return relation == Relation::Unequal,
+    };
+    match relation {
+        Relation::Equal => order.is_eq(),
+        Relation::Unequal => order.is_ne(),
+        Relation::Less => order.is_lt(),
+        Relation::LessOrEqual => order.is_le(),
+        Relation::Greater => order.is_gt(),
+        Relation::GreaterOrEqual => order.is_ge(),
+    }
 }

@@ -1,6 +1,7 @@
 //! Prints a criterion as `.say` spells it, for explanations and the compiler's findings alike.
 
 use crate::fallible::display;
+use crate::format::Relation;
 use alloc::{collections::TryReserveError, string::String, vec::Vec};
 use core::cell::Cell;
 use core::fmt::{self, Display, Formatter, Write};
@@ -11,6 +12,8 @@ pub enum Form<'a, Id> {
     Words(&'a str, Vec<&'a str>),
     /// A key, and each end with whether it is excluded. An infinite end is no limit.
     Range(&'a str, (f32, bool), (f32, bool)),
+    /// Two keys, and what holds between their facts.
+    Compare(&'a str, Relation, &'a str),
     /// A test of the game's, or a composite that is not to be opened.
     Name(&'a str),
     /// One of its members passes.
@@ -74,6 +77,9 @@ impl<Id: Copy> Printer<'_, '_, Id> {
             Form::Any(members) => composite(&members, " or "),
             Form::All(members) => composite(&members, " and "),
             Form::Name(name) => write!(f, "{not}{name}"),
+            Form::Compare(key, relation, other) => {
+                write!(f, "{}{}{{{}}}", Quoted(key), relation.sign(), Quoted(other))
+            }
             Form::Words(key, words) if words.is_empty() => {
                 write!(f, "{} is {}", Quoted(key), if negated { "present" } else { "missing" })
             }

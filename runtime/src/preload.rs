@@ -131,7 +131,7 @@ impl<'a, 'state> Lister<'a, 'state> {
             TestKind::Any | TestKind::All => Some(settled_by(kind == TestKind::Any)? != negated),
             // Members that pass may add up to nothing.
             TestKind::Sum => settled_by(true).filter(|passes| !passes),
-            TestKind::Game => None,
+            TestKind::Game | TestKind::Compare => None,
         }
     }
 

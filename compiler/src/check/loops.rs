@@ -104,7 +104,7 @@ pub fn check(context: &Context<'_>, findings: &mut Findings<'_>) {
         changing.insert("randomnum".into());
         let may_end = |rule: &Rule| {
             let changes = |&id: &usize| {
-                model.criteria[id].test.key().is_some_and(|key| changing.contains(&fold_key(key)))
+                model.criteria[id].test.keys().any(|key| changing.contains(&fold_key(key)))
             };
             let goes_on = rule.beat.is_some()
                 || !rule.followups.is_empty()
@@ -135,9 +135,7 @@ fn report(survey: &Survey<'_>, rules: &[RuleId], findings: &mut Findings<'_>) {
     // A nag that repeats until the player acts is a loop that the game ends.
     let is_lasting = |key: &str| ["concept", "from", survey.speaker_key].contains(&&*fold_key(key));
     let mut tests = rules.iter().filter_map(|&id| survey.plain_tests(&model.rules[id])).flatten();
-    let (code, help) = match tests
-        .find(|&id| !model.criteria[id].test.key().is_some_and(is_lasting))
-    {
+    let (code, help) = match tests.find(|&id| !model.criteria[id].test.keys().all(is_lasting)) {
         Some(test) => {
             let test = describe_with_name(model, test);
             ("conditional-loop", format!("only a change in the facts ends it, as tested by {test}"))

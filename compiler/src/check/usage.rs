@@ -126,6 +126,7 @@ impl<'m> Usage<'m> {
             // An encounter's concept is judged as the game spells it.
             let words = words.iter().map(|word| word.strip_prefix(CONCEPT_PREFIX).unwrap_or(word));
             self.add(key, words.filter(|word| !word.is_empty()), Access::Read, at, uses);
+            criterion.test.keys().skip(1).for_each(|key| self.add(key, [], Access::Read, at, uses));
         }
     }
 

@@ -90,6 +90,10 @@ impl<'m> Emitter<'m> {
                     .with(TestFlags::HIGH_EXCLUDED, high_excluded);
                 (TestKind::Number, *negated)
             }
+            Test::Compare { relation, other, .. } => {
+                (record.low, record.high) = (self.names.key(other), *relation as u32);
+                (TestKind::Compare, false)
+            }
             Test::Sum(_) => (TestKind::Sum, false),
             Test::Any { negated, .. } => (TestKind::Any, *negated),
             Test::All { negated, .. } => (TestKind::All, *negated),

@@ -158,7 +158,7 @@ fn assemble(
     let mut archives = vec![
         (IndexTables::TAG, IndexTables::VERSION, index.to_bytes()?),
         (NameTables::TAG, NameTables::VERSION, names.to_bytes()?),
-        (RuleTables::TAG, RuleTables::VERSION, rules.to_bytes()?),
+        (RuleTables::TAG, rule_version(rules), rules.to_bytes()?),
         (LineTables::TAG, LineTables::VERSION, lines.to_bytes()?),
         (TextTables::TAG, TextTables::VERSION, text.to_bytes()?),
     ];
@@ -169,6 +169,12 @@ fn assemble(
     let all = own.chain(plain.iter().copied());
     let sections = all.map(|(tag, version, bytes)| Section { tag, version, bytes });
     container::write(&format::DATABASE, &sections.collect::<Vec<_>>())
+}
+
+/// The earliest that can say all of `rules`, so that a release refuses only what it would misread.
+fn rule_version(rules: &RuleTables) -> u32 {
+    let is_new = rules.criteria.iter().any(|criterion| criterion.kind().is_deferred());
+    if is_new { RuleTables::VERSION } else { 1 }
 }
 
 fn place(at: Place) -> format::Place {

@@ -8,7 +8,7 @@ use sayso_kernel::format::{
     TestFlags, Text, TextTables, Wide, WordRecord,
 };
 use sayso_kernel::identity::of_name;
-use sayso_kernel::index::encoding::{MAX_WORDS, view_of};
+use sayso_kernel::index::encoding::{MAX_WORDS, views_of};
 use sayso_kernel::number::reading;
 use std::borrow::Cow;
 
@@ -102,7 +102,7 @@ impl<'m> Names<'m> {
 
     /// Saves each mount from reading every criterion to learn how keys are tested.
     pub fn note_views(&mut self, criteria: &[format::Criterion]) {
-        for (key, view) in criteria.iter().filter_map(view_of) {
+        for (key, view) in criteria.iter().flat_map(views_of) {
             let flags = &mut self.tables.keys[key as usize].flags;
             *flags = flags.with(view, true);
         }

@@ -33,7 +33,7 @@ pub fn vocabulary(project: &Project) -> Vocabulary {
     for criterion in &model.criteria {
         match &criterion.test {
             Test::Game { name, .. } => names.word(name),
-            test => test.key().into_iter().for_each(|key| names.fact(key, test.words())),
+            test => test.keys().for_each(|key| names.fact(key, test.words())),
         }
     }
     model.rules.iter().for_each(|rule| names.rule(rule));

@@ -1,6 +1,7 @@
 //! Tests on facts.
 
 use super::{Place, Score};
+pub use sayso_kernel::format::Relation;
 use std::ops::Bound;
 
 /// A position in [`Model::criteria`](super::Model::criteria).
@@ -19,7 +20,7 @@ pub struct Criterion {
     pub at: Place,
 }
 
-/// A test that passes scores its criterion's weight. For a word or number test on a fact that is
+/// A test that passes scores its criterion's weight. For a test with a `key` whose fact is
 /// present, that is multiplied by the fact's weight.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Test {
@@ -36,6 +37,8 @@ pub enum Test {
         if_missing: bool,
         reads_words: bool,
     },
+    /// Both facts are present, and `relation` holds between them. A word is unequal to any number.
+    Compare { key: String, relation: Relation, other: String },
     /// Valve's composite: the sum of its members' scores, times its weight. Fails if the sum is 0.
     Sum(Vec<CriterionId>),
     /// A member passes, or if `negated` none does.
@@ -47,12 +50,20 @@ pub enum Test {
 }
 
 impl Test {
-    /// The key of a word or number test.
+    /// The key that it tests. Of two that are compared, the first.
     pub fn key(&self) -> Option<&str> {
         match self {
-            Self::Word { key, .. } | Self::Number { key, .. } => Some(key),
+            Self::Word { key, .. } | Self::Number { key, .. } | Self::Compare { key, .. } => {
+                Some(key)
+            }
             _ => None,
         }
+    }
+
+    /// Every key that it reads itself, and not through members.
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        let other = if let Self::Compare { other, .. } = self { Some(&**other) } else { None };
+        self.key().into_iter().chain(other)
     }
 
     /// The words of a word test.

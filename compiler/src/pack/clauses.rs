@@ -3,11 +3,13 @@
 //!
 //! An "or" or an optional criterion multiplies a rule's clauses, and no two of them can pass at once.
 //! What would take too many is left for the kernel to evaluate, test by test, for survivors only.
+//! A test that lanes can only screen is *deferred*: if it is required, survivors take it alone.
 
 use super::Budget;
 use super::gaps::{self, Codes, Gap};
 use sayso_kernel::criteria::{FineScore, fine, round, weigh};
 use sayso_kernel::format::{Criterion, Rule, Tables, TestFlags, TestKind};
+use sayso_kernel::index::Entry;
 
 /// The most cases that a criterion or a rule is expanded into.
 const MAX_CASES: usize = 16;
@@ -24,10 +26,23 @@ pub struct Clause {
     /// In thousandths. If `evaluated`, the most that it can be.
     pub score: u32,
     pub evaluated: bool,
+    /// It matches only if the rule's deferred tests pass too.
+    pub deferred: bool,
     /// In order of slot.
     pub lanes: Vec<Gap>,
     /// In how many buckets it has been filed.
     pub copies: usize,
+}
+
+impl Clause {
+    /// What its entry has beside the rule's position.
+    pub fn mark(&self) -> u32 {
+        match (self.evaluated, self.deferred) {
+            (true, _) => Entry::EVALUATED,
+            (_, true) => Entry::DEFERRED,
+            _ => 0,
+        }
+    }
 }
 
 /// Some facts, and what they lead to.
@@ -35,6 +50,14 @@ pub struct Clause {
 struct Case<T> {
     gaps: Vec<Gap>,
     result: T,
+    /// They lead to it only if a deferred test passes.
+    deferred: bool,
+}
+
+impl<T> Case<T> {
+    fn new(gaps: Vec<Gap>, result: T) -> Self {
+        Self { gaps, result, deferred: false }
+    }
 }
 
 /// What a criterion scores, or `None` if it fails.
@@ -48,15 +71,23 @@ struct Expanded {
     most: FineScore,
 }
 
+impl Expanded {
+    /// A deferred case has no lanes for its failing, so it serves only where the test is required.
+    fn cases(&self, required: bool) -> Option<&[Case<Outcome>]> {
+        self.cases.as_deref().filter(|cases| required || cases.iter().all(|case| !case.deferred))
+    }
+}
+
 /// Every clause of every rule that can win, in order of rule.
 pub fn of_all_rules(tables: &Tables<'_>, codes: &Codes, budget: &Budget) -> Vec<Clause> {
     let mut criteria = Vec::with_capacity(tables.rules.criteria.len());
     for criterion in tables.rules.criteria {
         criteria.push(match criterion.kind() {
             TestKind::Word | TestKind::Number => expand_test(criterion, tables, codes),
+            TestKind::Compare => expand_comparison(criterion, tables),
             TestKind::Game => {
                 let score = fine(criterion.weight.signed());
-                expanded(Some(vec![Case { gaps: Vec::new(), result: Some(score) }]), [score; 2])
+                expanded(Some(vec![Case::new(Vec::new(), Some(score))]), [score; 2])
             }
             TestKind::Sum | TestKind::Any | TestKind::All => {
                 expand_composite(criterion, tables, &criteria, budget)
@@ -76,11 +107,20 @@ fn expanded(cases: Option<Vec<Case<Outcome>>>, [a, b]: [FineScore; 2]) -> Expand
     }
 }
 
-fn expand_test(test: &Criterion, tables: &Tables<'_>, codes: &Codes) -> Expanded {
-    let weight = test.weight.signed();
+/// What a test scores if it passes while its fact is present.
+fn score_if_present(test: &Criterion, tables: &Tables<'_>) -> FineScore {
     let fact_weight = tables.names.keys[test.key as usize].weight.signed();
-    let (if_present, if_missing) =
-        (FineScore::from(weight) * FineScore::from(fact_weight) * 1000, fine(weight));
+    FineScore::from(test.weight.signed()) * FineScore::from(fact_weight) * 1000
+}
+
+fn expand_comparison(test: &Criterion, tables: &Tables<'_>) -> Expanded {
+    let score = score_if_present(test, tables);
+    let case = Case { gaps: gaps::not_comparable(test), result: Some(score), deferred: true };
+    expanded(Some(vec![case]), [score; 2])
+}
+
+fn expand_test(test: &Criterion, tables: &Tables<'_>, codes: &Codes) -> Expanded {
+    let (if_present, if_missing) = (score_if_present(test, tables), fine(test.weight.signed()));
     let (present, missing) = gaps::passing_and_missing(test, tables, codes);
 
     let passes_if_missing = test.flags.has(TestFlags::PASSES_IF_MISSING);
@@ -91,8 +131,7 @@ fn expand_test(test: &Criterion, tables: &Tables<'_>, codes: &Codes) -> Expanded
     } else {
         sets.push((passing, Some(if_present)));
     }
-    let cases =
-        sets.into_iter().filter_map(|(set, result)| Some(Case { gaps: set.gaps()?, result }));
+    let cases = sets.into_iter().filter_map(|(set, result)| Some(Case::new(set.gaps()?, result)));
     expanded(Some(cases.collect()), [if_present, if passes_if_missing { if_missing } else { 0 }])
 }
 
@@ -141,18 +180,18 @@ fn fold<'a, T: Copy>(
     step: impl Fn(T, Outcome) -> T,
     finish: impl Fn(T) -> Outcome,
 ) -> Option<Vec<Case<Outcome>>> {
-    let mut cases = vec![Case { gaps: Vec::new(), result: start }];
+    let mut cases = vec![Case::new(Vec::new(), start)];
     for member in members {
         let (settled, open): (Vec<_>, Vec<_>) =
             cases.into_iter().partition(|case| is_settled(case.result));
-        let member_cases = member.cases.as_ref()?.iter();
+        let member_cases = member.cases(false)?.iter();
         cases = product(&open, member_cases, &step, MAX_CRITERION_GAPS, budget)?;
         cases.extend(settled);
         if cases.len() > MAX_CASES {
             return None;
         }
     }
-    Some(cases.into_iter().map(|it| Case { gaps: it.gaps, result: finish(it.result) }).collect())
+    Some(cases.into_iter().map(|it| Case::new(it.gaps, finish(it.result))).collect())
 }
 
 /// Each of `cases` with each of `others` that can hold beside it, unless that is too much.
@@ -171,7 +210,8 @@ fn product<'a, T: Copy>(
             if all.len() == MAX_CASES || gaps.len() > max_gaps {
                 return None;
             }
-            all.push(Case { gaps, result: step(case.result, other.result) });
+            let deferred = case.deferred || other.deferred;
+            all.push(Case { gaps, result: step(case.result, other.result), deferred });
         }
     }
     Some(all)
@@ -192,17 +232,18 @@ fn of_rule(
     criteria: &[Expanded],
     budget: &Budget,
 ) -> Vec<Clause> {
-    let mut plain = Case { gaps: Vec::new(), result: 0 };
+    let mut plain = Case::new(Vec::new(), 0);
     let mut branching = Vec::new();
     for &at in rule.criteria.of(tables.rules.lists) {
         let required = tables.rules.criteria[at as usize].flags.has(TestFlags::REQUIRED);
         let criterion = &criteria[at as usize];
-        let mut cases = allowed(criterion.cases.as_deref().unwrap_or_default(), required);
+        let mut cases = allowed(criterion.cases(required).unwrap_or_default(), required);
         match (cases.next(), cases.next()) {
             _ if !required && criterion.least == 0 && criterion.most == 0 => {}
             (Some(only), None) if budget.spend(only.gaps.len().saturating_sub(FREE_GAPS)) => {
                 plain.gaps.extend(&only.gaps);
                 plain.result += only.result.unwrap_or(0);
+                plain.deferred |= only.deferred;
             }
             _ => branching.push((criterion, required)),
         }
@@ -213,11 +254,11 @@ fn of_rule(
 
     // Required criteria go first, since they are what rules a rule out.
     branching.sort_by_key(|&(_, required)| !required);
-    let mut cases = vec![Case { gaps, result: plain.result }];
+    let mut cases = vec![Case { gaps, ..plain }];
     let mut at_most = 0;
     for (tried, (criterion, required)) in branching.into_iter().enumerate() {
         let add = |sum, outcome: Outcome| sum + outcome.unwrap_or(0);
-        let others = criterion.cases.as_ref().filter(|_| tried < MAX_CASES);
+        let others = criterion.cases(required).filter(|_| tried < MAX_CASES);
         // An evaluated rule is scored anyway, so its optional criteria would only cost space.
         let others = others.filter(|_| required || !evaluated);
         match others
@@ -237,6 +278,7 @@ fn of_rule(
             rule: position,
             score,
             evaluated,
+            deferred: case.deferred,
             lanes: gaps::lanes(&case.gaps),
             copies: 1,
         })

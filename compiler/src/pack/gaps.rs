@@ -165,6 +165,14 @@ pub fn passing_and_missing(
     (if negated { inside.with(&never).complement() } else { inside }, missing)
 }
 
+/// The values of either fact that fail a comparison of two, whatever the other is.
+pub fn not_comparable(test: &Criterion) -> Vec<Gap> {
+    let last = encoding::MISSING_EXACT;
+    let first = if test.comparison().0.needs_numbers() { FIRST_WORD } else { last };
+    let gap = |key| Gap { slot: Slot { key: key as u16, reading: false }, first, last };
+    test.keys().map(gap).collect()
+}
+
 /// The bits of the numbers within a test's bounds.
 ///
 /// Bits that no slot ever holds go with the number beside them, so that they never cost a lane and

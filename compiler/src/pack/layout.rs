@@ -89,10 +89,11 @@ impl Layout {
             }),
             ..Block::default()
         };
-        self.index.entries.extend(clauses.iter().map(|clause| Entry {
-            rule: clause.rule | if clause.evaluated { Entry::EVALUATED } else { 0 },
-            score: clause.score,
-        }));
+        self.index.entries.extend(
+            clauses
+                .iter()
+                .map(|clause| Entry { rule: clause.rule | clause.mark(), score: clause.score }),
+        );
         block.into()
     }
 }

@@ -5,7 +5,7 @@ use super::parser::{AFTER_A_KEY, Keywords, Parser};
 use super::values::with_plain_minus;
 use crate::limits::MAX_COMPOSITE_DEPTH;
 use crate::model::Role::Reads;
-use crate::model::{CriterionId, Place, Symbol, Test};
+use crate::model::{CriterionId, Place, Relation, Symbol, Test};
 use crate::reader::{Expression, Modifiers, Name, Parsed, help_with_brackets, is_member_name};
 use sayso_kernel::number::whole_decimal;
 use std::ops::Bound::{self, Excluded, Included, Unbounded};
@@ -40,6 +40,13 @@ fn number_test(
         Test::Number { key: key.to_owned(), low, high, negated, if_missing: false, reads_words },
         members,
     )
+}
+
+/// `sign` is one of `=`, `!=` and the orderings.
+fn comparison_of_facts(key: &str, sign: &str, other: String) -> Expression {
+    let relation = Relation::ALL.into_iter().find(|relation| relation.sign() == sign);
+    let relation = relation.unwrap_or(Relation::Equal);
+    Expression::Test(Test::Compare { key: key.to_owned(), relation, other })
 }
 
 /// Passes if the fact is there, whatever it is.
@@ -198,6 +205,9 @@ impl Parser<'_, '_> {
             return Ok(presence(key, self.advance().is("present") != is_negated));
         }
         if sign.is_any(ORDERINGS) {
+            if let Some(other) = self.fact_reference()? {
+                return Ok(comparison_of_facts(key, sign.text, other));
+            }
             let bound = self.bound(sign.text)?;
             let (low, high) =
                 if sign.text.starts_with('>') { (bound, Unbounded) } else { (Unbounded, bound) };
@@ -223,13 +233,14 @@ impl Parser<'_, '_> {
     fn endpoint(&mut self) -> Parsed<Endpoint> {
         if !self.at_endpoint() {
             let help = match self.token.is("{") {
-                true => "a fact cannot be compared with another; have the game send the difference",
-                false if self.token.text.starts_with(char::is_alphabetic) => {
-                    "only plain numbers, such as 3 or 0.25, have an order; to compare two facts, have the game send the difference"
-                }
-                false => "only plain numbers, such as 3 or 0.25, have an order",
+                true => "another fact stands alone after the sign, as in health<{armour}; for a range, join two tests with \"and\"".into(),
+                false if self.token.text.starts_with(char::is_alphabetic) => format!(
+                    "only plain numbers, such as 3 or 0.25, have an order; to compare with another fact, write {{{}}}",
+                    self.token.text
+                ),
+                false => "only plain numbers, such as 3 or 0.25, have an order".into(),
             };
-            let help = help_with_brackets(self.token.text).unwrap_or_else(|| help.into());
+            let help = help_with_brackets(self.token.text).unwrap_or(help);
             return self.expected("a number").help(help).fail();
         }
         let name =
@@ -282,14 +293,18 @@ impl Parser<'_, '_> {
         self.in_order(holds_some, start).map(|()| number_test(key, low, high, negated))
     }
 
-    /// What follows `=` or `!=`: words, numbers and ranges, with `|` between them.
+    /// What follows `=` or `!=`: words, numbers, ranges and other facts, with `|` between them.
     pub fn equality(&mut self, key: &str, negated: bool) -> Parsed<Expression> {
         let start = self.token.at;
-        let (mut words, mut ranges) = (Vec::new(), Vec::new());
+        let (mut words, mut ranges, mut facts) = (Vec::new(), Vec::new(), Vec::new());
         loop {
-            match self.at_endpoint() || self.token.is("{") {
-                true => ranges.push(self.number_or_range(key, negated)?),
-                false => words.push(self.word_to_match(key)?),
+            if let Some(other) = self.fact_reference()? {
+                self.reader.count_parts(16, start);
+                facts.push(comparison_of_facts(key, if negated { "!=" } else { "=" }, other));
+            } else if self.at_endpoint() || self.token.is("{") {
+                ranges.push(self.number_or_range(key, negated)?);
+            } else {
+                words.push(self.word_to_match(key)?);
             }
             if !self.eat("|") {
                 break;
@@ -299,7 +314,7 @@ impl Parser<'_, '_> {
         let has_words = !words.is_empty();
         let words =
             Expression::Test(Test::Word { key: key.to_owned(), words, negated, if_missing: false });
-        if has_words && negated && !ranges.is_empty() {
+        if (has_words || !facts.is_empty()) && negated && !ranges.is_empty() {
             // A word fails every number test, so "none of the numbers" has to be said as a whole.
             for range in &mut ranges {
                 if let Expression::Enumerated(Test::Number { negated, .. }, _) = range {
@@ -312,6 +327,7 @@ impl Parser<'_, '_> {
             })];
         }
         ranges.extend(has_words.then_some(words));
+        ranges.extend(facts);
         Ok(match <[Expression; 1]>::try_from(ranges) {
             Ok([only]) => only,
             Err(several) if negated => {

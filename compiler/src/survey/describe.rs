@@ -22,6 +22,9 @@ pub fn describe(model: &Model, id: CriterionId) -> String {
                 let low = stored_bound(low, f32::NEG_INFINITY);
                 (Form::Range(key, low, stored_bound(high, f32::INFINITY)), negated)
             }
+            Test::Compare { ref key, relation, ref other } => {
+                (Form::Compare(key, relation, other), false)
+            }
             Test::Game { ref name, negated } => (Form::Name(name), negated),
             _ if depth == MAX_DEPTH => {
                 (Form::Name(criterion.name.as_deref().unwrap_or("…")), false)

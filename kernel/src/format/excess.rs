@@ -74,7 +74,7 @@ fn count_steps(Tables { rules, lines, .. }: &Tables<'_>, mut of_criteria: Vec<u3
     for criterion in rules.criteria {
         let own = 1 + match criterion.kind() {
             TestKind::Word => u64::from(criterion.list.len) / WORDS_IN_A_STEP,
-            TestKind::Number | TestKind::Game => 0,
+            TestKind::Number | TestKind::Game | TestKind::Compare => 0,
             TestKind::Sum | TestKind::Any | TestKind::All => sum(&of_criteria, criterion.list),
         };
         steps.add(own)?;

@@ -3,12 +3,14 @@
 
 mod excess;
 mod records;
+mod relation;
 mod tables;
 mod validate;
 mod voices;
 
 pub use excess::{Excess, excess};
 pub use records::*;
+pub use relation::Relation;
 pub(crate) use tables::section;
 pub use tables::*;
 pub(crate) use validate::validate;

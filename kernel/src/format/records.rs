@@ -3,6 +3,7 @@
 //! A field called `key`, `word`, `concept` or the like is a position in that table, or [`NONE`]
 //! where its comment allows. Times are microseconds, and weights thousandths.
 
+use super::Relation;
 use bytemuck::{Pod, Zeroable};
 use core::ops::Range;
 
@@ -113,13 +114,20 @@ pub enum TestKind {
     All = 4,
     /// The game's function, whose name is the word in `key`. The kernel takes it to pass.
     Game = 5,
+    /// The fact stands in the [`Relation`] in `high` to the fact whose key is in `low`.
+    Compare = 6,
 }
 
 impl TestKind {
     pub fn from_code(code: u32) -> Option<Self> {
-        [Self::Word, Self::Number, Self::Sum, Self::Any, Self::All, Self::Game]
+        [Self::Word, Self::Number, Self::Sum, Self::Any, Self::All, Self::Game, Self::Compare]
             .get(code as usize)
             .copied()
+    }
+
+    /// Whether lanes can only screen it, and what passes them is tested again by itself.
+    pub fn is_deferred(self) -> bool {
+        self as u32 >= Self::Compare as u32
     }
 }
 
@@ -136,6 +144,21 @@ impl Criterion {
     #[inline]
     pub fn kind(&self) -> TestKind {
         TestKind::from_code(self.kind_code).unwrap_or(TestKind::Game)
+    }
+
+    /// For a comparison of two facts: what it asks, and the other fact's key.
+    pub fn comparison(&self) -> (Relation, u32) {
+        (Relation::from_code(self.high).unwrap_or(Relation::Equal), self.low)
+    }
+
+    /// The keys that it reads itself, and not through members.
+    pub fn keys(&self) -> impl Iterator<Item = u32> + use<> {
+        let count = match self.kind() {
+            TestKind::Word | TestKind::Number => 1,
+            TestKind::Compare => 2,
+            TestKind::Sum | TestKind::Any | TestKind::All | TestKind::Game => 0,
+        };
+        [self.key, self.low].into_iter().take(count)
     }
 }
 

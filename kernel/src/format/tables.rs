@@ -46,7 +46,7 @@ macro_rules! section {
                 pub(crate) fn read(file: &Container<'a>) -> Result<Self, OpenError> {
                     let Some(section) = file.section($owned::TAG) else { return Ok(Self::default()) };
                     let damaged = OpenError::Damaged { part: $part };
-                    let bytes = section.in_version($owned::VERSION)?;
+                    let bytes = section.up_to($owned::VERSION)?;
                     let tables = rkyv::access::<ArchivedTables, rkyv::rancor::Failure>(bytes)
                         .map_err(|_| damaged)?;
                     Ok(Self {
@@ -79,8 +79,8 @@ section! {
 }
 
 section! {
-    /// Rules and their criteria.
-    b"RULE", 1, "rule section", RuleTables, RuleView, {
+    /// Rules and their criteria. Version 2 has the same tables, and more that their records can say.
+    b"RULE", 2, "rule section", RuleTables, RuleView, {
         rules: Rule,
         /// Positions in `rules`, in order of id.
         by_id: u32,

@@ -164,6 +164,10 @@ impl Checker<'_> {
             TestKind::Number => {
                 self.key(criterion.key) && is_number(criterion.low) && is_number(criterion.high)
             }
+            TestKind::Compare => {
+                criterion.keys().all(|key| self.key(key))
+                    && Relation::from_code(criterion.high).is_some()
+            }
             TestKind::Game => self.word(criterion.key),
             // Members come first, so there is no cycle.
             TestKind::Sum | TestKind::Any | TestKind::All => {

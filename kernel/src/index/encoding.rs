@@ -11,7 +11,7 @@
 //! one interval of bits: `< 5` runs from the least negative number up through minus infinity, and
 //! around through 0.
 //!
-//! No test tells apart the codes past the database's own words, so a matcher is free to give them
+//! No lane tells apart the codes past the database's own words, so a matcher is free to give them
 //! to the game's words.
 
 use crate::format::{Criterion, KeyFlags, TestFlags, TestKind};
@@ -33,12 +33,9 @@ pub const fn number(bits: u32) -> u32 {
     if bits == SIGN { 0 } else { bits }
 }
 
-/// The key that `criterion` itself tests, and the view that it takes.
-pub fn view_of(criterion: &Criterion) -> Option<(u32, KeyFlags)> {
-    let view = match criterion.kind() {
-        TestKind::Number if criterion.flags.has(TestFlags::READS_WORDS) => KeyFlags::READING_VIEW,
-        TestKind::Number | TestKind::Word => KeyFlags::EXACT_VIEW,
-        TestKind::Sum | TestKind::Any | TestKind::All | TestKind::Game => return None,
-    };
-    Some((criterion.key, view))
+/// The keys that `criterion` itself tests, and the view that it takes of each.
+pub fn views_of(criterion: &Criterion) -> impl Iterator<Item = (u32, KeyFlags)> + use<> {
+    let reads = criterion.kind() == TestKind::Number && criterion.flags.has(TestFlags::READS_WORDS);
+    let view = if reads { KeyFlags::READING_VIEW } else { KeyFlags::EXACT_VIEW };
+    criterion.keys().map(move |key| (key, view))
 }

@@ -130,7 +130,7 @@ impl Row {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Entry {
-    /// The rule's position, and perhaps [`Entry::EVALUATED`].
+    /// The rule's position, and perhaps [`Entry::EVALUATED`] or [`Entry::DEFERRED`].
     pub rule: u32,
     /// In thousandths. If the entry is evaluated, the most it can be; `u32::MAX` is no limit.
     pub score: u32,
@@ -139,6 +139,14 @@ pub struct Entry {
 impl Entry {
     /// The rows hold only some of the rule's criteria, so a survivor is scored test by test.
     pub const EVALUATED: u32 = 1 << 31;
+    /// The score is exact, but a survivor must still pass the tests that lanes only screen. This
+    /// includes the bit of [`Entry::EVALUATED`], so one comparison finds both.
+    pub const DEFERRED: u32 = 3 << 30;
+
+    #[inline(always)]
+    pub fn position(&self) -> u32 {
+        self.rule & !Self::DEFERRED
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]

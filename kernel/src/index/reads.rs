@@ -24,8 +24,9 @@ pub fn try_keys_read(tables: &Tables<'_>, concept: u32) -> Result<Vec<u32>, TryR
     for (at, criterion) in rules.criteria.iter().enumerate().rev() {
         match criterion.kind() {
             _ if !used[at] => {}
-            TestKind::Word | TestKind::Number => read[criterion.key as usize] = true,
-            TestKind::Game => {}
+            TestKind::Word | TestKind::Number | TestKind::Compare | TestKind::Game => {
+                criterion.keys().for_each(|key| read[key as usize] = true)
+            }
             TestKind::Sum | TestKind::Any | TestKind::All => {
                 criterion.list.of(rules.lists).iter().for_each(|&at| used[at as usize] = true)
             }
@@ -66,6 +67,11 @@ fn criterion_may_pass(
         TestKind::Sum => list().any(|&member| earlier[member as usize]),
         TestKind::Any if !negated => list().any(|&member| earlier[member as usize]),
         TestKind::All if !negated => list().all(|&member| earlier[member as usize]),
-        TestKind::Word | TestKind::Number | TestKind::Any | TestKind::All | TestKind::Game => true,
+        TestKind::Word
+        | TestKind::Number
+        | TestKind::Any
+        | TestKind::All
+        | TestKind::Game
+        | TestKind::Compare => true,
     }
 }

@@ -17,7 +17,9 @@ pub(crate) fn validate(index: &IndexView<'_>, tables: &Tables<'_>) -> Result<(),
     let highest = rows.fold([0; 8], |most, row| core::array::from_fn(|i| row.keys[i].max(most[i])));
     check(highest.into_iter().all(|key| usize::from(key) < keys), "index rows")?;
 
-    let rules = index.entries.iter().map(|entry| entry.rule & !Entry::EVALUATED);
+    // The quick paths take all that is below `EVALUATED` for a position.
+    let rule = |it: &Entry| if it.rule < Entry::EVALUATED { it.rule } else { it.position() };
+    let rules = index.entries.iter().map(rule);
     check(all_below(rules, tables.rules.rules.len()), "index entries")?;
 
     let coded = index.words.len() == words && words <= encoding::MAX_WORDS;

@@ -6,7 +6,7 @@
 
 use super::try_collect;
 use crate::criteria::Seen;
-use crate::format::{KeyFlags, NONE};
+use crate::format::KeyFlags;
 use crate::index::encoding::{
     self, FIRST_WORD, INFINITY, MAX_WORDS, MISSING_EXACT, MISSING_READING, SIGN, UNKNOWN_WORD,
 };
@@ -206,7 +206,7 @@ impl Codec {
                     .index()
                     .words
                     .get((cell - FIRST_WORD) as usize)
-                    .unwrap_or(&NONE),
+                    .unwrap_or(&(cell - FIRST_WORD)),
                 reading: f32::from_bits(self.reading(database, names, cell)),
             },
             number => Seen::Number(f32::from_bits(number)),
@@ -274,7 +274,7 @@ fn key_views(database: &Database) -> Result<Vec<KeyFlags>, NoRoom> {
     let tables = database.tables();
     let mut views = try_collect(tables.names.keys.iter().map(|key| key.flags))?;
     if !views.iter().any(|it| it.has(KeyFlags::EXACT_VIEW) || it.has(KeyFlags::READING_VIEW)) {
-        for (key, view) in tables.rules.criteria.iter().filter_map(encoding::view_of) {
+        for (key, view) in tables.rules.criteria.iter().flat_map(encoding::views_of) {
             views[key as usize] = views[key as usize].with(view, true);
         }
     }

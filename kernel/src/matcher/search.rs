@@ -180,11 +180,11 @@ impl Matcher {
             while let Some(entry) = entries.get(passed.trailing_zeros() as usize)
                 && entry.score >= ties.floor
             {
-                let position = entry.rule & !Entry::EVALUATED;
+                let position = entry.position();
                 let score = match position == entry.rule {
                     true => Score::from_thousandths(entry.score.into()),
                     false => self
-                        .evaluate(names, position, &walk.cells, &mut evaluated)
+                        .evaluate(names, entry, &walk.cells, &mut evaluated)
                         .unwrap_or(Score::ZERO),
                 };
                 if score >= ties.lowest() && filter(position, score) {
@@ -228,11 +228,11 @@ impl Matcher {
     fn evaluate(
         &self,
         names: &Names,
-        rule: u32,
+        entry: &Entry,
         cells: &Cells<'_>,
         evaluated: &mut usize,
     ) -> Option<Score> {
-        let tables = self.database.tables();
+        let (tables, rule) = (self.database.tables(), entry.position());
         *evaluated =
             evaluated.saturating_add(tables.rules.rules[rule as usize].criteria.len as usize);
         // A sound index offers each rule once. This keeps a hostile one from taking longer.
@@ -242,7 +242,11 @@ impl Matcher {
         // SAFETY: validation checks every criterion's key.
         let fact =
             |key: u32| self.codec.decode(&self.database, names, unsafe { cells.get(key as usize) });
-        ScalarEvaluator { names: &tables.names, rules: &tables.rules, fact }.rule(rule)
+        let evaluator = ScalarEvaluator { names: &tables.names, rules: &tables.rules, fact };
+        if entry.rule < Entry::DEFERRED {
+            return evaluator.rule(rule);
+        }
+        evaluator.passes_deferred(rule).then(|| Score::from_thousandths(entry.score.into()))
     }
 }
 

@@ -23,7 +23,7 @@ pub(crate) fn unmet<'a>(context: &Context<'a>, rule: Spot) -> Option<UnsaidReaso
     let (mut part, mut has_failed) = (failed, true);
     loop {
         let members = match part.kind() {
-            TestKind::Word | TestKind::Number => break,
+            TestKind::Word | TestKind::Number | TestKind::Compare => break,
             TestKind::Game => return None,
             TestKind::Sum | TestKind::Any | TestKind::All => part.list.of(rules.lists),
         };

@@ -10,16 +10,17 @@ use sayso_kernel::format::{Criterion, RuleView, Tables, TestFlags, TestKind};
 pub(super) fn keys_tested(rules: &RuleView<'_>, criterion: &Criterion) -> Outcome<Vec<u32>> {
     let mut keys = Vec::new();
     match criterion.kind() {
-        TestKind::Word | TestKind::Number => keys.try_push(criterion.key)?,
-        TestKind::Game => {}
+        TestKind::Word | TestKind::Number | TestKind::Compare | TestKind::Game => {
+            keys.try_extend(criterion.keys())?
+        }
         TestKind::Sum | TestKind::Any | TestKind::All => {
             for &member in criterion.list.of(rules.lists) {
                 keys.try_extend(keys_tested(rules, &rules.criteria[member as usize])?)?;
             }
             crate::sort::by(&mut keys, Ord::cmp);
-            keys.dedup();
         }
     }
+    keys.dedup();
     Ok(keys)
 }
 
@@ -29,7 +30,7 @@ pub(super) fn sole_keys(rules: &RuleView<'_>) -> Outcome<Vec<Option<u32>>> {
     for criterion in rules.criteria {
         keys.push(match criterion.kind() {
             TestKind::Word | TestKind::Number => Some(criterion.key),
-            TestKind::Game => None,
+            TestKind::Game | TestKind::Compare => None,
             TestKind::Sum | TestKind::Any | TestKind::All => {
                 let members = criterion.list.of(rules.lists).iter().map(|&at| keys[at as usize]);
                 members.reduce(|key, other| key.filter(|_| key == other)).flatten()
@@ -56,6 +57,10 @@ pub(super) fn test<'t>(tables: &'t Tables<'t>, criterion: &'t Criterion) -> Outc
                 end(criterion.low, TestFlags::LOW_EXCLUDED),
                 end(criterion.high, TestFlags::HIGH_EXCLUDED),
             ),
+            TestKind::Compare => {
+                let (relation, other) = criterion.comparison();
+                Form::Compare(key(), relation, tables.key_name(other))
+            }
             TestKind::All => Form::All(members()?),
             TestKind::Sum | TestKind::Any => Form::Any(members()?),
         };

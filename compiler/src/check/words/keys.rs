@@ -17,16 +17,13 @@ pub fn slip(word: &Word<'_>, profiles: &Profiles<'_>) -> Option<Slip> {
     }
     let (key, other) = (word.key, other.spelling);
     let problem = format!("is read as a word, not as the value of the fact {other}");
-    let cannot = "two facts cannot be compared: have the game send the answer as a fact of its own";
     let help = match (word.name.read.any(), word.language) {
         (false, Language::Txt) => "only a .say rule can copy a fact".into(),
         (false, _) => format!("to copy the fact, write {{{other}}}"),
-        (true, Language::Txt) => format!("{cannot}, or write a rule for each value"),
-        (true, _) => {
-            let not = if profiles.negated_word_tests.contains(&word.at) { "not " } else { "" };
-            format!(
-                "{cannot}, or write a rule for each value, with: {key}=VALUE {not}{other}=VALUE"
-            )
+        (true, language) => {
+            let sign = if profiles.negated_word_tests.contains(&word.at) { "!=" } else { "=" };
+            let place = if language == Language::Txt { " in a .say rule" } else { "" };
+            format!("to compare the two facts, write {key}{sign}{{{other}}}{place}")
         }
     };
     Some(Slip { code: "key-as-word", problem, help })

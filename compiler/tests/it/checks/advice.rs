@@ -329,10 +329,10 @@ fn speakers_who_are_misspelt_where_they_are_named() {
 fn keys_where_a_value_belongs() {
     let code = "key-as-word";
     let copied = "memory before / B: concept D; remember before:={room} / A: concept C; criteria";
-    let mended = format!("{copied} «room!=before→room=hold not before=hold»");
-    mends("a.say", &mended, code, "room=VALUE not before=VALUE");
-    let mended = format!("{copied} «before=room→before=hold room=hold»");
-    mends("a.say", &mended, code, "before=VALUE room=VALUE");
+    let mended = format!("{copied} «room!=before→room!={{before}}»");
+    mends("a.say", &mended, code, "room!={before}");
+    let mended = format!("{copied} «before=room→before={{room}}»");
+    mends("a.say", &mended, code, "before={room}");
     for (start, test) in [
         ("B: concept D; criteria theirFlag=red", "ourFlag=theirFlag"),
         ("B: concept D; criteria hull<5 limit>2", "hull=limit"),
@@ -341,8 +341,9 @@ fn keys_where_a_value_belongs() {
         ("memory record default 0 / B: concept D; remember record+=1", "knots=record"),
         ("B: concept D", "subject!=from"),
     ] {
-        let source = format!("{start} / A: concept C; criteria «{test}→same=1»");
-        mends("a.say", &source, code, "have the game send");
+        let mended = test.replace('$', "").replace('=', "={") + "}";
+        let source = format!("{start} / A: concept C; criteria «{test}→{mended}»");
+        mends("a.say", &source, code, &mended);
     }
     let uncopied =
         "memory lastRoom / A: concept C; criteria room=hold; remember lastRoom:=«room→{room}»";

@@ -36,7 +36,7 @@ fn mistakes_in_a_rule() {
         ("criteria who=\"\"", "syntax `\"\"`", "who is missing"),
         ("criteria who='nick'", "syntax `'nick'`", "double quotes"),
         ("criteria health<low", "syntax `low`", "expected a number"),
-        ("criteria health<{armour}", "syntax `{`", "compared with another"),
+        ("criteria 0<health<{armour}", "syntax `{`", "join two tests"),
         ("criteria health<0,3", "syntax `0`", "0.5"),
         ("criteria health=>3", "syntax `=>`", "write >="),
         ("criteria health=1...3", "syntax `...`", "two dots"),

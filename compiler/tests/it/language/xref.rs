@@ -204,7 +204,7 @@ pub fn assert_complete(model: &Model) {
     }
     for criterion in &model.criteria {
         criterion.name.iter().for_each(|name| expect(Defines(Symbol::Criterion), name));
-        criterion.test.key().iter().for_each(|key| expect(Reads(Symbol::Key), key));
+        criterion.test.keys().for_each(|key| expect(Reads(Symbol::Key), key));
         if let Test::Word { key, words, .. } = &criterion.test {
             let plain = words.iter().filter(|word| !word.starts_with('['));
             plain.for_each(|word| expect(Reads(Symbol::value_of(key)), word));

@@ -3,13 +3,13 @@
 //! Debug builds check the kernel's unchecked accesses, so one out of bounds would fail here.
 
 use super::{LEVELS, Mounted, add_rule, build, required};
-use sayso_compiler::model::{Criterion, Model, Test};
+use sayso_compiler::model::{Criterion, Model, Relation, Test};
 use sayso_kernel::container::reseal;
 use sayso_kernel::index::{IndexTables, NodeKind};
 use sayso_kernel::{AlignedBytes, Database, Fact, OpenError, Score, Value};
 use std::ops::Bound::Included;
 
-/// Has both kinds of split, and a rule that is judged.
+/// Has both kinds of split, a rule that is judged, and a deferred test.
 fn small_database() -> Database {
     let is = |key: &str, number: f32| {
         let (low, high) = (Included(number), Included(number));
@@ -27,6 +27,8 @@ fn small_database() -> Database {
     let optional = |key| Criterion { required: false, ..is(key, 1.0) };
     add_rule(&mut model, ["p", "q", "r", "s", "t"].map(optional));
     (0..26).for_each(|at| add_rule(&mut model, [concept("a"), is("y", (at % 2) as f32)]));
+    let (key, other) = ("x".into(), "y".into());
+    add_rule(&mut model, [required(Test::Compare { key, relation: Relation::LessOrEqual, other })]);
     build(&model)
 }
 

@@ -1,5 +1,6 @@
 //! The packed database and the kernel, against the naive matcher.
 
+mod comparisons;
 mod corpus;
 mod crowds;
 mod damage;

@@ -65,6 +65,8 @@ fn simple_test() -> impl Strategy<Value = Test> {
             let [negated, if_missing, reads_words] = flags;
             Test::Number { key, low, high, negated, if_missing, reads_words }
         }),
+        (name(KEYS), select(&Relation::ALL[..]), name(KEYS))
+            .prop_map(|(key, relation, other)| Test::Compare { key, relation, other }),
     ]
 }
 
