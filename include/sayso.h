@@ -1797,6 +1797,18 @@ void sayso_why_destroy(struct sayso_why *why);
 // Leaves out the lines' text, for a game that looks it up by id.
 #define SAYSO_COMPILE_STRIP_TEXT 2
 
+// `.txt` scripts are read as Valve's, with a warning if they look like another dialect.
+#define SAYSO_DIALECT_UNNAMED 0
+
+// Half-Life 2, Team Fortress 2, Left 4 Dead and their kin.
+#define SAYSO_DIALECT_VALVE 1
+
+// Mapbase, the fork of the Source SDK.
+#define SAYSO_DIALECT_MAPBASE 2
+
+// Source 2, as in Half-Life: Alyx.
+#define SAYSO_DIALECT_SOURCE2 3
+
 // A key whose facts weigh other than 1000.
 typedef struct sayso_fact_weight {
     // The key's name.
@@ -1847,6 +1859,8 @@ typedef struct sayso_compile_options {
     void (*on_diagnostic)(void *user, const struct sayso_diagnostic *diagnostic);
     // Gets the path of each file to watch for changes, even if there are errors.
     void (*on_file)(void *user, const char *path);
+    // How `.txt` scripts are read: a `SAYSO_DIALECT_` constant.
+    uint32_t dialect;
 } sayso_compile_options;
 
 // Compiles a script or spreadsheet, and all that it includes, on any thread. `options` may be

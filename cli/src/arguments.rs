@@ -2,7 +2,7 @@
 
 use crate::files::Disk;
 use sayso::Score;
-use sayso_compiler::Encoding;
+use sayso_compiler::{Dialect, Encoding};
 use sayso_kernel::format::MAX_WEIGHT;
 use sayso_tools::{Failure, Result, Sources, facts};
 use std::{path::PathBuf, sync::Arc};
@@ -23,6 +23,13 @@ pub struct SourceArgs {
     /// The encoding of any file that is not UTF-8 or UTF-16, such as windows-1251 or shift_jis
     #[arg(long, value_name = "LABEL", value_parser = encoding)]
     pub encoding: Option<Encoding>,
+    /// Which engine's .txt scripts these are: valve, mapbase or source2
+    #[arg(long, value_name = "NAME", value_parser = dialect)]
+    pub dialect: Option<Dialect>,
+}
+
+fn dialect(name: &str) -> std::result::Result<Dialect, &'static str> {
+    Dialect::for_name(name).ok_or("the dialects are valve, mapbase and source2")
 }
 
 fn encoding(label: &str) -> std::result::Result<Encoding, &'static str> {
@@ -45,9 +52,9 @@ fn fact_weight(text: &str) -> std::result::Result<(String, Score), String> {
 
 impl SourceArgs {
     pub fn on(&self, workspace: Arc<Disk>) -> Sources {
-        let Self { base, fact_weight: fact_weights, include_dir: include_dirs, encoding } =
+        let Self { base, fact_weight: fact_weights, include_dir: include_dirs, encoding, dialect } =
             self.clone();
-        Sources { workspace, base, fact_weights, include_dirs, encoding }
+        Sources { workspace, base, fact_weights, include_dirs, encoding, dialect }
     }
 
     pub fn on_disk(&self) -> Sources {

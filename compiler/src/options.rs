@@ -2,6 +2,7 @@
 
 use crate::decode::Encoding;
 use crate::files::{Disk, FileSystem};
+use crate::model::Dialect;
 use sayso_kernel::{Database, Score};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -30,6 +31,9 @@ pub struct Options {
     /// The encoding of sources that are not UTF. Without it, they are read as Windows-1252, with
     /// the warning `unknown-encoding`.
     pub encoding: Option<Encoding>,
+    /// The dialect of `.txt` scripts. Without one they are read as Valve's, with a warning if they
+    /// look like another.
+    pub dialect: Option<Dialect>,
     /// Where sources are read from. By default, the [`Disk`].
     pub files: Option<Arc<dyn FileSystem>>,
 }

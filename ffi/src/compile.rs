@@ -17,6 +17,15 @@ pub const SAYSO_COMPILE_STRIP: u32 = 1;
 /// Leaves out the lines' text, for a game that looks it up by id.
 pub const SAYSO_COMPILE_STRIP_TEXT: u32 = 2;
 
+/// `.txt` scripts are read as Valve's, with a warning if they look like another dialect.
+pub const SAYSO_DIALECT_UNNAMED: u32 = 0;
+/// Half-Life 2, Team Fortress 2, Left 4 Dead and their kin.
+pub const SAYSO_DIALECT_VALVE: u32 = 1;
+/// Mapbase, the fork of the Source SDK.
+pub const SAYSO_DIALECT_MAPBASE: u32 = 2;
+/// Source 2, as in Half-Life: Alyx.
+pub const SAYSO_DIALECT_SOURCE2: u32 = 3;
+
 /// One mistake in the sources. It lasts until the callback that was given it returns.
 #[repr(C)]
 pub struct sayso_diagnostic {
@@ -72,6 +81,8 @@ pub struct sayso_compile_options {
         Option<unsafe extern "C" fn(user: *mut c_void, diagnostic: *const sayso_diagnostic)>,
     /// Gets the path of each file to watch for changes, even if there are errors.
     pub on_file: Option<unsafe extern "C" fn(user: *mut c_void, path: *const c_char)>,
+    /// How `.txt` scripts are read: a `SAYSO_DIALECT_` constant.
+    pub dialect: u32,
 }
 
 #[cfg(not(feature = "compiler"))]

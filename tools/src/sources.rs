@@ -3,7 +3,7 @@
 use crate::{Failure, Remark, Result, Sink, Workspace};
 use sayso::{AlignedBytes, Config, Database, Runtime, Score};
 use sayso_compiler::diagnostic::decode_file;
-use sayso_compiler::{Compiled, Diagnostic, Encoding, MemoryFiles, Options, Project};
+use sayso_compiler::{Compiled, Diagnostic, Dialect, Encoding, MemoryFiles, Options, Project};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -17,6 +17,7 @@ pub struct Sources {
     pub include_dirs: Vec<PathBuf>,
     /// That of sources, and of play, query and level files, that are not UTF.
     pub encoding: Option<Encoding>,
+    pub dialect: Option<Dialect>,
 }
 
 impl From<MemoryFiles> for Sources {
@@ -28,6 +29,7 @@ impl From<MemoryFiles> for Sources {
             fact_weights: Vec::new(),
             include_dirs: Vec::new(),
             encoding: None,
+            dialect: None,
         }
     }
 }
@@ -47,6 +49,7 @@ impl Sources {
         options.fact_weights = self.fact_weights.clone();
         options.include_dirs = self.include_dirs.clone();
         options.encoding = self.encoding;
+        options.dialect = self.dialect;
         options.draft = true;
         options.base =
             self.base.as_ref().map(|it| self.open(it, &options, &[], sink)).transpose()?;

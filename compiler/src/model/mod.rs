@@ -4,6 +4,7 @@
 //! Times are microseconds.
 
 mod criterion;
+mod dialect;
 mod response;
 mod restriction;
 mod rule;
@@ -11,6 +12,7 @@ mod source;
 mod xref;
 
 pub use criterion::*;
+pub use dialect::Dialect;
 pub use response::*;
 pub(crate) use restriction::Restrictions;
 pub use rule::*;

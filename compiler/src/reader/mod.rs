@@ -20,7 +20,8 @@ pub use xref::{Origin, Trivia};
 use crate::base;
 use crate::limits::{MAX_LINES, MAX_PARTS, MAX_RULES};
 use crate::model::{
-    CriterionId, Disabled, GroupId, Language, Model, Place, Rule, Symbol, fold_key, fold_word,
+    CriterionId, Dialect, Disabled, GroupId, Language, Model, Place, Rule, Symbol, fold_key,
+    fold_word,
 };
 use crate::options::Options;
 use ahash::{AHashMap, AHashSet};
@@ -54,6 +55,7 @@ pub struct Reader {
     pub model: Model,
     /// The rule being read, which diagnostics name.
     pub rule: Option<Rc<str>>,
+    pub dialect: Option<Dialect>,
     reports: report::Reports,
     parts: usize,
     lines: usize,
@@ -106,6 +108,7 @@ impl Reader {
                 .collect(),
             base_fact_weights: options.base.as_ref().map(|_| model.fact_weights.len()),
             is_draft: options.draft,
+            dialect: options.dialect,
             model,
             ..Self::default()
         }

@@ -192,6 +192,9 @@ impl<'t> Parser<'t, '_> {
     }
 
     fn mapbase(&mut self, at: Place, construct: &str, outcome: &str) {
+        if self.reader.dialect == Some(crate::model::Dialect::Valve) {
+            return;
+        }
         self.reader.warning(
             at,
             "mapbase",

@@ -1,7 +1,8 @@
 //! The part of compiling that needs the compiler's crate.
 
 use super::{
-    SAYSO_COMPILE_STRIP, SAYSO_COMPILE_STRIP_TEXT, sayso_compile_options, sayso_diagnostic,
+    SAYSO_COMPILE_STRIP, SAYSO_COMPILE_STRIP_TEXT, SAYSO_DIALECT_MAPBASE, SAYSO_DIALECT_SOURCE2,
+    SAYSO_DIALECT_UNNAMED, SAYSO_DIALECT_VALVE, sayso_compile_options, sayso_diagnostic,
 };
 use crate::guard::Outcome;
 use crate::pointers::{array, optional_text, required, text};
@@ -9,7 +10,7 @@ use crate::status::Fault;
 use crate::{SAYSO_ERROR_COMPILE, sayso_location};
 use alloc::{ffi::CString, string::ToString};
 use sayso::{Database, Score};
-use sayso_compiler::{Diagnostic, Options, compile_file, compile_text};
+use sayso_compiler::{Diagnostic, Dialect, Options, compile_file, compile_text};
 
 /// Compiles `source`, or if there is none the file at `path`.
 pub(super) unsafe fn compile(
@@ -42,6 +43,13 @@ unsafe fn convert(given: &sayso_compile_options) -> Outcome<Options> {
     let mut options = Options::default();
     options.strip = given.flags & SAYSO_COMPILE_STRIP != 0;
     options.strip_text = given.flags & SAYSO_COMPILE_STRIP_TEXT != 0;
+    options.dialect = match given.dialect {
+        SAYSO_DIALECT_UNNAMED => None,
+        SAYSO_DIALECT_VALVE => Some(Dialect::Valve),
+        SAYSO_DIALECT_MAPBASE => Some(Dialect::Mapbase),
+        SAYSO_DIALECT_SOURCE2 => Some(Dialect::Source2),
+        _ => return Err(Fault::invalid("the dialect is not one of the SAYSO_DIALECT_ constants")),
+    };
     options.name = optional_text(given.name)?.map(Into::into);
     if !given.base.is_null() {
         options.base = Some(required(given.base)?.0.clone());
