@@ -3,8 +3,7 @@
 use crate::files::Disk;
 use sayso::Score;
 use sayso_compiler::{Dialect, Encoding};
-use sayso_kernel::format::MAX_WEIGHT;
-use sayso_tools::{Failure, Result, Sources, facts};
+use sayso_tools::{Failure, Result, Sink, Sources, facts, project};
 use std::{path::PathBuf, sync::Arc};
 
 /// The flags of every command that may compile a source.
@@ -21,56 +20,59 @@ pub struct SourceArgs {
     #[arg(long, value_name = "DIR")]
     pub include_dir: Vec<PathBuf>,
     /// The encoding of any file that is not UTF-8 or UTF-16, such as windows-1251 or shift_jis
-    #[arg(long, value_name = "LABEL", value_parser = encoding)]
+    #[arg(long, value_name = "LABEL", value_parser = project::encoding)]
     pub encoding: Option<Encoding>,
     /// Which engine's .txt scripts these are: valve, mapbase or source2
-    #[arg(long, value_name = "NAME", value_parser = dialect)]
+    #[arg(long, value_name = "NAME", value_parser = project::dialect)]
     pub dialect: Option<Dialect>,
-}
-
-fn dialect(name: &str) -> std::result::Result<Dialect, &'static str> {
-    Dialect::for_name(name).ok_or("the dialects are valve, mapbase and source2")
-}
-
-fn encoding(label: &str) -> std::result::Result<Encoding, &'static str> {
-    Encoding::for_label(label).ok_or(
-        "sayso knows no such encoding; it knows windows-1250 to windows-1258, shift_jis, gbk, big5, euc-kr, macintosh and others",
-    )
 }
 
 fn fact_weight(text: &str) -> std::result::Result<(String, Score), String> {
     let parts = text.split_once('=').filter(|(key, _)| !key.trim().is_empty());
     let (key, weight) = parts.ok_or("write a key and a weight, such as concept=5")?;
-    let thousandths = weight.trim().parse::<f64>().map(|weight| (weight * 1000.0).round());
-    match thousandths {
-        Ok(weight) if (0.0..=MAX_WEIGHT as f64).contains(&weight) => {
-            Ok((key.trim().into(), Score::from_thousandths(weight as i64)))
-        }
-        _ => Err(format!("the weight must be a number from 0 to {}", MAX_WEIGHT / 1000)),
-    }
+    Ok((key.trim().into(), project::fact_weight(weight)?))
 }
 
 impl SourceArgs {
+    /// With no regard to any project.
     pub fn on(&self, workspace: Arc<Disk>) -> Sources {
         let Self { base, fact_weight: fact_weights, include_dir: include_dirs, encoding, dialect } =
             self.clone();
-        Sources { workspace, base, fact_weights, include_dirs, encoding, dialect }
+        Sources { workspace, base, fact_weights, include_dirs, encoding, dialect, manifest: None }
     }
 
-    pub fn on_disk(&self) -> Sources {
-        self.on(Arc::default())
+    /// In the project of `file`, or with none, of the working folder.
+    pub fn for_file(&self, file: Option<&PathBuf>, sink: &mut dyn Sink) -> Result<Sources> {
+        self.on(Arc::default()).in_project_of(file.map(|it| &**it), sink)
+    }
+
+    /// The same for some databases. If there are none, they are those of the project that has
+    /// `other`, such as a log, or else of the working folder's.
+    pub fn for_databases(
+        &self,
+        paths: Vec<PathBuf>,
+        other: Option<&PathBuf>,
+        sink: &mut dyn Sink,
+    ) -> Result<(Sources, Vec<PathBuf>)> {
+        let mut sources = self.for_file(paths.first().or(other), sink)?;
+        if sources.manifest.is_none() && paths.is_empty() {
+            sources = sources.in_project_of(None, sink)?;
+        }
+        let paths = sources.entries_or(paths);
+        Ok((sources, paths))
     }
 }
 
 /// The arguments `DB... KEY=VALUE...`, told apart.
 pub struct PathsAndFacts {
+    pub sources: Sources,
     pub paths: Vec<PathBuf>,
     pub pairs: Vec<facts::Pair>,
 }
 
 impl PathsAndFacts {
     /// An argument is a fact if it has a `=` and is not the name of a file.
-    pub fn new(arguments: Vec<PathBuf>) -> Result<Self> {
+    pub fn new(arguments: Vec<PathBuf>, flags: &SourceArgs, sink: &mut dyn Sink) -> Result<Self> {
         let (mut paths, mut pairs) = (Vec::new(), Vec::new());
         for argument in arguments {
             let text = argument.to_string_lossy();
@@ -82,10 +84,11 @@ impl PathsAndFacts {
                 paths.push(argument);
             }
         }
+        let (sources, paths) = flags.for_databases(paths, None, sink)?;
         if paths.is_empty() {
             return Err(Failure::Usage("name a database or a script before the facts".into()));
         }
-        Ok(Self { paths, pairs })
+        Ok(Self { sources, paths, pairs })
     }
 
     pub fn has_facts(&self) -> bool {

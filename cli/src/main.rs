@@ -16,7 +16,8 @@ use std::process::ExitCode;
 
 /// Decides what a game character says next.
 ///
-/// Wherever a command takes a database (DB), a script or a spreadsheet will do too.
+/// Wherever a command takes a database (DB), a script or a spreadsheet will do too. In a project,
+/// which is a folder with a sayso.toml, they may be left out.
 #[derive(Parser)]
 #[command(name = "sayso", version)]
 struct Arguments {

@@ -14,6 +14,7 @@ pub mod logs;
 pub mod outputs;
 pub mod play;
 pub mod production;
+pub mod project;
 pub mod query;
 pub mod quests;
 pub mod simulation;

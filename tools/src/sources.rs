@@ -1,6 +1,7 @@
 //! Opens databases, compiling those that are given as sources.
 
-use crate::{Failure, Remark, Result, Sink, Workspace};
+use crate::project::Manifest;
+use crate::{Event, Failure, Remark, Result, Sink, Workspace};
 use sayso::{AlignedBytes, Config, Database, Runtime, Score};
 use sayso_compiler::diagnostic::decode_file;
 use sayso_compiler::{Compiled, Diagnostic, Dialect, Encoding, MemoryFiles, Options, Project};
@@ -18,6 +19,8 @@ pub struct Sources {
     /// That of sources, and of play, query and level files, that are not UTF.
     pub encoding: Option<Encoding>,
     pub dialect: Option<Dialect>,
+    /// The project file, if the sources are in a project.
+    pub manifest: Option<Arc<Manifest>>,
 }
 
 impl From<MemoryFiles> for Sources {
@@ -30,6 +33,7 @@ impl From<MemoryFiles> for Sources {
             include_dirs: Vec::new(),
             encoding: None,
             dialect: None,
+            manifest: None,
         }
     }
 }
@@ -54,6 +58,43 @@ impl Sources {
         options.base =
             self.base.as_ref().map(|it| self.open(it, &options, &[], sink)).transpose()?;
         Ok(options)
+    }
+
+    /// The same for the source at `path`, whose base is the project's entry if it is a region.
+    pub fn options_for(&self, path: &Path, sink: &mut dyn Sink) -> Result<Options> {
+        self.adapt(path, &self.options(sink)?, &[], sink)
+    }
+
+    fn adapt(
+        &self,
+        path: &Path,
+        options: &Options,
+        earlier: &[Database],
+        sink: &mut dyn Sink,
+    ) -> Result<Options> {
+        let mut adapted = options.clone();
+        if let Some(entry) = self.entry_under(path) {
+            let opened = earlier.iter().find(|it| entry.file_stem() == Some(it.name().as_ref()));
+            // Its warnings are not the region's.
+            let errors = &mut |event| match event {
+                Event::Remark(Remark::Compiled(found))
+                    if !found.iter().any(Diagnostic::is_error) =>
+                {
+                    Ok(())
+                }
+                event => sink.emit(event),
+            };
+            adapted.base =
+                Some(opened.cloned().map_or_else(|| self.open(entry, options, &[], errors), Ok)?);
+        } else if self
+            .manifest
+            .as_ref()
+            .and_then(|it| it.base.as_ref())
+            .is_some_and(|it| self.is_same_file(it, path))
+        {
+            adapted.base = None;
+        }
+        Ok(adapted)
     }
 
     /// Reads a play, query or level file, however an editor saved it. Every line ends in `\n`.
@@ -107,6 +148,7 @@ impl Sources {
             let bytes = AlignedBytes::from(&self.workspace.read(path)?[..]);
             return Database::open(bytes).map_err(|error| Failure::at(path, error));
         }
+        let options = &self.adapt(path, options, earlier, sink)?;
         let guesses = earlier.iter().filter(|_| options.base.is_none()).cloned().map(Some);
         let mut attempts = guesses.chain([options.base.clone()]).map(|base| {
             let mut options = options.clone();

@@ -1,18 +1,19 @@
 //! `sayso build`.
 
-use crate::arguments::SourceArgs;
 use crate::output::{Output, remark};
+use crate::{arguments::SourceArgs, files::cannot_write};
 use sayso_tools::production::{Recordings, Strings, build_packs, read_cast};
 use sayso_tools::{Event, Failure, FileKind, Remark, Result, Sink, count, outputs};
-use std::path::PathBuf;
+use sayso_tools::{Sources, check::given_or, project::Unit};
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A .say or .txt script, or a spreadsheet
-    source: PathBuf,
-    /// The database to write. It is replaced only on success
+    /// A .say or .txt script, or a spreadsheet [default: the project's entry and regions, with their languages]
+    source: Option<PathBuf>,
+    /// The database to write. It is replaced only on success [default: in the project's output folder]
     #[arg(short, long, value_name = "OUT.saydb")]
-    output: PathBuf,
+    output: Option<PathBuf>,
     /// The database's name [default: the source's, without its ending]
     #[arg(long)]
     name: Option<String>,
@@ -45,23 +46,67 @@ fn absolute(path: &PathBuf) -> PathBuf {
     std::path::absolute(path).unwrap_or_else(|_| path.into())
 }
 
-pub fn run(arguments: Arguments, out: &mut Output) -> Result {
-    let Arguments { source, output, .. } = &arguments;
-    let sources = arguments.sources.on_disk();
+pub fn run(mut arguments: Arguments, out: &mut Output) -> Result {
+    let sources = arguments.sources.for_file(arguments.source.as_ref(), out)?;
+    let mut units = match &arguments.source {
+        Some(source) => vec![Unit { entry: source.clone(), languages: Vec::new() }],
+        None => {
+            let manifest = sources.require_manifest()?;
+            let cast = manifest.cast.clone().filter(|_| arguments.durations.is_some());
+            arguments.cast = arguments.cast.or(cast);
+            manifest.units().cloned().collect()
+        }
+    };
+    // Each of these is about one database.
+    if arguments.output.is_some()
+        || arguments.name.is_some()
+        || arguments.depfile.is_some()
+        || !arguments.strings.is_empty()
+    {
+        units.truncate(1);
+    }
+    for Unit { entry, languages } in &units {
+        let output = match (&arguments.output, &sources.manifest) {
+            (Some(output), _) => output.clone(),
+            (None, Some(manifest)) => {
+                let folder = &manifest.output;
+                std::fs::create_dir_all(folder).map_err(|error| cannot_write(folder, &error))?;
+                folder.join(entry.with_extension("saydb").file_name().unwrap_or_default())
+            }
+            (None, None) => {
+                return Err(Failure::Usage("name the database to write, with --output".into()));
+            }
+        };
+        build(
+            &arguments,
+            &sources,
+            (entry, given_or(&arguments.strings, languages)),
+            &output,
+            out,
+        )?;
+    }
+    Ok(())
+}
+
+fn build(
+    arguments: &Arguments,
+    sources: &Sources,
+    (source, strings): (&Path, &[PathBuf]),
+    output: &PathBuf,
+    out: &mut Output,
+) -> Result {
     if sources.workspace.is_database(source) {
         return Err(Failure::at(source, "it is a database already; build takes its source"));
     }
-    let mut options = sources.options(out)?;
+    let mut options = sources.options_for(source, out)?;
     options.name = arguments.name.clone();
     (options.strip, options.strip_text) = (arguments.strip, arguments.strip_text);
     options.draft = false;
-    let tables = arguments.strings.iter().map(|path| Strings::read(&sources, path));
+    let tables = strings.iter().map(|path| Strings::read(sources, path));
     let tables = tables.collect::<Result<Vec<_>>>()?;
-    let cast = arguments.cast.as_ref().map(|path| read_cast(&sources, path)).transpose()?;
-    let recordings = arguments
-        .durations
-        .as_ref()
-        .map(|it| Recordings::new(&sources, it, &tables, cast.as_ref()));
+    let cast = arguments.cast.as_ref().map(|path| read_cast(sources, path)).transpose()?;
+    let recordings =
+        arguments.durations.as_ref().map(|it| Recordings::new(sources, it, &tables, cast.as_ref()));
     let mut recordings = recordings.transpose()?;
     let mut project = sources.project(source, &options)?;
     let mut other_warnings = 0;
@@ -114,9 +159,9 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result {
         return Err(Failure::at(output, format_args!("not written: {errors} and {warnings}")));
     };
     if let Some(depfile) = &arguments.depfile {
-        let inputs = compiled.files().iter().chain(&arguments.sources.base).chain(&arguments.cast);
-        let tables =
-            arguments.strings.iter().zip(&tables).filter(|it| !matches!(it.1, Strings::Pseudo));
+        let inputs = compiled.files().iter().chain(&sources.base).chain(&arguments.cast);
+        let inputs = inputs.chain(sources.manifest.as_ref().map(|it| &it.path));
+        let tables = strings.iter().zip(&tables).filter(|it| !matches!(it.1, Strings::Pseudo));
         let inputs = inputs.chain(tables.map(|(path, _)| path)).map(absolute);
         let rule = outputs::depfile(&absolute(output), &Vec::from_iter(inputs));
         // Where letter case is ignored, only the file shows that two new names are one.

@@ -1,11 +1,10 @@
 //! `sayso check`.
 
 use crate::output::Output;
-use crate::{arguments::SourceArgs, files::check_ahead, progress::Progress};
-use sayso_compiler::check::{CODES, CheckOptions, Code, Report, check};
+use crate::{arguments::SourceArgs, files::check_ahead};
+use sayso_compiler::check::{CODES, Code, Report};
 use sayso_compiler::{Diagnostic, Severity};
-use sayso_tools::check::{emit_report, kinds, read_baseline, read_schema, refuse_errors, totals};
-use sayso_tools::production::{Strings, outstanding_takes, read_assets, read_cast};
+use sayso_tools::check::{Inputs, emit_report, kinds, refuse_errors, totals};
 use sayso_tools::{Event, Failure, FileKind, Result, Sink, Sources, count, did_you_mean};
 use std::path::{Path, PathBuf};
 
@@ -14,16 +13,16 @@ const MOST_NOTES: usize = 10;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A .say or .txt script, or a spreadsheet
-    source: PathBuf,
+    /// A .say or .txt script, or a spreadsheet. In a project, it is checked as part of that [default: all of the project]
+    source: Option<PathBuf>,
     /// Looks for lines' files and events in this folder, list of events or sound script
     #[arg(long, value_name = "PATH")]
     assets: Vec<PathBuf>,
     /// Also looks in --assets for each take by this cast's actors, and with --strings, for their dubs
-    #[arg(long, value_name = "FILE", requires = "assets")]
+    #[arg(long, value_name = "FILE")]
     cast: Option<PathBuf>,
     /// The fact that says who speaks, for --cast [default: who]
-    #[arg(long, value_name = "KEY", requires = "cast")]
+    #[arg(long, value_name = "KEY")]
     speaker_key: Option<String>,
     /// Also checks a translated string table, or `pseudo`
     #[arg(long, value_name = "FILE")]
@@ -60,19 +59,10 @@ fn code(name: &str) -> std::result::Result<&'static str, String> {
 }
 
 pub fn run(arguments: Arguments, out: &mut Output) -> Result {
-    let sources = arguments.sources.on_disk();
-    let (options, mut check_options) =
-        (sources.options(out)?, check_options(&sources, &arguments, out)?);
-    let project = sources.project(&arguments.source, &options)?;
-    if let Some(path) = &arguments.cast {
-        let cast = (&read_cast(&sources, path)?, arguments.speaker_key.as_deref());
-        check_options.takes = outstanding_takes((&project, &options), &check_options, cast, out)?;
-    }
+    let sources = arguments.sources.for_file(arguments.source.as_ref(), out)?;
     check_ahead(&*sources.workspace, arguments.write_baseline.as_deref(), FileKind::Baseline)?;
-    let progress = Progress::start(format!("Checking {}", arguments.source.display()));
-    let report = check(&project, &options, &check_options);
-    drop(progress);
-
+    let report =
+        arguments.inputs(&sources)?.check_project(&sources, arguments.source.as_deref(), out)?;
     if let Some(path) = &arguments.write_baseline {
         return write_baseline(&sources, path, &report, out);
     }
@@ -88,31 +78,30 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result {
     }
 }
 
-fn check_options(
-    sources: &Sources,
-    arguments: &Arguments,
-    out: &mut Output,
-) -> Result<CheckOptions> {
-    let mut options = CheckOptions::default();
-    let is_left_out = |name: &&str| {
-        arguments.allow.contains(name)
-            || !arguments.only.is_empty() && !arguments.only.contains(name)
-    };
-    options.allow =
-        CODES.iter().map(|code| code.name).filter(is_left_out).map(Into::into).collect();
-    options.assets = read_assets(sources, &arguments.assets)?;
-    options.length_limit = arguments.length_limit;
-    for path in &arguments.strings {
-        match Strings::read(sources, path)? {
-            Strings::File(catalog) => options.translations.push(*catalog),
-            Strings::Pseudo => options.pseudo = true,
+impl Arguments {
+    fn inputs(&self, sources: &Sources) -> Result<Inputs> {
+        let manifest = sources.manifest.clone().unwrap_or_default();
+        if self.cast.is_some() && self.assets.is_empty() && manifest.assets.is_empty() {
+            return Err(Failure::Usage("--cast needs --assets, in which to look for takes".into()));
         }
+        if self.speaker_key.is_some() && self.cast.is_none() && manifest.cast.is_none() {
+            return Err(Failure::Usage("--speaker-key needs --cast".into()));
+        }
+        let is_left_out = |name: &&str| {
+            self.allow.contains(name) || !self.only.is_empty() && !self.only.contains(name)
+        };
+        Ok(Inputs {
+            assets: self.assets.clone(),
+            cast: self.cast.clone(),
+            speaker_key: self.speaker_key.clone(),
+            strings: self.strings.clone(),
+            schema: self.schema.clone(),
+            baseline: self.baseline.clone(),
+            ignores_baseline: self.write_baseline.is_some(),
+            allow: CODES.iter().map(|code| code.name).filter(is_left_out).map(Into::into).collect(),
+            length_limit: self.length_limit,
+        })
     }
-    options.baseline =
-        arguments.baseline.as_deref().map(|it| read_baseline(sources, it)).transpose()?;
-    options.schema =
-        arguments.schema.as_deref().map(|it| read_schema(sources, it, out)).transpose()?;
-    Ok(options)
 }
 
 fn write_baseline(sources: &Sources, path: &Path, report: &Report, out: &mut Output) -> Result {

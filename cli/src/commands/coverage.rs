@@ -1,16 +1,17 @@
 //! `sayso coverage`.
 
 use crate::arguments::SourceArgs;
+use crate::files::Disk;
 use crate::output::{Output, remark};
 use sayso::Time;
 use sayso_tools::logs::{Log, coverage::Coverage};
-use sayso_tools::{Event, Failure, Result, Sink, time_argument, workspace::has_ending};
+use sayso_tools::{Event, Failure, Result, Sink, Workspace, time_argument, workspace::has_ending};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Databases, logs and play files, in any order
-    #[arg(value_name = "DB|LOG|FILE.play", required = true)]
+    /// Databases, logs and play files, in any order [default: the project's play files]
+    #[arg(value_name = "DB|LOG|FILE.play")]
     inputs: Vec<PathBuf>,
     /// A line is heard too often if it comes more than N times within the window
     #[arg(long, value_name = "N", default_value_t = 3)]
@@ -29,10 +30,18 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, out: &mut Output) -> Result {
-    let sources = arguments.sources.on_disk();
-    let workspace = &*sources.workspace;
+    let workspace: &dyn Workspace = &Disk::default();
     let is_played = |path: &PathBuf| has_ending(path, "play") || workspace.is_log(path);
-    let (played, paths): (Vec<_>, Vec<_>) = arguments.inputs.into_iter().partition(is_played);
+    let (mut played, named): (Vec<_>, Vec<_>) = arguments.inputs.into_iter().partition(is_played);
+    let (sources, mut paths) =
+        arguments.sources.for_databases(named.clone(), played.first(), out)?;
+    let workspace = &*sources.workspace;
+    if let Some(manifest) = sources.manifest.as_ref().filter(|_| played.is_empty()) {
+        played = manifest.play_files(&*workspace.files());
+    } else if !played.iter().any(|path| workspace.is_log(path)) {
+        // Play files that are named are measured against what they mount.
+        paths = named.clone();
+    }
     if played.is_empty() {
         return Err(Failure::Usage("name at least one log or play file".into()));
     }
@@ -50,7 +59,7 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result {
                 remarks,
             )?;
         } else {
-            coverage.add_play_file(path, arguments.runs, (&paths, databases), &sources, remarks)?;
+            coverage.add_play_file(path, arguments.runs, (&named, databases), &sources, remarks)?;
         }
     }
     coverage.add_unmounted(databases)?;

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Databases, then the facts of the query
-    #[arg(value_name = "DB|KEY=VALUE", required = true)]
+    #[arg(value_name = "DB|KEY=VALUE")]
     inputs: Vec<PathBuf>,
     /// Says how this rule fared
     #[arg(long, value_name = "NAME")]
@@ -29,7 +29,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, out: &mut Output) -> Result {
-    let (inputs, sources) = (PathsAndFacts::new(arguments.inputs)?, arguments.sources.on_disk());
+    let inputs = PathsAndFacts::new(arguments.inputs, &arguments.sources, out)?;
+    let sources = &inputs.sources;
     if let Some(quest) = &arguments.quest {
         if inputs.has_facts() {
             return Err(Failure::Usage(

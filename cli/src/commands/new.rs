@@ -1,13 +1,14 @@
 //! `sayso new`.
 
 use crate::{files, output::Output};
-use sayso_tools::{Event, Failure, Result, Sink};
+use sayso_tools::{Event, Failure, Result, Sink, project};
 use std::{fs, path::PathBuf};
 
-const FILES: [(&str, &str); 3] = [
+const FILES: [(&str, &str); 4] = [
     ("main.say", include_str!("../../template/main.say")),
     ("main.play", include_str!("../../template/main.play")),
     ("README.md", include_str!("../../template/README.md")),
+    (project::FILE_NAME, include_str!("../../template/sayso.toml")),
 ];
 
 #[derive(clap::Args)]

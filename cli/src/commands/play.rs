@@ -9,7 +9,7 @@ use std::{path::PathBuf, sync::Arc};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Databases to mount first. A play file may mount its own
+    /// Databases to mount first. A play file may mount its own [default: the project's]
     #[arg(value_name = "DB")]
     databases: Vec<PathBuf>,
     /// The play file to run. Without one, commands come from a prompt or a pipe
@@ -48,18 +48,16 @@ pub fn run(mut arguments: Arguments, out: &mut Output) -> Result {
     out.details = arguments.details;
     loop {
         let disk = Arc::<Disk>::default();
-        let sources = arguments.sources.on(disk.clone());
-        let mut session = Session::new(Settings { seed: arguments.seed, sources, lenient: false })?;
-        let result = arguments.run_file(&mut session, &disk, out);
+        let result = arguments.start(&disk, out);
         if wants_prompt {
-            result?;
+            let mut session = result?;
             session.leave_folder();
             let (session, watch) = (prompt::Shared::new(session), arguments.watch.then_some(&disk));
             return prompt::run(&session, watch, out, |it| arguments.record(it, &disk));
         }
         match result {
             Err(failure @ Failure::Output(_)) => return Err(failure),
-            result if !arguments.watch => return result,
+            result if !arguments.watch => return result.map(drop),
             result => _ = result.map_err(crate::report),
         }
         remark("\nWaiting for a file to be saved. Ctrl-C leaves.");
@@ -69,10 +67,20 @@ pub fn run(mut arguments: Arguments, out: &mut Output) -> Result {
 }
 
 impl Arguments {
+    fn start(&self, disk: &Arc<Disk>, out: &mut Output) -> Result<Session> {
+        let file = self.databases.first().or(self.file.as_ref()).map(|it| &**it);
+        let sources = self.sources.on(disk.clone()).in_project_of(file, out)?;
+        let mut session = Session::new(Settings { seed: self.seed, sources, lenient: false })?;
+        self.run_file(&mut session, disk, out).and(Ok(session))
+    }
+
     /// Mounts the databases, and runs the play file if there is one.
     fn run_file(&self, session: &mut Session, disk: &Disk, out: &mut Output) -> Result {
         session.set_strings(&self.strings)?;
-        self.databases.iter().try_for_each(|path| session.mount(path, out))?;
+        let given = self.databases.clone();
+        // The session mounts the project for a play file, if that mounts nothing itself.
+        let paths = if self.file.is_some() { given } else { session.sources().entries_or(given) };
+        paths.iter().try_for_each(|path| session.mount(path, out))?;
         // It is an input, though it has not been read yet.
         self.file.iter().for_each(|path| disk.watch(path));
         check_ahead(disk, self.record.as_deref(), FileKind::Log)?;

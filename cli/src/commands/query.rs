@@ -10,7 +10,7 @@ use std::path::PathBuf;
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Databases, then the facts of one query
-    #[arg(value_name = "DB|KEY=VALUE", required = true)]
+    #[arg(value_name = "DB|KEY=VALUE")]
     inputs: Vec<PathBuf>,
     /// A file with a query on each line, its facts separated by tabs
     #[arg(long, value_name = "QUERIES.tsv")]
@@ -32,12 +32,12 @@ fn simd_level() -> impl TypedValueParser<Value = Simd> {
 }
 
 pub fn run(arguments: Arguments, out: &mut Output) -> Result {
-    let inputs = PathsAndFacts::new(arguments.inputs)?;
+    let inputs = PathsAndFacts::new(arguments.inputs, &arguments.sources, out)?;
     if inputs.has_facts() == arguments.file.is_some() {
         let why = "give either facts, such as concept=OnHit who=nick, or --file QUERIES.tsv";
         return Err(Failure::Usage(why.into()));
     }
-    let sources = arguments.sources.on_disk();
+    let sources = &inputs.sources;
     let mut runtime = sources.runtime(&inputs.paths, out)?;
     runtime.set_simd(arguments.simd.unwrap_or_else(Simd::best))?;
     let facts = facts::of_query(&mut runtime, &inputs.pairs, out)?;

@@ -1,15 +1,15 @@
 //! `sayso replay`.
 
-use crate::{arguments::SourceArgs, output::Output};
+use crate::{arguments::SourceArgs, files::Disk, output::Output};
 use sayso::Time;
 use sayso_tools::logs::{Log, Selection};
 use sayso_tools::why::{self, Question};
-use sayso_tools::{Failure, Result, time_argument};
+use sayso_tools::{Failure, Result, Workspace, time_argument};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The log, and the databases that it mounts or edited versions of them
+    /// The log, and the databases that it mounts or edited versions of them [default: the project's]
     #[arg(value_name = "LOG|DB", required = true)]
     inputs: Vec<PathBuf>,
     /// Explains the queries nearest to this time
@@ -35,8 +35,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, out: &mut Output) -> Result {
-    let sources = arguments.sources.on_disk();
-    let workspace = &*sources.workspace;
+    let workspace: &dyn Workspace = &Disk::default();
     let (found, paths): (Vec<_>, Vec<_>) =
         arguments.inputs.into_iter().partition(|it| workspace.is_log(it));
     let Ok([path]) = <[_; 1]>::try_from(found) else {
@@ -45,6 +44,8 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result {
             .try_for_each(|path| path.metadata().map(drop).map_err(|why| Failure::at(path, why)))?;
         return Err(Failure::Usage("name one log, and the databases that it mounts".into()));
     };
+    let (sources, paths) = arguments.sources.for_databases(paths, Some(&path), out)?;
+    let workspace = &*sources.workspace;
     let (bytes, databases) = (&workspace.read(&path)?, &sources.databases(&paths, out)?);
     let log = Log { path: &path, bytes, databases, workspace };
     let question = Question::new(arguments.rule.as_deref(), why::MISSES, databases)?;

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Databases with a director statement [default: the built-in kinds and numbers]
+    /// Databases with a director statement [default: the project's, or the built-in kinds and numbers]
     #[arg(value_name = "DB")]
     databases: Vec<PathBuf>,
     /// The picture to write. Without it, there is only the summary
@@ -43,7 +43,7 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result {
     if let Some(path) = output.as_ref().filter(|path| !has_ending(path, "svg")) {
         return Err(Failure::Usage(format!("{} does not end in .svg", path.display())));
     }
-    let sources = sources.on_disk();
+    let (sources, databases) = sources.for_databases(databases, None, out)?;
     let story = Story::new(&mut sources.runtime(&databases, out)?)?;
     let level = match &file {
         Some(path) => level::parse(path, &sources.read_text(path, out)?)?,

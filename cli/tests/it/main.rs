@@ -9,6 +9,7 @@ mod manual;
 mod outputs;
 mod playing;
 mod production;
+mod projects;
 mod querying;
 mod robustness;
 mod story;

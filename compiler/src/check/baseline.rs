@@ -51,6 +51,10 @@ impl Baseline {
         left.map(|left| *left -= 1).is_some()
     }
 
+    pub(super) fn absorb(&mut self, other: Self) {
+        other.entries.into_iter().for_each(|(line, n)| *self.entries.entry(line).or_default() += n);
+    }
+
     pub(super) fn count(&self) -> usize {
         self.entries.values().sum()
     }

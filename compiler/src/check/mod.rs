@@ -19,6 +19,7 @@ mod logic;
 mod loops;
 mod memory;
 mod quests;
+mod regions;
 mod report;
 mod rivals;
 mod schema;
@@ -83,6 +84,9 @@ pub struct CheckOptions {
     /// What a cast owes, in each language that it records.
     #[doc(hidden)]
     pub takes: Vec<Takes>,
+    /// Those that are built against the project. What they use or answer is not reported as unused.
+    #[doc(hidden)]
+    pub regions: Vec<Project>,
 }
 
 impl CheckOptions {
@@ -145,7 +149,9 @@ pub fn check(project: &Project, options: &Options, check_options: &CheckOptions)
     check_options.takes.iter().for_each(|takes| takes::check(takes, &mut findings));
     translations::check(&context, compiled.database(), check_options, &mut findings);
     let allowances = allow::Allowances::read(model, &check_options.allow, &mut findings);
-    Report::new(findings.finish(), &allowances, check_options.baseline.as_ref())
+    let mut findings = findings.finish();
+    regions::excuse(&check_options.regions, &mut findings);
+    Report::new(findings, &allowances, check_options.baseline.as_ref())
 }
 
 /// What the checks share.

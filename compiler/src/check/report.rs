@@ -16,6 +16,11 @@ pub struct Report {
     fixed: usize,
 }
 
+/// One error often causes the next, so they keep the order of the sources.
+fn kind(found: &Diagnostic) -> impl Ord + use<> {
+    (found.severity, (!found.is_error()).then(|| (Code::rank(found.code), found.code)))
+}
+
 impl Report {
     pub(super) fn new(
         mut all: Vec<Finding>,
@@ -23,9 +28,7 @@ impl Report {
         known: Option<&Baseline>,
     ) -> Self {
         all.sort_by_cached_key(|Finding { diagnostic: found, lines, .. }| {
-            // One error often causes the next, so they keep the order of the sources.
-            let rank = (!found.is_error()).then(|| (Code::rank(found.code), found.code));
-            (found.severity, rank, lines[0], found.column)
+            (kind(found), lines[0], found.column)
         });
         let mut unmatched = known.cloned().unwrap_or_default();
         let (findings, baseline) = Default::default();
@@ -47,6 +50,22 @@ impl Report {
             }
         }
         Self { fixed: unmatched.count(), ..report }
+    }
+
+    /// Adds the report on another database, which was checked with the same baseline.
+    #[doc(hidden)]
+    pub fn absorb(&mut self, other: Self) {
+        self.findings.extend(other.findings);
+        self.findings.sort_by_cached_key(kind);
+        self.baseline.absorb(other.baseline);
+        self.allowed += other.allowed;
+        self.known += other.known;
+        self.fixed = self.fixed.saturating_sub(other.known);
+    }
+
+    #[doc(hidden)]
+    pub fn retain(&mut self, keep: impl FnMut(&Diagnostic) -> bool) {
+        self.findings.retain(keep);
     }
 
     /// Errors, then warnings, then notes. Within those, the kinds that most surely cost a line come

@@ -29,7 +29,7 @@ pub struct Occurrence {
 }
 
 /// What an occurrence does with its name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Role {
     Defines(Symbol),
     /// Tests it, answers it or refers to it.

@@ -124,7 +124,7 @@ pub enum Event {
     Pack { file: String, language: String, translated: usize, texts: usize, bytes: usize },
     Ids { file: String, count: usize },
     CallSheet { actor: String, lines: usize, words: usize },
-    Created { files: [String; 3] },
+    Created { files: [String; 4] },
     Exported { file: String, count: usize, unit: &'static str },
     Info(Box<Info>),
 

@@ -63,6 +63,13 @@ impl Session {
         }
     }
 
+    /// Mounts the project's entry and regions, if nothing has been mounted.
+    pub(super) fn mount_project(&mut self) -> Result {
+        let entries = self.settings.sources.entries_or(Vec::new());
+        let entries = if self.mounts.builds.is_empty() { &entries[..] } else { &[] };
+        entries.iter().try_for_each(|path| self.open_and_mount(path))
+    }
+
     pub(super) fn add_mount(&mut self, database: Database, path: Option<PathBuf>) -> Result {
         self.translate(&database)?;
         let mount = self.runtime.mount(database.clone())?;

@@ -1,6 +1,6 @@
 //! A runtime, and all that a play file has done to it.
 
-use super::{Statement, host::SharedGame, mounts::Mounts, parse, transcript::Transcript};
+use super::{Command, Statement, host::SharedGame, mounts::Mounts, parse, transcript::Transcript};
 use crate::event::{Event, Remark, Seconds};
 use crate::production::Strings;
 use crate::{Failure, Result, Sink, Sources, words::Words};
@@ -204,6 +204,15 @@ impl Session {
         &mut self,
         statement: &Statement,
     ) -> std::result::Result<(), (Failure, Range<usize>)> {
+        if !matches!(
+            statement.command,
+            Ok(Command::Mount(_)
+                | Command::Note(_)
+                | Command::Seed(_)
+                | Command::EarshotReaches(_))
+        ) {
+            self.mount_project().map_err(|failure| (failure, 0..0))?;
+        }
         for (condition, span) in &statement.conditions {
             self.check(condition).map_err(|failure| (failure, span.clone()))?;
         }

@@ -38,10 +38,17 @@ pub struct Arguments {
     job: Job<Sheet>,
 }
 
-pub fn run(arguments: Arguments, out: &mut Output) -> Result {
-    let Arguments { job, split, .. } = &arguments;
+pub fn run(mut arguments: Arguments, out: &mut Output) -> Result {
+    let Arguments { job, cast, assets, unrecorded, split, .. } = &mut arguments;
     let kind = if *split { job.kind.unwrap_or_default() } else { job.kind(out)? };
     let (project, sources) = job.read(out)?;
+    if let Some(manifest) = sources.manifest.as_ref().filter(|_| job.source.is_none()) {
+        *cast = cast.take().or_else(|| manifest.cast.clone());
+        if *unrecorded && assets.is_empty() {
+            *assets = manifest.assets.clone();
+        }
+    }
+    let Arguments { job, split, .. } = &arguments;
     let sessions = arguments.sessions(&project, &sources, out)?;
     let has_cast = arguments.cast.is_some();
     match job.output.as_deref() {

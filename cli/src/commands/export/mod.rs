@@ -97,8 +97,8 @@ impl Kind for Code {
 
 #[derive(clap::Args)]
 struct Job<K: Kind> {
-    /// A .say or .txt script, or a spreadsheet
-    source: PathBuf,
+    /// A .say or .txt script, or a spreadsheet [default: the project's entry]
+    source: Option<PathBuf>,
     /// The file to write [default: standard output]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
@@ -135,10 +135,11 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result {
 
 impl<K: Kind> Job<K> {
     fn read(&self, out: &mut Output) -> Result<(Project, Sources)> {
-        let sources = self.sources.on_disk();
-        let mut options = sources.options(out)?;
+        let sources = self.sources.for_file(self.source.as_ref(), out)?;
+        let source = sources.entry_or(self.source.as_deref())?;
+        let mut options = sources.options_for(&source, out)?;
         options.draft = !K::NEEDS_IDS;
-        let project = sources.project(&self.source, &options)?;
+        let project = sources.project(&source, &options)?;
         out.emit(Remark::Compiled(project.diagnostics().to_vec()).into())?;
         if project.has_errors() { Err(Failure::Reported) } else { Ok((project, sources)) }
     }
