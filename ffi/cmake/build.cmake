@@ -33,6 +33,9 @@ endif()
 if(SAYSO_STORY)
   list(APPEND library_options --features story)
 endif()
+if(SAYSO_AGENTS)
+  list(APPEND library_options --features agents)
+endif()
 
 # What Rust's standard library needs of the system.
 if(NOT is_standard OR APPLE)
