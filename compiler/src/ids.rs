@@ -1,14 +1,15 @@
 //! Writing ids into the sources of lines and journal entries that have none, and changing no other byte.
 
 use crate::decode::{OffsetMap, encode_like, normalize};
-use crate::model::{Language, Place, Role, SourceFile, Symbol, fold_word};
+use crate::model::{Language, Place, Role, SourceFile, Stamp, Symbol, fold_word};
 use crate::options::Options;
 use crate::project::Project;
+use crate::say::template::parameters_in;
 use crate::sheet;
 use crate::survey::Survey;
 use ahash::{AHashMap, AHashSet};
 use sayso_kernel::identity::{combine, of_name};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, btree_map::Entry};
 use std::ops::Range;
 
 /// How much of a rule's or concept's name starts an id.
@@ -43,12 +44,17 @@ fn mint(project: &Project, options: &Options) -> BTreeMap<Place, String> {
         let is_name = |role| matches!(role, Role::Defines(Symbol::Line | Symbol::Rule));
         let names = xref.occurrences.iter().filter(|it| is_name(it.role));
         taken.extend(names.map(|it| fold_word(xref.name(it)).into_owned()));
+        for it in xref.stamped.iter().filter(|it| is_name(it.role)) {
+            taken.extend([xref.name(it), xref.spelling(&it.bytes)].map(|it| fold_word(it).into()));
+        }
     }
     for tables in options.base.iter().map(|base| base.tables()) {
         taken
             .extend(tables.lines.lines.iter().map(|it| fold_word(tables.text.get(it.name)).into()));
     }
     let mut add = |at: Place, prefix: String, text: &str| {
+        // All stamps of a template share the one line that is written.
+        let Entry::Vacant(entry) = ids.entry(at.written()) else { return };
         let mut hash = combine(of_name(&model.name), of_name(text));
         // Many lines may have one wording, and must not each try all the others' ids.
         let repeats = wordings.entry((prefix.clone(), hash)).or_insert(0);
@@ -59,7 +65,7 @@ fn mint(project: &Project, options: &Options) -> BTreeMap<Place, String> {
                 break id;
             }
         };
-        ids.insert(at, id);
+        entry.insert(id);
     };
     for (group, summary) in model.groups.iter().zip(&survey.groups) {
         for line in group.lines.iter().filter(|line| line.lacks_id) {
@@ -71,13 +77,32 @@ fn mint(project: &Project, options: &Options) -> BTreeMap<Place, String> {
                 Some(&concept) => survey.words.name(concept),
                 None => &group.name,
             };
-            add(line.at, prefix(subject), &line.text);
+            let prefix = match model.stamp(line.at.stamp) {
+                None => prefix(subject),
+                Some(Stamp { template: None, .. }) => format!("$who_{}", prefix(subject)),
+                Some(_) => stamped_prefix(&model.files[group.at.file as usize], group.at),
+            };
+            add(line.at, prefix, &line.text);
         }
     }
     for (&at, entry) in &model.draft_entries {
         add(at, entry.quest.as_deref().map_or("$quest".into(), prefix), &entry.text);
     }
     ids
+}
+
+/// For the rule or group whose name is written `at` a place in a template. The parameters that keep
+/// that name apart from other stamps' do the same for an id: `Spot_$who` is `$who_spot`.
+fn stamped_prefix(file: &SourceFile, at: Place) -> String {
+    let name = String::from_iter(file.text[file.offset_of(at)..].chars().take(at.length as usize));
+    let (mut parts, mut words, mut copied) = (Vec::new(), String::new(), 0);
+    for (start, parameter) in parameters_in(&name) {
+        parts.push(format!("${parameter}"));
+        words += &name[copied..start];
+        copied = start + parameter.len();
+    }
+    parts.push(prefix(&(words + &name[copied..])));
+    parts.join("_")
 }
 
 /// `OdoHit` is `odo_hit`: a name that any file system and audio tool will take.

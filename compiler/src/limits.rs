@@ -14,6 +14,8 @@ pub const MAX_CELLS: usize = 2_000_000;
 pub const MAX_FILES: usize = 10_000;
 /// How deep includes may nest.
 pub const MAX_INCLUDE_DEPTH: usize = 32;
+/// How deep templates may use templates.
+pub const MAX_TEMPLATE_DEPTH: usize = 16;
 /// Rules.
 pub const MAX_RULES: usize = 250_000;
 /// Criteria, named or not.

@@ -1,6 +1,6 @@
 //! The way in: sources to a [`Project`], and that to a database.
 
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Diagnostic, Severity, fold_stamps};
 use crate::model::Model;
 use crate::options::Options;
 use crate::source;
@@ -64,7 +64,8 @@ impl Project {
     pub fn compile(&self, options: &Options) -> Compiled {
         let mut diagnostics = self.diagnostics.clone();
         let built = if self.has_errors() { Err(Vec::new()) } else { self.build(options) };
-        let database = built.map_err(|errors| diagnostics.extend(errors)).ok();
+        let database =
+            built.map_err(|errors| diagnostics.extend(fold_stamps(&self.model, errors))).ok();
         Compiled { database, diagnostics, files: self.files.clone() }
     }
 

@@ -32,7 +32,8 @@ impl Allowances {
                             allowances.on_lines.extend([(code.name, (file, comment.subject_line))])
                         }
                         None => {
-                            let at = Place { file, line: comment.line, column: 1, length: 0 };
+                            let at =
+                                Place { file, line: comment.line, column: 1, length: 0, stamp: 0 };
                             unknown(name, at, &suggester, findings);
                         }
                     }

@@ -89,6 +89,7 @@ pub const CODES: &[Code] = &[
     code("duplicate-rule", Warning, "a rule with another's criteria and lines"),
     code("repeated-name", Warning, "two definitions with one name"),
     code("unknown-rule", Warning, "replacing a rule that the base lacks"),
+    code("unused-value", Warning, "a value in a list that no template needs"),
     code("not-a-number", Warning, "a word where a number belongs"),
     code("out-of-range", Warning, "a number outside its range"),
     code("large-integer", Warning, "a whole number too large to be exact"),

@@ -151,7 +151,7 @@ pub fn check(project: &Project, options: &Options, check_options: &CheckOptions)
     let allowances = allow::Allowances::read(model, &check_options.allow, &mut findings);
     let mut findings = findings.finish();
     regions::excuse(&check_options.regions, &mut findings);
-    Report::new(findings, &allowances, check_options.baseline.as_ref())
+    Report::new(model, findings, &allowances, check_options.baseline.as_ref())
 }
 
 /// What the checks share.

@@ -4,7 +4,8 @@ use super::allow::Allowances;
 use super::baseline::Baseline;
 use super::codes::Code;
 use super::findings::Finding;
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Diagnostic, Severity, fold_stamps};
+use crate::model::Model;
 
 /// What [`check`](super::check) found.
 #[derive(Clone, Debug)]
@@ -23,6 +24,7 @@ fn kind(found: &Diagnostic) -> impl Ord + use<> {
 
 impl Report {
     pub(super) fn new(
+        model: &Model,
         mut all: Vec<Finding>,
         allowances: &Allowances,
         known: Option<&Baseline>,
@@ -49,7 +51,7 @@ impl Report {
                 report.findings.push(finding.diagnostic);
             }
         }
-        Self { fixed: unmatched.count(), ..report }
+        Self { fixed: unmatched.count(), findings: fold_stamps(model, report.findings), ..report }
     }
 
     /// Adds the report on another database, which was checked with the same baseline.

@@ -213,5 +213,11 @@ fn file_name(path: &str) -> String {
 fn last_include(entry: &SourceFile) -> Option<Place> {
     let include = entry.xref.occurrences.iter().rfind(|it| it.role == Role::Reads(Symbol::File))?;
     let before = crate::decode::normalize(entry.xref.spelling(&(0..include.bytes.start)));
-    Some(Place { file: 0, line: before.matches('\n').count() as u32 + 1, column: 1, length: 0 })
+    Some(Place {
+        file: 0,
+        line: before.matches('\n').count() as u32 + 1,
+        column: 1,
+        length: 0,
+        stamp: 0,
+    })
 }

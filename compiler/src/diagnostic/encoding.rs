@@ -74,7 +74,7 @@ impl EncodingWarning {
             doubt.matters_in_comments() || !next.is_some_and(|it| it.contains(offset))
         };
         let mut passed = text.len() - text.trim_start_matches('\u{feff}').len();
-        let mut at = Place { file, line: 1, column: 1, length: 1 };
+        let mut at = Place { file, line: 1, column: 1, length: 1, stamp: 0 };
         let places = decoded.doubtful(0..text.len() as u32).filter(matters).map(|offset| {
             let between = &text[std::mem::replace(&mut passed, offset as usize)..offset as usize];
             let between = normalize(between);

@@ -3,6 +3,7 @@
 mod encoding;
 mod excerpt;
 mod show;
+mod stamps;
 
 pub(crate) use encoding::EncodingWarning;
 #[doc(hidden)]
@@ -10,6 +11,7 @@ pub use encoding::decode_file;
 #[doc(hidden)]
 pub(crate) use show::harmless;
 pub use show::printable;
+pub(crate) use stamps::fold_stamps;
 
 use crate::model::{Language, Model, Place};
 
@@ -53,6 +55,8 @@ pub struct Diagnostic {
     pub source_line: String,
     /// How many characters of `source_line` come before the fault.
     pub source_offset: u32,
+    /// Its place's, until `fold_stamps` has put that into the message.
+    pub(crate) stamp: u32,
 }
 
 impl Diagnostic {
@@ -74,8 +78,8 @@ impl Diagnostic {
         }
         let (source_line, source_offset) = excerpt::around(file, at);
         let cell = (file.language == Language::Sheet).then(|| excerpt::cell_name(file, at));
-        let Place { line, column, length, .. } = at;
-        Self { line, column, length, cell, source_line, source_offset, ..whole_file }
+        let Place { line, column, length, stamp, .. } = at;
+        Self { line, column, length, cell, source_line, source_offset, stamp, ..whole_file }
     }
 
     /// A mistake that concerns a whole file.
@@ -99,6 +103,7 @@ impl Diagnostic {
             cell: None,
             source_line: String::new(),
             source_offset: 0,
+            stamp: 0,
         }
     }
 

@@ -51,6 +51,14 @@ pub struct Model {
     pub sections: Vec<ExtraSection>,
     /// Journal entries with no id yet, by where it belongs.
     pub draft_entries: std::collections::BTreeMap<Place, DraftEntry>,
+    pub stamps: Vec<Stamp>,
+}
+
+impl Model {
+    /// What a [`Place::stamp`] stands for.
+    pub fn stamp(&self, number: u32) -> Option<&Stamp> {
+        self.stamps.get((number as usize).checked_sub(1)?)
+    }
 }
 
 #[derive(Clone, Debug)]

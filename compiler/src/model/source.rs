@@ -39,6 +39,26 @@ pub struct Place {
     pub column: u32,
     /// In characters.
     pub length: u32,
+    /// In a template, which stamp of it this is: see [`Model::stamp`](super::Model::stamp). Else 0.
+    pub stamp: u32,
+}
+
+impl Place {
+    /// The place in the file, which all stamps of a template share.
+    pub fn written(self) -> Self {
+        Self { stamp: 0, ..self }
+    }
+}
+
+/// One copy of a template, or of a sheet's row, with its parameters filled in.
+#[derive(Clone, Debug)]
+pub struct Stamp {
+    /// `None` for a row.
+    pub template: Option<String>,
+    /// The member of a list that it is for.
+    pub member: Option<String>,
+    /// The `use`, which may itself be in a stamp.
+    pub at: Place,
 }
 
 /// The line and column of every 512th character, built on first use. Finding a place is then a

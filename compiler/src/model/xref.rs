@@ -13,6 +13,9 @@ pub struct CrossReference {
     /// UTF-8, that is the file itself. For a workbook's sheet, it is `SourceFile::text`.
     pub text: String,
     pub occurrences: Vec<Occurrence>,
+    /// The names that templates put together, as `$who_Spot` makes `gus_Spot`. Each has the range
+    /// of what it was made from, and its `implied_name`. They cannot be renamed where they stand.
+    pub stamped: Vec<Occurrence>,
     pub comments: Vec<Comment>,
     offsets: OffsetMap,
 }
@@ -64,6 +67,9 @@ pub enum Symbol {
     Point,
     Pattern,
     Encounter,
+    Template,
+    /// A list of characters, for templates.
+    List,
     Parameter,
     /// Something that the Director spawns.
     Spawn,
@@ -120,6 +126,10 @@ impl CrossReference {
         self.occurrences.sort_by_key(|it| (it.bytes.start, it.role));
         self.occurrences.dedup();
         self.occurrences.shrink_to_fit();
+        self.stamped.sort_by(|a, b| {
+            (a.bytes.start, a.role, &a.implied_name).cmp(&(b.bytes.start, b.role, &b.implied_name))
+        });
+        self.stamped.dedup();
         self.offsets = OffsetMap::default();
     }
 }

@@ -3,13 +3,12 @@
 use super::draft::{
     After, EffectsDraft, EncounterDraft, EntryDraft, PointDraft, PointKind, QuestDraft,
 };
-use super::template::{Instantiation, Library, OwnedToken, Template, replay, symbol};
-use crate::diagnostic::Diagnostic;
 use crate::model::Role::{Defines, Reads, Writes};
 use crate::model::{Place, Symbol, Test, fold_word};
 use crate::reader::{Expression, Modifiers, Name, Parsed, Reader};
 use crate::say::lexer::Kind;
 use crate::say::parser::{Keywords, Parser};
+use crate::say::template::{Instantiation, Library, OwnedToken, Template, replay, symbol};
 use crate::suggest::Suggester;
 use ahash::AHashMap;
 use sayso_story::Outcome;
@@ -117,7 +116,8 @@ impl<'l> Expander<'l> {
                 )
                 .fail();
         }
-        let body = Instantiation { keyword, template, arguments, quest, at }.substitute(reader)?;
+        let body = Instantiation { keyword, template, arguments, quest: Some(quest), at }
+            .substitute(reader)?;
         self.open.push(template);
         let read = read(self, reader, &body);
         self.open.pop();
@@ -235,25 +235,16 @@ impl<'l> Expander<'l> {
         is_unused: bool,
     ) {
         self.open.push(template);
-        let mistakes = reader.skim(|reader| {
-            let (body, name) =
-                (Instantiation::standalone(keyword, template).tokens(reader), &template.name);
+        template.skim(reader, keyword, is_unused, |reader, body| {
+            let name = &template.name;
             _ = match keyword {
                 "encounter" => {
-                    self.encounter_body(reader, &body, name, Outcome::Success, &mut Vec::new())
+                    self.encounter_body(reader, body, name, Outcome::Success, &mut Vec::new())
                 }
-                _ => self.body(reader, &body, &mut QuestDraft::new(name.clone())),
+                _ => self.body(reader, body, &mut QuestDraft::new(name.clone())),
             }
         });
         self.open.pop();
-        for (at, Diagnostic { code, message, help, .. }) in mistakes {
-            if is_unused && template.is_wrong_for_any_use(at, code) {
-                let report = reader.error(at, code, message);
-                if let Some(help) = help {
-                    report.help(help);
-                }
-            }
-        }
     }
 
     /// What follows `on`.

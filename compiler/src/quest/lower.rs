@@ -2,12 +2,12 @@
 
 use super::draft::{EffectsDraft, EntryDraft, PointDraft, QuestDraft};
 use super::order;
-use super::template::Template;
 use crate::model::{
     self, Constant, Followup, Operand, Place, Rule, Target, Test, WriteOp, fold_key, fold_word,
 };
 use crate::options::Options;
 use crate::reader::{Expression, Modifiers, Name, Reader};
+use crate::say::template::Template;
 use crate::suggest::Suggester;
 use ahash::AHashMap;
 use sayso_kernel::identity::of_name;

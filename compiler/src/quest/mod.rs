@@ -9,7 +9,6 @@ mod draft;
 mod expand;
 mod lower;
 mod order;
-mod template;
 
 use crate::limits::MAX_DIAGNOSTICS;
 use crate::model::Role::Defines;
@@ -18,10 +17,10 @@ use crate::options::Options;
 use crate::reader::{Parsed, Reader};
 use crate::say::lexer::{Kind, Lexer};
 use crate::say::parser::Parser;
+use crate::say::template::{Instantiation, Library, Template};
 use expand::Expander;
 use sayso_kernel::container::Section;
 use sayso_story::format::{Book, MAX_BYTES, Tuning};
-use template::{Instantiation, Library, Template};
 
 /// The story's statements that have been read so far.
 #[derive(Default)]
@@ -50,7 +49,7 @@ impl Statements {
                 } else {
                     String::new()
                 };
-                self.quests.push((parser.template(name, Vec::new())?, title));
+                self.quests.push((parser.template(name)?, title));
             }
             _ => {
                 let template = parser.parameterized(keyword)?;

@@ -10,6 +10,7 @@ mod groups;
 mod production;
 mod report;
 mod resolve;
+mod stamps;
 mod xref;
 
 pub use criteria::{Expression, Modifiers};

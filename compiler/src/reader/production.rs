@@ -21,7 +21,10 @@ impl Reader {
         let file = self.model.files.get(at.file as usize);
         let path = file.map_or("", |file| &file.stored_path);
         let sheet = file.and_then(|file| file.sheet.as_ref()).map(|sheet| format!(":{sheet}"));
-        let text = format!("{path}{}:{}:{}", sheet.unwrap_or_default(), at.line, at.column);
+        let mut text = format!("{path}{}:{}:{}", sheet.unwrap_or_default(), at.line, at.column);
+        if at.stamp > 0 {
+            text += &format!(":{}", at.stamp);
+        }
         Ok(Name { text, at })
     }
 

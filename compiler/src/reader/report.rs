@@ -1,7 +1,8 @@
 //! Collects mistakes, up to a limit, and stops the reading when a limit is passed.
 
+use super::stamps::help_if_stamped_twice;
 use super::{Reader, Reference};
-use crate::diagnostic::{Diagnostic, EncodingWarning, Severity};
+use crate::diagnostic::{Diagnostic, EncodingWarning, Severity, fold_stamps};
 use crate::limits::MAX_DIAGNOSTICS;
 use crate::model::Place;
 use crate::suggest::{Suggester, suggest};
@@ -120,17 +121,17 @@ impl Reader {
         at: Place,
         first: Place,
     ) -> DiagnosticBuilder<'_> {
-        let first = self.location(first);
+        let (stamped, first) = (help_if_stamped_twice(at, first), self.location(first));
         let help = match self.is_txt(at) {
             true => "the first definition is used; in a Mapbase game, either might be",
             false => "rename one of them, or remove one",
         };
-        self.mistake(
-            at,
-            "repeated-name",
-            format!("the {kind} \"{name}\" is already defined at {first}"),
-        )
-        .help(help)
+        let message = format!("the {kind} \"{name}\" is already defined at {first}");
+        let report = self.mistake(at, "repeated-name", message);
+        match stamped {
+            Some(help) => report.help(help).keep_help(),
+            None => report.help(help),
+        }
     }
 
     pub(crate) fn warn_of_encoding(&mut self, warning: Option<EncodingWarning>) {
@@ -214,6 +215,6 @@ impl Reader {
         }
         let mut list = std::mem::take(&mut self.reports.list);
         list.sort_by_key(|(at, _)| (at.line == 0, at.file, at.line, at.column));
-        list.into_iter().map(|(_, diagnostic)| diagnostic).collect()
+        fold_stamps(&self.model, list.into_iter().map(|(_, diagnostic)| diagnostic).collect())
     }
 }

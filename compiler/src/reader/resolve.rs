@@ -145,6 +145,13 @@ impl Reader {
                 }
                 _ => "rename one of them, or write \"replace rule\" to stand in for the other",
             };
+            let stamped = super::stamps::help_if_stamped_twice(at, other);
+            // A row's id may name its rule too, and is then reported as an id.
+            let groups = rule.groups.iter().filter_map(|&id| self.model.groups.get(id));
+            if stamped.is_some() && groups.flat_map(|it| it.lines.first()).any(|it| it.at == at) {
+                continue;
+            }
+            let help = stamped.unwrap_or(help);
             let message =
                 format!("another rule is called \"{}\", at {}", rule.name, self.location(other));
             self.mistake(at, "repeated-name", message).help(help).rule(Some(&rule.name));

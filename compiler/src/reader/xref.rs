@@ -15,6 +15,8 @@ pub struct Origin {
     pub offset: u32,
     /// It is in a quoted CSV cell, where the file has `""` for each `"`.
     pub doubles_quotes: bool,
+    /// If the text was put together from parameters, where what it was made from ends.
+    pub stamped_end: Option<u32>,
 }
 
 impl Origin {
@@ -22,8 +24,16 @@ impl Origin {
         Self { file, ..Self::default() }
     }
 
+    /// For text that is put together from `written`, which starts here.
+    pub fn stamped_from(self, written: &str) -> Self {
+        Self { stamped_end: Some(self.after(written).offset), ..self }
+    }
+
     /// Where `text`, which starts here, ends.
     pub fn after(self, text: &str) -> Self {
+        if self.stamped_end.is_some() {
+            return self;
+        }
         let doubled = if self.doubles_quotes { text.matches('"').count() } else { 0 };
         Self { offset: self.offset + (text.len() + doubled) as u32, ..self }
     }
@@ -40,12 +50,17 @@ pub struct Trivia<'t> {
 
 impl Reader {
     /// Records that `spelling`, which starts at `origin`, stands for `name`. Text with no origin is
-    /// in no file: it is built in, or was put together from parameters.
+    /// in no file: it is built in, or a quest put it together.
     pub fn record_name(&mut self, origin: Option<Origin>, spelling: &str, name: &str, role: Role) {
         let Some(origin) = origin.filter(|_| !spelling.is_empty()) else { return };
         let Some(file) = self.model.files.get_mut(origin.file as usize) else { return };
         if self.recorded.0 < MAX_PARTS {
             self.recorded.0 += 1;
+            if let Some(end) = origin.stamped_end {
+                let (bytes, implied_name) =
+                    (file.xref.range(origin.offset, end), Some(name.into()));
+                return file.xref.stamped.push(Occurrence { role, bytes, implied_name });
+            }
             let bytes = file.xref.range(origin.offset, origin.after(spelling).offset);
             let implied_name = (file.xref.spelling(&bytes) != name).then(|| name.into());
             file.xref.occurrences.push(Occurrence { role, bytes, implied_name });

@@ -150,7 +150,7 @@ fn sign_at(text: &str) -> Option<&'static (&'static str, Result<&'static str, &'
 
 impl<'t> Lexer<'t> {
     pub fn for_file(text: &'t str, file: u32) -> Self {
-        let at = Place { file, line: 1, column: 1, length: 0 };
+        let at = Place { file, line: 1, column: 1, length: 0, stamp: 0 };
         let origin = Some(Origin::start_of(file));
         Self { is_cell: false, starts_line: true, ..Self::for_cell(text, at, origin) }
     }

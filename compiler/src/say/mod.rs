@@ -11,11 +11,13 @@ pub mod line;
 pub mod options;
 pub mod parser;
 pub mod rule;
+pub mod template;
 mod values;
 
 use crate::model::Role::Reads;
 use crate::model::{Place, Symbol};
 use crate::reader::{Parsed, Reader};
+use crate::suggest::suggest;
 use lexer::{Kind, Lexer, Token};
 use parser::{AFTER_A_KEY, Keywords, Parser};
 
@@ -39,7 +41,7 @@ const STATEMENTS: Keywords = &[
 ];
 
 /// Reads a file. `outer` reads the rest of each statement that belongs to a higher layer:
-/// `include`, and the story's.
+/// `include`, the templates' and the story's.
 pub fn read(
     reader: &mut Reader,
     text: &str,
@@ -63,6 +65,10 @@ fn statement(
     parser: &mut Parser<'_, '_>,
     outer: &mut impl FnMut(&mut Parser<'_, '_>, &'static str, Place) -> Parsed,
 ) -> Parsed {
+    if let Some(keyword) = template::KEYWORDS.iter().find(|keyword| parser.token.is(keyword)) {
+        let at = parser.advance().at;
+        return outer(parser, keyword, at);
+    }
     let (keyword, at) = parser.keyword("a script")?;
     match keyword {
         "rule" => parser.rule(false),
@@ -98,7 +104,12 @@ fn misplaced(word: Token<'_>, next: Token<'_>, keywords: Keywords) -> Option<Str
         "start the line with \"criteria\"; or if this is a line's payload field, put it in { } after that line".to_owned()
     } else if keywords.contains(&"line") && word.is_any(line::LINE_OPTIONS) {
         "this is an option of a line: put it on that line, or in { } after it".to_owned()
-    } else if keywords != STATEMENTS && STATEMENTS.iter().any(begins) {
+    } else if keywords == STATEMENTS
+        && let Some(keyword) = suggest(word.text, template::KEYWORDS.iter().copied())
+        && suggest(word.text, STATEMENTS.iter().copied()).is_none()
+    {
+        format!("did you mean \"{keyword}\"?")
+    } else if keywords != STATEMENTS && STATEMENTS.iter().chain(template::KEYWORDS).any(begins) {
         "this belongs outside any block; is a } missing above?".to_owned()
     } else if !in_rule && rule::RULE_STATEMENTS.iter().any(begins) {
         "this belongs directly inside a rule".to_owned()

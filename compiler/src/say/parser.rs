@@ -88,6 +88,13 @@ impl<'t, 'r> Parser<'t, 'r> {
         (0..distance).fold(self.token, |_, _| lexer.next())
     }
 
+    /// The next token and all that follow it.
+    pub(super) fn tokens_ahead(&self) -> impl Iterator<Item = Token<'t>> + use<'t> {
+        let mut lexer = self.lexer;
+        let all = std::iter::successors(Some(self.token), move |_| Some(lexer.next()));
+        all.take_while(|token| token.kind != Kind::End)
+    }
+
     /// Lets `look` take tokens of a template, and then puts them back.
     pub fn look_ahead(&mut self, look: impl FnOnce(&mut Self)) {
         let before = (self.token, self.lexer, self.last);

@@ -81,7 +81,10 @@ fn take_cell(text: &str, delimiter: char) -> (Cell, &str) {
         && let Some((cell, rest)) = take_quoted(inside, delimiter)
     {
         let offset = (text.len() - inside.len()) as u32;
-        return (Cell { origin: Origin { file: 0, offset, doubles_quotes: true }, ..cell }, rest);
+        return (
+            Cell { origin: Origin { offset, doubles_quotes: true, ..Origin::default() }, ..cell },
+            rest,
+        );
     }
     let (cell, rest) = text.split_at(text.find([delimiter, '\n']).unwrap_or(text.len()));
     // Some programs never quote tab-separated text, and `"Fun" fair` is plain enough in any file.

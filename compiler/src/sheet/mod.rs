@@ -24,6 +24,7 @@ use crate::decode::{Decoded, Doubt, Encoding, normalize};
 use crate::diagnostic::EncodingWarning;
 use crate::model::{CrossReference, Place, SourceFile};
 use crate::reader::Reader;
+use crate::say::template::Lists;
 use columns::{Columns, Table};
 use grid::{Budget, SheetError};
 
@@ -37,12 +38,13 @@ pub fn read(
     file: SourceFile,
     bytes: &[u8],
     encoding: Option<Encoding>,
+    lists: &Lists,
 ) -> usize {
     let mut budget = Budget::default();
     let decoded = text_of(bytes, encoding);
     let whole_file = Place { file: reader.model.files.len() as u32, ..Place::default() };
     match grids(&file.path, bytes, &decoded.text, &mut budget) {
-        Ok(grids) => read_grids(reader, file, grids, &decoded, whole_file),
+        Ok(grids) => read_grids(reader, file, grids, &decoded, whole_file, lists),
         Err(error) => {
             reader.model.files.push(file);
             match error {
@@ -118,6 +120,7 @@ fn read_grids(
     mut grids: Vec<Grid>,
     decoded: &Decoded<'_>,
     whole_file: Place,
+    lists: &Lists,
 ) {
     let add_file = |reader: &mut Reader, grid: &mut Grid| {
         let position = reader.model.files.len() as u32;
@@ -138,7 +141,7 @@ fn read_grids(
             row.iter()
                 .for_each(|(_, cell)| reader.record_comment(cell.origin, &cell.text, line, line));
         }
-        let tables = rows::read(reader, grid, position, header);
+        let tables = rows::read(reader, grid, position, header, lists);
         headings::check(reader, grid, &tables);
         reader.warn_of_encoding(encoding_warning(reader, decoded, grid, &tables, position));
         known.add(grid, &tables);
@@ -160,7 +163,10 @@ fn read_grids(
         let (position, header) = found.unzip();
         if let Some(line) = known.first_skipped(grid, header) {
             let file = position.unwrap_or_else(|| add_file(reader, grid));
-            skipped::warn(reader, Place { file, line, column: grid.rows[&line][0].0, length: 0 });
+            skipped::warn(
+                reader,
+                Place { file, line, column: grid.rows[&line][0].0, length: 0, stamp: 0 },
+            );
         }
     }
 }
@@ -179,7 +185,7 @@ fn encoding_warning(
     };
     let cells = grid.rows.iter().flat_map(|(&line, row)| row.iter().map(move |cell| (line, cell)));
     let places = cells.filter_map(|(line, (column, cell))| {
-        let at = Place { file, line, column: *column, length: 0 };
+        let at = Place { file, line, column: *column, length: 0, stamp: 0 };
         decoded
             .doubtful(xref.range(cell.origin.offset, cell.origin.after(&cell.text).offset))
             .next()?;

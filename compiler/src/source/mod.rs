@@ -9,6 +9,7 @@ use crate::limits::{MAX_FILE_BYTES, MAX_FILES, MAX_INCLUDE_DEPTH, MAX_TOTAL_BYTE
 use crate::model::{CrossReference, Language, Place, SourceFile};
 use crate::options::Options;
 use crate::reader::Reader;
+use crate::say::template::Templates;
 use crate::{quest, say, sheet, txt};
 use ahash::AHashSet;
 use sandbox::{IncludeError, Resolved, Sandbox};
@@ -31,6 +32,7 @@ pub fn read(path: &Path, text: Option<&str>, options: &Options) -> (Reader, Vec<
         fs,
         encoding: options.encoding,
         sandbox: Sandbox::new(fs, text.is_none().then_some(path), language, &options.include_dirs),
+        templates: Templates::default(),
         story: quest::Statements::default(),
         read: AHashSet::new(),
         watched: Vec::new(),
@@ -43,6 +45,7 @@ pub fn read(path: &Path, text: Option<&str>, options: &Options) -> (Reader, Vec<
         None => loader.read_entry(&mut reader, file, path),
     }
 
+    loader.templates.expand(&mut reader);
     quest::expand(&mut reader, loader.story, options);
     if !reader.has_stopped() {
         sheet::declare_memory(&mut reader);
@@ -85,6 +88,7 @@ struct Loader<'f> {
     fs: &'f dyn FileSystem,
     encoding: Option<Encoding>,
     sandbox: Sandbox,
+    templates: Templates,
     story: quest::Statements,
     /// The canonical paths of the files that have been read.
     read: AHashSet<PathBuf>,
@@ -195,7 +199,8 @@ impl Loader<'_> {
             return;
         }
         if file.language == Language::Sheet {
-            self.bytes += sheet::read(reader, file, bytes, self.encoding).max(size);
+            self.bytes +=
+                sheet::read(reader, file, bytes, self.encoding, &self.templates.lists).max(size);
             return;
         }
         self.bytes += size;
@@ -210,6 +215,7 @@ impl Loader<'_> {
                 "include" => {
                     parser.path().map(|path| self.include(parser.reader, path.text, path.at))
                 }
+                "template" | "list" | "use" => self.templates.read(parser, keyword),
                 _ => self.story.read(parser, keyword, at),
             });
         }

@@ -63,7 +63,11 @@ fn stands_alone(byte: u8) -> bool {
 
 impl<'t> Lexer<'t> {
     pub fn new(text: &'t str, file: u32) -> Self {
-        Self { rest: text, at: Place { file, line: 1, column: 1, length: 0 }, is_fresh: true }
+        Self {
+            rest: text,
+            at: Place { file, line: 1, column: 1, length: 0, stamp: 0 },
+            is_fresh: true,
+        }
     }
 
     pub fn next(&mut self) -> Token<'t> {

@@ -86,6 +86,7 @@ impl Reader<'_> {
             line: before.matches('\n').count() as u32 + 1,
             column: before.rsplit('\n').next().map_or(0, count) + 1,
             length: text.get(bytes).and_then(|it| it.lines().next()).map_or(1, count),
+            stamp: 0,
         };
         self.found.push(finish(Diagnostic::new(&self.model, at, severity, code, message)));
     }

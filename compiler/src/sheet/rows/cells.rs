@@ -4,6 +4,7 @@ use super::fields::FieldCell;
 use crate::limits::MAX_TEXT_BYTES;
 use crate::model::{Place, Role};
 use crate::reader::{Origin, Parsed, Reader, Reported};
+use crate::say::template::OwnedToken;
 use crate::sheet::columns::{Column, Columns, Remark};
 use crate::sheet::grid::{Anomaly, Cell, Grid, Row, cell_at};
 use crate::sheet::{error_values, tidy};
@@ -14,13 +15,18 @@ const AS_TEXT: &str = "type it again with an apostrophe in front, which keeps it
 const WITH_NUMBERS: [Column; 4] =
     [Column::Criteria, Column::Memory, Column::Followup, Column::Options];
 
+#[derive(Clone)]
 pub struct Cells<'c> {
-    columns: &'c Columns,
+    pub columns: &'c Columns,
     /// Those that are read and are not blank, by column.
-    texts: Vec<(u32, String, Option<Origin>)>,
+    pub texts: Vec<(u32, String, Option<Origin>)>,
+    /// In a row that is stamped out, what stands for each cell that is read as `.say`.
+    pub tokens: Vec<(Column, Vec<OwnedToken>)>,
+    /// In such a row, who it is for, if it names no speaker.
+    pub speaker: Option<OwnedToken>,
     cells: &'c Row,
     commas_are_decimal: bool,
-    row: Place,
+    pub row: Place,
 }
 
 impl<'c> Cells<'c> {
@@ -75,7 +81,8 @@ impl<'c> Cells<'c> {
             let is_blank = tidy::is_left_blank(&text) && cell.value.is_none();
             texts.extend((has(Column::Text) || !is_blank).then_some((*column, text, origin)));
         }
-        Ok(Self { columns, texts, cells: row, commas_are_decimal, row: at })
+        let (tokens, speaker) = Default::default();
+        Ok(Self { columns, texts, tokens, speaker, cells: row, commas_are_decimal, row: at })
     }
 
     fn in_column(&self, column: u32) -> Option<(&str, Place)> {
@@ -105,8 +112,19 @@ impl<'c> Cells<'c> {
     /// A cell that is for people, and so is taken as it is.
     pub fn remark(&self, remark: Remark) -> Option<(&str, Place)> {
         let column = self.columns.remarks[remark as usize]?;
-        let text = tidy::without_formula_guard(&cell_at(self.cells, column)?.text);
+        let typed = tidy::without_formula_guard(&cell_at(self.cells, column)?.text);
+        let text = self.in_column(column).map_or(typed, |(stamped, _)| stamped);
         Some((text, Place { column, ..self.row })).filter(|_| !tidy::is_left_blank(text))
+    }
+
+    /// A copy whose `texts` have the writer's notes too, so that parameters are filled in there.
+    pub fn with_remarks(&self) -> Self {
+        let remarks = [Remark::Note, Remark::Limit, Remark::Status].map(|it| self.remark(it));
+        let remarks = remarks.into_iter().flatten().map(|(text, at)| {
+            let cell = cell_at(self.cells, at.column).filter(|cell| cell.text == text);
+            (at.column, text.to_owned(), cell.map(|cell| cell.origin))
+        });
+        Self { texts: self.texts.iter().cloned().chain(remarks).collect(), ..self.clone() }
     }
 
     /// The payload fields that are not blank.

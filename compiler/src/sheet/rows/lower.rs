@@ -5,7 +5,7 @@ use crate::limits::MAX_NAME_BYTES;
 use crate::model::Role::Reads;
 use crate::model::{Field, Line, Place, Symbol};
 use crate::reader::{Modifiers, Name, Parsed, Reader};
-use crate::say::lexer::Lexer;
+use crate::say::lexer::{Lexer, Token};
 use crate::say::line::LINE_OPTIONS;
 use crate::say::options::NOT_RULE_OPTIONS;
 use crate::say::parser::{Keywords, Parser};
@@ -81,7 +81,12 @@ fn read_cell(
 ) {
     let Some((text, at)) = cells.get(role) else { return };
     // A failure has been reported, and keeps the database from being built.
-    let lexer = Lexer::for_cell(text, at, cells.origin(role));
+    let stamped = cells.tokens.iter().find(|(column, _)| *column == role);
+    let stamped = stamped.map(|(_, tokens)| Vec::from_iter(tokens.iter().map(|it| it.token())));
+    let lexer = match &stamped {
+        Some(tokens) => Lexer::for_tokens(tokens),
+        None => Lexer::for_cell(text, at, cells.origin(role)),
+    };
     let _ = Parser::cell(reader, lexer, keywords, |parser| {
         while !parser.at_line_end() {
             item(parser, at)?;
@@ -164,6 +169,14 @@ pub fn rule_cells(reader: &mut Reader, cells: &Cells<'_>, draft: &mut RuleDraft)
                 parser.equality("who", false)
             })
         {
+            draft.rule.criteria.push(reader.add_criterion(expression, Modifiers::default(), at));
+        }
+    }
+    if let Some(member) = &cells.speaker {
+        let at = cells.place(Column::Options);
+        let tokens = [Token { at, ..member.token() }];
+        let who = |parser: &mut Parser<'_, '_>| parser.equality("who", false);
+        if let Ok(expression) = Parser::cell(reader, Lexer::for_tokens(&tokens), &[], who) {
             draft.rule.criteria.push(reader.add_criterion(expression, Modifiers::default(), at));
         }
     }

@@ -5,20 +5,22 @@ mod fields;
 mod lower;
 mod production;
 mod rules;
+mod stamps;
 
 use super::columns::{Column, Columns, Table};
 use super::delimited::DELIMITERS;
 use super::grid::{Anomaly, Grid, Row};
 use crate::model::Place;
 use crate::reader::Reader;
+use crate::say::template::Lists;
 use cells::Cells;
 use rules::Rules;
 
 /// Gives the tables that it found, in order.
-pub fn read(reader: &mut Reader, grid: &Grid, file: u32, header: u32) -> Vec<Table> {
+pub fn read(reader: &mut Reader, grid: &Grid, file: u32, header: u32, lists: &Lists) -> Vec<Table> {
     let (mut rules, mut tables, mut open) = (Rules::default(), Vec::new(), None::<Table>);
     for (&line, row) in grid.rows.range(header..) {
-        let at = Place { file, line, column: 1, length: 0 };
+        let at = Place { file, line, column: 1, length: 0, stamp: 0 };
         if reader.has_stopped() {
             return tables;
         }
@@ -35,7 +37,7 @@ pub fn read(reader: &mut Reader, grid: &Grid, file: u32, header: u32) -> Vec<Tab
             let width = grid.widths.get(&header.line).copied();
             if let Ok(cells) = Cells::read(reader, grid, row, columns, width, at) {
                 check_text_is_whole(reader, grid, header.line, cells.place(Column::Text));
-                rules.add(reader, &cells);
+                stamps::each(reader, lists, &cells, |reader, cells| rules.add(reader, cells));
             }
         }
     }

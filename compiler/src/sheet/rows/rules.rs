@@ -132,6 +132,9 @@ fn rule_key(cells: &Cells<'_>, mut options: Vec<String>) -> RuleKey {
             cells.get(role).filter(|(text, _)| role == Column::Concept || !lower::is_anyone(text));
         criteria.extend(cell.map(|(text, _)| normal_form::normal(&format!("{key}={text}"))));
     }
+    criteria.extend(
+        cells.speaker.iter().map(|it| normal_form::normal(&format!("who={}", it.source()))),
+    );
     criteria.sort_unstable();
     options.sort_unstable();
     RuleKey { criteria, memory: normal_form::normal(text(Column::Memory)), options }

@@ -17,7 +17,7 @@ fn model_of(text: &str, language: Language, sheet: Option<&str>) -> Model {
 }
 
 fn at(model: &Model, line: usize, column: usize) -> Diagnostic {
-    let place = Place { file: 0, line: line as u32, column: column as u32, length: 1 };
+    let place = Place { file: 0, line: line as u32, column: column as u32, length: 1, stamp: 0 };
     Diagnostic::new(model, place, Severity::Warning, "code", "message")
 }
 

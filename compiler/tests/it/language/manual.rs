@@ -57,6 +57,7 @@ fn the_limits_are_as_stated() {
         MAX_TOTAL_BYTES >> 20,
         MAX_FILES,
         MAX_INCLUDE_DEPTH,
+        MAX_TEMPLATE_DEPTH,
         MAX_RULES,
         MAX_CRITERIA,
         MAX_GROUPS,

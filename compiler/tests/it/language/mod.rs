@@ -10,6 +10,7 @@ mod manual;
 mod mods;
 mod say;
 mod say_mistakes;
+mod templates;
 mod txt;
 mod txt_mistakes;
 mod xref;

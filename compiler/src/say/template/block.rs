@@ -1,16 +1,18 @@
-//! Macros: blocks kept as tokens, and substituting their `$parameters`.
+//! Macros: blocks that are kept as tokens, and their parameters.
 
+use super::Instantiation;
+use crate::diagnostic::Diagnostic;
 use crate::limits::MAX_TEXT_BYTES;
 use crate::model::Role::{Defines, Reads, Writes};
 use crate::model::{Place, Symbol, fold_word};
-use crate::reader::{Name, Origin, Parsed, Reader, Reported};
+use crate::reader::{Name, Origin, Parsed, Reader};
 use crate::say::lexer::{Kind, Lexer, Token};
 use crate::say::parser::Parser;
 use ahash::AHashMap;
 use std::cell::Cell;
 use std::collections::hash_map::Entry;
 
-/// The most parameters that a pattern or an encounter may have.
+/// The most parameters that a macro may have.
 const MAX_PARAMETERS: usize = 64;
 /// How many tokens before a mistake a parameter may be, and still be its cause.
 const MAX_LOOK_BACK: usize = 64;
@@ -18,11 +20,40 @@ const MAX_LOOK_BACK: usize = 64;
 /// A [`Token`] that owns its text.
 #[derive(Clone, Debug)]
 pub struct OwnedToken {
-    kind: Kind,
-    text: String,
-    at: Place,
-    starts_line: bool,
-    origin: Option<Origin>,
+    pub(super) kind: Kind,
+    pub text: String,
+    pub(super) at: Place,
+    pub(super) starts_line: bool,
+    pub origin: Option<Origin>,
+}
+
+impl OwnedToken {
+    pub fn token(&self) -> Token<'_> {
+        let Self { kind, ref text, at, starts_line, origin } = *self;
+        Token { kind, text, at, starts_line, origin }
+    }
+
+    /// What it counts for against the limit on parts.
+    pub(super) fn parts(&self) -> usize {
+        1 + self.text.len() / 32
+    }
+
+    /// As a script would spell it.
+    pub fn source(&self) -> String {
+        if self.kind == Kind::Text { format!("\"{}\"", self.text) } else { self.text.clone() }
+    }
+
+    /// Its text, with any escapes undone.
+    pub fn plain(&self) -> String {
+        let mut characters = self.text.chars();
+        let unescaped = std::iter::from_fn(|| match characters.next()? {
+            '\\' if self.kind == Kind::Text => {
+                characters.next().map(|c| if c == 'n' { '\n' } else { c })
+            }
+            c => Some(c),
+        });
+        unescaped.collect()
+    }
 }
 
 impl From<Token<'_>> for OwnedToken {
@@ -38,7 +69,13 @@ pub struct Parameter {
     pub value: Vec<OwnedToken>,
 }
 
-/// A quest, pattern or encounter that has not been expanded.
+impl Parameter {
+    pub fn parts(&self) -> usize {
+        self.value.iter().map(OwnedToken::parts).sum()
+    }
+}
+
+/// A template, quest, pattern or encounter that has not been expanded.
 pub struct Template {
     pub name: Name,
     pub parameters: Vec<Parameter>,
@@ -49,9 +86,32 @@ pub struct Template {
 }
 
 impl Template {
+    /// Records the names in a body that may never have been parsed. If nothing uses it, also
+    /// reports the mistakes that it has whatever its parameters are.
+    pub fn skim(
+        &self,
+        reader: &mut Reader,
+        keyword: &'static str,
+        is_unused: bool,
+        parse: impl FnOnce(&mut Reader, &[OwnedToken]),
+    ) {
+        let mistakes = reader.skim(|reader| {
+            let body = Instantiation::standalone(keyword, self).tokens(reader);
+            parse(reader, &body);
+        });
+        for (at, Diagnostic { code, message, help, .. }) in mistakes {
+            if is_unused && self.is_wrong_for_any_use(at, code) {
+                let report = reader.error(at, code, message);
+                if let Some(help) = help {
+                    report.help(help);
+                }
+            }
+        }
+    }
+
     /// Whether a mistake that [`Instantiation::standalone`] shows at `at` is in the body's own
     /// grammar, and cannot come of a parameter's stand-in.
-    pub fn is_wrong_for_any_use(&self, at: Place, code: &str) -> bool {
+    fn is_wrong_for_any_use(&self, at: Place, code: &str) -> bool {
         let start = |at: Place| (at.file, at.line, at.column);
         let up_to = &self.body[..self.body.partition_point(|it| start(it.at) <= start(at))];
         let on_line =
@@ -67,7 +127,7 @@ impl Template {
     }
 }
 
-/// Patterns and encounters, by their keyword and folded name.
+/// Macros, by their keyword and folded name.
 #[derive(Default)]
 pub struct Library(AHashMap<(&'static str, String), Template>);
 
@@ -109,7 +169,7 @@ impl Library {
 
 impl Parser<'_, '_> {
     /// Reads statements up to the end of the text.
-    pub(super) fn statements(
+    pub fn statements(
         &mut self,
         holder: &str,
         mut statement: impl FnMut(&mut Self, &'static str, Place) -> Parsed,
@@ -125,15 +185,32 @@ impl Parser<'_, '_> {
         Ok(())
     }
 
-    /// What follows `pattern` or `encounter`.
-    pub(super) fn parameterized(&mut self, keyword: &str) -> Parsed<Template> {
+    /// What follows `template`, `pattern` or `encounter`.
+    pub fn parameterized(&mut self, keyword: &str) -> Parsed<Template> {
         let name = self.name(&format!("the {keyword}'s name"), Defines(symbol(keyword)))?;
         let parameters = if self.eat("needs") { self.parameters(false)? } else { Vec::new() };
-        self.template(name, parameters)
+        self.keep_block(name, parameters, keyword == "template")
+    }
+
+    /// Whether the next block has its `}` before the file ends or another template starts.
+    fn block_is_closed(&self) -> bool {
+        let (mut depth, mut before) = (0usize, [self.token; 2]);
+        for token in self.tokens_ahead() {
+            let starts_template = before[0].is("template") && token.is_any(&["{", "needs"]);
+            if starts_template || depth == 0 && token.kind != Kind::LineEnd && !token.is("{") {
+                break;
+            }
+            if token.is("}") && depth == 1 {
+                return true;
+            }
+            depth = depth + usize::from(token.is("{")) - usize::from(token.is("}"));
+            before = [before[1], token];
+        }
+        false
     }
 
     /// `a=1, b=two`. Where they are declared, the values may be left out.
-    pub(super) fn parameters(&mut self, need_values: bool) -> Parsed<Vec<Parameter>> {
+    pub fn parameters(&mut self, need_values: bool) -> Parsed<Vec<Parameter>> {
         let mut parameters: Vec<Parameter> = Vec::new();
         loop {
             let role =
@@ -202,20 +279,34 @@ impl Parser<'_, '_> {
         }
     }
 
-    fn record_parameters(&mut self, token: Token<'_>) {
-        let mut rest = token.text;
-        while let Some((_, name, after)) = split_at_parameter(rest) {
-            let before = &token.text[..token.text.len() - after.len() - name.len()];
-            if name.starts_with(char::is_alphabetic) {
-                let origin = token.origin.map(|origin| origin.after(before));
-                self.reader.record_name(origin, name, name, Reads(Symbol::Parameter));
-            }
-            rest = after.strip_prefix('$').filter(|_| name.is_empty()).unwrap_or(after);
+    /// Records each `$name` in `text`, which starts at `origin`.
+    pub fn record_parameters(reader: &mut Reader, text: &str, origin: Option<Origin>) {
+        for (start, name) in parameters_in(text) {
+            let origin = origin.map(|origin| origin.after(&text[..start]));
+            reader.record_name(origin, name, name, Reads(Symbol::Parameter));
         }
     }
 
+    /// Whether this can only be the start of a `template` or a `use`.
+    fn at_template_statement(&self) -> bool {
+        let then = |words| self.ahead(1).is_name() && self.ahead(2).is_any(words);
+        self.token.is("template") && then(&["needs", "{"])
+            || self.token.is("use") && then(&["for", "with"])
+    }
+
     /// Keeps the block that comes next.
-    pub(super) fn template(&mut self, name: Name, parameters: Vec<Parameter>) -> Parsed<Template> {
+    pub fn template(&mut self, name: Name) -> Parsed<Template> {
+        self.keep_block(name, Vec::new(), false)
+    }
+
+    fn keep_block(
+        &mut self,
+        name: Name,
+        parameters: Vec<Parameter>,
+        is_template: bool,
+    ) -> Parsed<Template> {
+        // A template's rules may start in the first column, so only its braces show where it ends.
+        let is_closed = is_template && self.block_is_closed();
         if !self.at_block() {
             let help = "what it holds goes between { and }, even \"uses\"";
             return self.expected("{").help(help).fail();
@@ -228,11 +319,15 @@ impl Parser<'_, '_> {
             let token = self.advance();
             depth = depth + usize::from(token.is("{")) - usize::from(token.is("}"));
             self.reader.count_parts(1, token.at);
-            self.record_parameters(token);
+            Self::record_parameters(self.reader, token.text, token.origin);
             body.push(token.into());
             // If a } was left out, expanding it reports that.
-            let is_outside =
-                self.token.at.column == 1 && !self.at_line_end() && self.at_statement_end();
+            let starts_statement =
+                || self.at_statement_end() || is_template && self.at_template_statement();
+            let is_outside = !is_closed
+                && self.token.at.column == 1
+                && !self.at_line_end()
+                && starts_statement();
             if depth == 0 || self.token.kind == Kind::End || is_outside {
                 return Ok(Template {
                     name,
@@ -247,166 +342,33 @@ impl Parser<'_, '_> {
 }
 
 /// The text before the first `$`, the letters and digits after it, and the rest.
-fn split_at_parameter(text: &str) -> Option<(&str, &str, &str)> {
+pub(super) fn split_at_parameter(text: &str) -> Option<(&str, &str, &str)> {
     let (before, after) = text.split_once('$')?;
     let rest = after.trim_start_matches(char::is_alphanumeric);
     Some((before, &after[..after.len() - rest.len()], rest))
 }
 
+/// The name of each parameter in `text`, and where that starts.
+pub fn parameters_in(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let mut rest = text;
+    let all = std::iter::from_fn(move || {
+        let (_, name, after) = split_at_parameter(rest)?;
+        rest = after.strip_prefix('$').filter(|_| name.is_empty()).unwrap_or(after);
+        Some((text.len() - after.len() - name.len(), name))
+    });
+    all.filter(|(_, name)| name.starts_with(char::is_alphabetic))
+}
+
 pub fn symbol(keyword: &str) -> Symbol {
-    if keyword == "pattern" { Symbol::Pattern } else { Symbol::Encounter }
+    match keyword {
+        "template" => Symbol::Template,
+        "pattern" => Symbol::Pattern,
+        _ => Symbol::Encounter,
+    }
 }
 
-fn find<'p>(parameters: &'p [Parameter], name: &str) -> Option<&'p Parameter> {
+pub(super) fn find<'p>(parameters: &'p [Parameter], name: &str) -> Option<&'p Parameter> {
     parameters.iter().find(|parameter| parameter.name.text.eq_ignore_ascii_case(name))
-}
-
-/// One use of a template.
-pub struct Instantiation<'a> {
-    pub keyword: &'static str,
-    pub template: &'a Template,
-    pub arguments: Vec<Parameter>,
-    /// The name of the quest that it is for, which is `$quest`.
-    pub quest: &'a Name,
-    pub at: Place,
-}
-
-impl<'a> Instantiation<'a> {
-    /// A template by itself. Each parameter is `1`, which parses both as a name and as a number.
-    pub fn standalone(keyword: &'static str, template: &'a Template) -> Self {
-        let (quest, at) = (&template.name, template.name.at);
-        let one =
-            OwnedToken { kind: Kind::Word, text: "1".into(), at, starts_line: false, origin: None };
-        let dummy = |it: &Parameter| Parameter { name: it.name.clone(), value: vec![one.clone()] };
-        Self {
-            keyword,
-            template,
-            arguments: template.parameters.iter().map(dummy).collect(),
-            quest,
-            at,
-        }
-    }
-
-    /// The template's body with every parameter filled in.
-    pub fn substitute(mut self, reader: &mut Reader) -> Parsed<Vec<OwnedToken>> {
-        self.template.is_used.set(true);
-        self.bind(reader)?;
-        let (errors, filled) = (reader.errors(), self.tokens(reader));
-        if reader.errors() == errors { Ok(filled) } else { Err(Reported) }
-    }
-
-    /// The body, with any parameter that is unbound reported and left blank.
-    pub fn tokens(&self, reader: &mut Reader) -> Vec<OwnedToken> {
-        let mut filled = Vec::new();
-        for token in &self.template.body {
-            let at = if self.template.is_built_in { self.at } else { token.at };
-            let start = filled.len();
-            let whole = token.text.strip_prefix('$').and_then(|name| find(&self.arguments, name));
-            match whole.filter(|_| token.kind == Kind::Word) {
-                Some(argument) => filled.extend(argument.value.iter().cloned()),
-                None => {
-                    let text = self.substitute_text(reader, token, at);
-                    let origin = token.origin.filter(|_| text == token.text);
-                    filled.push(OwnedToken { text, at, origin, ..*token });
-                }
-            }
-            reader.count_parts(
-                filled[start..].iter().map(|token| 1 + token.text.len() / 32).sum(),
-                self.at,
-            );
-            if reader.has_stopped() {
-                break;
-            }
-        }
-        filled
-    }
-
-    fn bind(&mut self, reader: &mut Reader) -> Parsed {
-        let (Template { name, parameters, .. }, keyword) = (self.template, self.keyword);
-        let declared = || parameters.iter().map(|parameter| &*parameter.name.text);
-        if let Some(stray) =
-            self.arguments.iter().find(|it| find(parameters, &it.name.text).is_none())
-        {
-            let message = format!(
-                "the {keyword} \"{}\" has no parameter called \"{}\"",
-                name.text, stray.name.text
-            );
-            let list = if parameters.is_empty() {
-                "none".to_owned()
-            } else {
-                declared().collect::<Vec<_>>().join(", ")
-            };
-            let report = reader
-                .error(stray.name.at, "unknown-parameter", message)
-                .help(format!("it needs: {list}"));
-            return report.suggest(&stray.name.text, declared()).fail();
-        }
-        for parameter in parameters {
-            if find(&self.arguments, &parameter.name.text).is_some() {
-                continue;
-            }
-            let wanted = &parameter.name.text;
-            if parameter.value.is_empty() {
-                let message =
-                    format!("the {keyword} \"{}\" needs a value for \"{wanted}\"", name.text);
-                return reader
-                    .error(self.at, "unbound-parameter", message)
-                    .help(format!("add: with {wanted}=VALUE"))
-                    .fail();
-            }
-            let value = parameter
-                .value
-                .iter()
-                .map(|token| OwnedToken { at: self.at, ..token.clone() })
-                .collect();
-            self.arguments.push(Parameter { name: parameter.name.clone(), value });
-        }
-        let Name { text, at } = self.quest.clone();
-        let value = vec![OwnedToken {
-            kind: Kind::Text,
-            text: text.replace('\\', "\\\\"),
-            at,
-            starts_line: false,
-            origin: None,
-        }];
-        self.arguments.push(Parameter { name: Name { text: "quest".into(), at }, value });
-        Ok(())
-    }
-
-    /// A `$` before a letter starts a parameter's name, and `$$` is a `$`.
-    fn substitute_text(&self, reader: &mut Reader, token: &OwnedToken, at: Place) -> String {
-        let (mut text, mut rest) = (String::new(), &*token.text);
-        while let Some((before, name, after)) =
-            split_at_parameter(rest).filter(|_| text.len() <= MAX_TEXT_BYTES)
-        {
-            text += before;
-            rest = after;
-            match find(&self.arguments, name) {
-                Some(argument) => text.extend(argument.value.iter().map(|token| &*token.text)),
-                None if name.starts_with(char::is_alphabetic) => {
-                    self.report_unbound(reader, name, at)
-                }
-                None => {
-                    text.extend(["$", name]);
-                    rest = rest.strip_prefix('$').filter(|_| name.is_empty()).unwrap_or(rest);
-                }
-            }
-        }
-        text + rest
-    }
-
-    fn report_unbound(&self, reader: &mut Reader, name: &str, at: Place) {
-        let message = format!(
-            "the {} \"{}\" has no parameter called \"{name}\"",
-            self.keyword, self.template.name.text
-        );
-        let help = match self.keyword {
-            "quest" => "only a pattern or an encounter has parameters; for a dollar sign, write $$",
-            _ => "list it after \"needs\"; or for a dollar sign, write $$",
-        };
-        let declared = self.arguments.iter().map(|argument| &*argument.name.text);
-        reader.error(at, "unbound-parameter", message).help(help).suggest(name, declared);
-    }
 }
 
 /// Parses kept tokens with `read`.
@@ -415,16 +377,7 @@ pub fn replay(
     kept: &[OwnedToken],
     read: impl FnOnce(&mut Parser<'_, '_>) -> Parsed,
 ) -> Parsed {
-    let tokens: Vec<_> = kept
-        .iter()
-        .map(|it| Token {
-            kind: it.kind,
-            text: &it.text,
-            at: it.at,
-            starts_line: it.starts_line,
-            origin: it.origin,
-        })
-        .collect();
+    let tokens = Vec::from_iter(kept.iter().map(OwnedToken::token));
     let count = |brace| tokens.iter().filter(|token| token.is(brace)).count();
     let mut parser = Parser::new(reader, Lexer::for_tokens(&tokens), &[]);
     parser.is_balanced = count("{") == count("}");
