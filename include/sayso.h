@@ -1861,6 +1861,11 @@ typedef struct sayso_compile_options {
     void (*on_file)(void *user, const char *path);
     // How `.txt` scripts are read: a `SAYSO_DIALECT_` constant.
     uint32_t dialect;
+    // Folders that are laid over each other, add-ons first and the game last. The entry file, and
+    // each include, is read from the first of them that has its path, in any letter case.
+    const char *const *search_paths;
+    // How many there are.
+    size_t search_path_count;
 } sayso_compile_options;
 
 // Compiles a script or spreadsheet, and all that it includes, on any thread. `options` may be

@@ -19,6 +19,9 @@ pub struct SourceArgs {
     /// Another folder that includes may read
     #[arg(long, value_name = "DIR")]
     pub include_dir: Vec<PathBuf>,
+    /// A folder whose files take the place of later ones' with the same path: add-ons, then the game
+    #[arg(long, value_name = "DIR")]
+    pub search_path: Vec<PathBuf>,
     /// The encoding of any file that is not UTF-8 or UTF-16, such as windows-1251 or shift_jis
     #[arg(long, value_name = "LABEL", value_parser = project::encoding)]
     pub encoding: Option<Encoding>,
@@ -36,9 +39,24 @@ fn fact_weight(text: &str) -> std::result::Result<(String, Score), String> {
 impl SourceArgs {
     /// With no regard to any project.
     pub fn on(&self, workspace: Arc<Disk>) -> Sources {
-        let Self { base, fact_weight: fact_weights, include_dir: include_dirs, encoding, dialect } =
-            self.clone();
-        Sources { workspace, base, fact_weights, include_dirs, encoding, dialect, manifest: None }
+        let Self {
+            base,
+            fact_weight: fact_weights,
+            include_dir: include_dirs,
+            search_path: search_paths,
+            encoding,
+            dialect,
+        } = self.clone();
+        Sources {
+            workspace,
+            base,
+            fact_weights,
+            include_dirs,
+            search_paths,
+            encoding,
+            dialect,
+            manifest: None,
+        }
     }
 
     /// In the project of `file`, or with none, of the working folder.

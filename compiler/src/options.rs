@@ -19,6 +19,10 @@ pub struct Options {
     pub fact_weights: Vec<(String, Score)>,
     /// Folders that includes may read, besides the entry file's. They are searched in order.
     pub include_dirs: Vec<PathBuf>,
+    /// Folders that are laid over each other, add-ons first and the game last. The entry file, and
+    /// each include, is read from the first of them that has its path, in any letter case. One
+    /// alone is laid over the entry file's game.
+    pub search_paths: Vec<PathBuf>,
     /// Leaves out where things were written.
     pub strip: bool,
     /// Leaves out the lines' text, for a game that looks it up by id.

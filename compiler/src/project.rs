@@ -15,6 +15,7 @@ pub struct Project {
     pub model: Model,
     pub(crate) diagnostics: Vec<Diagnostic>,
     pub(crate) files: Vec<PathBuf>,
+    pub(crate) layers: source::Layers,
 }
 
 /// Reads a `.say` or `.txt` script or a spreadsheet, and all that it includes.
@@ -40,9 +41,9 @@ pub fn compile_text(file_name: &str, text: &str, options: &Options) -> Compiled 
 
 impl Project {
     fn read(path: &Path, text: Option<&str>, options: &Options) -> Self {
-        let (reader, files) = source::read(path, text, options);
+        let (reader, files, layers) = source::read(path, text, options);
         let (model, diagnostics) = reader.finish();
-        Self { model, diagnostics, files }
+        Self { model, diagnostics, files, layers }
     }
 
     /// Errors and warnings, in order of file and line.

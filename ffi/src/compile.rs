@@ -83,6 +83,11 @@ pub struct sayso_compile_options {
     pub on_file: Option<unsafe extern "C" fn(user: *mut c_void, path: *const c_char)>,
     /// How `.txt` scripts are read: a `SAYSO_DIALECT_` constant.
     pub dialect: u32,
+    /// Folders that are laid over each other, add-ons first and the game last. The entry file, and
+    /// each include, is read from the first of them that has its path, in any letter case.
+    pub search_paths: *const *const c_char,
+    /// How many there are.
+    pub search_path_count: usize,
 }
 
 #[cfg(not(feature = "compiler"))]

@@ -21,6 +21,7 @@ pub struct Inputs {
     pub ignores_baseline: bool,
     pub allow: Vec<String>,
     pub length_limit: Option<u32>,
+    pub whole_game: bool,
 }
 
 impl Inputs {
@@ -34,6 +35,7 @@ impl Inputs {
         let (manifest, mut options) =
             (sources.manifest.clone().unwrap_or_default(), CheckOptions::default());
         (options.allow, options.length_limit) = (self.allow.clone(), self.length_limit);
+        options.whole_game = self.whole_game;
         options.assets = read_assets(sources, given_or(&self.assets, &manifest.assets))?;
         for path in given_or(&self.strings, &unit.languages) {
             match Strings::read(sources, path)? {

@@ -16,6 +16,8 @@ pub struct Sources {
     pub base: Option<PathBuf>,
     pub fact_weights: Vec<(String, Score)>,
     pub include_dirs: Vec<PathBuf>,
+    /// Add-ons, and then the game.
+    pub search_paths: Vec<PathBuf>,
     /// That of sources, and of play, query and level files, that are not UTF.
     pub encoding: Option<Encoding>,
     pub dialect: Option<Dialect>,
@@ -31,6 +33,7 @@ impl From<MemoryFiles> for Sources {
             base: None,
             fact_weights: Vec::new(),
             include_dirs: Vec::new(),
+            search_paths: Vec::new(),
             encoding: None,
             dialect: None,
             manifest: None,
@@ -52,6 +55,7 @@ impl Sources {
         options.files = Some(self.workspace.files());
         options.fact_weights = self.fact_weights.clone();
         options.include_dirs = self.include_dirs.clone();
+        options.search_paths = self.search_paths.clone();
         options.encoding = self.encoding;
         options.dialect = self.dialect;
         options.draft = true;

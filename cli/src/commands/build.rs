@@ -32,7 +32,7 @@ pub struct Arguments {
     /// Tells --durations which folders are languages', and which are actors'
     #[arg(long, value_name = "FILE", requires = "durations")]
     cast: Option<PathBuf>,
-    /// Fails if there is any warning but unknown-encoding
+    /// Fails if there is any warning but unknown-encoding or unreplaced-file
     #[arg(long)]
     deny_warnings: bool,
     /// Also lists the files that were read, as a Makefile rule for a build system
@@ -159,7 +159,10 @@ fn build(
         return Err(Failure::at(output, format_args!("not written: {errors} and {warnings}")));
     };
     if let Some(depfile) = &arguments.depfile {
-        let inputs = compiled.files().iter().chain(&sources.base).chain(&arguments.cast);
+        // A build system refuses an input that is missing, as most are from most search paths.
+        let is_input = |it: &&PathBuf| sources.search_paths.is_empty() || it.exists();
+        let inputs =
+            compiled.files().iter().filter(is_input).chain(&sources.base).chain(&arguments.cast);
         let inputs = inputs.chain(sources.manifest.as_ref().map(|it| &it.path));
         let tables = strings.iter().zip(&tables).filter(|it| !matches!(it.1, Strings::Pseudo));
         let inputs = inputs.chain(tables.map(|(path, _)| path)).map(absolute);

@@ -42,6 +42,9 @@ pub struct Arguments {
     /// Shows every note
     #[arg(long)]
     all: bool,
+    /// With --search-path, also shows what the game has without the first of them
+    #[arg(long)]
+    whole_game: bool,
     /// Leaves out the findings that this file lists
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
@@ -100,6 +103,7 @@ impl Arguments {
             ignores_baseline: self.write_baseline.is_some(),
             allow: CODES.iter().map(|code| code.name).filter(is_left_out).map(Into::into).collect(),
             length_limit: self.length_limit,
+            whole_game: self.whole_game,
         })
     }
 }
@@ -119,9 +123,14 @@ fn write_baseline(sources: &Sources, path: &Path, report: &Report, out: &mut Out
 
 fn show(report: &Report, arguments: &Arguments, out: &mut Output) -> Result {
     let shows_all = arguments.all || !arguments.only.is_empty();
+    let lacks_game =
+        report.findings().iter().any(|it| ["no-rules", "needs-game"].contains(&it.code));
     let mut hidden = 0;
     for kind in kinds(report) {
-        let is_trivia = kind[0].severity == Severity::Note && kind.len() > MOST_NOTES;
+        let is_the_games =
+            lacks_game && !kind[0].is_error() && kind[0].code.starts_with("unknown-");
+        let is_trivia =
+            (kind[0].severity == Severity::Note || is_the_games) && kind.len() > MOST_NOTES;
         let shown = if is_trivia && !shows_all { &kind[..1] } else { kind };
         shown.iter().try_for_each(|finding| out.emit(finding.into()))?;
         hidden += kind.len() - shown.len();
@@ -143,6 +152,7 @@ fn show(report: &Report, arguments: &Arguments, out: &mut Output) -> Result {
     let asides = [
         (hidden, "not shown (see --all, or --only CODE)"),
         (report.allowed(), "left out as asked"),
+        (report.inherited(), "that the game has too (see --whole-game)"),
         (report.known(), "in the baseline"),
         (report.fixed(), "of the baseline's now gone"),
     ];

@@ -21,6 +21,8 @@ const fn code(name: &'static str, severity: Severity, summary: &'static str) -> 
 /// In the order that they are reported: those that most surely cost a line come first.
 #[rustfmt::skip]
 pub const CODES: &[Code] = &[
+    code("needs-game", Warning, "rules that are only a part of a game's"),
+    code("unreplaced-file", Warning, "an add-on's file that does not take the game's place"),
     code("missing-include", Warning, "an include of a file that is not there"),
     code("forbidden-include", Warning, "an include from outside the project"),
     code("unreadable-file", Warning, "an include that cannot be read"),

@@ -2,6 +2,7 @@
 //!
 //! Each family of findings has a module here, with a `check` function. [`CODES`] lists them all.
 
+mod addons;
 mod allow;
 mod assets;
 mod baseline;
@@ -74,6 +75,8 @@ pub struct CheckOptions {
     pub allow: Vec<String>,
     /// Findings to leave out, because they are known.
     pub baseline: Option<Baseline>,
+    /// With [`Options::search_paths`], also reports what the game has without the first of them.
+    pub whole_game: bool,
     /// The length limit of lines that state none.
     pub length_limit: Option<u32>,
     #[doc(hidden)]
@@ -115,7 +118,8 @@ pub fn check(project: &Project, options: &Options, check_options: &CheckOptions)
             .collect(),
         base: options.base.as_ref().map(|base| base.tables()),
         declared_memory: model.memories.iter().map(|memory| fold_key(&memory.key)).collect(),
-        may_lack_parts: errors.clone().any(|error| !HARMLESS_ERRORS.contains(&error.code)),
+        may_lack_parts: errors.clone().any(|error| !HARMLESS_ERRORS.contains(&error.code))
+            || project.diagnostics().iter().any(|it| it.code == "needs-game"),
         misread_rules: errors.filter_map(|error| error.rule.as_deref().map(fold_word)).collect(),
     };
 
@@ -151,7 +155,10 @@ pub fn check(project: &Project, options: &Options, check_options: &CheckOptions)
     let allowances = allow::Allowances::read(model, &check_options.allow, &mut findings);
     let mut findings = findings.finish();
     regions::excuse(&check_options.regions, &mut findings);
-    Report::new(model, findings, &allowances, check_options.baseline.as_ref())
+    let inherited = addons::leave_out_the_games(project, (options, check_options), &mut findings);
+    let mut report = Report::new(model, findings, &allowances, check_options.baseline.as_ref());
+    report.inherited = inherited;
+    report
 }
 
 /// What the checks share.

@@ -5,7 +5,8 @@ use super::baseline::Baseline;
 use super::codes::Code;
 use super::findings::Finding;
 use crate::diagnostic::{Diagnostic, Severity, fold_stamps};
-use crate::model::Model;
+use crate::model::{Model, fold_word};
+use ahash::AHashMap;
 
 /// What [`check`](super::check) found.
 #[derive(Clone, Debug)]
@@ -15,11 +16,35 @@ pub struct Report {
     allowed: usize,
     known: usize,
     fixed: usize,
+    pub(super) inherited: usize,
 }
 
 /// One error often causes the next, so they keep the order of the sources.
 fn kind(found: &Diagnostic) -> impl Ord + use<> {
     (found.severity, (!found.is_error()).then(|| (Code::rank(found.code), found.code)))
+}
+
+/// Keeps only the first use of each name that nothing defines.
+fn fold_names(all: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let (mut positions, mut kept) = (AHashMap::new(), Vec::<(Diagnostic, usize)>::new());
+    for found in all {
+        let name = found.undefined.as_deref().map(|name| fold_word(name).into_owned());
+        let first = name
+            .map(|it| *positions.entry((found.is_error(), found.code, it)).or_insert(kept.len()));
+        match first.and_then(|position| kept.get_mut(position)) {
+            Some((_, others)) => *others += 1,
+            None => kept.push((found, 0)),
+        }
+    }
+    let finish = |(mut found, others): (Diagnostic, usize)| {
+        match others {
+            0 => {}
+            1 => found.message += "; 1 other place uses it too",
+            _ => found.message += &format!("; {others} other places use it too"),
+        }
+        found
+    };
+    kept.into_iter().map(finish).collect()
 }
 
 impl Report {
@@ -34,7 +59,7 @@ impl Report {
         });
         let mut unmatched = known.cloned().unwrap_or_default();
         let (findings, baseline) = Default::default();
-        let mut report = Self { findings, baseline, allowed: 0, known: 0, fixed: 0 };
+        let mut report = Self { findings, baseline, allowed: 0, known: 0, fixed: 0, inherited: 0 };
         for finding in all {
             let is_error = finding.diagnostic.is_error();
             let is_known = !is_error && unmatched.take(&finding);
@@ -51,7 +76,11 @@ impl Report {
                 report.findings.push(finding.diagnostic);
             }
         }
-        Self { fixed: unmatched.count(), findings: fold_stamps(model, report.findings), ..report }
+        Self {
+            fixed: unmatched.count(),
+            findings: fold_names(fold_stamps(model, report.findings)),
+            ..report
+        }
     }
 
     /// Adds the report on another database, which was checked with the same baseline.
@@ -62,6 +91,7 @@ impl Report {
         self.baseline.absorb(other.baseline);
         self.allowed += other.allowed;
         self.known += other.known;
+        self.inherited += other.inherited;
         self.fixed = self.fixed.saturating_sub(other.known);
     }
 
@@ -89,6 +119,11 @@ impl Report {
     /// How many were left out because the baseline has them.
     pub fn known(&self) -> usize {
         self.known
+    }
+
+    /// How many were left out of an add-on's because the game has them too.
+    pub fn inherited(&self) -> usize {
+        self.inherited
     }
 
     /// How many in the baseline are no longer found.

@@ -5,7 +5,7 @@ use crate::files::{FileSystem, MemoryFiles};
 use crate::model::{Language, Model, Place, Role, SourceFile, Symbol, fold_word};
 use crate::options::Options;
 use crate::project::{Project, read_file};
-use crate::source::language_of;
+use crate::source::{Layers, language_of};
 use ahash::{AHashMap, AHashSet};
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeSet;
@@ -168,8 +168,16 @@ impl<'c> Unincluded<'c> {
         let root = files.canonicalize(&Path::new(".").join(path.parent()?)).ok()?;
         let read: AHashSet<_> =
             self.project.files().iter().filter_map(|it| files.canonicalize(it).ok()).collect();
-        let folders: BTreeSet<_> =
-            read.iter().filter_map(|it| it.parent()).filter(|it| it.starts_with(&root)).collect();
+        // The entry file's folder is in each search path.
+        let Layers { folders: layers, entry: searched } = &self.project.layers;
+        let searched = searched.as_deref().and_then(Path::parent);
+        let layers = layers.iter().filter_map(|it| Some(Path::new(".").join(it).join(searched?)));
+        let roots = Vec::from_iter(layers.flat_map(|it| files.canonicalize(&it)).chain([root]));
+        let is_below = |folder: &&Path| roots.iter().any(|root| folder.starts_with(root));
+        let folders = read.iter().filter_map(|it| it.parent()).filter(is_below);
+        let folders: BTreeSet<_> = folders.chain(roots.iter().map(|it| &**it)).collect();
+        let replaced: AHashSet<_> =
+            model.files.iter().map(|it| it.stored_path.to_lowercase()).collect();
         let has_txt = model.files.iter().any(|it| it.language == Language::Txt);
         let could_be_included = |path: &PathBuf| match language_of(path) {
             Some(Language::Txt) => has_txt,
@@ -183,13 +191,17 @@ impl<'c> Unincluded<'c> {
 
         let mut room = MAX_BYTES;
         let parsed = paths.iter().take(MAX_FILES).filter_map(|path| {
-            let parts = path.strip_prefix(&root).ok()?.iter().map(|part| part.to_string_lossy());
+            let parts = roots.iter().find_map(|root| path.strip_prefix(root).ok())?.iter();
+            let from_root = Vec::from_iter(parts.map(|part| part.to_string_lossy())).join("/");
+            if searched.is_some() && replaced.contains(&from_root.to_lowercase()) {
+                return None;
+            }
             let bytes = files.read(path, room as u64 + 1).ok()?;
             room = room.checked_sub(bytes.len())?;
             let (mut alone, name) = (MemoryFiles::default(), path.file_name()?);
             alone.insert(name, bytes);
             let options = Options { files: Some(Arc::new(alone)), ..Options::default() };
-            Some((parts.collect::<Vec<_>>().join("/"), read_file(name, &options).model))
+            Some((from_root, read_file(name, &options).model))
         });
         Some(parsed.collect())
     }

@@ -11,9 +11,9 @@ const MOST_LINES: usize = 12;
 
 impl Diagnostic {
     /// Whether it fails a build that denies warnings. All do but `unknown-encoding`, since a file
-    /// that is in Windows-1252 has been read rightly.
+    /// that is in Windows-1252 has been read rightly, and `unreplaced-file`, which is a guess.
     pub fn fails_strict_build(&self) -> bool {
-        self.code != UNKNOWN_ENCODING
+        ![UNKNOWN_ENCODING, "unreplaced-file"].contains(&self.code)
     }
 }
 

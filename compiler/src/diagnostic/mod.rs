@@ -57,6 +57,8 @@ pub struct Diagnostic {
     pub source_offset: u32,
     /// Its place's, until `fold_stamps` has put that into the message.
     pub(crate) stamp: u32,
+    /// The name, if the mistake is that nothing defines it.
+    pub(crate) undefined: Option<Box<str>>,
 }
 
 impl Diagnostic {
@@ -104,6 +106,7 @@ impl Diagnostic {
             source_line: String::new(),
             source_offset: 0,
             stamp: 0,
+            undefined: None,
         }
     }
 

@@ -7,6 +7,7 @@
 mod criteria;
 mod declarations;
 mod groups;
+mod needs;
 mod production;
 mod report;
 mod resolve;

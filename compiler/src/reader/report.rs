@@ -104,13 +104,18 @@ impl Reader {
         self.report(severity, at, code, message.as_ref())
     }
 
+    /// Reports that nothing defines the name in `reference`.
     pub(super) fn mistake_in(
         &mut self,
         reference: &Reference,
         code: &'static str,
         message: String,
     ) -> DiagnosticBuilder<'_> {
-        self.mistake(reference.name.at, code, message).rule(reference.rule.as_deref())
+        let mut report = self.mistake(reference.name.at, code, message);
+        if let Some(diagnostic) = &mut report.0 {
+            diagnostic.undefined = Some(reference.name.text.as_str().into());
+        }
+        report.rule(reference.rule.as_deref())
     }
 
     /// Reports that `name` was defined before, at `first`.

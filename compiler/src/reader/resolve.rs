@@ -40,8 +40,10 @@ impl Reader {
         let mut stands = self.apply_overrides().into_iter();
         let mut rules = take(&mut self.model.rules);
         self.check_rule_names(&rules);
+        let (written, mut dropped) = (rules.len(), 0);
         rules.retain(|rule| {
             let is_whole = !rule.criteria.contains(&UNKNOWN) && !rule.groups.contains(&UNKNOWN);
+            dropped += usize::from(!is_whole);
             let is_kept = stands.next() == Some(true) && is_whole;
             if !is_kept {
                 self.discard_lines(rule);
@@ -51,6 +53,7 @@ impl Reader {
         self.check_concepts(&rules);
         self.model.rules = rules;
         self.check_line_ids();
+        self.check_needs(dropped, written);
         self.check_not_empty();
         if !options.keep_cut {
             self.leave_out_cut_lines();

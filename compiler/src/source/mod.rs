@@ -1,6 +1,10 @@
 //! Finds and reads source files, and hands each to the front end for its language.
 
 mod sandbox;
+mod search;
+mod unreplaced;
+
+pub use search::Layers;
 
 use crate::decode::{Decoded, Encoding, normalize};
 use crate::diagnostic::EncodingWarning;
@@ -20,18 +24,26 @@ use std::path::{Path, PathBuf};
 const READ_LIMIT: u64 = MAX_FILE_BYTES as u64 + 1;
 
 /// Reads the entry file, or `text` in its place, and all that it includes; then resolves names.
-/// Also gives the paths that were read or missed.
-pub fn read(path: &Path, text: Option<&str>, options: &Options) -> (Reader, Vec<PathBuf>) {
+/// Also gives the paths that were read or missed, and how the search paths were taken.
+pub fn read(path: &Path, text: Option<&str>, options: &Options) -> (Reader, Vec<PathBuf>, Layers) {
     let (fs, language) = (options.file_system(), language_of(path).unwrap_or_default());
     let part = |part: Option<&OsStr>| part.unwrap_or_default().to_string_lossy().into_owned();
     let mut reader = Reader::new(options);
     reader.model.name = options.name.clone().unwrap_or_else(|| part(path.file_stem()));
+    let layers = Layers::new(fs, &options.search_paths, text.is_none().then_some((path, language)));
+    let mut sandbox = Sandbox::default();
+    let searched = sandbox.search(fs, &layers);
+    let (path, missed) =
+        sandbox.find_entry(fs).map_or((path.into(), Vec::new()), |it| (it.shown, it.missed));
+    let path = &*path;
+    sandbox.open(fs, text.is_none().then_some(path), language, &options.include_dirs);
     let (shown, stored_path) = (path.to_string_lossy().into_owned(), part(path.file_name()));
     let file = SourceFile { path: shown, stored_path, language, ..SourceFile::default() };
     let mut loader = Loader {
         fs,
         encoding: options.encoding,
-        sandbox: Sandbox::new(fs, text.is_none().then_some(path), language, &options.include_dirs),
+        sandbox,
+        passed_over: Vec::new(),
         templates: Templates::default(),
         story: quest::Statements::default(),
         read: AHashSet::new(),
@@ -40,21 +52,29 @@ pub fn read(path: &Path, text: Option<&str>, options: &Options) -> (Reader, Vec<
         includes: 0,
         bytes: 0,
     };
-    match text {
-        Some(text) => loader.parse(&mut reader, file, text.as_bytes(), None, Place::default()),
-        None => loader.read_entry(&mut reader, file, path),
+    match (searched, text) {
+        (Err(folder), _) => {
+            reader.model.files.push(file);
+            let message = format!("the search path \"{}\" is not a folder", folder.display());
+            reader.error(Place::default(), "unreadable-file", message);
+        }
+        (_, Some(text)) => loader.parse(&mut reader, file, text.as_bytes(), None, Place::default()),
+        (_, None) => loader.read_entry(&mut reader, file, path),
     }
+    loader.watched.extend(missed);
+    loader.check_addons(&mut reader, &layers);
 
     loader.templates.expand(&mut reader);
     quest::expand(&mut reader, loader.story, options);
     if !reader.has_stopped() {
+        options.base.iter().for_each(|base| unreplaced::in_base(&mut reader, base));
         sheet::declare_memory(&mut reader);
         reader.resolve(options);
         quest::refuse_game_tests(&mut reader);
     }
     let mut seen = AHashSet::new();
     loader.watched.retain(|path| seen.insert(path.clone()));
-    (reader, loader.watched)
+    (reader, loader.watched, layers)
 }
 
 pub fn language_of(path: &Path) -> Option<Language> {
@@ -88,6 +108,9 @@ struct Loader<'f> {
     fs: &'f dyn FileSystem,
     encoding: Option<Encoding>,
     sandbox: Sandbox,
+    /// Includes that an include folder could have met too: each with what it read, the folder's
+    /// position, and the folder's file.
+    passed_over: Vec<(Place, PathBuf, usize, PathBuf)>,
     templates: Templates,
     story: quest::Statements,
     /// The canonical paths of the files that have been read.
@@ -132,7 +155,14 @@ impl Loader<'_> {
             Ok(_) if self.stack.len() > MAX_INCLUDE_DEPTH => {
                 reader.stop(at, format!("includes are nested more than {MAX_INCLUDE_DEPTH} deep"));
             }
-            Ok(found) => self.read_included(reader, found, includer, at),
+            Ok(found) => {
+                let other = self.sandbox.in_include_folder(self.fs, written);
+                if let Some((folder, other)) = other.filter(|it| it.1.canonical != found.canonical)
+                {
+                    self.passed_over.push((at, found.shown.clone(), folder, other.shown));
+                }
+                self.read_included(reader, found, includer, at)
+            }
             Err(IncludeError::NotFound { tried, near }) => {
                 self.watched.extend(tried);
                 let name = written.rsplit(['/', '\\']).next().unwrap_or(written);
@@ -149,6 +179,20 @@ impl Loader<'_> {
         }
     }
 
+    /// A folder that gives no file at all, though it has some with the right names, is an add-on
+    /// that has been given in the wrong way.
+    fn check_addons(&self, reader: &mut Reader, layers: &Layers) {
+        for (at, read, folder, unread) in &self.passed_over {
+            if !self.sandbox.holds_any(*folder, self.read.iter()) {
+                unreplaced::in_include_folder(reader, *at, read, unread);
+            }
+        }
+        let is_unread = !self.sandbox.has_read_addon && reader.errors() == 0;
+        if let Some(addon) = layers.folders.first().filter(|_| is_unread) {
+            unreplaced::in_search_path(reader, self.fs, addon);
+        }
+    }
+
     fn read_included(
         &mut self,
         reader: &mut Reader,
@@ -156,10 +200,11 @@ impl Loader<'_> {
         includer: Language,
         at: Place,
     ) {
-        let Resolved { canonical, shown, stored_path } = found;
+        let Resolved { canonical, shown, stored_path, missed } = found;
         let path = shown.to_string_lossy().into_owned();
         let language = language_of(&shown).unwrap_or(includer);
         self.watched.push(shown);
+        self.watched.extend(missed);
         self.read.insert(canonical.clone());
         match self.fs.read(&canonical, READ_LIMIT) {
             Ok(bytes) => {

@@ -3,12 +3,14 @@
 //! A path is first judged by its spelling alone, so a script cannot learn what exists elsewhere,
 //! and then again with its links resolved.
 
+use super::search::{Layers, below, from_entry, is_talker};
 use crate::files::{FileSystem, without_dots};
 use crate::model::Language;
 use crate::suggest::suggest;
 use ahash::AHashMap;
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 // These keep thousands of bad includes quick to refuse.
@@ -26,7 +28,13 @@ struct Root {
 
 #[derive(Default)]
 pub struct Sandbox {
+    /// The search paths come first.
     roots: Vec<Root>,
+    search_paths: usize,
+    /// The entry file's path from a search path.
+    searched_entry: Option<PathBuf>,
+    /// Whether the first search path has given a file.
+    pub has_read_addon: bool,
     /// Canonical paths.
     entry: Option<PathBuf>,
     include_dirs: Vec<PathBuf>,
@@ -39,6 +47,8 @@ pub struct Resolved {
     pub canonical: PathBuf,
     pub shown: PathBuf,
     pub stored_path: String,
+    /// Where it was looked for first, in search paths that lack it.
+    pub missed: Vec<PathBuf>,
 }
 
 pub enum IncludeError {
@@ -50,36 +60,43 @@ pub enum IncludeError {
     Outside,
 }
 
-fn is_named(path: &Path, name: &str) -> bool {
-    path.file_name().is_some_and(|last| last.eq_ignore_ascii_case(name))
-}
-
 impl Sandbox {
-    pub fn new(
+    /// Opens the search paths. Fails with one that is not a folder.
+    pub fn search<'l>(&mut self, fs: &dyn FileSystem, layers: &'l Layers) -> Result<(), &'l Path> {
+        for folder in &layers.folders {
+            self.allow(fs, folder, "").filter(|it| fs.list(it).is_ok()).ok_or(&**folder)?;
+            self.search_paths += 1;
+        }
+        self.searched_entry = layers.entry.clone();
+        Ok(())
+    }
+
+    /// The entry file, from the first search path that has it.
+    pub fn find_entry(&mut self, fs: &dyn FileSystem) -> Option<Resolved> {
+        let entry = self.roots.first()?.canonical.join(self.searched_entry.as_ref()?);
+        self.first_of(fs, &[entry]).ok()
+    }
+
+    /// Opens the entry file's folder, and the include folders.
+    pub fn open(
+        &mut self,
         fs: &dyn FileSystem,
         entry: Option<&Path>,
         language: Language,
         include_dirs: &[PathBuf],
-    ) -> Self {
-        let mut sandbox = Self::default();
+    ) {
         if let Some(shown) = entry.and_then(Path::parent) {
-            sandbox.entry = sandbox.allow(fs, shown, "");
+            self.entry = self.allow(fs, shown, "");
             // Only Valve's own layout opens the folder above. Were every entry to, one mod could read the next.
-            let is_talker = |canonical: &Path| {
-                is_named(canonical, "talker")
-                    && canonical.parent().is_some_and(|up| is_named(up, "scripts"))
-            };
-            if language == Language::Txt && sandbox.entry.as_deref().is_some_and(is_talker) {
-                let canonical_above = sandbox.entry.as_deref().and_then(Path::parent);
+            if language == Language::Txt && self.entry.as_deref().is_some_and(is_talker) {
+                let canonical_above = self.entry.as_deref().and_then(Path::parent);
                 let above = shown.parent().filter(|above| {
                     fs.canonicalize(&Path::new(".").join(above)).ok().as_deref() == canonical_above
                 });
-                sandbox.allow(fs, &above.map_or_else(|| shown.join(".."), Path::to_owned), "../");
+                self.allow(fs, &above.map_or_else(|| shown.join(".."), Path::to_owned), "../");
             }
         }
-        sandbox.include_dirs =
-            include_dirs.iter().filter_map(|dir| sandbox.allow(fs, dir, "")).collect();
-        sandbox
+        self.include_dirs = include_dirs.iter().filter_map(|dir| self.allow(fs, dir, "")).collect();
     }
 
     fn allow(
@@ -101,7 +118,7 @@ impl Sandbox {
         self.entry.clone()
     }
 
-    /// Tries `written` from each of `starts`, and then from each include folder.
+    /// Tries `written` from each of `starts`, and then from each include folder and search path.
     pub fn resolve<'p>(
         &mut self,
         fs: &dyn FileSystem,
@@ -110,16 +127,52 @@ impl Sandbox {
     ) -> Result<Resolved, IncludeError> {
         let written = PathBuf::from(written.replace('\\', "/"));
         let from = |start: &Path| without_dots(&start.join(&written));
-        let candidates: Vec<_> =
-            starts.map(from).chain(self.include_dirs.iter().map(|dir| from(dir))).collect();
+        let search_paths = self.roots[..self.search_paths].first().map(|it| &it.canonical);
+        let others = self.include_dirs.iter().chain(search_paths).map(|dir| from(dir));
+        self.first_of(fs, &Vec::from_iter(starts.map(from).chain(others)))
+    }
 
+    /// A file that `written` would name in an include folder, and the position of that folder.
+    pub fn in_include_folder(
+        &mut self,
+        fs: &dyn FileSystem,
+        written: &str,
+    ) -> Option<(usize, Resolved)> {
+        (0..self.include_dirs.len()).find_map(|position| {
+            let path = without_dots(&self.include_dirs[position].join(written.replace('\\', "/")));
+            let (roots, rest) = self.below_roots(&path)?;
+            Some((position, self.walk(fs, roots.start, &rest).ok()??))
+        })
+    }
+
+    /// Whether any of `files` is in the include folder at `position`.
+    pub fn holds_any<'p>(
+        &self,
+        position: usize,
+        mut files: impl Iterator<Item = &'p PathBuf>,
+    ) -> bool {
+        files.any(|file| file.starts_with(&self.include_dirs[position]))
+    }
+
+    fn first_of(
+        &mut self,
+        fs: &dyn FileSystem,
+        candidates: &[PathBuf],
+    ) -> Result<Resolved, IncludeError> {
         let (mut tried, mut near) = (Vec::new(), None);
-        for candidate in &candidates {
-            let Some((root, rest)) = self.below_a_root(candidate) else { continue };
-            tried.push(self.roots[root].shown.join(rest.iter().collect::<PathBuf>()));
-            match self.walk(fs, root, &rest) {
-                Ok(found) => return found.ok_or(IncludeError::Outside),
-                Err(nearest) => near = near.or(nearest),
+        for candidate in candidates {
+            let Some((roots, rest)) = self.below_roots(candidate) else { continue };
+            let before = tried.len();
+            for root in roots {
+                match self.walk(fs, root, &rest) {
+                    Ok(None) => return Err(IncludeError::Outside),
+                    Ok(Some(found)) => {
+                        self.has_read_addon |= root == 0;
+                        return Ok(Resolved { missed: tried.split_off(before), ..found });
+                    }
+                    Err(nearest) => near = near.or(nearest),
+                }
+                tried.push(self.roots[root].shown.join(rest.iter().collect::<PathBuf>()));
             }
         }
         self.misses += 1;
@@ -130,16 +183,16 @@ impl Sandbox {
         })
     }
 
-    /// The first root that `path` is spelled as being below, and the names that lead down from it.
-    fn below_a_root<'p>(&self, path: &'p Path) -> Option<(usize, Vec<&'p OsStr>)> {
-        self.roots.iter().enumerate().find_map(|(position, root)| {
-            let mut names = path.iter();
-            let is_below = root
-                .canonical
-                .iter()
-                .all(|name| names.next().is_some_and(|n| n.eq_ignore_ascii_case(name)));
-            is_below.then(|| (position, names.collect()))
-        })
+    /// The roots in which to look for `path`, and the names that lead down from them. What is
+    /// spelled as being below one search path is looked for in all.
+    fn below_roots<'p>(&self, path: &'p Path) -> Option<(Range<usize>, Vec<&'p OsStr>)> {
+        let roots = self.roots.iter().enumerate();
+        let mut found = roots.filter_map(|(at, root)| Some((at, below(&root.canonical, path)?)));
+        let searched = found.clone().take_while(|&(at, _)| at < self.search_paths);
+        match searched.min_by_key(|(_, rest)| rest.len()) {
+            Some((_, rest)) => Some((0..self.search_paths, rest)),
+            None => found.next().map(|(at, rest)| (at..at + 1, rest)),
+        }
     }
 
     /// Follows `names` down from a root. `Ok(None)` if a link leads out of every root.
@@ -164,11 +217,12 @@ impl Sandbox {
         }
         let Root { shown, stored_prefix, .. } = &self.roots[root];
         let shown = shown.join(spelled.iter().collect::<PathBuf>());
-        Ok(Some(Resolved {
-            canonical,
-            shown,
-            stored_path: format!("{stored_prefix}{}", spelled.join("/")),
-        }))
+        // So an add-on builds what it would if it were copied over the game.
+        let stored_path = match self.searched_entry.as_ref().filter(|_| root < self.search_paths) {
+            Some(entry) => from_entry(entry, &spelled),
+            None => format!("{stored_prefix}{}", spelled.join("/")),
+        };
+        Ok(Some(Resolved { canonical, shown, stored_path, missed: Vec::new() }))
     }
 
     /// How `folder` spells `name`, which matches in any letter case; or else the nearest name in it.

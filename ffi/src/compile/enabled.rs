@@ -57,6 +57,9 @@ unsafe fn convert(given: &sayso_compile_options) -> Outcome<Options> {
     for &folder in array(given.include_dirs, given.include_dir_count)? {
         options.include_dirs.push(text(folder)?.into());
     }
+    for &folder in array(given.search_paths, given.search_path_count)? {
+        options.search_paths.push(text(folder)?.into());
+    }
     for fact in array(given.fact_weights, given.fact_weight_count)? {
         options.fact_weights.push((text(fact.key)?.into(), Score::from_thousandths(fact.weight)));
     }

@@ -1,5 +1,6 @@
 //! The two script languages, from text to the rule model.
 
+mod addons;
 mod any_text;
 mod corpus;
 mod diagnostics;
