@@ -1252,6 +1252,9 @@ sayso_status sayso_speaker_abandon_talk(sayso_runtime *runtime, sayso_speaker sp
 // A message is from a server that has another build of a database.
 #define SAYSO_NOTICE_OTHER_BUILD 13
 
+// A library, such as the action stack, reports something of its own.
+#define SAYSO_NOTICE_LIBRARY 14
+
 // A query at the moment it is made. It lasts until the callback that was given it returns.
 typedef struct sayso_moment sayso_moment;
 

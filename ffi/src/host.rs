@@ -49,6 +49,8 @@ pub const SAYSO_NOTICE_LINE_CLASH: u32 = 11;
 pub const SAYSO_NOTICE_RECORDING_STOPPED: u32 = 12;
 /// A message is from a server that has another build of a database.
 pub const SAYSO_NOTICE_OTHER_BUILD: u32 = 13;
+/// A library, such as the action stack, reports something of its own.
+pub const SAYSO_NOTICE_LIBRARY: u32 = 14;
 
 /// A query at the moment it is made. It lasts until the callback that was given it returns.
 pub struct sayso_moment<'a> {
@@ -176,6 +178,7 @@ impl Host for Callbacks {
             Notice::LineClash { .. } => SAYSO_NOTICE_LINE_CLASH,
             Notice::RecordingStopped(_) => SAYSO_NOTICE_RECORDING_STOPPED,
             Notice::OtherBuild(_) => SAYSO_NOTICE_OTHER_BUILD,
+            Notice::Library(_) => SAYSO_NOTICE_LIBRARY,
             _ => 0,
         };
         let level = match notice {

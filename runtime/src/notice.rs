@@ -86,6 +86,8 @@ pub enum Notice<'a> {
     /// A [message](crate::Runtime::receive) is from a server whose database of this name is another
     /// build than this runtime's, or is not mounted here.
     OtherBuild(&'a str),
+    /// Something that a [library](crate::library::notify) reports, in its words.
+    Library(&'a str),
 }
 
 /// Why something goes [unsaid](Notice::Unsaid).
@@ -221,6 +223,7 @@ impl fmt::Display for Notice<'_> {
                 "\"{spoken}\" is spoken in place of the previewed \"{previewed}\", which has since been used or changed"
             ),
             Self::RecordingStopped(why) => write!(f, "recording has stopped: {why}"),
+            Self::Library(message) => f.write_str(message),
             Self::OtherBuild(database) => {
                 write!(f, "the server has a build of \"{database}\" that is not mounted here")
             }

@@ -138,3 +138,13 @@ pub fn is_located(runtime: &Runtime, speaker: Speaker) -> bool {
     let status = runtime.state().speakers.get(speaker).map(|it| &it.status);
     status.is_ok_and(|it| it.place.is_some() || it.position.is_some())
 }
+
+/// Gives the runtime's host a [`Notice::Library`](crate::Notice::Library).
+pub fn notify(runtime: &Runtime, message: &str) {
+    runtime.state().callbacks.notify(crate::notice::Notice::Library(message));
+}
+
+/// Whether a log is being kept, so that an [entry](Runtime::log_entry) is worth making.
+pub fn is_recording(runtime: &Runtime) -> bool {
+    runtime.is_recording()
+}
