@@ -12,6 +12,7 @@ use std::io::{self, BufRead, IsTerminal, Read, Write};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 const PROMPT: &str = "sayso> ";
+const IN_A_BLOCK: &str = "  ...> ";
 /// The longest line that a pipe may bring.
 const MAX_LINE_BYTES: u64 = sayso_compiler::limits::MAX_FILE_BYTES as u64;
 
@@ -53,7 +54,8 @@ pub fn run(
         start_watcher(session, disk.clone(), remark);
     }
     let sources = session.lock().sources().clone();
-    from_pipe(&sources, run_line)
+    from_pipe(&sources, run_line)?;
+    session.lock().end_input(out)
 }
 
 /// Gives what there is to tell the user.
@@ -110,8 +112,9 @@ fn from_terminal(
     }
     remark("Type \"help\" for the commands. Tab completes names, and Ctrl-D leaves.");
     loop {
+        let prompt = if session.lock().is_in_block() { IN_A_BLOCK } else { PROMPT };
         shown.set(Some(("", 0)));
-        let typed = editor.readline(PROMPT);
+        let typed = editor.readline(prompt);
         shown.set(None);
         let typed = match typed {
             Ok(typed) => typed,

@@ -20,6 +20,7 @@ pub fn play(input: &[u8]) -> bool {
     for database in [&GAME, &MOD] {
         session.mount_database((**database).clone(), None, &mut show).unwrap();
     }
+    session.limit_steps(500);
     let text = decode(input);
     let lines = (1..).zip(text.lines());
     let failed =

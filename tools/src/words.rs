@@ -151,6 +151,22 @@ impl<'a> Words<'a> {
         self.parsed(parse_time).ok_or_else(|| self.unexpected(A_TIME))
     }
 
+    /// `2..5`, `30s..2min` or `1..3min`, if such a range comes next.
+    pub fn times(&mut self) -> Result<Option<(Time, Time)>> {
+        let Some((low, high)) = self.bare().split_once("..") else { return Ok(None) };
+        let unit = &high[high.trim_end_matches(|c: char| c.is_ascii_alphabetic()).len()..];
+        let low = parse_time(low)
+            .filter(|_| low.ends_with(char::is_alphabetic))
+            .or_else(|| parse_time(&format!("{low}{unit}")));
+        let range = self.parsed(|_| low.zip(parse_time(high)).filter(|(low, high)| low <= high));
+        range.map(Some).ok_or_else(|| self.unexpected("a range of times, such as 2..5 or 1..3min,"))
+    }
+
+    /// Where the next word starts.
+    pub fn position(&self) -> usize {
+        self.at
+    }
+
     fn equals_sign(&self) -> Option<usize> {
         ["=", ":="].into_iter().find(|sign| self.ahead().starts_with(sign)).map(str::len)
     }
@@ -223,6 +239,7 @@ fn parse_time(text: &str) -> Option<Time> {
         "ms" => SECOND / 1000,
         "" | "s" | "sec" | "second" | "seconds" => SECOND,
         "min" | "minute" | "minutes" => 60 * SECOND,
+        "h" | "hour" | "hours" => 3600 * SECOND,
         _ => return None,
     };
     let time = (number.parse::<f64>().ok()? * unit as f64).round();

@@ -3,7 +3,8 @@
 use crate::files::{Disk, check_ahead};
 use crate::output::{Output, remark};
 use crate::{arguments::SourceArgs, prompt};
-use sayso_tools::play::{Session, Settings};
+use sayso::Capacity;
+use sayso_tools::play::{Overrides, PACES, Session, Settings, USUAL_PACE, parse_capacity};
 use sayso_tools::{Failure, FileKind, Result, Workspace, workspace::has_ending};
 use std::{path::PathBuf, sync::Arc};
 
@@ -30,11 +31,32 @@ pub struct Arguments {
     /// Shows each line's id and payload
     #[arg(long)]
     details: bool,
+    /// Leaves out the play file's transcript, and ends with the lines that were heard most
+    #[arg(long)]
+    quiet: bool,
+    /// Makes each line last as long as it takes to say, at so many words a minute [default: 150]
+    #[arg(long, value_name = "N", require_equals = true, value_parser = pace)]
+    pace: Option<Option<u32>>,
+    /// Sets how much room the runtime has, as in speakers=1000
+    #[arg(long, value_name = "NAME=N", value_parser = capacity)]
+    capacity: Vec<(Capacity, u32)>,
     /// Speaks a translated string table, or `pseudo`. Each falls back on the next
     #[arg(long, value_name = "FILE")]
     strings: Vec<PathBuf>,
     #[command(flatten)]
     sources: SourceArgs,
+}
+
+fn pace(text: &str) -> std::result::Result<u32, String> {
+    let pace = text.parse().ok().filter(|pace| PACES.contains(pace));
+    pace.ok_or_else(|| {
+        format!("a pace is from {} to {} words a minute", PACES.start(), PACES.end())
+    })
+}
+
+fn capacity(text: &str) -> std::result::Result<(Capacity, u32), String> {
+    let (name, size) = text.split_once('=').unwrap_or((text, ""));
+    parse_capacity(name, size).map_err(|why| why.to_string())
 }
 
 pub fn run(mut arguments: Arguments, out: &mut Output) -> Result {
@@ -43,6 +65,11 @@ pub fn run(mut arguments: Arguments, out: &mut Output) -> Result {
         if arguments.file.replace(path).is_some() {
             return Err(Failure::Usage("give one play file at a time".into()));
         }
+    }
+    if arguments.quiet && arguments.file.is_none() {
+        return Err(Failure::Usage(
+            "--quiet needs a play file; at the prompt, type \"wear\"".into(),
+        ));
     }
     let wants_prompt = arguments.prompt || arguments.file.is_none();
     out.details = arguments.details;
@@ -71,6 +98,8 @@ impl Arguments {
         let file = self.databases.first().or(self.file.as_ref()).map(|it| &**it);
         let sources = self.sources.on(disk.clone()).in_project_of(file, out)?;
         let mut session = Session::new(Settings { seed: self.seed, sources, lenient: false })?;
+        let pace = self.pace.map(|pace| pace.unwrap_or(USUAL_PACE));
+        session.set_overrides(Overrides { capacities: self.capacity.clone(), pace })?;
         self.run_file(&mut session, disk, out).and(Ok(session))
     }
 
@@ -84,7 +113,11 @@ impl Arguments {
         // It is an input, though it has not been read yet.
         self.file.iter().for_each(|path| disk.watch(path));
         check_ahead(disk, self.record.as_deref(), FileKind::Log)?;
+        if self.quiet {
+            session.begin_quiet();
+        }
         let result = self.file.iter().try_for_each(|path| session.run_file(path, out));
+        let result = result.and_then(|()| if self.quiet { session.end_quiet(out) } else { Ok(()) });
         // The log of a run that failed is the one that is wanted most.
         let (flushed, recorded) = (out.flush(), self.record(session, disk));
         recorded.and(result).and(flushed)

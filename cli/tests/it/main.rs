@@ -5,6 +5,7 @@ mod encodings;
 mod frozen;
 mod header;
 mod logs;
+mod long_runs;
 mod manual;
 mod outputs;
 mod playing;

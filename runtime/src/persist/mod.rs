@@ -2,6 +2,7 @@
 
 mod call;
 mod encodings;
+mod forgetting;
 mod held;
 mod load;
 mod lost;

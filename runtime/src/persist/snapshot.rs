@@ -76,6 +76,11 @@ impl<T: Copy> Rows<T> {
         self.items.get(*start..*self.ends.get(nth)?)
     }
 
+    pub fn empty_each(&mut self) {
+        self.items.clear();
+        self.ends.fill(0);
+    }
+
     pub fn row(&self, nth: usize) -> &[T] {
         self.get(nth).unwrap_or_default()
     }

@@ -64,6 +64,11 @@ pub enum Event {
     Fact(OwnedFact),
     Memory { #[serde(flatten)] fact: OwnedFact, written_by: Option<String>, written_at: Seconds, expires_at: Option<Seconds> },
     Moment { moment: usize, time: Seconds, speaker: String, concept: String, outcome: &'static str },
+    /// A line that `audition` or `find` shows.
+    Listed { line: String, text: String, location: Option<String>, payload: Map<String>, duration: Seconds, #[serde(skip)] is_brief: bool },
+    /// Its times count from the first line.
+    Wear { heard: usize, different: usize, span: Seconds, last_new: Option<Seconds> },
+    WornLine { line: String, rule: String, text: String, heard: usize, soonest: Seconds, median: Seconds },
     Help { form: &'static str, about: &'static str },
 
     // Quests and the director.

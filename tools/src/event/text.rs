@@ -23,6 +23,15 @@ impl Display for Seconds {
     }
 }
 
+/// In whichever unit is easiest to read.
+fn roughly(time: &Seconds) -> String {
+    match time.as_f64() {
+        seconds @ ..120.0 => format!("{seconds:.0} s"),
+        seconds @ ..7200.0 => format!("{:.0} min", seconds / 60.0),
+        seconds => format!("{:.1} h", seconds / 3600.0),
+    }
+}
+
 /// Exactly one line, whatever `text` holds.
 fn row(text: String) -> String {
     printable(&text).into_owned() + "\n"
@@ -124,6 +133,24 @@ impl Event {
             }
             Self::Moment { moment, time, speaker, concept, outcome } => {
                 timed(time, format!("moment {moment}: {speaker} {concept}, {outcome}"))
+            }
+            Self::Listed { line, text, location, payload, duration, is_brief } => {
+                let fields = payload.0.iter().map(|(name, it)| format!(" {name}={it}"));
+                let more = format!(", {:.1} s{}", duration.as_f64(), String::from_iter(fields));
+                row(item(line, location, text) + if *is_brief { "" } else { &more })
+            }
+            Self::Wear { last_new: None, .. } => "No line has been heard.".into(),
+            Self::Wear { heard, different, span, last_new: Some(last_new) } => {
+                let (lines, span, last_new) =
+                    (count(*heard, "line"), roughly(span), roughly(last_new));
+                let repeats = if heard > different { "\n heard   soonest    median" } else { "" };
+                format!(
+                    "Heard {lines} in {span}, {different} different. The last new one came after {last_new}.{repeats}"
+                )
+            }
+            Self::WornLine { line, text, heard, soonest, median, .. } => {
+                let (soonest, median) = (roughly(soonest), roughly(median));
+                row(format!("{heard:6}{soonest:>10}{median:>10}{}", item(line, &None, text)))
             }
             Self::Help { form, about } if form.len() > FORM_WIDTH => {
                 format!("  {form}\n  {:FORM_WIDTH$}  {about}", "")

@@ -45,6 +45,11 @@ impl Session {
     }
 
     fn step(&mut self, elapsed: Time, line_limit: usize) -> Result {
+        self.control.steps += u64::from(elapsed > 0);
+        if self.control.is_spent() {
+            return Err(self.control.spent());
+        }
+        self.waited = self.waited.saturating_add(elapsed);
         self.advance(elapsed, line_limit)?;
         self.update_story()?;
         self.advance(0, line_limit)

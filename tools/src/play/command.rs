@@ -1,7 +1,7 @@
 //! What a line of a play file says. Names are as they were typed.
 
 use crate::facts::Pair;
-use sayso::Time;
+use sayso::{Capacity, Time};
 use std::ops::Range;
 
 /// One line.
@@ -10,10 +10,26 @@ pub struct Statement {
     /// What must hold before the command runs, in the order written, each with its bytes in the
     /// line. Those before a mistake of syntax are here too, so a line's first mistake is reported.
     pub conditions: Vec<(Condition, Range<usize>)>,
+    /// What comes before the command, outermost first.
+    pub flows: Vec<Flow>,
+    /// Where the command starts, after those.
+    pub start: usize,
     /// The command, or what is wrong with how it is written.
     pub command: Result<Command, String>,
     /// The bytes that a mistake in the command points to: the last word that was read.
     pub span: Range<usize>,
+}
+
+/// How often a command or a block runs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Flow {
+    Times(u64),
+    /// Until so much time has passed.
+    For(Time),
+    /// From 0 to 1.
+    Chance(f64),
+    /// One of the block's lines.
+    OneOf,
 }
 
 /// A name that must be known, or an expectation.
@@ -86,6 +102,7 @@ pub enum Command {
     Say(Request),
     /// With no time, until the talk is over.
     Wait(Option<Time>),
+    WaitBetween(Time, Time),
     Stimulus { concept: String, facts: Vec<Pair>, on: Vec<String> },
     SafeMoment(String),
     Cut(String),
@@ -107,7 +124,22 @@ pub enum Command {
     Save(String),
     Load(String),
 
+    /// The parser moves this to the statement's `flows`, and reads on.
+    Prefix(Flow),
+    OpenBlock,
+    CloseBlock,
+    Include(String),
+    Wear(Option<usize>),
+
+    Audition(String),
+    Find(String),
+    Unspend(String),
+    Reset,
+
     Seed(u64),
+    SetCapacities(Vec<(Capacity, u32)>),
+    /// In words a minute.
+    Pace(Option<u32>),
     Note(String),
     Help(Option<String>),
     Quit,
@@ -123,6 +155,17 @@ pub enum Command {
     ClearEnemies,
     DirectorStatus,
     StopDirector,
+}
+
+impl Command {
+    /// Whether it may come before `seed`, since starting afresh loses nothing of it.
+    pub fn is_setup(&self) -> bool {
+        use Command::*;
+        matches!(
+            self,
+            Mount(_) | Seed(_) | EarshotReaches(_) | SetCapacities(_) | Pace(_) | Note(_) | Help(_)
+        )
+    }
 }
 
 /// Whose facts or memory.

@@ -1,7 +1,9 @@
 //! How each command is written. `help`, completion and suggestions all come from this table.
 
-use super::command::{Command, Command::*, Condition, Occasion, Statement};
+use super::command::{Command, Command::*, Condition, Flow, Occasion, Statement};
+use super::flow::{MAX_DEPTH, MAX_STEPS, too_deep};
 use super::parser::Parser;
+use super::{PACES, USUAL_PACE};
 use crate::facts::excerpt;
 use crate::{Failure, Result, did_you_mean, level, words::Words};
 use sayso_story::{Phase, Report as Player, Status};
@@ -12,12 +14,14 @@ use sayso_story::{Phase, Report as Player, Status};
 /// complete. Brackets mark what is optional, and `...` what may be repeated.
 pub struct Form(pub &'static str, pub &'static str, fn(&mut Parser<'_>) -> Result<Command>);
 
-pub const SUBJECTS: [(&str, &[Form]); 8] = [
+pub const SUBJECTS: [(&str, &[Form]); 10] = [
     ("Speakers, and who hears", CAST),
     ("Facts and memory", KNOWLEDGE),
     ("Talk", TALK),
     ("Checking", CHECKING),
     ("Finding out why", WHY),
+    ("Trying lines out", TRYING),
+    ("Long runs", FLOW),
     ("Files", FILES),
     ("The session", SESSION),
     ("The story", STORY),
@@ -68,7 +72,8 @@ const KNOWLEDGE: &[Form] = &[
 #[rustfmt::skip]
 const TALK: &[Form] = &[
     Form("say SPEAKER CONCEPT [KEY=VALUE...]", "Raises a concept on a speaker", |p| p.request().map(Say)),
-    Form("wait [TIME]", "Lets time pass. With no time, until the talk is over", |p| p.optional(|p| p.time()).map(Wait)),
+    Form("wait [TIME]", "Lets time pass. With no time, until the talk is over", wait),
+    Form("wait TIME..TIME", "Lets a random time in that range pass", wait),
     Form("stimulus CONCEPT [KEY=VALUE...] on SPEAKER...", "Lets those speakers notice something, and react", stimulus),
     Form("safe moment SPEAKER", "Lets a speaker give the reactions that it is holding", |p| p.speaker().map(SafeMoment)),
     Form("cut SPEAKER", "Cuts off the speaker's line", |p| p.speaker().map(Cut)),
@@ -113,6 +118,43 @@ const WHY: &[Form] = &[
 ];
 
 #[rustfmt::skip]
+const TRYING: &[Form] = &[
+    Form("find WORDS", "Lists the lines that have all these words in their text or id", |p| p.rest("a word").map(Find)),
+    Form("audition LINE|RULE", "Shows a line, or a rule's lines, and changes nothing", |p| p.name("a line or a rule", Condition::RuleOrLine).map(Audition)),
+    Form("unspend RULE|LINE", "Takes back its once and cooldown, and returns its lines to their rounds", |p| {
+        p.name("a rule or a line", Condition::RuleOrLine).map(Unspend)
+    }),
+    Form("reset", "Forgets all that was said. Speakers and facts stay", |_| Ok(Reset)),
+    Form("pace [NUMBER|off]", "Makes lines last as long as they take to say, at so many words a minute", |p| {
+        let number = |p: &mut Parser<'_>| p.parsed(|word| word.parse().ok().filter(|it| PACES.contains(it)));
+        let wanted = format!("a number of words a minute, from {} to {},", PACES.start(), PACES.end());
+        p.unless("off", |p| if p.is_done() { Ok(USUAL_PACE) } else { number(p).ok_or_else(|| p.unexpected(&wanted)) }).map(Pace)
+    }),
+];
+
+#[rustfmt::skip]
+const FLOW: &[Form] = &[
+    Form("include FILE", "Runs another play file", |p| p.rest("a file").map(Include)),
+    Form("repeat NUMBER COMMAND|{", "Runs a command, or the lines up to a }, so many times", |p| {
+        let times = p.parsed(|word| word.parse().ok().filter(|&times| times <= MAX_STEPS));
+        let times = times.ok_or_else(|| p.unexpected(&format!("a whole number up to {MAX_STEPS}, or \"for\" and a time,")))?;
+        p.keyword("times");
+        Ok(Prefix(Flow::Times(times)))
+    }),
+    Form("repeat for TIME COMMAND|{", "The same, until that much time has passed", |p| Ok(Prefix(Flow::For(p.time()?)))),
+    Form("chance PERCENT COMMAND|{", "Runs it that share of the time", |p| {
+        let percent = p.parsed(|word| word.strip_suffix('%')?.parse().ok().filter(|it| (0.0..=100.0).contains(it)));
+        percent.map(|it: f64| Prefix(Flow::Chance(it / 100.0))).ok_or_else(|| p.unexpected("a percentage, such as 30%,"))
+    }),
+    Form("one of {", "Runs one of the lines up to the }, picked at random", |p| {
+        if p.is_at("{") { Ok(Prefix(Flow::OneOf)) } else { Err(p.unexpected("\"{\"")) }
+    }),
+    Form("wear [NUMBER]", "Lists the lines heard most, and how soon they came round again", |p| {
+        p.optional(|p| p.parsed(|word| word.parse().ok()).ok_or_else(|| p.unexpected("a whole number"))).map(Wear)
+    }),
+];
+
+#[rustfmt::skip]
 const FILES: &[Form] = &[
     Form("mount FILE", "Mounts a database or a script beside the others", |p| p.rest("a file").map(Mount)),
     Form("unmount DB", "Unmounts one, by its name or its path", |p| p.rest("a database").map(Unmount)),
@@ -130,6 +172,9 @@ const FILES: &[Form] = &[
 const SESSION: &[Form] = &[
     Form("seed NUMBER", "Sets where chance comes from. It must come first", |p| {
         p.parsed(|word| word.parse().ok()).map(Seed).ok_or_else(|| p.unexpected("a whole number"))
+    }),
+    Form("capacity NAME=NUMBER...", "Sets how much room the runtime has. It must come first", |p| {
+        p.some(|p| p.words.fact().and_then(|(name, size)| super::capacities::parse(&name, &size))).map(SetCapacities)
     }),
     Form("note TEXT", "Puts a heading in the transcript", |p| p.rest("the text").map(Note)),
     Form("help [COMMAND]", "Lists the commands", |p| p.optional(|p| p.rest("a command")).map(Help)),
@@ -208,9 +253,34 @@ pub fn no_such_command(name: &str) -> Failure {
 /// `expect quest Barks`, a speaker who is called "quest" comes first.
 pub fn parse(line: &str, is_speaker: impl Fn(&str) -> bool) -> Option<Statement> {
     let mut p = Parser { words: Words::new(line), conditions: Vec::new() };
-    let command = (!p.is_done()).then(|| find_form(&mut p, is_speaker)?.2(&mut p))?;
+    let (mut flows, mut start) = (Vec::new(), 0);
+    let mut command = (!p.is_done()).then(|| read_command(&mut p, &is_speaker))?;
+    while let Ok(Prefix(flow)) = command {
+        flows.push(flow);
+        start = p.position();
+        command = match flows.len() {
+            MAX_DEPTH => Err(too_deep()),
+            _ if p.is_done() || p.is_at("}") => Err(p.unexpected("a command or a {")),
+            _ => read_command(&mut p, &is_speaker),
+        };
+    }
     let command = command.and_then(|it| p.finish().and(Ok(it))).map_err(|why| why.to_string());
-    Some(Statement { command, span: p.span(), conditions: p.conditions })
+    Some(Statement { command, flows, start, span: p.span(), conditions: p.conditions })
+}
+
+fn read_command(p: &mut Parser<'_>, is_speaker: impl Fn(&str) -> bool) -> Result<Command> {
+    if p.keyword("}") {
+        Ok(CloseBlock)
+    } else if p.keyword("{") {
+        let crowded = || {
+            Failure::new(
+                "a { ends its line; put the commands below it, or for one command leave it out",
+            )
+        };
+        p.finish().map(|()| OpenBlock).map_err(|_| crowded())
+    } else {
+        find_form(p, is_speaker)?.2(p)
+    }
 }
 
 /// Takes a command's opening keywords.
@@ -249,6 +319,13 @@ fn add_speaker(p: &mut Parser<'_>) -> Result<Command> {
     let name = p.after("as", |p| p.word("a name"))?.unwrap_or_else(|| label.clone());
     p.need(Condition::Word(name.clone()));
     Ok(AddSpeaker { label, name, facts: p.all(Parser::fact)? })
+}
+
+fn wait(p: &mut Parser<'_>) -> Result<Command> {
+    match p.times()? {
+        Some((low, high)) => Ok(WaitBetween(low, high)),
+        None => p.optional(|p| p.time()).map(Wait),
+    }
 }
 
 fn point(p: &mut Parser<'_>) -> Result<[f32; 3]> {

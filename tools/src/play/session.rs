@@ -1,18 +1,15 @@
 //! A runtime, and all that a play file has done to it.
 
-use super::{Command, Statement, host::SharedGame, mounts::Mounts, parse, transcript::Transcript};
-use crate::event::{Event, Remark, Seconds};
+use super::{Command, Statement, capacities, flow::Control};
+use super::{host::SharedGame, mounts::Mounts, transcript::Transcript};
+use crate::event::{Event, Seconds};
 use crate::production::Strings;
-use crate::{Failure, Result, Sink, Sources, words::Words};
-use sayso::{Config, Database, Runtime, language::Languages};
-use sayso_compiler::{Diagnostic, Severity};
+use crate::{Failure, Result, Sink, Sources};
+use sayso::{Capacity, Config, Database, Runtime, Time, language::Languages};
 use sayso_story::{Role, Story};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-
-/// How much of a faulty line is shown on either side of the fault's start.
-const CONTEXT: usize = 120;
 
 #[derive(Clone, Default)]
 pub struct Settings {
@@ -24,9 +21,24 @@ pub struct Settings {
     pub lenient: bool,
 }
 
+/// What flags say, in place of anything that the play file does.
+#[derive(Clone, Default)]
+pub struct Overrides {
+    pub capacities: Vec<(Capacity, u32)>,
+    /// In words a minute.
+    pub pace: Option<u32>,
+}
+
 pub struct Session {
     pub(super) runtime: Runtime,
     pub(super) settings: Settings,
+    pub(super) overrides: Overrides,
+    pub(super) control: Control,
+    pub(super) pace: Option<u32>,
+    /// All the time that has passed, whatever has been loaded.
+    pub(super) waited: Time,
+    /// While the transcript is left out, the notices that have been shown.
+    quiet: Option<HashSet<String>>,
     pub(super) game: SharedGame,
     pub(super) mounts: Mounts,
     pub(super) transcript: Transcript,
@@ -67,6 +79,11 @@ impl Session {
         Ok(Self {
             runtime,
             settings,
+            overrides: Overrides::default(),
+            control: Control::default(),
+            pace: None,
+            waited: 0,
+            quiet: None,
             game,
             mounts: Mounts::default(),
             transcript: Transcript::default(),
@@ -92,11 +109,42 @@ impl Session {
         }
         let mut config = self.runtime.config().clone();
         change(&mut config);
+        capacities::apply(&self.overrides.capacities, &mut config);
+        capacities::check(&config)?;
         let (mut runtime, game) = new_runtime(config)?;
         self.mounts.move_to(&mut runtime)?;
         game.lock().notices.clear();
         (self.runtime, self.game, self.story) = (runtime, game, None);
         Ok(())
+    }
+
+    /// Call it before anything is run.
+    pub fn set_overrides(&mut self, overrides: Overrides) -> Result {
+        self.overrides = overrides;
+        if self.overrides.capacities.is_empty() { Ok(()) } else { self.reconfigure(|_| {}) }
+    }
+
+    /// Leaves the transcript out from now on, and shows each notice only once.
+    pub fn begin_quiet(&mut self) {
+        self.quiet = Some(HashSet::new());
+    }
+
+    /// Ends that, and sums up what was heard.
+    pub fn end_quiet(&mut self, sink: &mut dyn Sink) -> Result {
+        self.quiet = None;
+        self.wear(None);
+        self.deliver(sink)
+    }
+
+    fn is_hushed(&mut self, event: &Event) -> bool {
+        use Event::*;
+        self.quiet.as_mut().is_some_and(|shown| match event {
+            Notice { message, .. } => !shown.insert(message.clone()),
+            Chosen(_) | Line { .. } | Stopped { .. } | Silence(_) | Waiting(_) | Dropped(_) => true,
+            Change { .. } | Journal { .. } | Phase { .. } | Spawn(_) | Despawn(_) => true,
+            Saved { .. } | Loaded { .. } => true,
+            _ => false,
+        })
     }
 
     pub(super) fn now(&self) -> Seconds {
@@ -121,10 +169,10 @@ impl Session {
         self.has_quit
     }
 
-    fn deliver(&mut self, sink: &mut dyn Sink) -> Result {
+    pub(super) fn deliver(&mut self, sink: &mut dyn Sink) -> Result {
         std::mem::take(&mut self.events).into_iter().try_for_each(|mut event| {
             self.translate_story(&mut event);
-            sink.emit(event)
+            if self.is_hushed(&event) { Ok(()) } else { sink.emit(event) }
         })
     }
 
@@ -156,61 +204,13 @@ impl Session {
         self.deliver(sink).and(settled)
     }
 
-    pub fn run_file(&mut self, path: &Path, sink: &mut dyn Sink) -> Result {
-        self.settings.sources.workspace.watch(path);
-        let text = self.settings.sources.read_text(path, sink)?;
-        self.folder = path.parent().unwrap_or(path).into();
-        self.run_text(&path.display().to_string(), &text, sink)
-    }
-
-    /// Runs lines until one fails. `file` is what its error calls them.
-    pub fn run_text(&mut self, file: &str, text: &str, sink: &mut dyn Sink) -> Result {
-        (1..)
-            .zip(text.lines())
-            .try_for_each(|(number, line)| self.run_line(file, number, line, sink))
-    }
-
-    /// Runs one line, and emits its mistakes. At the prompt, `number` is 0.
-    pub fn run_line(&mut self, file: &str, number: u32, line: &str, sink: &mut dyn Sink) -> Result {
-        let statement = parse(line, |label| self.find_speaker(label).is_some());
-        let Some(statement) = statement.filter(|_| !self.has_quit) else { return Ok(()) };
-        let (result, warnings) = (self.execute(&statement), std::mem::take(&mut self.warnings));
-        self.deliver(sink)?;
-        if self.settings.lenient {
-            return Ok(());
-        }
-        let mut report = |severity, code, message: String, span: Range<usize>| {
-            let mut it = Diagnostic::in_file(file, severity, code, message);
-            let offset = line[..span.start].chars().count();
-            let skipped = offset.saturating_sub(CONTEXT);
-            (it.line, it.column) = (number, offset as u32 + 1);
-            (it.length, it.source_offset) =
-                (line[span].chars().count() as u32, (offset - skipped) as u32);
-            if it.is_error() {
-                it.source_line = line.chars().skip(skipped).take(2 * CONTEXT).collect();
-            }
-            sink.emit(Remark::Mistake(it.into()).into())
-        };
-        warnings
-            .into_iter()
-            .try_for_each(|it| report(Severity::Warning, "unknown-name", it, 0..0))?;
-        let Err((failure, span)) = result else { return Ok(()) };
-        let code = if Words::new(line).is_at("expect") { "expect" } else { "command" };
-        report(Severity::Error, code, failure.to_string(), span).and(Err(Failure::Reported))
-    }
-
     /// A failure comes with the bytes of the line that it points to.
-    fn execute(
+    pub(super) fn execute(
         &mut self,
         statement: &Statement,
     ) -> std::result::Result<(), (Failure, Range<usize>)> {
-        if !matches!(
-            statement.command,
-            Ok(Command::Mount(_)
-                | Command::Note(_)
-                | Command::Seed(_)
-                | Command::EarshotReaches(_))
-        ) {
+        let is_setup = |it: &Command| it.is_setup() && !matches!(it, Command::Help(_));
+        if !statement.command.as_ref().is_ok_and(is_setup) {
             self.mount_project().map_err(|failure| (failure, 0..0))?;
         }
         for (condition, span) in &statement.conditions {

@@ -1,6 +1,6 @@
 //! Who said what, when: made into events as it happens, and kept for `expect`.
 
-use super::{Session, host::Traced};
+use super::{Session, flow::STEPS_FOR_A_LINE, host::Traced};
 use crate::event::{Chosen, Event, Listener, Map, Seconds, Unspoken};
 use crate::facts::text_of;
 use sayso::{Cue, CueKind, Outcome, Payload, StopReason, Time, language::Subject};
@@ -13,6 +13,8 @@ pub struct Spoken {
     subtitle: String,
     pub listeners: Vec<Listener>,
     pub stop: Option<StopReason>,
+    /// When it started, by a clock that no load turns back.
+    pub waited: Time,
 }
 
 #[derive(Default)]
@@ -20,6 +22,8 @@ pub struct Transcript {
     lines: Vec<Spoken>,
     /// How many lines `expect` has dealt with.
     checked: usize,
+    /// How many came before the latest `reset`.
+    forgotten: usize,
     /// The position of each line, by ticket.
     by_ticket: HashMap<u64, usize>,
     moments_shown: usize,
@@ -34,6 +38,14 @@ impl Transcript {
 
     pub fn next_unchecked(&self) -> Option<&Spoken> {
         self.lines.get(self.checked)
+    }
+
+    pub fn since_reset(&self) -> &[Spoken] {
+        &self.lines[self.forgotten..]
+    }
+
+    pub fn start_afresh(&mut self) {
+        (self.checked, self.forgotten) = (self.lines.len(), self.lines.len());
     }
 
     pub fn check_off(&mut self, count: usize) {
@@ -60,6 +72,7 @@ impl Session {
         let mut news = Vec::new();
         while self.runtime.poll().is_some() {
             news.extend(self.take_cue());
+            self.time_words();
             self.time_translation();
         }
         let (cues, first) = (news.len(), self.transcript.moments_shown);
@@ -117,13 +130,18 @@ impl Session {
                     subtitle: chosen.text.clone(),
                     listeners: listeners.clone(),
                     stop: None,
+                    waited: self
+                        .waited
+                        .saturating_sub(self.runtime.now().saturating_sub(cue.time())),
                 };
+                self.control.steps += STEPS_FOR_A_LINE;
                 self.transcript.by_ticket.insert(cue.ticket().to_bits(), self.transcript.len());
                 self.transcript.lines.push(spoken);
                 for Listener { knows_as, .. } in &mut listeners {
                     *knows_as = self.translated(Subject::Name(knows_as), knows_as);
                 }
-                let (payload, audience) = (self.payload(cue), self.audience(cue, &listeners));
+                let (payload, audience) =
+                    (self.payload(cue.payload()), self.audience(cue, &listeners));
                 Event::Line { chosen, payload, listeners, audience }
             }
             CueKind::Stopped(reason) => {
@@ -138,13 +156,16 @@ impl Session {
         Some((cue.time(), event))
     }
 
-    fn payload(&self, cue: Cue<'_>) -> Map<String> {
+    pub(super) fn payload<'a>(
+        &self,
+        fields: impl Iterator<Item = (&'a str, Payload<'a>)>,
+    ) -> Map<String> {
         let text = |field| match field {
             Payload::Text(text) => text.to_owned(),
             Payload::Value(value) => text_of(&self.runtime, value),
             _ => String::new(),
         };
-        Map(cue.payload().map(|(name, field)| (name.into(), text(field))).collect())
+        Map(fields.map(|(name, field)| (name.into(), text(field))).collect())
     }
 
     /// Who hears a line, unless everyone does and knows the speaker by name.

@@ -2,15 +2,17 @@
 
 mod cast;
 mod knowledge;
+mod lines;
 mod saves;
 mod story;
+mod wear;
 mod why;
 
 use super::command::{Command, Command::*, Request};
-use super::{Session, grammar};
+use super::{Session, capacities, grammar};
 use crate::event::Event;
 use crate::{Failure, Result};
-use sayso::{Fact, Outcome, Speaker, Ticket, Voices, Word};
+use sayso::{Fact, Outcome, Speaker, Ticket, Time, Voices, Word};
 
 impl Session {
     pub(super) fn run(&mut self, command: &Command) -> Result {
@@ -54,6 +56,10 @@ impl Session {
             Say(request) => self.say(request)?,
             Wait(Some(time)) => self.wait(*time)?,
             Wait(None) => self.wait_for_quiet()?,
+            WaitBetween(low, high) => {
+                let more = self.draw() * (high - low) as f64;
+                self.wait(low + more as Time)?
+            }
             Stimulus { concept, facts, on } => {
                 let (concept, facts) = (self.word(concept)?, self.facts(facts)?);
                 self.check_concept(concept);
@@ -95,6 +101,16 @@ impl Session {
             Save(file) => self.save(file)?,
             Load(file) => self.load(file)?,
 
+            Prefix(_) | OpenBlock | CloseBlock | Include(_) => {} // They are done in `flow`.
+            Wear(most) => self.wear(*most),
+
+            Audition(name) => self.audition(name)?,
+            Find(words) => self.find_lines(words),
+            Unspend(name) => self.unspend(name)?,
+            Reset => self.reset()?,
+
+            SetCapacities(sizes) => self.reconfigure(|config| capacities::apply(sizes, config))?,
+            Pace(pace) => self.pace = *pace,
             Seed(seed) => {
                 let seed = self.settings.seed.unwrap_or(*seed);
                 self.reconfigure(|config| config.seed = seed)?
@@ -120,8 +136,7 @@ impl Session {
                 story.stop_director(runtime)?
             }
         }
-        self.has_begun |=
-            !matches!(command, Mount(_) | Seed(_) | EarshotReaches(_) | Note(_) | Help(_));
+        self.has_begun |= !command.is_setup();
         Ok(())
     }
 
