@@ -23,7 +23,7 @@
 // CALLBACKS
 //   They must return: no exception and no longjmp may leave one. Inside one, use the sayso_moment_
 //   functions. Any call on the same runtime gives SAYSO_ERROR_IN_CALLBACK, except one that only
-//   reads it inside another that only reads it.
+//   reads it inside another that only reads it. Actions' callbacks differ: see sayso_action_context.
 //
 // MEMORY
 //   Only calls that open, compile or say "Allocates" allocate. The rest never do, even when they
@@ -70,6 +70,9 @@ extern "C" {
 
 // Quests and the director.
 #define SAYSO_FEATURE_STORY 8
+
+// The action stack and group behaviours.
+#define SAYSO_FEATURE_AGENTS 16
 
 // `SAYSO_OK`, `SAYSO_NONE`, or a negative `SAYSO_ERROR_` code. Later releases may add errors.
 typedef int32_t sayso_status;
@@ -2236,6 +2239,305 @@ sayso_status sayso_director_active_areas(const sayso_runtime *runtime,
                                          uint32_t *areas,
                                          size_t capacity,
                                          size_t *count);
+
+// ==== The action stack: classes of action, and their results. It needs `SAYSO_FEATURE_AGENTS` ====
+
+// The most bytes of state that an action has. It is aligned as a `uint64_t` is.
+#define SAYSO_ACTION_STATE_BYTES 128
+
+// The most facts that an event has.
+#define SAYSO_ACTION_EVENT_FACTS 8
+
+// Carry on. For an event: no response, so it goes on to the next action.
+#define SAYSO_ACTION_CONTINUE 0
+
+// End this action, and start another in its place.
+#define SAYSO_ACTION_CHANGE_TO 1
+
+// Bury this action under another, until that is done.
+#define SAYSO_ACTION_SUSPEND_FOR 2
+
+// End this action, and resume the one that it buried.
+#define SAYSO_ACTION_DONE 3
+
+// Carry on. An event goes no further, and until the next update this action's responses of lower
+// priority are ignored.
+#define SAYSO_ACTION_SUSTAIN 4
+
+// Only in a history: the behaviour was added.
+#define SAYSO_ACTION_BEGIN 5
+
+// Only in a history: endless transitions were stopped.
+#define SAYSO_ACTION_STOPPED 6
+
+// The usual priority of a response to an event.
+#define SAYSO_RESPONSE_TRY 0
+
+// It outranks that.
+#define SAYSO_RESPONSE_IMPORTANT 1
+
+// It outranks both. If another replaces its transition, there is a notice.
+#define SAYSO_RESPONSE_CRITICAL 2
+
+// An action that has yet to start. Make one with `sayso_action_make`. All zeros is none.
+typedef struct sayso_action {
+    // The name of its class.
+    char name[64];
+    // How many bytes of state it was given.
+    size_t state_size;
+    // Those bytes, and then zeros.
+    uint64_t state[16];
+} sayso_action;
+
+// An action's result. Make one with the functions below.
+typedef struct sayso_transition {
+    // From `SAYSO_ACTION_CONTINUE` to `SAYSO_ACTION_SUSTAIN`.
+    uint32_t kind;
+    // A `SAYSO_RESPONSE_` constant. Of one action's responses to events between two updates, the
+    // highest counts, and of equals the latest.
+    uint32_t priority;
+    // What it changes to or suspends for.
+    struct sayso_action next;
+    // Why.
+    char reason[64];
+} sayso_transition;
+
+// Something that has happened to an actor.
+typedef struct sayso_action_event {
+    // Which kind, in the game's own words.
+    sayso_word name;
+    // The game's own number, such as an entity's id.
+    uint64_t subject;
+    // Its details.
+    const sayso_fact *facts;
+    // How many there are: at most `SAYSO_ACTION_EVENT_FACTS`.
+    size_t fact_count;
+} sayso_action_event;
+
+// What an action's callback is given, until it returns. Only sayso makes one, so it may grow.
+typedef struct sayso_action_context {
+    // Unlike other callbacks, these may make any call on the runtime, except to update actions,
+    // register a class, save, load, start a log or destroy it.
+    sayso_runtime *runtime;
+    // The class's `user`.
+    void *user;
+    // The action's state, which moves between callbacks. `child` and `answer` get a copy.
+    void *state;
+    // The actor. In `end`, the speaker may have been removed.
+    sayso_speaker speaker;
+    // Its lasting id.
+    uint64_t id;
+    // In an update, the time since the actor's last. In an event or a query, 0.
+    sayso_time elapsed;
+    // The time since this action started.
+    sayso_time age;
+} sayso_action_context;
+
+// A callback that may make a transition.
+typedef struct sayso_transition (*sayso_action_fn)(const struct sayso_action_context *context);
+
+// A kind of action. Any callback may be null. Each action that starts gets one `end`, though
+// perhaps no `update`. Children start, update, suspend, resume and end before their parent.
+typedef struct sayso_action_class {
+    // Set by `SAYSO_INIT`.
+    size_t size;
+    // What transitions, saves and logs call it: 1 to 31 bytes. It is copied.
+    const char *name;
+    // How many bytes of state each has. A save holds them as they are, so they should have no
+    // padding, pointer, handle, key or word: name speakers by their lasting ids.
+    size_t state_size;
+    // Raise it when the state changes its meaning. A load loses actions of another version or size.
+    uint32_t version;
+    // Passed to each callback.
+    void *user;
+    // Gives the action that runs inside this one, if any. It is asked just before `start`.
+    struct sayso_action (*child)(const struct sayso_action_context *context);
+    // It has been changed to, suspended for, or added.
+    sayso_action_fn start;
+    // Does its work.
+    sayso_action_fn update;
+    // It is about to be buried, or its parent is. An action that this leads to is buried too, and
+    // starts when it is uncovered.
+    sayso_action_fn suspend;
+    // It is uncovered, and has no response waiting that would end or bury it again.
+    sayso_action_fn resume;
+    // It is over, for whatever reason.
+    void (*end)(const struct sayso_action_context *context);
+    // Responds to an event. The response takes effect in the actor's next update.
+    struct sayso_transition (*on_event)(const struct sayso_action_context *context,
+                                        const struct sayso_action_event *event);
+    // Answers a query through `value` and returns true, or returns false to pass it on.
+    bool (*answer)(const struct sayso_action_context *context,
+                   const sayso_request *query,
+                   sayso_value *value);
+} sayso_action_class;
+
+// An action of the class called `name`, with a copy of `state`, which must be of the class's size.
+// Null and 0 give it zeros. It is checked when it is used.
+struct sayso_action sayso_action_make(const char *name, const void *state, size_t state_size);
+
+// `SAYSO_ACTION_CONTINUE`.
+struct sayso_transition sayso_action_continue(void);
+
+// `SAYSO_ACTION_CHANGE_TO`. The first 63 bytes of a reason are copied.
+struct sayso_transition sayso_action_change_to(struct sayso_action next, const char *reason);
+
+// `SAYSO_ACTION_SUSPEND_FOR`.
+struct sayso_transition sayso_action_suspend_for(struct sayso_action next, const char *reason);
+
+// `SAYSO_ACTION_DONE`.
+struct sayso_transition sayso_action_done(const char *reason);
+
+// `SAYSO_ACTION_SUSTAIN`.
+struct sayso_transition sayso_action_sustain(void);
+
+// ==== The action stack: actors. It needs `SAYSO_FEATURE_AGENTS` ====
+
+// An action that has not started.
+#define SAYSO_ACTION_WAITING 0
+
+// One that is updated.
+#define SAYSO_ACTION_RUNNING 1
+
+// One that is buried, or whose parent is.
+#define SAYSO_ACTION_SUSPENDED 2
+
+// The room that the action stack reserves, once.
+typedef struct sayso_actions_config {
+    // Set by `SAYSO_INIT`.
+    size_t size;
+    // Speakers that have behaviours.
+    uint32_t actors;
+    // Behaviours of each actor.
+    uint32_t behaviours;
+    // Actions of all actors together, with those that are buried and children.
+    uint32_t actions;
+    // Actions in any one stack.
+    uint32_t depth;
+    // Events that follow from one event, or from one actor's update.
+    uint32_t events;
+    // Transitions that each actor remembers.
+    uint32_t history;
+    // Starts and resumes in one update of one behaviour. More are taken to be endless.
+    uint32_t transitions;
+    // 0.
+    uint32_t reserved;
+} sayso_actions_config;
+
+// The answer to a query, and who gave it.
+typedef struct sayso_query_answer {
+    // Yes is the number 1, and no is 0. It is missing if there is no answer.
+    sayso_value value;
+    // The identity of the rule that gave it, or 0. `sayso_request_explain` says why that won.
+    uint64_t rule_id;
+    // The behaviour that gave it, or "".
+    char behaviour[32];
+    // Its action that did, or "".
+    char action[32];
+} sayso_query_answer;
+
+// One action of an actor.
+typedef struct sayso_action_frame {
+    // The name of its behaviour.
+    char behaviour[32];
+    // Its own.
+    char action[32];
+    // How many parents it has.
+    uint32_t level;
+    // `SAYSO_ACTION_WAITING`, `_RUNNING` or `_SUSPENDED`.
+    uint32_t status;
+    // When it started, or began to wait.
+    sayso_time since;
+} sayso_action_frame;
+
+// A transition that was made.
+typedef struct sayso_action_record {
+    // When.
+    sayso_time time;
+    // In which behaviour.
+    char behaviour[32];
+    // Whose result it was.
+    char action[32];
+    // The action that it led to, or "".
+    char next[32];
+    // The reason that was given.
+    char reason[64];
+    // `SAYSO_ACTION_BEGIN`, `_CHANGE_TO`, `_SUSPEND_FOR`, `_DONE` or `_STOPPED`.
+    uint32_t kind;
+} sayso_action_record;
+
+// Fills in the default settings: 64 actors and 512 actions.
+sayso_status sayso_actions_config_default(struct sayso_actions_config *config);
+
+// Gives the runtime an action stack, once. A null `config` gives the defaults. From then on saves,
+// loads and logs take it in; before, a save that has actions is refused. Like destroying the
+// runtime, a load replaces actions without ending them. Allocates.
+sayso_status sayso_actions_start(sayso_runtime *runtime, const struct sayso_actions_config *config);
+
+// Adds a kind of action. Register them all before a load, which loses those that it does not know.
+// Allocates.
+sayso_status sayso_action_register(sayso_runtime *runtime, const sayso_action_class *action_class);
+
+// Updates every actor that is not parked, in the order they were added. Call it after `sayso_advance`.
+//
+// A transition that makes no sense, or that there is no room for, is not made, and gives a notice.
+// The rest of the update happens, and an error is returned.
+sayso_status sayso_actions_update(sayso_runtime *runtime);
+
+// Updates one actor, for a game that spreads them over frames.
+sayso_status sayso_actor_update(sayso_runtime *runtime, sayso_speaker speaker);
+
+// Gives a speaker a behaviour, which runs beside its others. Its name takes 1 to 31 bytes. `first`
+// starts in the next update. A behaviour whose last action is done can be added again.
+sayso_status sayso_actor_add(sayso_runtime *runtime,
+                             sayso_speaker speaker,
+                             const char *behaviour,
+                             sayso_action first);
+
+// Ends all of an actor's actions, and forgets it. The speaker stays. If the speaker is removed
+// instead, the next update does this. From inside an action, the ends come once the update, event
+// or query in hand is over, and the actor gets no other callback.
+sayso_status sayso_actor_remove(sayso_runtime *runtime, sayso_speaker speaker);
+
+// Offers an event to each of the actor's behaviours: to the innermost child, then to the actions
+// that it has buried, then to its parent, until one responds. From inside an action, it arrives
+// once the update, event or query in hand is over.
+sayso_status sayso_actor_send(sayso_runtime *runtime,
+                              sayso_speaker speaker,
+                              const sayso_action_event *event);
+
+// Asks the speaker's actions in that same order, one behaviour after another, and then the rules.
+// Actions that are in a callback are passed over. `SAYSO_NONE` if nobody answers.
+sayso_status sayso_actor_ask(sayso_runtime *runtime,
+                             const sayso_request *query,
+                             struct sayso_query_answer *answer);
+
+// Asks only the rules: gives the `answer` field of the line that raising `query` would choose. That
+// is a number, yes, no, or a word that the game has named. Nothing is spoken or spent.
+sayso_status sayso_rules_ask(sayso_runtime *runtime,
+                             const sayso_request *query,
+                             struct sayso_query_answer *answer);
+
+// Lists the actors, in the order of updates.
+sayso_status sayso_actor_list(const sayso_runtime *runtime,
+                              sayso_speaker *speakers,
+                              size_t capacity,
+                              size_t *count);
+
+// Lists an actor's actions: each behaviour from its top down, with each action followed by its
+// child's stack.
+sayso_status sayso_actor_stack(const sayso_runtime *runtime,
+                               sayso_speaker speaker,
+                               struct sayso_action_frame *frames,
+                               size_t capacity,
+                               size_t *count);
+
+// Lists an actor's last transitions, oldest first.
+sayso_status sayso_actor_history(const sayso_runtime *runtime,
+                                 sayso_speaker speaker,
+                                 struct sayso_action_record *records,
+                                 size_t capacity,
+                                 size_t *count);
 
 // ==== Inline helpers ====
 

@@ -23,7 +23,7 @@
 // CALLBACKS
 //   They must return: no exception and no longjmp may leave one. Inside one, use the sayso_moment_
 //   functions. Any call on the same runtime gives SAYSO_ERROR_IN_CALLBACK, except one that only
-//   reads it inside another that only reads it.
+//   reads it inside another that only reads it. Actions' callbacks differ: see sayso_action_context.
 //
 // MEMORY
 //   Only calls that open, compile or say "Allocates" allocate. The rest never do, even when they

@@ -149,9 +149,24 @@ impl Usage {
         body()
     }
 
+    /// Inside [`Usage::alone`], lets a callback make calls of its own. Also says whether one broke it.
+    #[cfg(feature = "agents")]
+    pub fn lend<T>(&self, callback: impl FnOnce() -> T) -> (T, bool) {
+        self.0.store(0, Relaxed);
+        let result = callback();
+        let is_broken = self.0.load(Relaxed) == Self::BROKEN;
+        self.0.store(Self::WRITING, Relaxed);
+        (result, is_broken)
+    }
+
+    /// Whether no call is under way, or the one that is has lent the object.
+    pub fn check_free(&self) -> Outcome {
+        self.check(!Self::BROKEN)
+    }
+
     /// Refuses all further calls, ahead of destruction. A broken object may still be destroyed.
     pub fn retire(&self) -> Outcome {
-        self.check(!Self::BROKEN)?;
+        self.check_free()?;
         self.0.store(Self::WRITING, Relaxed);
         Ok(())
     }

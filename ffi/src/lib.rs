@@ -70,9 +70,13 @@ mod story;
 
 mod story_director;
 
+mod actions;
+
+mod actors;
+
 pub use {
-    compile::*, crowds::*, cues::*, database::*, explain::*, facts::*, hooks::*, host::*,
-    languages::*, matching::*, memory::*, messages::*, names::*, rules::*, runtime::*, saves::*,
-    scenes::*, speakers::*, speech::*, status::*, story::*, story_director::*, types::*, voices::*,
-    why::*,
+    actions::*, actors::*, compile::*, crowds::*, cues::*, database::*, explain::*, facts::*,
+    hooks::*, host::*, languages::*, matching::*, memory::*, messages::*, names::*, rules::*,
+    runtime::*, saves::*, scenes::*, speakers::*, speech::*, status::*, story::*,
+    story_director::*, types::*, voices::*, why::*,
 };

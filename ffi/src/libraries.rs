@@ -1,7 +1,10 @@
 //! The libraries that this build keeps beside each runtime.
 
+mod actions_slot;
 #[cfg(feature = "story")]
 mod story_slot;
+
+pub(crate) use actions_slot::ActionsSlot;
 
 use crate::guard::{Outcome, read, write};
 use crate::{sayso_runtime, sayso_status};
@@ -13,6 +16,7 @@ pub(crate) struct Libraries {
     pub story: story_slot::StorySlot,
     #[cfg(not(feature = "story"))]
     story: sayso::library::Absent,
+    pub actions: ActionsSlot,
 }
 
 impl Libraries {
@@ -24,20 +28,23 @@ impl Libraries {
             *b"STRY",
             "this build of sayso has no story, and the save has one; turn on SAYSO_STORY",
         ),
+        actions: ActionsSlot::NEW,
     };
 
-    pub fn all(&self) -> [&dyn AnyLibrary; 1] {
+    pub fn all(&self) -> Outcome<[&dyn AnyLibrary; 2]> {
         #[cfg(feature = "story")]
-        return [self.story.library()];
+        let story = self.story.library();
         #[cfg(not(feature = "story"))]
-        [&self.story]
+        let story = &self.story;
+        Ok([story, self.actions.library()?])
     }
 
-    pub fn all_mut(&mut self) -> [&mut dyn AnyLibrary; 1] {
+    pub fn all_mut(&mut self) -> Outcome<[&mut dyn AnyLibrary; 2]> {
         #[cfg(feature = "story")]
-        return [self.story.library_mut()];
+        let story = self.story.library_mut();
         #[cfg(not(feature = "story"))]
-        [&mut self.story]
+        let story = &mut self.story;
+        Ok([story, self.actions.library_mut()?])
     }
 }
 

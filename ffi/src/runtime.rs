@@ -185,7 +185,11 @@ pub unsafe extern "C" fn sayso_runtime_create(
 pub unsafe extern "C" fn sayso_runtime_destroy(runtime: *mut sayso_runtime) -> sayso_status {
     call(|| {
         if !runtime.is_null() {
-            required(runtime)?.usage.retire()?;
+            let shell = required(runtime)?;
+            shell.usage.check_free()?;
+            // SAFETY: no call has borrowed them.
+            unsafe { &*shell.libraries.get() }.actions.check_idle()?;
+            shell.usage.retire()?;
             // Release callbacks run here, while `usage` is still there to refuse their calls.
             // SAFETY: `retire` found no call under way, and refuses all later ones.
             unsafe { ManuallyDrop::drop(&mut *(*runtime).inner.get()) };

@@ -45,7 +45,7 @@ pub unsafe extern "C" fn sayso_save(
 ) -> sayso_status {
     read_with(runtime, |runtime, libraries| {
         let out = Out::required(save)?.emptied();
-        out.set(sayso_buffer::of_bytes(runtime.save_with(&libraries.all())?)?)
+        out.set(sayso_buffer::of_bytes(runtime.save_with(&libraries.all()?)?)?)
     })
 }
 
@@ -65,7 +65,7 @@ pub unsafe extern "C" fn sayso_load(
 ) -> sayso_status {
     write_with(runtime, |runtime, libraries| {
         let (out, save) = (Out::optional(lost)?.emptied(), array(bytes.cast(), length)?);
-        let lost = runtime.load_with(save, &mut libraries.all_mut())?;
+        let lost = runtime.load_with(save, &mut libraries.all_mut()?)?;
         if !out.is_wanted() {
             return Ok(());
         }
@@ -85,7 +85,7 @@ pub unsafe extern "C" fn sayso_snapshot_create(
 ) -> sayso_status {
     read_with(runtime, |runtime, libraries| {
         let out = Out::required(snapshot)?.emptied();
-        let taken = runtime.snapshot_with(save_options(leave_out)?, &libraries.all())?;
+        let taken = runtime.snapshot_with(save_options(leave_out)?, &libraries.all()?)?;
         out.set(Box::into_raw(try_box(sayso_snapshot(taken))?))
     })
 }
@@ -185,7 +185,8 @@ pub unsafe extern "C" fn sayso_recording_start(
         // SAFETY: the game gave this function for this use.
         let append =
             move |bytes: &[u8]| unsafe { sink({ user }.0, bytes.as_ptr().cast(), bytes.len()) };
-        Ok(runtime.start_recording_with(try_box(append)?, &libraries.all())?)
+        let libraries = libraries.all()?;
+        Ok(runtime.start_recording_with(try_box(append)?, &libraries)?)
     })
 }
 

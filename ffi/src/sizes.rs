@@ -45,6 +45,8 @@ first_ended_in! {
     sayso_compile_options.on_file,
     sayso_level.cache_count,
     sayso_director_info.players,
+    sayso_action_class.answer,
+    sayso_actions_config.reserved,
 }
 
 // These targets link with `cc`, so they have one, and all of them lay structs out alike.

@@ -70,6 +70,8 @@ pub const SAYSO_FEATURE_COMPILER: u32 = 2;
 pub const SAYSO_FEATURE_WORKBOOKS: u32 = 4;
 /// Quests and the director.
 pub const SAYSO_FEATURE_STORY: u32 = 8;
+/// The action stack and group behaviours.
+pub const SAYSO_FEATURE_AGENTS: u32 = 16;
 
 fn message_of(status: sayso_status) -> &'static CStr {
     match status {
@@ -113,6 +115,7 @@ pub(crate) enum Fault {
     /// The position of a stale handle in an array of speakers.
     StaleAt(usize),
     Described(sayso_status, String),
+    Told(sayso_status, &'static str),
 }
 
 impl Fault {
@@ -124,7 +127,9 @@ impl Fault {
 
     pub fn status(&self) -> sayso_status {
         let error = match self {
-            Self::Status(status) | Self::Described(status, _) => return *status,
+            Self::Status(status) | Self::Described(status, _) | Self::Told(status, _) => {
+                return *status;
+            }
             Self::Lacks(_) => return SAYSO_ERROR_UNSUPPORTED,
             Self::Null(_) => return SAYSO_ERROR_NULL,
             Self::StaleAt(_) => return SAYSO_ERROR_STALE,
@@ -189,6 +194,7 @@ impl fmt::Display for Fault {
             Self::Runtime(error) => error.fmt(f),
             Self::StaleAt(position) => write!(f, "speakers[{position}]: {}", Error::StaleSpeaker),
             Self::Described(_, why) => f.write_str(why),
+            Self::Told(_, why) => f.write_str(why),
         }
     }
 }
@@ -227,6 +233,7 @@ pub extern "C" fn sayso_features() -> u32 {
         | bit(cfg!(feature = "compiler"), SAYSO_FEATURE_COMPILER)
         | bit(cfg!(feature = "workbooks"), SAYSO_FEATURE_WORKBOOKS)
         | bit(cfg!(feature = "story"), SAYSO_FEATURE_STORY)
+        | bit(cfg!(feature = "agents"), SAYSO_FEATURE_AGENTS)
 }
 
 /// What a status means, in English. The string is static.

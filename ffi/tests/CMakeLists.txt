@@ -53,6 +53,10 @@ add_program(story_cpp story.cpp sayso::sayso)
 add_program(story_late story_late.c sayso::sayso)
 set_tests_properties(story_cpp story_late PROPERTIES SKIP_RETURN_CODE 77)
 
+sayso_add_database(actions.saydb SOURCE actions.say)
+add_program(actions "actions.c;actions.saydb" sayso::sayso)
+set_tests_properties(actions PROPERTIES SKIP_RETURN_CODE 77)
+
 # Every function of the frozen header must be there, whether or not the program calls it.
 include(../cmake/exports.cmake)
 sayso_require_exports(exports "${CMAKE_CURRENT_SOURCE_DIR}/frozen/sayso.h")

@@ -86,19 +86,16 @@ impl SavedNode {
         Ok(Self { frame, state, response: response.transpose()? })
     }
 
-    fn restore<A>(
-        &self,
-        load: &mut dyn FnMut(Name, &Bytes) -> Result<Option<A>, sayso::Error>,
-    ) -> Result<Node<A>, sayso::Error> {
+    fn restore<A>(&self, load: &mut Loader<'_, A>) -> Result<Node<A>, sayso::Error> {
         let Frame { action: name, status, since, .. } = self.frame;
-        let action = self.state.as_ref().map_or(Ok(None), |state| load(name, state))?;
+        let action = self.state.as_ref().map_or(Ok(None), |state| load(&name, &state.0))?;
         let response = match &self.response {
             // So what is above and inside it gets its end, and what is under it resumes.
             _ if action.is_none() => Transition::done("lost in a load").at(Priority::Critical),
             None => None,
             Some(SavedResponse { priority, change, reason, next }) => {
                 let mut make = |(name, state): &(Name, Bytes), kind: fn(A, Reason) -> _| {
-                    load(*name, state).map(|next| next.map(|next| kind(next, *reason)))
+                    load(name, &state.0).map(|next| next.map(|next| kind(next, *reason)))
                 };
                 let transition = match (change, next) {
                     (None, None) => Some(Transition::Continue),
@@ -144,7 +141,7 @@ impl<A: Action> Actions<A> {
             it.history.iter().for_each(|&record| actions.table.remember(actor, record));
             for (behaviour, nodes) in &it.behaviours {
                 let stack = Stack::Behaviour(actions.table.add_behaviour(actor, *behaviour)?);
-                actions.restore(stack, nodes, &mut |name, state| match load(&name, &state.0) {
+                actions.restore(stack, nodes, &mut |name, state| match load(name, state) {
                     result @ (Ok(Some(_)) | Err(sayso::Error::OutOfMemory)) => result,
                     _ => {
                         let id = it.id;
@@ -165,7 +162,7 @@ impl<A: Action> Actions<A> {
         &mut self,
         behaviour: Stack,
         nodes: &[SavedNode],
-        load: &mut dyn FnMut(Name, &Bytes) -> Result<Option<A>, sayso::Error>,
+        load: &mut Loader<'_, A>,
     ) -> Result<(), Error> {
         // For each level: its stack, and where the next action of that goes.
         let mut places = [(behaviour, behaviour); MAX_NESTING + 1];
