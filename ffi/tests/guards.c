@@ -358,6 +358,26 @@ static void optional_features(stage it) {
     sayso_database_close(base);
 }
 
+static void search_paths(stage it) {
+    char here[] = __FILE__;
+    const char *folders[] = {here, "absent"};
+    sayso_compile_options options;
+    sayso_database *database = NULL;
+    (void)it;
+    if ((sayso_features() & SAYSO_FEATURE_COMPILER) == 0) {
+        return;
+    }
+    here[sizeof here - sizeof "guards.c"] = '\0';
+    SAYSO_INIT(options);
+    options.search_paths = folders;
+    options.search_path_count = 2;
+    GIVES(SAYSO_ERROR_COMPILE, sayso_compile_file("CROWDS.say", &options, &database));
+    HOLDS(sayso_last_error(), "\"absent\" is not a folder");
+    options.search_path_count = 1;
+    OK(sayso_compile_file("CROWDS.say", &options, &database));
+    sayso_database_close(database);
+}
+
 static void set_hooks(void) {
     sayso_hooks hooks = counting_hooks();
     sayso_runtime *runtime = NULL;
@@ -381,7 +401,7 @@ int main(void) {
     void (*const tests[])(stage) = {
         null_pointers,        stale_handles,  short_arrays,      bad_values,
         bad_databases,        refused_memory, optional_features, speaking_allocates_nothing,
-        calls_from_callbacks, mounting_leaves_memory_flat,
+        calls_from_callbacks, search_paths,   mounting_leaves_memory_flat,
     };
     set_hooks();
     // The compiler keeps its hash seeds and the like for the life of the process.

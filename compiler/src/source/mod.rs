@@ -15,7 +15,7 @@ use crate::options::Options;
 use crate::reader::Reader;
 use crate::say::template::Templates;
 use crate::{quest, say, sheet, txt};
-use ahash::AHashSet;
+use ahash::{AHashMap, AHashSet};
 use sandbox::{IncludeError, Resolved, Sandbox};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -182,8 +182,10 @@ impl Loader<'_> {
     /// A folder that gives no file at all, though it has some with the right names, is an add-on
     /// that has been given in the wrong way.
     fn check_addons(&self, reader: &mut Reader, layers: &Layers) {
+        let mut is_used = AHashMap::new();
         for (at, read, folder, unread) in &self.passed_over {
-            if !self.sandbox.holds_any(*folder, self.read.iter()) {
+            let holds_any = || self.sandbox.holds_any(*folder, self.read.iter());
+            if !*is_used.entry(folder).or_insert_with(holds_any) {
                 unreplaced::in_include_folder(reader, *at, read, unread);
             }
         }

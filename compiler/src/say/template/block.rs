@@ -1,12 +1,12 @@
 //! Macros: blocks that are kept as tokens, and their parameters.
 
-use super::Instantiation;
+use super::{Instantiation, OwnedToken};
 use crate::diagnostic::Diagnostic;
 use crate::limits::MAX_TEXT_BYTES;
 use crate::model::Role::{Defines, Reads, Writes};
 use crate::model::{Place, Symbol, fold_word};
 use crate::reader::{Name, Origin, Parsed, Reader};
-use crate::say::lexer::{Kind, Lexer, Token};
+use crate::say::lexer::Kind;
 use crate::say::parser::Parser;
 use ahash::AHashMap;
 use std::cell::Cell;
@@ -16,51 +16,6 @@ use std::collections::hash_map::Entry;
 const MAX_PARAMETERS: usize = 64;
 /// How many tokens before a mistake a parameter may be, and still be its cause.
 const MAX_LOOK_BACK: usize = 64;
-
-/// A [`Token`] that owns its text.
-#[derive(Clone, Debug)]
-pub struct OwnedToken {
-    pub(super) kind: Kind,
-    pub text: String,
-    pub(super) at: Place,
-    pub(super) starts_line: bool,
-    pub origin: Option<Origin>,
-}
-
-impl OwnedToken {
-    pub fn token(&self) -> Token<'_> {
-        let Self { kind, ref text, at, starts_line, origin } = *self;
-        Token { kind, text, at, starts_line, origin }
-    }
-
-    /// What it counts for against the limit on parts.
-    pub(super) fn parts(&self) -> usize {
-        1 + self.text.len() / 32
-    }
-
-    /// As a script would spell it.
-    pub fn source(&self) -> String {
-        if self.kind == Kind::Text { format!("\"{}\"", self.text) } else { self.text.clone() }
-    }
-
-    /// Its text, with any escapes undone.
-    pub fn plain(&self) -> String {
-        let mut characters = self.text.chars();
-        let unescaped = std::iter::from_fn(|| match characters.next()? {
-            '\\' if self.kind == Kind::Text => {
-                characters.next().map(|c| if c == 'n' { '\n' } else { c })
-            }
-            c => Some(c),
-        });
-        unescaped.collect()
-    }
-}
-
-impl From<Token<'_>> for OwnedToken {
-    fn from(Token { kind, text, at, starts_line, origin }: Token<'_>) -> Self {
-        Self { kind, text: text.to_owned(), at, starts_line, origin }
-    }
-}
 
 /// A parameter, with its value or its default: one word or number, or several with `|` between.
 #[derive(Clone, Debug)]
@@ -369,17 +324,4 @@ pub fn symbol(keyword: &str) -> Symbol {
 
 pub(super) fn find<'p>(parameters: &'p [Parameter], name: &str) -> Option<&'p Parameter> {
     parameters.iter().find(|parameter| parameter.name.text.eq_ignore_ascii_case(name))
-}
-
-/// Parses kept tokens with `read`.
-pub fn replay(
-    reader: &mut Reader,
-    kept: &[OwnedToken],
-    read: impl FnOnce(&mut Parser<'_, '_>) -> Parsed,
-) -> Parsed {
-    let tokens = Vec::from_iter(kept.iter().map(OwnedToken::token));
-    let count = |brace| tokens.iter().filter(|token| token.is(brace)).count();
-    let mut parser = Parser::new(reader, Lexer::for_tokens(&tokens), &[]);
-    parser.is_balanced = count("{") == count("}");
-    read(&mut parser)
 }

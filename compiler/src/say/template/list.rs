@@ -1,6 +1,6 @@
 //! Lists of characters, each with values for a template's parameters.
 
-use super::block::{OwnedToken, Parameter};
+use super::{OwnedToken, Parameter};
 use crate::model::Role::{Defines, Reads};
 use crate::model::{Place, Symbol, fold_word};
 use crate::reader::{Name, Parsed, Reader};

@@ -6,10 +6,12 @@
 mod block;
 mod list;
 mod substitute;
+mod token;
 
-pub use block::{Library, OwnedToken, Parameter, Template, parameters_in, replay, symbol};
+pub use block::{Library, Parameter, Template, parameters_in, symbol};
 pub use list::{Lists, Member, Members};
 pub use substitute::{Bindings, Instantiation};
+pub use token::{OwnedToken, replay};
 
 use super::parser::{Keywords, Parser};
 use super::{STATEMENTS, statement};

@@ -1,6 +1,7 @@
 //! Filling in `$parameters`.
 
-use super::block::{OwnedToken, Parameter, Template, find, split_at_parameter};
+use super::OwnedToken;
+use super::block::{Parameter, Template, find, split_at_parameter};
 use crate::limits::MAX_TEXT_BYTES;
 use crate::model::Place;
 use crate::reader::{Name, Origin, Parsed, Reader, Reported};
