@@ -13,6 +13,8 @@ option(SAYSO_WORKBOOKS "Put the compiler in the library, with .xlsx and .ods" OF
 option(SAYSO_LUA "Build the Lua 5.4 module, and put the compiler in the library" OFF)
 option(SAYSO_STORY "Put quests and the director in the library" ON)
 option(SAYSO_AGENTS "Put the action stack and group behaviours in the library" OFF)
+cmake_dependent_option(SAYSO_DIALECTS "Let the console flavour open Mapbase and Source 2 databases" OFF
+  "NOT is_standard" ON)
 option(SAYSO_SHARED "Also build the shared library, sayso::shared" OFF)
 option(SAYSO_CLI "Build the sayso program for this machine, sayso::cli" ON)
 option(SAYSO_DEBUG "Build without optimisation, which is quick to compile and slow to run" OFF)

@@ -74,6 +74,9 @@ extern "C" {
 // The action stack and group behaviours.
 #define SAYSO_FEATURE_AGENTS 16
 
+// Databases that were built from Mapbase's or Source 2's scripts.
+#define SAYSO_FEATURE_DIALECTS 32
+
 // `SAYSO_OK`, `SAYSO_NONE`, or a negative `SAYSO_ERROR_` code. Later releases may add errors.
 typedef int32_t sayso_status;
 
@@ -1872,6 +1875,8 @@ typedef struct sayso_compile_options {
     const char *const *search_paths;
     // How many there are.
     size_t search_path_count;
+    // A Mapbase level, whose files under `maps` are read after all others.
+    const char *map;
 } sayso_compile_options;
 
 // Compiles a script or spreadsheet, and all that it includes, on any thread. `options` may be

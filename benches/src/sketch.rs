@@ -321,6 +321,8 @@ fn evaluate(database: &Database, way: Way, cell: impl Fn(u16) -> u32) -> u32 {
         number => Seen::Number(f32::from_bits(number)),
     };
     let tables = database.tables();
-    let score = ScalarEvaluator { names: &tables.names, rules: &tables.rules, fact }.rule(rule);
+    // Only patterns spell words, and no workload has one.
+    static NAMES: std::sync::LazyLock<Names> = std::sync::LazyLock::new(Names::default);
+    let score = ScalarEvaluator { tables, names: &NAMES, fact }.rule(rule);
     score.map_or(0, |it| it.thousandths().max(0) as u32)
 }

@@ -28,6 +28,9 @@ pub struct SourceArgs {
     /// Which engine's .txt scripts these are: valve, mapbase or source2
     #[arg(long, value_name = "NAME", value_parser = project::dialect)]
     pub dialect: Option<Dialect>,
+    /// A Mapbase level whose rules, under maps/, are read after all others
+    #[arg(long, value_name = "NAME")]
+    pub map: Option<String>,
 }
 
 fn fact_weight(text: &str) -> std::result::Result<(String, Score), String> {
@@ -46,6 +49,7 @@ impl SourceArgs {
             search_path: search_paths,
             encoding,
             dialect,
+            map,
         } = self.clone();
         Sources {
             workspace,
@@ -55,6 +59,7 @@ impl SourceArgs {
             search_paths,
             encoding,
             dialect,
+            map,
             manifest: None,
         }
     }

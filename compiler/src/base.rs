@@ -1,10 +1,11 @@
 //! Reads back from a database what a mod or region built against it may use.
 
 use crate::model::{
-    Constant, Criterion, CriterionId, EnumerationMember, FactWeight, Group, Memory, Model, Place,
-    Score, Test,
+    Constant, Criterion, CriterionId, Dialect, EnumerationMember, FactWeight, Group, Memory, Model,
+    Place, Score, Test,
 };
 use sayso_kernel::Database;
+use sayso_kernel::format::dialect::{MAPBASE, SOURCE2};
 use sayso_kernel::format::{self, GroupFlags, KeyFlags, OperandKind, Tables, TestFlags, TestKind};
 use std::ops::Bound;
 
@@ -12,7 +13,12 @@ use std::ops::Bound;
 /// marked as imported. A stripped database has them too.
 pub fn import(base: &Database) -> Model {
     let tables = base.tables();
-    let mut model = Model { criteria: criteria(tables), ..Model::default() };
+    let dialect = match tables.dialect.code {
+        [MAPBASE] => Some(Dialect::Mapbase),
+        [SOURCE2] => Some(Dialect::Source2),
+        _ => None,
+    };
+    let mut model = Model { criteria: criteria(tables), dialect, ..Model::default() };
 
     let is_named = |group: &&format::Group| {
         !group.flags.has(GroupFlags::INLINE) && !group.flags.has(GroupFlags::IMPORTED)
@@ -58,7 +64,12 @@ fn constant(tables: &Tables<'_>, operand: &format::Operand) -> Option<Constant> 
 fn members<'a>(tables: &Tables<'a>, record: &format::Criterion) -> &'a [u32] {
     match record.kind() {
         TestKind::Sum | TestKind::Any | TestKind::All => record.list.of(tables.rules.lists),
-        TestKind::Word | TestKind::Number | TestKind::Game | TestKind::Compare => &[],
+        TestKind::Word
+        | TestKind::Number
+        | TestKind::Game
+        | TestKind::Compare
+        | TestKind::Pattern
+        | TestKind::Bits => &[],
     }
 }
 
@@ -118,6 +129,12 @@ fn test(tables: &Tables<'_>, record: &format::Criterion, ids: &[CriterionId]) ->
             let (relation, other) = record.comparison();
             Test::Compare { key: key(), relation, other: tables.key_name(other).to_owned() }
         }
+        TestKind::Pattern => Test::Pattern {
+            key: key(),
+            pattern: tables.pattern_text(record.low).to_owned(),
+            negated,
+        },
+        TestKind::Bits => Test::Bits { key: key(), mask: record.low, negated },
         TestKind::Sum => Test::Sum(members),
         TestKind::Any => Test::Any { members, negated },
         TestKind::All => Test::All { members, negated },

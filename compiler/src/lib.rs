@@ -26,6 +26,7 @@ mod project;
 #[doc(hidden)]
 pub mod quest;
 mod reader;
+mod regex;
 mod say;
 mod sheet;
 mod source;

@@ -5,6 +5,7 @@
 //! switched on.
 
 use crate::model::{Constant, Criterion, Model, Relation, Rule, Score, Test, fold_key, fold_word};
+use crate::regex::{self, Interpreter};
 use sayso_kernel::number::{reading, whole_decimal};
 use std::collections::HashMap;
 use std::ops::RangeBounds;
@@ -28,6 +29,8 @@ pub struct Naive<'a> {
     key_of_criterion: Vec<usize>,
     /// By the key's number.
     fact_weights: Vec<Score>,
+    /// Each pattern that is tested, with its engine if it is a regular expression.
+    patterns: HashMap<&'a str, Option<Interpreter>>,
 }
 
 /// The facts of one query.
@@ -56,7 +59,20 @@ impl<'a> Naive<'a> {
                 fact_weights[key] = declared.weight;
             }
         }
-        Self { model, keys, key_of_criterion, fact_weights }
+        // A database leaves out a criterion that has neither a name nor a use.
+        let mut kept: Vec<_> = model.criteria.iter().map(|it| it.name.is_some()).collect();
+        model.rules.iter().flat_map(|rule| &rule.criteria).for_each(|&id| kept[id] = true);
+        for (id, criterion) in model.criteria.iter().enumerate().rev() {
+            criterion.test.members().iter().for_each(|&member| kept[member] |= kept[id]);
+        }
+        let kept = model.criteria.iter().zip(kept).filter(|it| it.1);
+        let patterns = kept.filter_map(|(criterion, _)| match &criterion.test {
+            Test::Pattern { pattern, .. } => {
+                Some((&**pattern, pattern.strip_prefix(regex::PREFIX).map(Interpreter::new)))
+            }
+            _ => None,
+        });
+        Self { model, keys, key_of_criterion, fact_weights, patterns: patterns.collect() }
     }
 
     /// The first of `facts` that has a key wins, then a memory's default. NaN is no fact.
@@ -81,12 +97,25 @@ impl<'a> Naive<'a> {
             &Constant::Number(number) => return Some(Fact { word: None, number }),
             Constant::Word(word) => word,
         };
-        if let Some(number) = whole_decimal(word) {
+        // A numeral stays a word only if some pattern would take its number otherwise.
+        let is_as_good = |number: &f32| {
+            self.patterns.keys().all(|it| self.fits(it, word) == self.fits(it, &spelled(*number)))
+        };
+        if let Some(number) = whole_decimal(word).filter(is_as_good) {
             return Some(Fact { word: None, number });
         }
         let member = self.model.enumerations.iter().find(|it| it.word.eq_ignore_ascii_case(word));
         let number = member.map_or_else(|| reading(word), |member| member.value);
         Some(Fact { word: Some(fold_word(word).into_owned()), number })
+    }
+
+    fn fits(&self, pattern: &str, text: &str) -> bool {
+        match &self.patterns[pattern] {
+            Some(expression) => expression.matches(text),
+            None => {
+                !pattern.starts_with("???") && fits_wildcards(pattern.as_bytes(), text.as_bytes())
+            }
+        }
     }
 
     /// Every rule that matches and could win, by its position in the model, with its score.
@@ -134,11 +163,21 @@ impl<'a> Naive<'a> {
                 let other = query.0[self.keys[&*fold_key(other)]].as_ref()?;
                 return fact.is_to(*relation, other).then(|| self.weigh(id, weight));
             }
-            Test::Word { if_missing, .. } | Test::Number { if_missing, .. } => {
+            Test::Pattern { pattern, negated, .. } => {
+                if let Some(Fact { word, number }) = &query.0[self.key_of_criterion[id]] {
+                    let fits =
+                        self.fits(pattern, &word.clone().unwrap_or_else(|| spelled(*number)));
+                    return (fits != *negated).then(|| self.weigh(id, weight));
+                }
+                self.fits(pattern, "") != *negated
+            }
+            &Test::Bits { negated: if_missing, .. }
+            | &Test::Word { if_missing, .. }
+            | &Test::Number { if_missing, .. } => {
                 if let Some(fact) = &query.0[self.key_of_criterion[id]] {
                     return fact.passes(test).then(|| self.weigh(id, weight));
                 }
-                *if_missing
+                if_missing
             }
         };
         passes.then_some(weight * 1_000_000)
@@ -174,7 +213,33 @@ impl Fact {
                 (self.word.is_none() || *reads_words)
                     && (*low, *high).contains(&self.number) != *negated
             }
+            Test::Bits { mask, negated, .. } => {
+                let bits = i32::try_from(self.number as i64).unwrap_or(i32::MIN);
+                (bits as u32 & mask != 0) != *negated
+            }
             _ => false,
         }
+    }
+}
+
+/// A number as patterns see it.
+fn spelled(number: f32) -> String {
+    if number.abs() < f32::MIN_POSITIVE { "0".into() } else { number.to_string() }
+}
+
+/// Mapbase's steps, in order. A pattern with many `*` takes exponential time.
+fn fits_wildcards(pattern: &[u8], text: &[u8]) -> bool {
+    match (pattern, text) {
+        (_, []) => matches!(pattern, [] | [b'*', ..]),
+        ([], _) => false,
+        ([wanted, more @ ..], [found, rest @ ..])
+            if *wanted == b'?' || wanted.eq_ignore_ascii_case(found) =>
+        {
+            fits_wildcards(more, rest)
+        }
+        ([b'*', more @ ..], _) => {
+            more.is_empty() || (0..text.len()).any(|at| fits_wildcards(more, &text[at..]))
+        }
+        _ => false,
     }
 }

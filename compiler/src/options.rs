@@ -38,6 +38,8 @@ pub struct Options {
     /// The dialect of `.txt` scripts. Without one they are read as Valve's, with a warning if they
     /// look like another.
     pub dialect: Option<Dialect>,
+    /// A Mapbase level, whose files under `maps` are read after all others.
+    pub map: Option<String>,
     /// Where sources are read from. By default, the [`Disk`].
     pub files: Option<Arc<dyn FileSystem>>,
 }

@@ -88,6 +88,8 @@ pub struct sayso_compile_options {
     pub search_paths: *const *const c_char,
     /// How many there are.
     pub search_path_count: usize,
+    /// A Mapbase level, whose files under `maps` are read after all others.
+    pub map: *const c_char,
 }
 
 #[cfg(not(feature = "compiler"))]

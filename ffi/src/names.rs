@@ -128,7 +128,7 @@ pub unsafe extern "C" fn sayso_value_parse(
 ) -> sayso_status {
     write(runtime, |runtime| {
         let out = Out::required(value)?;
-        out.set(bytemuck::cast(match runtime.name_tables().find_value(text_bytes(written)?) {
+        out.set(bytemuck::cast(match runtime.find_value(text_bytes(written)?) {
             Some(value) => value,
             None => runtime.value(text(written)?)?,
         }))

@@ -72,6 +72,8 @@ pub const SAYSO_FEATURE_WORKBOOKS: u32 = 4;
 pub const SAYSO_FEATURE_STORY: u32 = 8;
 /// The action stack and group behaviours.
 pub const SAYSO_FEATURE_AGENTS: u32 = 16;
+/// Databases that were built from Mapbase's or Source 2's scripts.
+pub const SAYSO_FEATURE_DIALECTS: u32 = 32;
 
 fn message_of(status: sayso_status) -> &'static CStr {
     match status {
@@ -150,6 +152,7 @@ impl Fault {
             Error::SimdUnavailable(_) | Error::Unsupported(_) => SAYSO_ERROR_UNSUPPORTED,
             Error::FactWeightsDiffer(_) => SAYSO_ERROR_FACT_WEIGHTS,
             Error::Open(OpenError::Newer { .. }) => SAYSO_ERROR_NEWER,
+            Error::Open(OpenError::NeedsDialects) => SAYSO_ERROR_UNSUPPORTED,
             Error::Open(OpenError::Misaligned) => SAYSO_ERROR_MISALIGNED,
             Error::Open(_) => SAYSO_ERROR_DAMAGED,
             _ => SAYSO_ERROR_INVALID,
@@ -234,6 +237,7 @@ pub extern "C" fn sayso_features() -> u32 {
         | bit(cfg!(feature = "workbooks"), SAYSO_FEATURE_WORKBOOKS)
         | bit(cfg!(feature = "story"), SAYSO_FEATURE_STORY)
         | bit(cfg!(feature = "agents"), SAYSO_FEATURE_AGENTS)
+        | bit(sayso_kernel::DIALECTS, SAYSO_FEATURE_DIALECTS)
 }
 
 /// What a status means, in English. The string is static.

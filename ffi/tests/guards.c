@@ -349,6 +349,18 @@ static void optional_features(stage it) {
         sayso_database_close(database);
 
         SAYSO_INIT(options);
+        const char *const wild = "response G { speak g }\nrule W { concept wi*d required response G }";
+        options.dialect = SAYSO_DIALECT_SOURCE2 + 1;
+        GIVES(SAYSO_ERROR_INVALID, sayso_compile_text("a.txt", wild, strlen(wild), &options, &database));
+        options.dialect = SAYSO_DIALECT_MAPBASE;
+        OK(sayso_compile_text("a.txt", wild, strlen(wild), &options, &database));
+        OK(sayso_runtime_mount(it.runtime, database, NULL));
+        CHECK((sayso_features() & SAYSO_FEATURE_DIALECTS) != 0);
+        say(it, "Wild");
+        next_cue(it, SAYSO_CUE_STARTED);
+        sayso_database_close(database);
+
+        SAYSO_INIT(options);
         options.fact_weights = &weight;
         options.fact_weight_count = 1;
         OK(sayso_compile_text("a.say", weighed, strlen(weighed), &options, &database));

@@ -10,6 +10,7 @@ use std::ops::Bound;
 
 const KEYS: [&str; 6] = ["concept", "who", "a", "b", "c", "world.d"];
 const WORDS: [&str; 8] = ["cat", "dog", "Elk", "2nd", "-0th", "[Mood::calm]", "fox", "gnu"];
+const PATTERNS: [&str; 6] = ["?*", "*o?", "*a*", "E*k", "-*", "@/[cd].*"];
 const STRANGERS: [&str; 4] = ["owl", "1owl", "2", "DOG"];
 
 fn weight(choices: &mut Choices<'_>) -> Score {
@@ -43,7 +44,9 @@ fn test(choices: &mut Choices<'_>, earlier: usize) -> Test {
             let other = choices.pick(KEYS).to_owned();
             Test::Compare { key, relation: choices.pick(Relation::ALL), other }
         }
-        11..13 => {
+        11 if if_missing => Test::Pattern { key, pattern: choices.pick(PATTERNS).into(), negated },
+        11 => Test::Bits { key, mask: choices.pick([0, 1, 6, 1 << 31, u32::MAX]), negated },
+        12 => {
             let (low, high) = (bound(choices), bound(choices));
             Test::Number { key, low, high, negated, if_missing, reads_words }
         }

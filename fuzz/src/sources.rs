@@ -2,21 +2,37 @@
 
 use crate::{choices::noise, game::Game, parts, samples};
 use sayso_compiler::check::{Baseline, CheckOptions, check};
-use sayso_compiler::{Options, Project, decode, export, read_file, read_text};
+use sayso_compiler::{Dialect, MemoryFiles, Options, Project, decode, export, read_file, read_text};
 use std::io::{Cursor, Read, Write};
 use zip::{CompressionMethod, ZipArchive, ZipWriter, write::SimpleFileOptions};
 
 pub fn say(input: &[u8]) -> bool {
-    script("fuzz.say", input)
+    script("fuzz.say", input, None)
 }
 
 pub fn txt(input: &[u8]) -> bool {
-    script("fuzz.txt", input)
+    if input.starts_with(b"Manifest") {
+        return manifest(input);
+    }
+    let dialects = [None, Some(Dialect::Mapbase), Some(Dialect::Source2)];
+    dialects.map(|dialect| script("fuzz.txt", input, dialect)).contains(&true)
+}
+
+/// A Mapbase level's, in a game that lies in memory.
+fn manifest(input: &[u8]) -> bool {
+    let (mut files, mut options) = (MemoryFiles::default(), Options::default());
+    files.insert("scripts/talker/rules.txt", "rule A { concept a required }");
+    files.insert("maps/dock_talker.txt", "rule B { concept b required }");
+    files.insert("maps/dock_manifest.txt", input);
+    (options.dialect, options.map) = (Some(Dialect::Mapbase), Some("dock".into()));
+    options.files = Some(std::sync::Arc::new(files));
+    examine(&read_file("scripts/talker/rules.txt", &options), &options)
 }
 
 /// Text in memory has no folder, so its includes can read nothing.
-fn script(name: &str, input: &[u8]) -> bool {
+fn script(name: &str, input: &[u8], dialect: Option<Dialect>) -> bool {
     let (text, mut options) = (decode(input), Options::default());
+    options.dialect = dialect;
     options.base = text.contains("// base").then(|| samples::GAME.clone());
     options.strip = text.contains("// strip");
     Baseline::parse(&text);

@@ -47,6 +47,8 @@ pub enum OpenError {
     },
     /// The allocator refused the room to check it in. The file may be sound.
     OutOfMemory,
+    /// It was built from Mapbase's or Source 2's scripts, and this build lacks the feature `dialects`.
+    NeedsDialects,
 }
 
 impl fmt::Display for OpenError {
@@ -58,6 +60,9 @@ impl fmt::Display for OpenError {
             }
             Self::Damaged { part } => write!(f, "the file is damaged: bad {part}"),
             Self::OutOfMemory => f.write_str("out of memory"),
+            Self::NeedsDialects => f.write_str(
+                "the database is in a dialect: build sayso with the feature dialects (SAYSO_DIALECTS)",
+            ),
             Self::Misaligned => {
                 f.write_str("the bytes are misaligned: their address must be a multiple of 16")
             }

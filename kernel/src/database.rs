@@ -69,6 +69,7 @@ impl Database {
             rules: RuleView::read(&file)?,
             lines: LineView::read(&file)?,
             source: SourceView::read(&file)?,
+            dialect: format::dialect::DialectView::read_if_built(&file)?,
         };
         let index = IndexView::read(&file)?;
         if !trusted {

@@ -14,6 +14,10 @@ pub enum Form<'a, Id> {
     Range(&'a str, (f32, bool), (f32, bool)),
     /// Two keys, and what holds between their facts.
     Compare(&'a str, Relation, &'a str),
+    /// A key, and the pattern that its text must fit.
+    Pattern(&'a str, &'a str),
+    /// A key, and the bits of which it must have one.
+    Bits(&'a str, u32),
     /// A test of the game's, or a composite that is not to be opened.
     Name(&'a str),
     /// One of its members passes.
@@ -79,6 +83,13 @@ impl<Id: Copy> Printer<'_, '_, Id> {
             Form::Name(name) => write!(f, "{not}{name}"),
             Form::Compare(key, relation, other) => {
                 write!(f, "{}{}{{{}}}", Quoted(key), relation.sign(), Quoted(other))
+            }
+            Form::Pattern(..) | Form::Bits(..) if !crate::DIALECTS => Ok(()),
+            Form::Pattern(key, pattern) => {
+                write!(f, "{} is {not}like {}", Quoted(key), Quoted(pattern))
+            }
+            Form::Bits(key, mask) => {
+                write!(f, "{} has {} bit of {mask}", Quoted(key), if negated { "no" } else { "a" })
             }
             Form::Words(key, words) if words.is_empty() => {
                 write!(f, "{} is {}", Quoted(key), if negated { "present" } else { "missing" })

@@ -40,6 +40,8 @@ pub mod matcher;
 pub mod names;
 #[doc(hidden)]
 pub mod number;
+#[doc(hidden)]
+pub mod pattern;
 mod rule;
 mod score;
 #[doc(hidden)]
@@ -54,6 +56,11 @@ pub use fact::{Fact, Key, Value, Word};
 pub use rule::{RuleHandle, Winner};
 pub use score::Score;
 pub use simd::Simd;
+
+/// Whether what only Mapbase and Source 2 need is built in. The runtime goes by this, and not by a
+/// feature of its own, so that it plays whatever the kernel opens.
+#[doc(hidden)]
+pub const DIALECTS: bool = cfg!(feature = "dialects");
 
 /// Marks the path that calls it as rare, so that its code is laid out away from the usual one.
 #[doc(hidden)]

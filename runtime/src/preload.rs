@@ -122,11 +122,13 @@ impl<'a, 'state> Lister<'a, 'state> {
             so_far
         };
         match kind {
-            TestKind::Word | TestKind::Number => {
+            TestKind::Word | TestKind::Number | TestKind::Pattern | TestKind::Bits => {
                 let seen =
                     matcher.see(self.state.names.tables(), known.fact(matcher.key(criterion.key))?);
-                let (names, rules) = (&tables.names, &tables.rules);
-                Some(ScalarEvaluator { names, rules, fact: |_| seen }.criterion(position).is_some())
+                let names = self.state.names.tables();
+                Some(
+                    ScalarEvaluator { tables, names, fact: |_| seen }.criterion(position).is_some(),
+                )
             }
             TestKind::Any | TestKind::All => Some(settled_by(kind == TestKind::Any)? != negated),
             // Members that pass may add up to nothing.

@@ -21,6 +21,8 @@ pub struct Sources {
     /// That of sources, and of play, query and level files, that are not UTF.
     pub encoding: Option<Encoding>,
     pub dialect: Option<Dialect>,
+    /// A Mapbase level whose rules are added.
+    pub map: Option<String>,
     /// The project file, if the sources are in a project.
     pub manifest: Option<Arc<Manifest>>,
 }
@@ -36,6 +38,7 @@ impl From<MemoryFiles> for Sources {
             search_paths: Vec::new(),
             encoding: None,
             dialect: None,
+            map: None,
             manifest: None,
         }
     }
@@ -61,6 +64,7 @@ impl Sources {
         options.draft = true;
         options.base =
             self.base.as_ref().map(|it| self.open(it, &options, &[], sink)).transpose()?;
+        options.map = self.map.clone();
         Ok(options)
     }
 

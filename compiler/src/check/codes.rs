@@ -23,6 +23,7 @@ const fn code(name: &'static str, severity: Severity, summary: &'static str) -> 
 pub const CODES: &[Code] = &[
     code("needs-game", Warning, "rules that are only a part of a game's"),
     code("unreplaced-file", Warning, "an add-on's file that does not take the game's place"),
+    code("dialect", Warning, "scripts that look like a dialect that was not named"),
     code("missing-include", Warning, "an include of a file that is not there"),
     code("forbidden-include", Warning, "an include from outside the project"),
     code("unreadable-file", Warning, "an include that cannot be read"),
@@ -56,6 +57,7 @@ pub const CODES: &[Code] = &[
     code("unknown-member", Warning, "an enumeration member that is not defined"),
     code("cycle", Warning, "groups that refer to each other"),
     code("mapbase", Warning, "something that only Mapbase understands"),
+    code("pattern", Warning, "a pattern that can match nothing"),
     code("wrong-encoding", Warning, "bytes that mean nothing in the file's encoding"),
     code("unknown-encoding", Warning, "text that is not UTF-8, and may be garbled"),
     code("skipped-lines", Warning, "lines with no headings above them"),

@@ -190,9 +190,11 @@ impl<'m> Logic<'m> {
         let (mut passes, mut fails) =
             (members.iter().map(|m| m.can_pass), members.iter().map(|m| m.can_fail));
         match criterion.test {
-            Test::Word { .. } | Test::Number { .. } | Test::Compare { .. } => {
-                self.evaluate_leaf(id, weight, known)
-            }
+            Test::Word { .. }
+            | Test::Number { .. }
+            | Test::Compare { .. }
+            | Test::Pattern { .. }
+            | Test::Bits { .. } => self.evaluate_leaf(id, weight, known),
             Test::Any { negated, .. } => plain(passes.any(|x| x), fails.all(|x| x), negated),
             Test::All { negated, .. } => plain(passes.all(|x| x), fails.any(|x| x), negated),
             Test::Game { .. } => plain(true, true, false),

@@ -1,6 +1,6 @@
 //! Where each key and word is used, and how.
 
-use crate::model::{Constant, FieldValue, Followup, Operand, Place, Target, WriteOp};
+use crate::model::{Constant, Dialect, FieldValue, Followup, Operand, Place, Target};
 use crate::survey::{Interner, NameId, RuleId, Survey, Uses};
 use ahash::AHashMap;
 use sayso_story::format::CONCEPT_PREFIX;
@@ -133,11 +133,15 @@ impl<'m> Usage<'m> {
     fn add_rule(&mut self, survey: &Survey<'m>, id: RuleId) {
         let rule = &survey.model.rules[id];
         for write in &rule.writes {
-            let value = match &write.op {
-                WriteOp::Set(value) | WriteOp::Add(value) | WriteOp::Subtract(value) => Some(value),
-                WriteOp::Toggle | WriteOp::Forget => None,
-            };
-            self.add_value(&write.key, value, Access::Written, write.at, id);
+            // Mapbase shows the world's memory under its bare keys too.
+            let is_mapbase = survey.model.dialect == Some(Dialect::Mapbase);
+            let bare = write.key.get(5..).filter(|_| is_mapbase && write.to_world);
+            let bare =
+                bare.map(|key| key.trim_start_matches('.')).filter(|key| self.key(key).read.any());
+            let own = (bare.is_none() || self.key(&write.key).read.any()).then_some(&*write.key);
+            for key in own.into_iter().chain(bare) {
+                self.add_value(key, write.op.operand(), Access::Written, write.at, id);
+            }
         }
         for action in &rule.actions {
             action.targets().iter().for_each(|target| self.add_target(target, action.at, id));

@@ -94,6 +94,19 @@ impl<'m> Emitter<'m> {
                 (record.low, record.high) = (self.names.key(other), *relation as u32);
                 (TestKind::Compare, false)
             }
+            Test::Pattern { pattern, negated, .. } => {
+                record.low = self.names.pattern(pattern);
+                let passes = self.names.matches_empty_text(record.low) != *negated;
+                flags = flags.with(TestFlags::PASSES_IF_MISSING, passes);
+                (TestKind::Pattern, *negated)
+            }
+            Test::Bits { mask, negated, .. } => {
+                record.low = *mask;
+                flags = flags
+                    .with(TestFlags::PASSES_IF_MISSING, *negated)
+                    .with(TestFlags::READS_WORDS, true);
+                (TestKind::Bits, *negated)
+            }
             Test::Sum(_) => (TestKind::Sum, false),
             Test::Any { negated, .. } => (TestKind::Any, *negated),
             Test::All { negated, .. } => (TestKind::All, *negated),

@@ -33,6 +33,12 @@ fn of_criterion(criterion: &Criterion, earlier: &[u64]) -> u64 {
         Test::Any { negated, .. } => of_parts([3, members(), u64::from(*negated)]),
         Test::All { negated, .. } => of_parts([4, members(), u64::from(*negated)]),
         Test::Game { name, negated } => of_parts([5, of_name(name), u64::from(*negated)]),
+        Test::Pattern { key, pattern, negated } => {
+            of_parts([7, of_key(key), of_name(pattern), u64::from(*negated)])
+        }
+        Test::Bits { key, mask, negated } => {
+            of_parts([8, of_key(key), (*mask).into(), u64::from(*negated)])
+        }
         Test::Compare { key, relation, other } => {
             of_parts([6, of_key(key), *relation as u64, of_key(other)])
         }

@@ -153,6 +153,8 @@ impl<'m> Emitter<'m> {
             duration,
             passing,
             no_writes,
+            timed,
+            cuts_in,
             point_of_no_return,
             ref by,
         } = line.options;
@@ -173,7 +175,9 @@ impl<'m> Emitter<'m> {
                 .with(LineFlags::RESPEAK, respeak.is_some())
                 .with(LineFlags::DURATION, duration.is_some())
                 .with(LineFlags::PASSING, passing)
-                .with(LineFlags::NO_WRITES, no_writes),
+                .with(LineFlags::NO_WRITES, no_writes)
+                .with(LineFlags::TIMED, timed)
+                .with(LineFlags::CUTS_IN, cuts_in),
             weight: self.limits.weight(weight.unwrap_or(Score::ONE), at),
             odds: odds.unwrap_or(100).into(),
             predelay: self.limits.interval(predelay, at),

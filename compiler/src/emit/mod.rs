@@ -1,6 +1,7 @@
 //! Turns the rule model into a database. The same model always gives the same bytes.
 
 mod criteria;
+mod dialect;
 pub(crate) mod fingerprint;
 mod identities;
 mod limits;
@@ -15,6 +16,7 @@ use crate::options::Options;
 use names::Names;
 use pool::Pool;
 use sayso_kernel::container::{self, Section};
+use sayso_kernel::format::dialect::DialectTables;
 use sayso_kernel::format::{
     self, Excess, LineTables, NameTables, RuleTables, SourceTables, Tables, TextTables, VoiceLimit,
     VoiceScope,
@@ -124,6 +126,8 @@ impl<'m> Emitter<'m> {
         self.lines.options = self.line_options.into_records();
         self.lines.fields = self.fields.into_records();
         self.names.note_views(&self.rules.criteria);
+        let patterns = std::mem::take(&mut self.names.dialect);
+        let dialect = dialect::section(model, patterns, &self.rules.criteria);
         let (text, names) = self.names.finish(&model.name);
         let source = (!self.options.strip).then_some(&self.source);
 
@@ -133,6 +137,7 @@ impl<'m> Emitter<'m> {
             rules: self.rules.view(),
             lines: self.lines.view(),
             source: source.map(SourceTables::view).unwrap_or_default(),
+            dialect: dialect.as_ref().map(DialectTables::view).unwrap_or_default(),
         };
         if let Some(excess) = format::excess(&tables).expect("the compiler has memory") {
             return Err(Some(excess));
@@ -140,12 +145,15 @@ impl<'m> Emitter<'m> {
         let index = crate::pack::pack(&tables);
         let voices = (VoiceLimit::TAG, VoiceLimit::VERSION, bytemuck::cast_slice(&self.voices));
         let extra = model.sections.iter().map(|extra| (extra.tag, extra.version, &extra.bytes[..]));
+        let dialect = dialect.map(|tables| tables.to_bytes().ok_or(None)).transpose()?;
+        let extra = extra
+            .chain(dialect.iter().map(|it| (DialectTables::TAG, DialectTables::VERSION, &it[..])));
         let plain: Vec<_> = extra.chain((!self.voices.is_empty()).then_some(voices)).collect();
         assemble(&plain, &index, &text, &names, &self.rules, &self.lines, source).ok_or(None)
     }
 }
 
-/// `plain` are the sections that are not archives: the tag, version and bytes of each.
+/// `plain` are the sections that are ready as they are: the tag, version and bytes of each.
 fn assemble(
     plain: &[([u8; 4], u32, &[u8])],
     index: &IndexTables,
@@ -155,10 +163,13 @@ fn assemble(
     lines: &LineTables,
     source: Option<&SourceTables>,
 ) -> Option<Vec<u8>> {
+    // An earlier release would pass over the dialect's section.
+    let has_dialect = plain.iter().any(|section| section.0 == DialectTables::TAG);
+    let rule_version = rule_version(rules).max(1 + u32::from(has_dialect));
     let mut archives = vec![
         (IndexTables::TAG, IndexTables::VERSION, index.to_bytes()?),
         (NameTables::TAG, NameTables::VERSION, names.to_bytes()?),
-        (RuleTables::TAG, rule_version(rules), rules.to_bytes()?),
+        (RuleTables::TAG, rule_version, rules.to_bytes()?),
         (LineTables::TAG, LineTables::VERSION, lines.to_bytes()?),
         (TextTables::TAG, TextTables::VERSION, text.to_bytes()?),
     ];

@@ -3,6 +3,7 @@
 use super::{Emitter, fingerprint, identities};
 use crate::model::{Constant, Operand, Place, Score, Target, fold_key, fold_word};
 use ahash::{AHashMap, AHashSet};
+use sayso_kernel::format::dialect::DialectTables;
 use sayso_kernel::format::{
     self, Definition, KeyFlags, KeyRecord, MAX_KEYS, NameTables, OperandKind, TargetKind,
     TestFlags, Text, TextTables, Wide, WordRecord,
@@ -16,7 +17,9 @@ use std::borrow::Cow;
 #[derive(Default)]
 pub struct Names<'m> {
     pub tables: NameTables,
-    text: TextTables,
+    pub dialect: DialectTables,
+    pub patterns: AHashMap<String, u32>,
+    pub text: TextTables,
     texts: AHashMap<Cow<'m, str>, Text>,
     keys: AHashMap<String, u32>,
     words: AHashMap<String, u32>,
@@ -81,6 +84,7 @@ impl<'m> Names<'m> {
             Target::Issuer => (TargetKind::ISSUER, 0),
             Target::Named(name) => (TargetKind::NAMED, self.word(name)),
             Target::Fact(key) => (TargetKind::FACT, self.key(key)),
+            Target::Pattern(pattern) => (TargetKind::PATTERN, self.pattern(pattern)),
             Target::Last => (TargetKind::LAST, 0),
             Target::Any => (TargetKind::ANY, 0),
             Target::All => (TargetKind::ALL, 0),

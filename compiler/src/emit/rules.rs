@@ -52,7 +52,7 @@ impl<'m> Emitter<'m> {
         let criteria: Vec<_> = rule.criteria.iter().map(|&c| self.criterion_positions[c]).collect();
         let groups: Vec<_> = rule.groups.iter().map(|&g| self.group_positions[g]).collect();
         self.limits.effects(rule.writes.len(), "writes to memory", rule.at);
-        let writes: Vec<_> = rule.writes.iter().map(|write| self.write(write)).collect();
+        let writes: Vec<_> = rule.writes.iter().map(|write| self.write(write, rule)).collect();
         let options = self.rule_options(rule);
         format::Rule {
             id: Wide::new(id),
@@ -89,6 +89,7 @@ impl<'m> Emitter<'m> {
             None => (format::WhenBusy::UNDECLARED, 0),
             Some(WhenBusy::Interrupt) => (format::WhenBusy::INTERRUPT, 0),
             Some(WhenBusy::Wait(limit)) => (format::WhenBusy::WAIT, limit),
+            Some(WhenBusy::Outrank) => (format::WhenBusy::OUTRANK, 0),
             Some(WhenBusy::Drop) => (format::WhenBusy::DROP, 0),
         };
         let (guard, guard_wait_limit) = match policy.uninterruptible {
@@ -106,11 +107,13 @@ impl<'m> Emitter<'m> {
         }
     }
 
-    fn write(&mut self, write: &'m Write) -> format::Write {
+    fn write(&mut self, write: &'m Write, rule: &Rule) -> format::Write {
         let (op, value) = match &write.op {
             WriteOp::Set(value) => (format::WriteOp::SET, Some(value)),
             WriteOp::Add(value) => (format::WriteOp::ADD, Some(value)),
             WriteOp::Subtract(value) => (format::WriteOp::SUBTRACT, Some(value)),
+            WriteOp::Multiply(value) => (format::WriteOp::MULTIPLY, Some(value)),
+            WriteOp::Divide(value) => (format::WriteOp::DIVIDE, Some(value)),
             WriteOp::Toggle => (format::WriteOp::TOGGLE, None),
             WriteOp::Forget => (format::WriteOp::FORGET, None),
         };
@@ -119,7 +122,9 @@ impl<'m> Emitter<'m> {
             op,
             flags: WriteFlags::default()
                 .with(WriteFlags::WORLD, write.to_world)
-                .with(WriteFlags::WHOLE, write.whole),
+                .with(WriteFlags::WHOLE, write.whole)
+                .with(WriteFlags::SQUAD, rule.to_squad && !write.to_world)
+                .with(WriteFlags::ENEMY, rule.to_enemy && !write.to_world),
             value: value.map(|value| self.names.operand(value)).unwrap_or_default(),
             expiry: self.limits.time(write.expiry.unwrap_or(0), write.at),
         }
@@ -134,6 +139,7 @@ impl<'m> Emitter<'m> {
     }
 
     fn followup(&mut self, followup: &'m Followup) -> format::Followup {
+        let implied = self.implied_facts(followup);
         let facts = followup.facts.iter().map(|fact| format::Write {
             key: self.names.key(&fact.key),
             op: format::WriteOp::SET,
@@ -141,7 +147,7 @@ impl<'m> Emitter<'m> {
             value: self.names.operand(&fact.value),
             expiry: Wide::new(0),
         });
-        let facts: Vec<_> = facts.collect();
+        let facts: Vec<_> = implied.into_iter().chain(facts).collect();
         format::Followup {
             target: self.names.target(&followup.target),
             concept: self.names.word(&followup.concept),

@@ -61,7 +61,7 @@ impl<'m> Summary<'m> {
 fn label_of(target: &Target) -> &str {
     match target {
         Target::Issuer => "self",
-        Target::Named(name) | Target::Fact(name) => name,
+        Target::Named(name) | Target::Fact(name) | Target::Pattern(name) => name,
         Target::Last => "last",
         Target::Any => "any",
         Target::All => "all",

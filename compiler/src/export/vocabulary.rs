@@ -1,8 +1,7 @@
 //! The names that a game shares with its rules, listed for writing out in a programming language.
 
 use crate::model::{
-    ActionKind, Constant, FieldValue, Followup, Operand, Rule, Target, Test, WriteOp, fold_key,
-    fold_word,
+    ActionKind, Constant, FieldValue, Followup, Operand, Rule, Target, Test, fold_key, fold_word,
 };
 use crate::project::Project;
 use sayso_story::format::CONCEPT_PREFIX;
@@ -45,6 +44,9 @@ pub fn vocabulary(project: &Project) -> Vocabulary {
                 names.key(key);
             }
         }
+    }
+    for link in model.rules.iter().filter(|rule| rule.is_link) {
+        names.concepts.remove(&*fold_word(&link.name));
     }
     let [keys, words, concepts] =
         [names.keys, names.words, names.concepts].map(|list| list.into_values().collect());
@@ -120,8 +122,7 @@ impl Names {
         rule.beat.iter().flat_map(|beat| &beat.rejoin).for_each(|concept| self.concept(concept));
         for write in &rule.writes {
             self.key(&write.key);
-            if let WriteOp::Set(value) | WriteOp::Add(value) | WriteOp::Subtract(value) = &write.op
-            {
+            if let Some(value) = write.op.operand() {
                 self.operand(value);
             }
         }

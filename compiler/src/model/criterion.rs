@@ -39,6 +39,11 @@ pub enum Test {
     },
     /// Both facts are present, and `relation` holds between them. A word is unequal to any number.
     Compare { key: String, relation: Relation, other: String },
+    /// The fact's text fits Mapbase's wildcards, or after `@/` a regular expression; or if `negated`
+    /// it does not. A missing fact is the empty text.
+    Pattern { key: String, pattern: String, negated: bool },
+    /// The fact's reading shares a bit with `mask`, or if `negated` none. A missing fact is 0.
+    Bits { key: String, mask: u32, negated: bool },
     /// Valve's composite: the sum of its members' scores, times its weight. Fails if the sum is 0.
     Sum(Vec<CriterionId>),
     /// A member passes, or if `negated` none does.
@@ -53,9 +58,11 @@ impl Test {
     /// The key that it tests. Of two that are compared, the first.
     pub fn key(&self) -> Option<&str> {
         match self {
-            Self::Word { key, .. } | Self::Number { key, .. } | Self::Compare { key, .. } => {
-                Some(key)
-            }
+            Self::Word { key, .. }
+            | Self::Number { key, .. }
+            | Self::Compare { key, .. }
+            | Self::Pattern { key, .. }
+            | Self::Bits { key, .. } => Some(key),
             _ => None,
         }
     }

@@ -30,6 +30,8 @@ pub struct Model {
     /// The database's name.
     pub name: String,
     pub files: Vec<SourceFile>,
+    /// The one that its `.txt` files were read in, or else its base's.
+    pub dialect: Option<Dialect>,
     /// Named and unnamed alike. A composite comes after its members.
     pub criteria: Vec<Criterion>,
     /// Each use of a named criterion that changes its name, weight or need is a copy: `(copy, original)`.

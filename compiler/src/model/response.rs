@@ -99,6 +99,10 @@ pub struct LineOptions {
     pub passing: bool,
     /// Its rule's write-backs are not made. Only `.txt` has such lines.
     pub no_writes: bool,
+    /// It ends after `duration` even in a game that reports ends. Only Mapbase has such lines.
+    pub timed: bool,
+    /// It is spoken whatever its speaker is saying or is about to say. Only Source 2 has such lines.
+    pub cuts_in: bool,
     /// In a beat.
     pub point_of_no_return: Option<PointOfNoReturn>,
     /// In a beat, who speaks it, if not the one who began the beat.
@@ -157,6 +161,8 @@ pub enum Target {
     Named(String),
     /// The speaker that this fact refers to, such as `subject` or `from`.
     Fact(String),
+    /// The first speaker whose name fits one of Mapbase's patterns.
+    Pattern(String),
     /// Whoever spoke before the issuer.
     Last,
     Any,

@@ -25,6 +25,11 @@ pub struct Rule {
     pub replaces: bool,
     /// The compiler made it for a quest, and it never speaks.
     pub generated: bool,
+    /// The compiler made it for the next line of a Source 2 chain.
+    pub is_link: bool,
+    /// Its write-backs that are not the world's go to these, if to any, and not to the speaker.
+    pub to_squad: bool,
+    pub to_enemy: bool,
     pub at: Place,
 }
 
@@ -52,8 +57,24 @@ pub enum WriteOp {
     Set(Operand),
     Add(Operand),
     Subtract(Operand),
+    Multiply(Operand),
+    /// Cuts toward zero, and gives 0 for a divisor of 0.
+    Divide(Operand),
     Toggle,
     Forget,
+}
+
+impl WriteOp {
+    pub fn operand(&self) -> Option<&Operand> {
+        match self {
+            Self::Set(it)
+            | Self::Add(it)
+            | Self::Subtract(it)
+            | Self::Multiply(it)
+            | Self::Divide(it) => Some(it),
+            Self::Toggle | Self::Forget => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -70,6 +91,8 @@ pub enum WhenBusy {
     /// For so long at most.
     Wait(Time),
     Drop,
+    /// As in Source 2: only its own speaker's line is in its way, and only one of lower priority yields.
+    Outrank,
 }
 
 /// What happens to requests that arrive during an uninterruptible line.

@@ -7,6 +7,7 @@
 
 use super::Budget;
 use super::gaps::{self, Codes, Gap};
+use super::screens::{Screen, screen};
 use sayso_kernel::criteria::{FineScore, fine, round, weigh};
 use sayso_kernel::format::{Criterion, Rule, Tables, TestFlags, TestKind};
 use sayso_kernel::index::Entry;
@@ -85,6 +86,9 @@ pub fn of_all_rules(tables: &Tables<'_>, codes: &Codes, budget: &Budget) -> Vec<
         criteria.push(match criterion.kind() {
             TestKind::Word | TestKind::Number => expand_test(criterion, tables, codes),
             TestKind::Compare => expand_comparison(criterion, tables),
+            TestKind::Pattern | TestKind::Bits => {
+                expand_screened(criterion, tables, screen(criterion, tables, codes, budget))
+            }
             TestKind::Game => {
                 let score = fine(criterion.weight.signed());
                 expanded(Some(vec![Case::new(Vec::new(), Some(score))]), [score; 2])
@@ -117,6 +121,26 @@ fn expand_comparison(test: &Criterion, tables: &Tables<'_>) -> Expanded {
     let score = score_if_present(test, tables);
     let case = Case { gaps: gaps::not_comparable(test), result: Some(score), deferred: true };
     expanded(Some(vec![case]), [score; 2])
+}
+
+fn expand_screened(test: &Criterion, tables: &Tables<'_>, screen: Screen) -> Expanded {
+    let Screen { passing, open, missing } = screen;
+    let (if_present, if_missing) = (score_if_present(test, tables), fine(test.weight.signed()));
+    let passes_if_missing = test.flags.has(TestFlags::PASSES_IF_MISSING);
+    let mut sets = vec![(passing, if_present, false), (open, if_present, true)];
+    if passes_if_missing && if_present == if_missing {
+        sets[0].0 = sets[0].0.with(&missing);
+    } else if passes_if_missing {
+        sets.push((missing, if_missing, false));
+    }
+    // With nothing left open, the test can be optional or a member too.
+    let others = sets.iter().skip(1).fold(sets[0].0.clone(), |all, set| all.with(&set.0));
+    let failing = others.complement().gaps().map(|gaps| Case::new(gaps, None));
+    let cases = sets.into_iter().filter_map(|(set, score, deferred)| {
+        Some(Case { gaps: set.gaps()?, result: Some(score), deferred })
+    });
+    let scores = [if_present, if passes_if_missing { if_missing } else { 0 }];
+    expanded(Some(cases.chain(failing).collect()), scores)
 }
 
 fn expand_test(test: &Criterion, tables: &Tables<'_>, codes: &Codes) -> Expanded {

@@ -75,7 +75,7 @@ pub struct Values {
 }
 
 impl Values {
-    fn new(slot: Slot, mut intervals: Vec<Interval>) -> Self {
+    pub fn new(slot: Slot, mut intervals: Vec<Interval>) -> Self {
         intervals.sort_unstable();
         intervals.dedup();
         Self { slot, intervals }

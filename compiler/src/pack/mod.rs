@@ -8,6 +8,7 @@ mod clauses;
 mod gaps;
 mod layout;
 mod plan;
+mod screens;
 mod shape;
 
 pub use budget::Budget;

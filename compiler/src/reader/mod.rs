@@ -6,6 +6,7 @@
 
 mod criteria;
 mod declarations;
+mod dialects;
 mod groups;
 mod needs;
 mod production;
@@ -16,6 +17,7 @@ mod xref;
 
 pub use criteria::{Expression, Modifiers};
 pub use declarations::{help_with_brackets, is_member_name, is_world_key, member_name};
+pub use dialects::NO_PRIORITY;
 pub use report::{DiagnosticBuilder, Parsed, Reported};
 pub use xref::{Origin, Trivia};
 
@@ -57,7 +59,9 @@ pub struct Reader {
     pub model: Model,
     /// The rule being read, which diagnostics name.
     pub rule: Option<Rc<str>>,
+    /// The one that was named, or else the base's.
     pub dialect: Option<Dialect>,
+    dialects: dialects::DialectState,
     reports: report::Reports,
     parts: usize,
     lines: usize,
@@ -110,7 +114,7 @@ impl Reader {
                 .collect(),
             base_fact_weights: options.base.as_ref().map(|_| model.fact_weights.len()),
             is_draft: options.draft,
-            dialect: options.dialect,
+            dialect: options.dialect.or(model.dialect),
             model,
             ..Self::default()
         }

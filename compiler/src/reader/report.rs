@@ -128,7 +128,10 @@ impl Reader {
     ) -> DiagnosticBuilder<'_> {
         let (stamped, first) = (help_if_stamped_twice(at, first), self.location(first));
         let help = match self.is_txt(at) {
-            true => "the first definition is used; in a Mapbase game, either might be",
+            true if kind == "criterion" && self.dialect.is_none() => {
+                "the first definition is used; in a Mapbase game, the last would be"
+            }
+            true => "the first definition is used",
             false => "rename one of them, or remove one",
         };
         let message = format!("the {kind} \"{name}\" is already defined at {first}");
@@ -217,6 +220,9 @@ impl Reader {
         if unshown > 0 {
             let message = format!("{unshown} more warnings are not shown");
             self.push(Severity::Warning, Place::default(), "more-warnings", &message);
+        }
+        if let Some((message, help)) = self.dialect_advice() {
+            self.push(Severity::Warning, Place::default(), "dialect", &message).help(help);
         }
         let mut list = std::mem::take(&mut self.reports.list);
         list.sort_by_key(|(at, _)| (at.line == 0, at.file, at.line, at.column));

@@ -3,7 +3,7 @@
 use super::criteria::UNKNOWN;
 use super::{Override, Reader};
 use crate::diagnostic::Diagnostic;
-use crate::model::{Language, Model, Place, Restrictions, Rule, Score, fold_word};
+use crate::model::{Criterion, Language, Model, Place, Restrictions, Rule, Score, Test, fold_word};
 use crate::options::Options;
 use crate::suggest::Suggester;
 use ahash::{AHashMap, AHashSet};
@@ -32,6 +32,7 @@ impl Reader {
         self.model.fact_weights.retain(|entry| entry.weight != Score::ONE);
         self.resolve_members();
         self.resolve_memories();
+        self.skip_cyclic_members();
         self.resolve_criteria();
         self.resolve_groups();
         if let Some(base) = &options.base {
@@ -52,6 +53,7 @@ impl Reader {
         });
         self.check_concepts(&rules);
         self.model.rules = rules;
+        self.exempt_from_priority();
         self.check_line_ids();
         self.check_needs(dropped, written);
         self.check_not_empty();
@@ -165,7 +167,16 @@ impl Reader {
         let restrictions = Restrictions::on("concept", &self.model);
         // A concept that is only inside a composite does not count.
         let lists_concepts = |id: usize| !self.model.criteria[id].test.words().is_empty();
-        let is_exempt = |rule: &Rule| rule.generated || self.any_concept.contains(&rule.at);
+        let has_pattern = |&id: &usize| {
+            let Criterion { test, required, .. } = &self.model.criteria[id];
+            *required
+                && matches!(test, Test::Pattern { key, negated: false, .. } if key.eq_ignore_ascii_case("concept"))
+        };
+        let is_exempt = |rule: &Rule| {
+            rule.criteria.iter().any(has_pattern)
+                || rule.generated
+                || self.any_concept.contains(&rule.at)
+        };
         let lacking =
             |rule: &&Rule| !is_exempt(rule) && !restrictions.of_rule(rule).any(lists_concepts);
         for rule in rules.iter().filter(lacking).collect::<Vec<_>>() {

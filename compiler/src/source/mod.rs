@@ -1,5 +1,6 @@
 //! Finds and reads source files, and hands each to the front end for its language.
 
+mod maps;
 mod sandbox;
 mod search;
 mod unreplaced;
@@ -10,7 +11,7 @@ use crate::decode::{Decoded, Encoding, normalize};
 use crate::diagnostic::EncodingWarning;
 use crate::files::FileSystem;
 use crate::limits::{MAX_FILE_BYTES, MAX_FILES, MAX_INCLUDE_DEPTH, MAX_TOTAL_BYTES};
-use crate::model::{CrossReference, Language, Place, SourceFile};
+use crate::model::{CrossReference, Dialect, Language, Place, SourceFile};
 use crate::options::Options;
 use crate::reader::Reader;
 use crate::say::template::Templates;
@@ -49,9 +50,13 @@ pub fn read(path: &Path, text: Option<&str>, options: &Options) -> (Reader, Vec<
         read: AHashSet::new(),
         watched: Vec::new(),
         stack: Vec::new(),
+        top: None,
         includes: 0,
         bytes: 0,
     };
+    let is_mapbase = reader.dialect == Some(Dialect::Mapbase);
+    loader.top =
+        loader.sandbox.entry_folder().filter(|it| is_mapbase && maps::is_named(it, "maps"));
     match (searched, text) {
         (Err(folder), _) => {
             reader.model.files.push(file);
@@ -60,6 +65,9 @@ pub fn read(path: &Path, text: Option<&str>, options: &Options) -> (Reader, Vec<
         }
         (_, Some(text)) => loader.parse(&mut reader, file, text.as_bytes(), None, Place::default()),
         (_, None) => loader.read_entry(&mut reader, file, path),
+    }
+    if let Some(map) = options.map.as_deref().filter(|_| reader.errors() == 0) {
+        loader.read_map(&mut reader, path, map);
     }
     loader.watched.extend(missed);
     loader.check_addons(&mut reader, &layers);
@@ -119,6 +127,8 @@ struct Loader<'f> {
     watched: Vec<PathBuf>,
     /// The language and folder of each file being read, outermost first. Bare text has no folder.
     stack: Vec<(Language, Option<PathBuf>)>,
+    /// In a Mapbase level's file, the folder that takes the place of `scripts` for its includes.
+    top: Option<PathBuf>,
     includes: usize,
     bytes: usize,
 }
@@ -138,18 +148,31 @@ impl Loader<'_> {
         }
     }
 
-    /// Reads the file that an include at `at` names, unless it has been read already.
-    fn include(&mut self, reader: &mut Reader, written: &str, at: Place) {
-        let includer = reader.language(at).unwrap_or_default();
+    /// Says whether there may be one more.
+    fn count_include(&mut self, reader: &mut Reader, at: Place) -> bool {
         self.includes += 1;
         if self.includes > MAX_FILES {
             reader.stop(at, format!("there are more than {MAX_FILES} includes"));
+        }
+        self.includes <= MAX_FILES
+    }
+
+    /// Reads the file that an include at `at` names, unless it has been read already.
+    fn include(&mut self, reader: &mut Reader, written: &str, at: Place) {
+        let includer = reader.language(at).unwrap_or_default();
+        if !self.count_include(reader, at) {
             return;
         }
         let beside = self.stack.last().and_then(|(_, folder)| folder.as_deref());
         let outermost_txt = self.stack.iter().find(|(language, _)| *language == Language::Txt);
         let scripts = outermost_txt.and_then(|(_, folder)| folder.as_deref()?.parent());
-        let starts = scripts.filter(|_| includer == Language::Txt).into_iter().chain(beside);
+        let starts = self
+            .top
+            .as_deref()
+            .or(scripts)
+            .filter(|_| includer == Language::Txt)
+            .into_iter()
+            .chain(beside);
         match self.sandbox.resolve(self.fs, written, starts) {
             Ok(found) if self.read.contains(&found.canonical) => {}
             Ok(_) if self.stack.len() > MAX_INCLUDE_DEPTH => {

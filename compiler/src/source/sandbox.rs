@@ -99,7 +99,7 @@ impl Sandbox {
         self.include_dirs = include_dirs.iter().filter_map(|dir| self.allow(fs, dir, "")).collect();
     }
 
-    fn allow(
+    pub fn allow(
         &mut self,
         fs: &dyn FileSystem,
         shown: &Path,

@@ -25,6 +25,10 @@ pub fn describe(model: &Model, id: CriterionId) -> String {
             Test::Compare { ref key, relation, ref other } => {
                 (Form::Compare(key, relation, other), false)
             }
+            Test::Pattern { ref key, ref pattern, negated } => {
+                (Form::Pattern(key, pattern), negated)
+            }
+            Test::Bits { ref key, mask, negated } => (Form::Bits(key, mask), negated),
             Test::Game { ref name, negated } => (Form::Name(name), negated),
             _ if depth == MAX_DEPTH => {
                 (Form::Name(criterion.name.as_deref().unwrap_or("…")), false)

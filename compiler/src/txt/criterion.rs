@@ -1,9 +1,9 @@
 //! Criteria: named, inline and composite.
 
 use super::lexer::{Kind, Token};
-use super::{Keywords, Parser, STATEMENTS, rule::RULE_STATEMENTS};
+use super::{Keywords, Parser};
 use crate::model::Role::Reads;
-use crate::model::{CriterionId, Role, Symbol, Test};
+use crate::model::{CriterionId, Dialect, Role, Symbol, Test};
 use crate::reader::{Expression, Modifiers};
 
 const OPTIONS: Keywords = &["required", "weight"];
@@ -29,10 +29,11 @@ impl<'t> Parser<'t, '_> {
         loop {
             let has_test = draft.tests > 0 || draft.lone_key.is_some();
             let is_over = match has_test {
-                true => self.token.starts_line || self.token.is_bare(STATEMENTS),
+                true => self.token.starts_line || self.token.is_bare(self.grammar.statements),
                 false => {
                     self.token.kind == Kind::End
-                        || self.token.starts_line && self.token.among(STATEMENTS).is_some()
+                        || self.token.starts_line
+                            && self.token.among(self.grammar.statements).is_some()
                 }
             };
             if is_over || self.token.is_bare(&["}"]) {
@@ -41,6 +42,9 @@ impl<'t> Parser<'t, '_> {
             self.criterion_part(&mut draft, &[]);
         }
         match self.expression(&mut draft, name.at) {
+            Some(expression) if self.is(Dialect::Mapbase) => {
+                self.reader.redefine_criterion(name, expression, draft.modifiers)
+            }
             Some(expression) => self.reader.define_criterion(name, expression, draft.modifiers),
             None => self.reader.ignore_definition(Symbol::Criterion, &name),
         }
@@ -52,8 +56,8 @@ impl<'t> Parser<'t, '_> {
         let first = self.token;
         let mut draft = Draft::default();
         loop {
-            self.criterion_part(&mut draft, RULE_STATEMENTS);
-            if self.at_end_or(RULE_STATEMENTS)
+            self.criterion_part(&mut draft, self.grammar.rule_statements);
+            if self.at_end_or(self.grammar.rule_statements)
                 && (self.token.starts_line || !self.token.is_bare(&["{"]))
             {
                 break;
@@ -79,6 +83,11 @@ impl<'t> Parser<'t, '_> {
             self.reader
                 .warning(first.at, "no-effect", message)
                 .help("put \"respeakdelay\" on the lines of its groups");
+        } else if first.is("forceweight") {
+            let message = "Mapbase has no \"forceweight\", so this tests a fact of that name";
+            self.reader
+                .warning(first.at, "no-effect", message)
+                .help("give a criterion a higher weight");
         }
         let expression = self.expression(&mut draft, first.at)?;
         Some(self.reader.add_criterion(expression, draft.modifiers, first.at))
@@ -103,7 +112,8 @@ impl<'t> Parser<'t, '_> {
         } else if token.is("weight") && self.token.is("required") {
             self.incomplete(token);
         } else if token.is("weight") {
-            let weight = self.argument(token, if ends.is_empty() { STATEMENTS } else { ends });
+            let weight =
+                self.argument(token, if ends.is_empty() { self.grammar.statements } else { ends });
             draft.modifiers.weight =
                 weight.map(|weight| self.weight(weight, true)).or(draft.modifiers.weight);
         } else if token.is_bare(&["{"]) {
@@ -143,7 +153,7 @@ impl<'t> Parser<'t, '_> {
                 "the key \"{}\" has no matcher on its line, so this criterion is ignored",
                 key.text
             );
-            let keywords = OPTIONS.iter().chain(RULE_STATEMENTS).copied();
+            let keywords = OPTIONS.iter().chain(self.grammar.rule_statements).copied();
             self.reader.warning(key.at, "missing-matcher", message).suggest(key.text, keywords);
             return;
         };

@@ -1,8 +1,8 @@
 //! `then TARGET CONCEPT FACTS DELAY`.
 
-use super::{Keywords, Parser, group::OPTIONS, lexer::Token};
+use super::{Keywords, Parser, lexer::Token};
 use crate::model::Role::{Reads, Writes};
-use crate::model::{CarriedFact, Constant, Followup, Operand, Place, Symbol, Target};
+use crate::model::{CarriedFact, Constant, Dialect, Followup, Operand, Place, Symbol, Target};
 
 const FORM: &str = "write: then TARGET CONCEPT key:value DELAY";
 
@@ -93,7 +93,7 @@ impl<'t> Parser<'t, '_> {
     fn clause(&mut self, ends: Keywords) -> Vec<Token<'t>> {
         let mut clause = Vec::<Token<'_>>::new();
         while !self.at_end_or(&[]) {
-            if self.token.is_bare(OPTIONS) || self.token.is_bare(ends) {
+            if self.token.is_bare(self.grammar.options) || self.token.is_bare(ends) {
                 let next = { self.lexer }.next();
                 let is_colon = |token: &Token<'_>| token.is_bare(&[":"]) && !token.starts_line;
                 if !clause.last().is_some_and(is_colon) && !is_colon(&next) {
@@ -107,8 +107,13 @@ impl<'t> Parser<'t, '_> {
     }
 
     fn target(&mut self, token: Token<'_>) -> Target {
-        if token.text.starts_with('!') {
-            self.mapbase(
+        if self.is(Dialect::Mapbase)
+            && let Some(target) = self.entity(token)
+        {
+            return target;
+        }
+        if token.text.starts_with('!') || super::mapbase::is_pattern(token.text) {
+            self.only_in_mapbase(
                 token.at,
                 &format!("the target {}", token.text),
                 "it is taken for a speaker's name",

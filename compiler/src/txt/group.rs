@@ -1,84 +1,59 @@
 //! Groups, their lines and the lines' options.
 
 use super::lexer::{Kind, Token};
-use super::{Keywords, Parser, STATEMENTS};
+use super::source2::Response;
+use super::{Keywords, Parser, mapbase};
 use crate::limits::MAX_TEXT_BYTES;
 use crate::model::Role::Reads;
-use crate::model::{Field, FieldValue, Group, Interval, Line, Symbol};
+use crate::model::{Dialect, Field, FieldValue, Interval, Line, Place, Symbol};
 use sayso_kernel::number::whole_decimal;
 
-const LINE_TYPES: Keywords = &["scene", "speak", "response", "print", "sentence", "entityio"];
 const FLAGS: Keywords = &["permitrepeats", "sequential", "norepeat"];
-pub(super) const OPTIONS: Keywords = &[
-    "then",
-    "predelay",
-    "odds",
-    "respeakdelay",
-    "delay",
-    "defaultdelay",
-    "nodelay",
-    "weight",
-    "displayfirst",
-    "displaylast",
-    "speakonce",
-    "weapondelay",
-    "noscene",
-    "stop_on_nonidle",
-    "soundlevel",
-    "fire",
-];
-
-/// What ends a line's options inside a group's braces, and outside them.
-const ENDS_INSIDE: Keywords = LINE_TYPES;
-const ENDS_OUTSIDE: Keywords = &[
-    "scene",
-    "speak",
-    "response",
-    "print",
-    "sentence",
-    "entityio",
-    "rule",
-    "criterion",
-    "criteria",
-    "enumeration",
-    "#include",
-];
 
 const DEFAULT_DELAY: Interval = Interval { low: 2_800_000, high: 3_200_000 };
 
 impl<'t> Parser<'t, '_> {
     pub(super) fn group(&mut self, keyword: Token<'_>) -> Option<()> {
         let name = self.defined_name(keyword, Symbol::Group)?;
-        let mut group = Group { name: name.text, at: name.at, ..Group::default() };
+        let mut response = Response::new(name.text, name.at);
         let (mut defaults, mut has_begun, mut has_closed) = (Line::default(), false, false);
-        while self.token.kind != Kind::End && self.token.among(STATEMENTS).is_none() {
-            if !has_begun && self.token.among(OPTIONS).is_some() {
-                self.option(&mut defaults, ENDS_OUTSIDE);
+        while self.token.kind != Kind::End && self.token.among(self.grammar.statements).is_none() {
+            if !has_begun && self.token.among(self.grammar.options).is_some() {
+                self.option(&mut defaults, self.grammar.ends_outside);
             } else if self.token.is_bare(&["{"]) {
                 (has_begun, has_closed) = (true, true);
-                self.braced_lines(&mut group, &defaults);
-            } else if has_closed && self.token.among(LINE_TYPES).is_none() && !self.token.is_brace()
+                self.braced_lines(&mut response, &defaults);
+            } else if self.is(Dialect::Mapbase) && self.token.is_bare(&["}"]) {
+                self.advance();
+                break;
+            } else if has_closed
+                && self.token.among(self.grammar.line_types).is_none()
+                && !self.token.is_brace()
             {
                 // Probably a misspelt keyword, whose block is not more of this group.
                 break;
             } else {
-                has_begun |= self.token.among(LINE_TYPES).is_some();
-                group.lines.extend(self.line(&defaults, ENDS_OUTSIDE));
+                has_begun |= self.token.among(self.grammar.line_types).is_some();
+                self.line(&mut response, &defaults, self.grammar.ends_outside);
             }
         }
-        self.reader.define_group(group);
+        self.define_response(response, ("", &[]));
         Some(())
     }
 
-    fn braced_lines(&mut self, group: &mut Group, defaults: &Line) {
+    pub(super) fn braced_lines(&mut self, response: &mut Response<'t>, defaults: &Line) {
         let opening = self.advance().at;
         while !self.close_block(opening) {
+            if self.is(Dialect::Source2) && self.rule_part(response, defaults) {
+                continue;
+            }
+            let group = &mut response.group;
             let flag = match self.token.among(FLAGS) {
                 Some("sequential") => &mut group.sequential,
                 Some("norepeat") => &mut group.no_repeat,
                 Some(_) => &mut group.permit_repeats,
                 None => {
-                    group.lines.extend(self.line(defaults, ENDS_INSIDE));
+                    self.line(response, defaults, self.grammar.line_types);
                     continue;
                 }
             };
@@ -87,17 +62,39 @@ impl<'t> Parser<'t, '_> {
         }
     }
 
-    fn line(&mut self, defaults: &Line, ends: Keywords) -> Option<Line> {
+    fn line(&mut self, response: &mut Response<'t>, defaults: &Line, ends: Keywords) {
+        if let Some(mut line) = self.single_line(defaults, ends) {
+            self.chain(&mut line, &response.family, ends);
+            response.group.lines.push(line);
+        }
+    }
+
+    /// Takes a line's value. Only there does Mapbase read `\"` as a quote.
+    fn value(&mut self) -> (Token<'t>, String) {
+        if self.token.kind == Kind::Quoted && self.token.text.ends_with('\\') {
+            self.reader.note_sign(Dialect::Mapbase, self.token.at);
+            if self.is(Dialect::Mapbase) {
+                let start = self.origin(self.token.text).offset as usize - 1;
+                self.token = self.lexer.with_escapes(self.token, &self.text[start..]);
+            }
+        }
+        let token = self.advance();
+        let has_escapes = self.is(Dialect::Mapbase) && token.kind != Kind::Bare;
+        (token, if has_escapes { token.text.replace("\\\"", "\"") } else { token.text.to_owned() })
+    }
+
+    pub(super) fn single_line(&mut self, defaults: &Line, ends: Keywords) -> Option<Line> {
         let first = self.advance();
-        let Some(line_type) = first.among(LINE_TYPES).filter(|_| self.at_value(ends)) else {
+        let Some(line_type) = first.among(self.grammar.line_types).filter(|_| self.at_value(ends))
+        else {
             self.skip_line(first);
             return None;
         };
-        let value = self.advance();
+        let (value, text) = self.value();
         self.reader.count_line(value.at);
         self.reader.count_parts(value.text.len() / 32, value.at);
         let mut line = Line {
-            name: value.text.to_owned(),
+            name: text.clone(),
             options: defaults.options.clone(),
             at: value.at,
             ..Line::default()
@@ -107,25 +104,26 @@ impl<'t> Parser<'t, '_> {
             let name = self.name(value);
             line.group = Some(self.reader.refer_to_group(name));
         } else {
-            line.payload = vec![Field {
-                name: line_type.to_owned(),
-                value: FieldValue::Text(value.text.to_owned()),
-            }];
+            line.payload =
+                vec![Field { name: line_type.to_owned(), value: FieldValue::Text(text.clone()) }];
         }
-        self.count_defaults(defaults, &line);
+        self.count_defaults(defaults, line.at);
         line.payload.extend_from_slice(&defaults.payload);
-        while !self.at_end_or(ends) {
+        while !self.at_end_or(ends) && !self.at_link() {
             self.option(&mut line, ends);
         }
         if line.followups.is_empty() {
             line.followups.clone_from(&defaults.followups);
         }
-        if matches!(line_type, "print" | "entityio") {
+        if matches!(line_type, "print" | "entityio" | "vscript" | "vscript_file") {
             (line.options.duration, line.options.passing) = (Some(0), true);
             line.options.no_writes = line_type == "entityio";
         }
         if line_type == "print" {
-            line.text = value.text.to_owned();
+            line.text = text;
+            if self.is(Dialect::Mapbase) {
+                mapbase::time_print(&mut line);
+            }
         } else if line.group.is_none() && self.token.comment().len() <= MAX_TEXT_BYTES {
             line.text = self.token.comment().trim_start_matches('/').trim().to_owned();
             self.reader.record_comment_as_text(value.at);
@@ -135,26 +133,26 @@ impl<'t> Parser<'t, '_> {
 
     /// A sound may be called `fire` or `delay`, but then no argument follows it.
     fn at_value(&self, ends: Keywords) -> bool {
-        let lacks_value = self.token.is_bare(OPTIONS) && {
+        let lacks_value = self.token.is_bare(self.grammar.options) && {
             let next = { self.lexer }.next();
             !(next.starts_line
                 || next.is_brace()
                 || next.is_bare(ends)
-                || next.among(OPTIONS).is_some())
+                || next.among(self.grammar.options).is_some())
         };
         !self.at_end_or(&[]) && !lacks_value
     }
 
     /// Every line gets its own copy of the defaults, so they count again for each.
-    fn count_defaults(&mut self, defaults: &Line, line: &Line) {
+    pub(super) fn count_defaults(&mut self, defaults: &Line, at: Place) {
         let carried: usize =
             defaults.followups.iter().map(|followup| 1 + followup.facts.len()).sum();
-        self.reader.count_parts(4 * (carried + defaults.payload.len()), line.at);
+        self.reader.count_parts(4 * (carried + defaults.payload.len()), at);
     }
 
     /// Skips a text line that starts with `first`, but no brace, so that blocks still end.
     fn skip_line(&mut self, first: Token<'_>) {
-        if first.among(LINE_TYPES).is_some() {
+        if first.among(self.grammar.line_types).is_some() {
             self.incomplete(first);
         } else if first.is_brace() {
             self.reader.warning(
@@ -169,16 +167,28 @@ impl<'t> Parser<'t, '_> {
                 first.text
             );
             let report = self.reader.warning(first.at, "unknown-keyword", message);
-            match (first.among(FLAGS), first.among(OPTIONS)) {
+            match (first.among(FLAGS), first.among(self.grammar.options)) {
                 (Some(_), _) => report.help("a flag stands inside the group's braces"),
                 (_, Some(_)) => {
                     report.help("an option stands after a line's value, on the same line")
                 }
                 _ => report
-                    .suggest(first.text, LINE_TYPES.iter().chain(FLAGS).chain(STATEMENTS).copied())
+                    .suggest(
+                        first.text,
+                        self.grammar
+                            .line_types
+                            .iter()
+                            .chain(FLAGS)
+                            .chain(self.grammar.statements)
+                            .copied(),
+                    )
                     .help_if_remark(first.text),
             };
             self.note_skipped_definition(first);
+            // In a group whose } is missing, a criterion's definition would stand here too.
+            if first.is("criteria") && self.reader.find_criterion(self.token.text).is_some() {
+                self.reader.note_sign(Dialect::Source2, first.at);
+            }
         }
         while !self.at_end_or(&[]) {
             self.skip();
@@ -186,10 +196,10 @@ impl<'t> Parser<'t, '_> {
     }
 
     /// Takes one option. One that is unknown or incomplete is reported, and changes nothing.
-    fn option(&mut self, line: &mut Line, ends: Keywords) -> Option<()> {
+    pub(super) fn option(&mut self, line: &mut Line, ends: Keywords) -> Option<()> {
         let token = self.advance();
         let options = &mut line.options;
-        match token.among(OPTIONS) {
+        match token.among(self.grammar.options) {
             Some("then") => line.followups.push(self.followup(token, ends)?),
             Some("displayfirst") => options.first = true,
             Some("displaylast") => options.last = true,
@@ -204,18 +214,27 @@ impl<'t> Parser<'t, '_> {
             Some(flag @ ("noscene" | "stop_on_nonidle")) => {
                 set_field(line, flag, FieldValue::Number(1.0))
             }
+            Some(flag @ ("interrupt_and_cancel" | "cancel_existing")) => {
+                options.cuts_in = true;
+                set_field(line, flag, FieldValue::Number(1.0))
+            }
+            Some("thensimple") => {
+                let message = "\"thensimple\" follows no line here, so it is skipped";
+                self.reader.warning(token.at, "unknown-keyword", message);
+            }
             Some("fire") => self.fire(token, line, ends)?,
             Some(option) => {
-                let argument = self.option_argument(token, OPTIONS, ends)?;
+                let argument = self.option_argument(token, self.grammar.options, ends)?;
                 self.option_with_argument(option, argument, line);
             }
             None => {
+                self.note_unknown(token);
                 let message =
                     format!("a line has no option called \"{}\", so it is skipped", token.text);
                 let report = self.reader.warning(token.at, "unknown-keyword", message);
                 match token.among(FLAGS) {
                     Some(_) => report.help("this is a flag of the group: put it on a line of its own, inside the braces"),
-                    None => report.suggest(token.text, OPTIONS.iter().copied()).help_if_remark(token.text),
+                    None => report.suggest(token.text, self.grammar.options.iter().copied()).help_if_remark(token.text),
                 };
             }
         }
@@ -265,8 +284,12 @@ impl<'t> Parser<'t, '_> {
         // An entity or an input may well be called "Fire" or "Delay".
         let entity = self.option_argument(keyword, &["then"], ends)?;
         let input = self.option_argument(keyword, &["then"], ends)?;
-        let delay = self.option_argument(keyword, OPTIONS, ends)?;
+        let delay = self.option_argument(keyword, self.grammar.options, ends)?;
         set_field(line, "fire", FieldValue::Text(self.word(entity.text, entity.at)));
+        line.payload.retain(|field| field.name != "fire_entity");
+        if let Some(value) = mapbase::fired_entity(entity).filter(|_| self.is(Dialect::Mapbase)) {
+            set_field(line, "fire_entity", value);
+        }
         set_field(line, "fire_input", FieldValue::Text(self.word(input.text, input.at)));
         set_field(line, "fire_delay", FieldValue::Number(self.number(delay.text, delay.at)));
         self.reader.count_parts(3, keyword.at);

@@ -83,6 +83,19 @@ impl<'t> Lexer<'t> {
         Token { kind, text, at, starts_line, trivia }
     }
 
+    /// Reads again the quoted token that it has just given, which starts `text`. This time a quote
+    /// straight after a backslash does not end it.
+    pub fn with_escapes(&mut self, token: Token<'t>, text: &'t str) -> Token<'t> {
+        let bytes = text.as_bytes();
+        let ends = |&at: &usize| bytes[at] == b'\n' || bytes[at] == b'"' && bytes[at - 1] != b'\\';
+        let end = (1..bytes.len()).find(ends).unwrap_or(bytes.len());
+        let kind = if bytes.get(end) == Some(&b'"') { Kind::Quoted } else { Kind::Unclosed };
+        let (passed, rest) = text.split_at(end + usize::from(kind == Kind::Quoted));
+        let at = Place { length: passed.chars().count() as u32, ..token.at };
+        (self.rest, self.at.column) = (rest, at.column + at.length);
+        Token { kind, text: &text[1..end], at, ..token }
+    }
+
     /// Skips blanks and comments, and gives them.
     fn skip_blanks(&mut self) -> &'t str {
         let (text, mut offset) = (self.rest, 0);

@@ -1,17 +1,24 @@
 //! Compiles a matcher, such as `!=dog` or `>0,<=.5`, to a test.
 
+use super::mapbase::{BIT_FLAGS, is_pattern};
 use super::{Parser, lexer::Token};
 use crate::model::Role::Reads;
-use crate::model::{Place, Symbol, Test};
+use crate::model::{Dialect, Place, Symbol, Test};
 use crate::reader::is_member_name;
 use sayso_kernel::number::{reading, whole_decimal};
 use std::ops::{Bound, RangeBounds};
 
-const FLAGS: [char; 4] = ['<', '>', '=', '!'];
+pub(super) const FLAGS: [char; 4] = ['<', '>', '=', '!'];
 
 impl Parser<'_, '_> {
     pub(super) fn matcher(&mut self, key: String, matcher: Token<'_>) -> Test {
         let at = matcher.at;
+        if matcher.text.contains(BIT_FLAGS) {
+            if self.is(Dialect::Mapbase) {
+                return self.bit_test(key, matcher);
+            }
+            self.only_in_mapbase(at, "a bit mask", "& and ~ are ordinary characters");
+        }
         let (mut low, mut high, mut plain) = (Bound::Unbounded, Bound::Unbounded, 0);
         for clause in matcher.text.split(',') {
             self.reader.count_parts(1, at);
@@ -61,11 +68,16 @@ impl Parser<'_, '_> {
                 self.reader.check_exact(&operand, at);
                 self.number(&operand, at)
             }
+            None if self.is(Dialect::Mapbase) && is_pattern(&operand) => {
+                return Test::Pattern { key, pattern: self.pattern(&operand, at), negated };
+            }
             None => {
-                if operand.trim_start_matches('~').starts_with('&') {
-                    self.mapbase(at, "the bit mask &", "this is tested as a word");
-                } else if operand.contains('*') {
-                    self.mapbase(at, "the wildcard *", "it matches only a * itself");
+                if is_pattern(&operand) {
+                    self.only_in_mapbase(
+                        at,
+                        "a wildcard or regular expression",
+                        "it matches only its own text",
+                    );
                 }
                 if !is_member_name(&operand) {
                     let role = Reads(Symbol::value_of(&key));
@@ -84,7 +96,7 @@ impl Parser<'_, '_> {
     }
 
     /// The value of the enumeration's member that `operand` names: `clause` without its signs.
-    fn member(&mut self, clause: &str, operand: &str, at: Place) -> Option<f32> {
+    pub(super) fn member(&mut self, clause: &str, operand: &str, at: Place) -> Option<f32> {
         if !is_member_name(operand) {
             return None;
         }

@@ -3,26 +3,29 @@
 
 mod criterion;
 mod followup;
+mod grammar;
 mod group;
 mod lexer;
+pub mod manifest;
+mod mapbase;
 mod matcher;
 mod numbers;
 mod rule;
+mod source2;
 
 use crate::limits::{MAX_NAME_BYTES, MAX_TEXT_BYTES};
 use crate::model::Role::{Defines, Reads};
-use crate::model::{Place, Role, Symbol};
+use crate::model::{Dialect, Place, Role, Symbol};
 use crate::reader::{DiagnosticBuilder, Name, Origin, Reader, Trivia, member_name};
 use crate::suggest::suggest;
+use grammar::Grammar;
 use lexer::{Kind, Lexer, Token};
 
 type Keywords = &'static [&'static str];
 
-const STATEMENTS: Keywords =
-    &["rule", "response", "criterion", "criteria", "enumeration", "#include"];
-
 struct Parser<'t, 'r> {
     reader: &'r mut Reader,
+    grammar: &'static Grammar,
     /// The next token.
     token: Token<'t>,
     lexer: Lexer<'t>,
@@ -38,7 +41,9 @@ pub fn read(
     mut include: impl FnMut(&mut Reader, &str, Place),
 ) {
     let mut lexer = Lexer::new(text, file);
-    let mut parser = Parser { reader, token: lexer.next(), lexer, text };
+    reader.model.dialect = reader.dialect;
+    let mut parser =
+        Parser { grammar: Grammar::of(reader.dialect), reader, token: lexer.next(), lexer, text };
     parser.record_trivia(1);
     while parser.token.kind != Kind::End {
         parser.statement(&mut include);
@@ -48,14 +53,18 @@ pub fn read(
 impl<'t> Parser<'t, '_> {
     fn statement(&mut self, include: &mut impl FnMut(&mut Reader, &str, Place)) {
         let keyword = self.advance();
-        let was_read = match keyword.among(STATEMENTS) {
+        let was_read = match keyword.among(self.grammar.statements) {
             Some("rule") => self.rule(keyword),
             Some("response") => self.group(keyword),
             Some("enumeration") => self.enumeration(keyword),
             Some("#include") => self.argument(keyword, &[]).map(|path| {
                 self.record(path.text, Reads(Symbol::File));
+                if path.is("talker/mapbase.txt") {
+                    self.reader.note_sign(Dialect::Mapbase, path.at);
+                }
                 include(self.reader, path.text, path.at)
             }),
+            Some("conceptpriority") => self.concept_priority(keyword),
             Some(_) => self.named_criterion(keyword),
             None => {
                 let message = format!(
@@ -64,7 +73,7 @@ impl<'t> Parser<'t, '_> {
                 );
                 self.reader
                     .warning(keyword.at, "unknown-keyword", message)
-                    .suggest(keyword.text, STATEMENTS.iter().copied())
+                    .suggest(keyword.text, self.grammar.statements.iter().copied())
                     .help_if_remark(keyword.text);
                 self.note_skipped_definition(keyword);
                 None
@@ -72,7 +81,7 @@ impl<'t> Parser<'t, '_> {
         };
         while was_read.is_none()
             && self.token.kind != Kind::End
-            && !(self.token.starts_line && self.token.among(STATEMENTS).is_some())
+            && !(self.token.starts_line && self.token.among(self.grammar.statements).is_some())
         {
             self.skip();
         }
@@ -81,7 +90,8 @@ impl<'t> Parser<'t, '_> {
     /// `keyword` is misspelt or out of place. If it was meant to define the name that comes next,
     /// uses of that name are told so.
     fn note_skipped_definition(&mut self, keyword: Token<'_>) {
-        let symbol = match suggest(keyword.text, STATEMENTS.iter().copied()) {
+        self.note_unknown(keyword);
+        let symbol = match suggest(keyword.text, self.grammar.statements.iter().copied()) {
             Some("criterion" | "criteria") => Symbol::Criterion,
             Some("response") => Symbol::Group,
             _ => return,
@@ -191,15 +201,8 @@ impl<'t> Parser<'t, '_> {
         self.reader.warning(keyword.at, "missing-argument", message)
     }
 
-    fn mapbase(&mut self, at: Place, construct: &str, outcome: &str) {
-        if self.reader.dialect == Some(crate::model::Dialect::Valve) {
-            return;
-        }
-        self.reader.warning(
-            at,
-            "mapbase",
-            format!("{construct} is from Mapbase, and sayso does not implement it: {outcome}"),
-        );
+    fn is(&self, dialect: Dialect) -> bool {
+        self.reader.dialect == Some(dialect)
     }
 
     /// `text` as a name, key or word, which are shorter than other text.
@@ -218,7 +221,7 @@ impl<'t> Parser<'t, '_> {
 
     /// The name that `keyword` defines.
     fn defined_name(&mut self, keyword: Token<'_>, symbol: Symbol) -> Option<Name> {
-        let is_missing = self.token.starts_line && self.token.is_bare(STATEMENTS);
+        let is_missing = self.token.starts_line && self.token.is_bare(self.grammar.statements);
         if is_missing || self.token.is_brace() || self.token.kind == Kind::End {
             self.reader.warning(
                 keyword.at,

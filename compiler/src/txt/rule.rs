@@ -1,23 +1,15 @@
 //! Rules and their write-backs.
 
+use super::Parser;
 use super::lexer::{Kind, Token};
-use super::{Keywords, Parser};
 use crate::model::Role::{Reads, Writes};
-use crate::model::{Constant, Operand, Place, Rule, Scope, Score, Symbol, Write, WriteOp};
-
-pub(super) const RULE_STATEMENTS: Keywords = &[
-    "criteria",
-    "response",
-    "applycontext",
-    "applycontexttoworld",
-    "criterion",
-    "matchonce",
-    "forceweight",
-];
+use crate::model::{
+    Constant, Dialect, Operand, Place, Rule, Scope, Score, Symbol, WhenBusy, Write, WriteOp,
+};
 
 /// A rule's write-backs, which `applycontexttoworld` may yet send to the world.
 #[derive(Default)]
-struct WriteBacks<'t> {
+pub(super) struct WriteBacks<'t> {
     /// Each with its key as it is written.
     list: Vec<(Write, &'t str)>,
     to_world: bool,
@@ -34,37 +26,58 @@ impl<'t> Parser<'t, '_> {
             while !self.close_block(opening) {
                 self.rule_statement(&mut rule, &mut writes);
             }
-            for (mut write, key) in writes.list {
-                write.to_world |= writes.to_world;
-                if write.to_world {
-                    write.key.insert_str(0, "world");
-                }
-                self.record_as(key, &write.key, Writes(Symbol::Key));
-                rule.writes.push(write);
-            }
-            self.reader.add_rule(rule);
+            self.add_rule(rule, writes);
         }
         self.reader.rule = None;
         opening.map(drop)
     }
 
-    fn rule_statement(&mut self, rule: &mut Rule, writes: &mut WriteBacks<'t>) {
-        if let Some(flag) = self.token.among(&["applycontexttosquad", "applycontexttoenemy"]) {
-            let at = self.advance().at;
-            return self.mapbase(
-                at,
-                &format!("\"{flag}\""),
-                "it is ignored, so the write-back does not go there",
-            );
+    pub(super) fn add_rule(&mut self, mut rule: Rule, writes: WriteBacks<'t>) {
+        for (mut write, key) in writes.list {
+            if writes.to_world && !write.to_world && (rule.to_squad || rule.to_enemy) {
+                self.record_as(key, &write.key, Writes(Symbol::Key));
+                rule.writes.push(write.clone());
+            }
+            write.to_world |= writes.to_world;
+            if write.to_world {
+                write.key.insert_str(0, "world");
+            }
+            self.record_as(key, &write.key, Writes(Symbol::Key));
+            rule.writes.push(write);
         }
-        let Some(keyword) = self.token.among(RULE_STATEMENTS) else {
+        if self.is(Dialect::Source2) {
+            rule.policy.when_busy = Some(WhenBusy::Outrank);
+        }
+        self.reader.add_rule(rule);
+    }
+
+    pub(super) fn rule_statement(&mut self, rule: &mut Rule, writes: &mut WriteBacks<'t>) {
+        let flag = self.token.among(&["applycontexttosquad", "applycontexttoenemy"]);
+        if let Some(flag) = flag.filter(|_| !self.is(Dialect::Mapbase)) {
+            let (at, outcome) =
+                (self.advance().at, "it is ignored, so the write-back does not go there");
+            match self.reader.dialect {
+                None => self.only_in_mapbase(at, &format!("\"{flag}\""), outcome),
+                Some(_) => {
+                    _ = self.reader.warning(
+                        at,
+                        "mapbase",
+                        format!("only Mapbase has \"{flag}\": {outcome}"),
+                    )
+                }
+            }
+            return;
+        }
+        let Some(keyword) = self.token.among(self.grammar.rule_statements) else {
             return rule.criteria.extend(self.inline_criterion());
         };
         let token = self.advance();
         match keyword {
             "matchonce" => rule.once = Some(Scope::Everyone),
             "applycontexttoworld" => writes.to_world = true,
-            _ if self.at_end_or(RULE_STATEMENTS) => _ = self.incomplete(token),
+            "applycontexttosquad" => rule.to_squad = true,
+            "applycontexttoenemy" => rule.to_enemy = true,
+            _ if self.at_end_or(self.grammar.rule_statements) => _ = self.incomplete(token),
             "applycontext" => {
                 let text = self.advance();
                 let mut column = text.at.column + u32::from(text.kind != Kind::Bare);
@@ -79,7 +92,7 @@ impl<'t> Parser<'t, '_> {
             _ => {
                 while !self.token.starts_line
                     && !self.token.is_bare(&["}"])
-                    && !self.token.is_bare(RULE_STATEMENTS)
+                    && !self.token.is_bare(self.grammar.rule_statements)
                 {
                     match keyword {
                         "response" => rule.groups.push(self.group_by_name()),
@@ -147,12 +160,17 @@ impl<'t> Parser<'t, '_> {
             op = WriteOp::Forget;
         }
         let expiry = (seconds > 0.0).then(|| self.time(seconds, at).max(1));
-        let whole = matches!(op, WriteOp::Add(_) | WriteOp::Subtract(_) | WriteOp::Toggle);
+        let whole = !matches!(op, WriteOp::Set(_) | WriteOp::Forget);
         let to_world = key != written;
         Some((Write { key: self.word(key, at), to_world, op, whole, expiry, at }, key))
     }
 
     fn change(&mut self, value: &str, at: Place) -> WriteOp {
+        if self.is(Dialect::Mapbase)
+            && let Some(op) = self.operator(value, at)
+        {
+            return op;
+        }
         let mut amount = |text| Operand::Constant(Constant::Number(self.number(text, at)));
         match value.split_at_checked(2) {
             Some(("++", text)) => WriteOp::Add(amount(text)),

@@ -50,6 +50,7 @@ unsafe fn convert(given: &sayso_compile_options) -> Outcome<Options> {
         SAYSO_DIALECT_SOURCE2 => Some(Dialect::Source2),
         _ => return Err(Fault::invalid("the dialect is not one of the SAYSO_DIALECT_ constants")),
     };
+    options.map = optional_text(given.map)?.map(Into::into);
     options.name = optional_text(given.name)?.map(Into::into);
     if !given.base.is_null() {
         options.base = Some(required(given.base)?.0.clone());

@@ -38,7 +38,7 @@ pub(super) fn room_for_criteria<T>(tables: &Tables<'_>) -> Result<Vec<T>, OpenEr
 
 /// A line's name is not among these: in a Source script it may be all that the line says.
 fn names_are_short(tables: &Tables<'_>) -> bool {
-    let Tables { names, rules, lines, source, text } = tables;
+    let Tables { names, rules, lines, source, text, .. } = tables;
     (names.title.iter().chain(source.files).copied())
         .chain(names.keys.iter().map(|it| it.name))
         .chain(names.words.iter().map(|it| it.name))
@@ -66,7 +66,10 @@ impl Steps {
     }
 }
 
-fn count_steps(Tables { rules, lines, .. }: &Tables<'_>, mut of_criteria: Vec<u32>) -> Option<()> {
+fn count_steps(
+    tables @ Tables { rules, lines, .. }: &Tables<'_>,
+    mut of_criteria: Vec<u32>,
+) -> Option<()> {
     let mut steps = Steps(0);
     let sum = |of_criteria: &[u32], list: Span| -> u64 {
         list.of(rules.lists).iter().map(|&at| u64::from(of_criteria[at as usize])).sum()
@@ -74,7 +77,8 @@ fn count_steps(Tables { rules, lines, .. }: &Tables<'_>, mut of_criteria: Vec<u3
     for criterion in rules.criteria {
         let own = 1 + match criterion.kind() {
             TestKind::Word => u64::from(criterion.list.len) / WORDS_IN_A_STEP,
-            TestKind::Number | TestKind::Game | TestKind::Compare => 0,
+            TestKind::Number | TestKind::Game | TestKind::Compare | TestKind::Bits => 0,
+            TestKind::Pattern => tables.pattern_text(criterion.low).len() as u64,
             TestKind::Sum | TestKind::Any | TestKind::All => sum(&of_criteria, criterion.list),
         };
         steps.add(own)?;

@@ -116,13 +116,18 @@ pub enum TestKind {
     Game = 5,
     /// The fact stands in the [`Relation`] in `high` to the fact whose key is in `low`.
     Compare = 6,
+    /// The fact's text fits the pattern whose position is in `low`.
+    Pattern = 7,
+    /// The fact's reading, as 32 bits, shares one with `low`.
+    Bits = 8,
 }
 
 impl TestKind {
     pub fn from_code(code: u32) -> Option<Self> {
-        [Self::Word, Self::Number, Self::Sum, Self::Any, Self::All, Self::Game, Self::Compare]
-            .get(code as usize)
-            .copied()
+        use TestKind::*;
+        let known = if crate::DIALECTS { Bits } else { Compare };
+        let all = [Word, Number, Sum, Any, All, Game, Compare, Pattern, Bits];
+        all[..=known as usize].get(code as usize).copied()
     }
 
     /// Whether lanes can only screen it, and what passes them is tested again by itself.
@@ -154,7 +159,7 @@ impl Criterion {
     /// The keys that it reads itself, and not through members.
     pub fn keys(&self) -> impl Iterator<Item = u32> + use<> {
         let count = match self.kind() {
-            TestKind::Word | TestKind::Number => 1,
+            TestKind::Word | TestKind::Number | TestKind::Pattern | TestKind::Bits => 1,
             TestKind::Compare => 2,
             TestKind::Sum | TestKind::Any | TestKind::All | TestKind::Game => 0,
         };
@@ -184,6 +189,9 @@ choices! {
         SUBTRACT = 2,
         TOGGLE = 3,
         FORGET = 4,
+        MULTIPLY = 16,
+        /// Cuts toward zero, and gives 0 for a divisor of 0.
+        DIVIDE = 17,
     }
     TargetKind {
         ISSUER = 0,
@@ -195,6 +203,8 @@ choices! {
         LAST = 3,
         ANY = 4,
         ALL = 5,
+        /// The first speaker whose name fits the pattern whose position is in `name`.
+        PATTERN = 16,
     }
     ActionKind {
         OPEN_SCENE = 0,
@@ -216,6 +226,8 @@ choices! {
         INTERRUPT = 1,
         WAIT = 2,
         DROP = 3,
+        /// Cut off the speaker's own line if it has a lower priority, and otherwise say nothing.
+        OUTRANK = 16,
     }
     /// What happens to requests that arrive during an uninterruptible line.
     Guard {
@@ -294,12 +306,19 @@ flags! {
         PASSING = 7,
         /// Its rule's write-backs are not made, as with Valve's `entityio`.
         NO_WRITES = 8,
+        /// It ends after `duration` even in a game that reports ends, as Mapbase's `print` does.
+        TIMED = 16,
+        /// Under `OUTRANK` it is spoken whatever its priority. It cancels its speaker's followups.
+        CUTS_IN = 17,
     }
     WriteFlags {
         /// To the world's memory. Among a followup's facts: remembered if the respondent speaks.
         WORLD = 0,
         /// The old value is cut to a whole number first, as in Valve's scripts.
         WHOLE = 1,
+        /// To each of the speaker's squad, or to its enemy, or both, and not to the speaker as such.
+        SQUAD = 16,
+        ENEMY = 17,
     }
     FollowupFlags {
         /// `delay` counts from the start of the line, not its end.

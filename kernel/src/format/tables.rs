@@ -238,6 +238,7 @@ pub struct Tables<'a> {
     pub rules: RuleView<'a>,
     pub lines: LineView<'a>,
     pub source: SourceView<'a>,
+    pub dialect: super::dialect::DialectView<'a>,
 }
 
 fn find_by_id(order: &[u32], id: u64, id_of: impl Fn(usize) -> Wide) -> Option<u32> {

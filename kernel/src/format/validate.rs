@@ -16,6 +16,8 @@ pub(crate) fn validate(tables: &Tables<'_>) -> Result<(), OpenError> {
     check(all_below(names.enumerated, names.words), "enumeration list")?;
     check(names.imports.iter().all(|r| t.text(r.description)), "definition table")?;
 
+    check(!crate::DIALECTS || dialect::is_sound(tables), "dialect section")?;
+
     let criteria = rules.criteria.iter().enumerate();
     check(t.lists_are_proportionate(), "list table")?;
     check(criteria.into_iter().all(|(at, r)| t.criterion(at, r)), "criterion table")?;
@@ -105,6 +107,10 @@ impl Checker<'_> {
         below(word, self.0.names.words)
     }
 
+    fn pattern(&self, pattern: u32) -> bool {
+        crate::DIALECTS && below(pattern, self.0.dialect.patterns)
+    }
+
     fn word_or_none(&self, word: u32) -> bool {
         word == NONE || self.word(word)
     }
@@ -168,6 +174,8 @@ impl Checker<'_> {
                 criterion.keys().all(|key| self.key(key))
                     && Relation::from_code(criterion.high).is_some()
             }
+            TestKind::Pattern => self.key(criterion.key) && self.pattern(criterion.low),
+            TestKind::Bits => self.key(criterion.key),
             TestKind::Game => self.word(criterion.key),
             // Members come first, so there is no cycle.
             TestKind::Sum | TestKind::Any | TestKind::All => {
@@ -234,6 +242,7 @@ impl Checker<'_> {
         match target.kind {
             TargetKind::NAMED => self.word(target.name),
             TargetKind::FACT => self.key(target.name),
+            TargetKind::PATTERN => self.pattern(target.name),
             kind => kind.is_known(),
         }
     }

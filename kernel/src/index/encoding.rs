@@ -35,7 +35,8 @@ pub const fn number(bits: u32) -> u32 {
 
 /// The keys that `criterion` itself tests, and the view that it takes of each.
 pub fn views_of(criterion: &Criterion) -> impl Iterator<Item = (u32, KeyFlags)> + use<> {
-    let reads = criterion.kind() == TestKind::Number && criterion.flags.has(TestFlags::READS_WORDS);
+    let reads = matches!(criterion.kind(), TestKind::Number | TestKind::Bits)
+        && criterion.flags.has(TestFlags::READS_WORDS);
     let view = if reads { KeyFlags::READING_VIEW } else { KeyFlags::EXACT_VIEW };
     criterion.keys().map(move |key| (key, view))
 }

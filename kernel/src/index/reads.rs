@@ -1,7 +1,7 @@
 //! Which keys can matter to a concept, so that a game need compute no others.
 
 use crate::fallible::{filled, list, reserved};
-use crate::format::{Criterion, Tables, TestFlags, TestKind};
+use crate::format::{Criterion, NONE, Tables, TestFlags, TestKind};
 use alloc::{collections::TryReserveError, vec::Vec};
 
 /// [`try_keys_read`], for tools.
@@ -24,12 +24,10 @@ pub fn try_keys_read(tables: &Tables<'_>, concept: u32) -> Result<Vec<u32>, TryR
     for (at, criterion) in rules.criteria.iter().enumerate().rev() {
         match criterion.kind() {
             _ if !used[at] => {}
-            TestKind::Word | TestKind::Number | TestKind::Compare | TestKind::Game => {
-                criterion.keys().for_each(|key| read[key as usize] = true)
-            }
             TestKind::Sum | TestKind::Any | TestKind::All => {
                 criterion.list.of(rules.lists).iter().for_each(|&at| used[at as usize] = true)
             }
+            _ => criterion.keys().for_each(|key| read[key as usize] = true),
         }
     }
     list((0..).zip(read).filter_map(|(key, read)| read.then_some(key)))
@@ -60,9 +58,11 @@ fn criterion_may_pass(
 ) -> bool {
     let negated = criterion.flags.has(TestFlags::NEGATED);
     let list = || criterion.list.of(tables.rules.lists).iter();
+    let is_on_concept = || tables.key_name(criterion.key).eq_ignore_ascii_case("concept");
     match criterion.kind() {
-        TestKind::Word if tables.key_name(criterion.key).eq_ignore_ascii_case("concept") => {
-            list().any(|&word| word == concept) != negated
+        TestKind::Word if is_on_concept() => list().any(|&word| word == concept) != negated,
+        TestKind::Pattern if crate::DIALECTS && concept != NONE && is_on_concept() => {
+            tables.pattern_matches(criterion.low, tables.word_name(concept).as_bytes()) != negated
         }
         TestKind::Sum => list().any(|&member| earlier[member as usize]),
         TestKind::Any if !negated => list().any(|&member| earlier[member as usize]),
@@ -72,6 +72,8 @@ fn criterion_may_pass(
         | TestKind::Any
         | TestKind::All
         | TestKind::Game
-        | TestKind::Compare => true,
+        | TestKind::Compare
+        | TestKind::Pattern
+        | TestKind::Bits => true,
     }
 }

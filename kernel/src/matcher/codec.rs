@@ -56,6 +56,9 @@ pub struct Codec {
     /// The game's id for each position in the database's tables.
     keys: Vec<u32>,
     words: Vec<u32>,
+    /// The database, if it has patterns, which may tell a numeral from its number.
+    #[cfg(feature = "dialects")]
+    with_patterns: Vec<Database>,
 }
 
 impl Codec {
@@ -65,7 +68,16 @@ impl Codec {
         let keys = names.keys.intern_all((0..key_count as u32).map(|at| tables.key_name(at)))?;
         let words =
             names.words.intern_all((0..word_count as u32).map(|at| tables.word_name(at)))?;
-        let mut codec = Self { places: Vec::new(), views: Vec::new(), keys, words };
+        let mut codec = Self {
+            places: Vec::new(),
+            views: Vec::new(),
+            keys,
+            words,
+            #[cfg(feature = "dialects")]
+            with_patterns: try_collect(
+                tables.dialect.patterns.iter().take(1).map(|_| database.clone()),
+            )?,
+        };
         codec.reserve(names)?;
 
         codec.places.resize(names.keys.end(), codec.spare());
@@ -124,11 +136,23 @@ impl Codec {
     #[cold]
     fn foreign(&self, names: &Names, word: u32) -> Views {
         let text = names.words.name(word).unwrap_or_default();
-        if let Some(number) = number::whole_decimal(text) {
+        if let Some(number) = number::whole_decimal(text)
+            && !self.needs_spelling(text, number)
+        {
             return [encoding::number(number.to_bits()); 2];
         }
         let exact = (FIRST_WORD + self.words.len() as u32).saturating_add(word).min(UNKNOWN_WORD);
         [exact, encoding::number(number::reading(text).to_bits())]
+    }
+
+    #[cfg(feature = "dialects")]
+    fn needs_spelling(&self, text: &str, number: f32) -> bool {
+        self.with_patterns.iter().any(|database| database.tables().needs_spelling(text, number))
+    }
+
+    #[cfg(not(feature = "dialects"))]
+    fn needs_spelling(&self, _: &str, _: f32) -> bool {
+        false
     }
 
     #[inline(always)]

@@ -108,6 +108,20 @@ impl Matcher {
         Ok(frame)
     }
 
+    /// Gives a fact to the next search in `frame`, under all that comes with it but over the
+    /// speaker's own. It needs no room, however many there are.
+    pub fn give_ahead(&self, frame: &mut Frame, names: &Names, fact: &Fact) {
+        if frame.stamp == u32::MAX {
+            frame.start_stamps_again();
+        }
+        if !fact.value.is_missing() {
+            let place = self.codec.place(fact.key);
+            let cells = &mut frame.keys[place.position()];
+            (cells.given, cells.stamp) =
+                (self.codec.encode(names, place, fact.value), frame.stamp + 1);
+        }
+    }
+
     /// Sets a fact that all queries see. A missing value brings back the default.
     pub fn set_shared(&self, frame: &mut Frame, names: &Names, Fact { key, value }: Fact) {
         let Some(position) = self.key_position(key) else { return };

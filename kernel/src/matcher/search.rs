@@ -242,7 +242,7 @@ impl Matcher {
         // SAFETY: validation checks every criterion's key.
         let fact =
             |key: u32| self.codec.decode(&self.database, names, unsafe { cells.get(key as usize) });
-        let evaluator = ScalarEvaluator { names: &tables.names, rules: &tables.rules, fact };
+        let evaluator = ScalarEvaluator { tables, names, fact };
         if entry.rule < Entry::DEFERRED {
             return evaluator.rule(rule);
         }

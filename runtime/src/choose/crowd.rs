@@ -30,7 +30,7 @@ pub(crate) fn sift(state: &State, scratch: &mut Scratch, question: &Question<'_>
     let &Question { concept, raise, facts, issuer } = question;
     let escalates = state.mounts.concept(concept).is_some_and(|(_, it)| it.level_key != NONE);
     let suits_lanes =
-        !escalates && !state.mounts.reads_labels() && !state.facts.has_local_regions();
+        !escalates && !state.mounts.reads_labels() && !state.facts.has_irregular_layers();
     if scratch.crowd().count() < FEWEST_TO_SIFT || !suits_lanes {
         return false;
     }

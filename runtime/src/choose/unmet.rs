@@ -11,9 +11,9 @@ use sayso_kernel::format::{TestFlags, TestKind};
 pub(crate) fn unmet<'a>(context: &Context<'a>, rule: Spot) -> Option<UnsaidReason<'a>> {
     let state = context.state;
     let (tables, matcher) = (state.mounts.at(rule).tables(), state.mounts.at(rule).matcher());
-    let (names, rules) = (&tables.names, &tables.rules);
+    let (names, rules) = (state.names.tables(), &tables.rules);
     let fact = |key| matcher.see(state.names.tables(), context.fact_in(matcher, key));
-    let judge = ScalarEvaluator { names, rules, fact };
+    let judge = ScalarEvaluator { tables, names, fact };
     let criterion = |position: u32| &rules.criteria[position as usize];
     let fails = |position: &&u32| judge.criterion(**position).is_none();
 
@@ -23,7 +23,11 @@ pub(crate) fn unmet<'a>(context: &Context<'a>, rule: Spot) -> Option<UnsaidReaso
     let (mut part, mut has_failed) = (failed, true);
     loop {
         let members = match part.kind() {
-            TestKind::Word | TestKind::Number | TestKind::Compare => break,
+            TestKind::Word
+            | TestKind::Number
+            | TestKind::Compare
+            | TestKind::Pattern
+            | TestKind::Bits => break,
             TestKind::Game => return None,
             TestKind::Sum | TestKind::Any | TestKind::All => part.list.of(rules.lists),
         };

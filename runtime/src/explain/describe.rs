@@ -10,9 +10,12 @@ use sayso_kernel::format::{Criterion, RuleView, Tables, TestFlags, TestKind};
 pub(super) fn keys_tested(rules: &RuleView<'_>, criterion: &Criterion) -> Outcome<Vec<u32>> {
     let mut keys = Vec::new();
     match criterion.kind() {
-        TestKind::Word | TestKind::Number | TestKind::Compare | TestKind::Game => {
-            keys.try_extend(criterion.keys())?
-        }
+        TestKind::Word
+        | TestKind::Number
+        | TestKind::Compare
+        | TestKind::Pattern
+        | TestKind::Bits
+        | TestKind::Game => keys.try_extend(criterion.keys())?,
         TestKind::Sum | TestKind::Any | TestKind::All => {
             for &member in criterion.list.of(rules.lists) {
                 keys.try_extend(keys_tested(rules, &rules.criteria[member as usize])?)?;
@@ -29,7 +32,9 @@ pub(super) fn sole_keys(rules: &RuleView<'_>) -> Outcome<Vec<Option<u32>>> {
     let mut keys: Vec<Option<u32>> = reserved(rules.criteria.len())?;
     for criterion in rules.criteria {
         keys.push(match criterion.kind() {
-            TestKind::Word | TestKind::Number => Some(criterion.key),
+            TestKind::Word | TestKind::Number | TestKind::Pattern | TestKind::Bits => {
+                Some(criterion.key)
+            }
             TestKind::Game | TestKind::Compare => None,
             TestKind::Sum | TestKind::Any | TestKind::All => {
                 let members = criterion.list.of(rules.lists).iter().map(|&at| keys[at as usize]);
@@ -61,6 +66,8 @@ pub(super) fn test<'t>(tables: &'t Tables<'t>, criterion: &'t Criterion) -> Outc
                 let (relation, other) = criterion.comparison();
                 Form::Compare(key(), relation, tables.key_name(other))
             }
+            TestKind::Pattern => Form::Pattern(key(), tables.pattern_text(criterion.low)),
+            TestKind::Bits => Form::Bits(key(), criterion.low),
             TestKind::All => Form::All(members()?),
             TestKind::Sum | TestKind::Any => Form::Any(members()?),
         };

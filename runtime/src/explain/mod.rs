@@ -90,8 +90,8 @@ impl<'a> Survey<'a> {
             let see = |key| matcher.see(state.names.tables(), context.fact_in(matcher, key));
             let facts: Vec<Seen> = list((0..tables.names.keys.len() as u32).map(see))?;
             let judge = ScalarEvaluator {
-                names: &tables.names,
-                rules: &tables.rules,
+                tables,
+                names: state.names.tables(),
                 fact: |key| facts[key as usize],
             };
             let scores = (0..tables.rules.criteria.len() as u32).map(|at| judge.criterion(at));
@@ -263,7 +263,11 @@ impl<'a> Survey<'a> {
             let default = Some((mounted.matcher().default_of(key), Layer::Default))
                 .filter(|(value, _)| !value.is_missing());
             let key = mounted.matcher().key(key);
-            report_fact(self.context, key, self.context.look_up(key).or(default))
+            report_fact(
+                self.context,
+                key,
+                self.context.look_up_for(mounted.matcher(), key).or(default),
+            )
         });
         Ok(CriterionReport {
             name: Some(tables.text.get(criterion.name))
@@ -299,6 +303,10 @@ fn report_fact(
     let (state, layer) = (context.state, found.map(|(_, layer)| layer));
     let origin: Option<Origin> = match layer {
         Some(Layer::SpeakerMemory) => state.facts.origin(context.own_scope(), key),
+        Some(Layer::WorldMemory) if state.facts.has_mapbase() => {
+            let bare = state.facts.bare_origin(state.names.tables(), key);
+            bare.or(state.facts.origin(Scope::World, key))
+        }
         Some(Layer::WorldMemory) => state.facts.origin(Scope::World, key),
         _ => None,
     };

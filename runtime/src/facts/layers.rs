@@ -30,6 +30,9 @@ pub enum Layer {
 impl Facts {
     /// Shows `each` every layer, last first.
     pub fn each_layer(&self, layers: &Layers<'_>, mut each: impl FnMut(&[Fact], Layer)) {
+        if self.has_mapbase() {
+            return self.each_mapbase_layer(layers, &mut each);
+        }
         each(self.world.facts.as_slice(), Layer::WorldFacts);
         each(self.world.memory.table().as_slice(), Layer::WorldMemory);
         let regions = self.regions.iter().filter(|it| it.place.is_none()).map(|it| &it.facts);

@@ -6,6 +6,7 @@
 //! either, so the two always agree.
 
 mod layers;
+mod mapbase;
 mod memory;
 mod shared;
 mod writer;
@@ -83,6 +84,8 @@ struct Region {
     /// With one it is *local*: its rules and facts apply only to the speakers there, and its facts
     /// come with each query instead of being among the shared ones.
     place: Option<Word>,
+    /// Its database's rules take their layers in Mapbase's order.
+    is_mapbase: bool,
 }
 
 /// The capacities of [`Facts::gauges`].
@@ -118,6 +121,9 @@ pub(crate) struct Facts {
     regions: Vec<Region>,
     columns: Vec<Columns>,
     has_local_regions: bool,
+    has_mapbase: bool,
+    /// Either of those two.
+    has_irregular_layers: bool,
     gauges: [Gauge; 5],
     /// The fact tables' indexes cover the keys below this.
     indexed_keys: usize,
@@ -140,6 +146,8 @@ impl Facts {
             regions: Vec::new(),
             columns: Vec::new(),
             has_local_regions: false,
+            has_mapbase: false,
+            has_irregular_layers: false,
             gauges: CAPACITIES.map(|it| Gauge::new(it, *config.clone().capacity_mut(it))),
             indexed_keys: 0,
             shared: Shared::new(),
@@ -276,11 +284,12 @@ impl Facts {
         let mut table = FactTable::new(self.gauge(Capacity::RegionFacts).limit() as u32)?;
         table.index_keys(self.indexed_keys)?;
         self.regions.try_reserve(1)?;
-        self.regions.push(Region { facts: table, place: None });
+        self.regions.push(Region { facts: table, place: None, is_mapbase: false });
         Ok(())
     }
 
     pub fn remove_region(&mut self, position: usize) {
+        self.regions[position].is_mapbase = false;
         self.set_region_place(position, None);
         self.columns.remove(position);
         self.regions.remove(position).facts.as_slice().iter().for_each(|fact| self.merge(fact.key));
@@ -293,6 +302,7 @@ impl Facts {
     pub fn set_region_place(&mut self, position: usize, place: Option<Word>) {
         self.regions[position].place = place;
         self.has_local_regions = self.regions.iter().any(|region| region.place.is_some());
+        self.note_irregular_layers();
         for at in 0..self.regions[position].facts.as_slice().len() {
             self.merge(self.regions[position].facts.as_slice()[at].key);
         }
@@ -305,6 +315,17 @@ impl Facts {
     #[inline(always)]
     pub fn has_local_regions(&self) -> bool {
         self.has_local_regions
+    }
+
+    fn note_irregular_layers(&mut self) {
+        self.has_mapbase = sayso_kernel::DIALECTS && self.regions.iter().any(|it| it.is_mapbase);
+        self.has_irregular_layers = self.has_local_regions || self.has_mapbase;
+    }
+
+    /// Whether some rules see other facts than the matcher's own layers would give them.
+    #[inline(always)]
+    pub fn has_irregular_layers(&self) -> bool {
+        self.has_irregular_layers
     }
 
     /// Whether a database takes part in the queries of the speaker in this slot. With no speaker, all do.

@@ -12,15 +12,18 @@ use sayso_kernel::format::{Definition, GroupFlags, NONE, OperandKind, VoiceLimit
 use sayso_kernel::matcher::Matcher;
 use sayso_kernel::{Database, Word};
 
-/// Whether a rule copies what a listener calls a speaker into memory, a followup or a payload.
+/// Whether a rule copies what a listener calls a speaker into memory, a followup or a payload,
+/// or tests it in a way that needs its own word.
 fn keeps_labels(matcher: &Matcher) -> bool {
     let tables = matcher.database().tables();
     let written = tables.rules.writes.iter().map(|write| write.value);
     let operands = written.chain(tables.lines.fields.iter().map(|field| field.value));
+    let deferred = tables.rules.criteria.iter().filter(|it| it.kind().is_deferred());
     let labels = [keys::FROM_KNOWN_AS, keys::SUBJECT_KNOWN_AS].into_iter();
-    labels
-        .filter_map(|key| matcher.key_position(key))
-        .any(|key| operands.clone().any(|it| it.kind == OperandKind::FACT && it.a == key))
+    labels.filter_map(|key| matcher.key_position(key)).any(|key| {
+        operands.clone().any(|it| it.kind == OperandKind::FACT && it.a == key)
+            || deferred.clone().any(|it| it.key == key || it.low == key)
+    })
 }
 
 fn voice_limits(matcher: &Matcher) -> Result<Vec<(Declared, u32)>, Error> {

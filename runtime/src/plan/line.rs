@@ -26,6 +26,7 @@ const PLANNED_OPTIONS: LineFlags = LineFlags::any_of(&[
     LineFlags::PREDELAY,
     LineFlags::DELAY,
     LineFlags::DURATION,
+    LineFlags::CUTS_IN,
 ]);
 
 /// What the line that is spoken has so far, of its own or from those that led to it.
@@ -159,7 +160,10 @@ impl Plan {
         }
         if states(LineFlags::DURATION) {
             self.line.length = options.duration.get();
-            self.line.is_timed |= self.line.length == 0;
+            self.line.is_timed |= self.line.length == 0 || options.flags.has(LineFlags::TIMED);
+        }
+        if sayso_kernel::DIALECTS && options.flags.has(LineFlags::CUTS_IN) {
+            (self.abandoner, self.cuts_in) = (Some(voice.handle), true);
         }
         Ok(())
     }

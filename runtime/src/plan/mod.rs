@@ -3,6 +3,7 @@
 
 mod actions;
 mod line;
+mod mapbase;
 mod room;
 mod writes;
 
@@ -68,6 +69,10 @@ pub(crate) struct Plan {
     members: Vec<Speaker>,
     /// Whose interrupted beats are given up.
     abandoner: Option<Speaker>,
+    /// The followups that are aimed at the abandoner are given up too.
+    cuts_in: bool,
+    /// Where the rule's own write-backs start in `writes`, if it has any.
+    first_rule_write: usize,
     /// The line starts and ends at once, beside one that its speaker is saying.
     passes_by: bool,
 }
@@ -85,6 +90,8 @@ impl Plan {
             conversations: reserved(config.conversations.min(MARKS))?,
             members: reserved(2 * config.members)?,
             abandoner: None,
+            cuts_in: false,
+            first_rule_write: 0,
             passes_by: false,
         })
     }
@@ -109,7 +116,7 @@ impl Plan {
         self.facts.clear();
         self.conversations.clear();
         self.members.clear();
-        self.abandoner = None;
+        (self.abandoner, self.cuts_in) = (None, false);
     }
 
     /// Plans the speaking of a query's answer.
@@ -130,8 +137,8 @@ impl Plan {
             return self.add_beat(context, rule.spot, cause.remembered);
         }
         self.add_rule_effects(context, rule, cause.remembered)?;
-        if pick.line.options.flags.has(LineFlags::NO_WRITES) {
-            self.writes.truncate(self.writes.len() - rule.record.writes.len as usize);
+        if pick.line.options.flags.has(LineFlags::NO_WRITES) && rule.record.writes.len > 0 {
+            self.writes.truncate(self.first_rule_write);
         }
         if rule.options.actions.len | rule.options.followups.len > 0 {
             self.add_closing(context, rule.spot, precedence)?;
@@ -169,6 +176,9 @@ impl Plan {
             let writes = self.writes.iter().filter(|write| write.scope == scope);
             state.facts.check_room_to_write(scope, writes.map(|write| write.fact))?;
         }
+        if state.facts.has_mapbase() {
+            self.check_shared_writes(state)?;
+        }
         if let Some(most_facts) = self.tasks.iter().map(|task| task.facts.len()).max() {
             state.agenda.check_room(self.tasks.len(), most_facts)?;
         }
@@ -196,6 +206,10 @@ impl Plan {
         self.marks.iter().for_each(|&(mark, value)| state.marks.insert(mark, value));
         if let Some(speaker) = self.abandoner {
             state.abandon_beats(speaker);
+            if sayso_kernel::DIALECTS && self.cuts_in {
+                let (agenda, lost) = state.cancelling(crate::notice::UnsaidReason::Replaced);
+                agenda.cancel_followups_to(speaker, i32::MAX, lost);
+            }
         }
         for PlannedConversation { name, scene, members } in &self.conversations {
             state.begin_conversation(*name, *scene, &self.members[members.clone()]);

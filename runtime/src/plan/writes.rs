@@ -9,8 +9,8 @@ use crate::state::{Context, State};
 use crate::storage::has_room;
 use sayso_kernel::format::{self, RuleFlags, WriteFlags, WriteOp};
 use sayso_kernel::matcher::Matcher;
-use sayso_kernel::number::flush;
-use sayso_kernel::{Fact, Value};
+use sayso_kernel::number::{flush, whole_decimal};
+use sayso_kernel::{DIALECTS, Fact, Value};
 
 impl Plan {
     /// `remembered` is how many of the event's last facts the world remembers.
@@ -53,19 +53,25 @@ impl Plan {
         for &fact in &context.event[context.event.len().saturating_sub(remembered as usize)..] {
             self.write(Scope::World, fact, for_good)?;
         }
+        self.first_rule_write = self.writes.len();
         for write in record.writes.of(mounted.tables().rules.writes) {
+            let lasts = Some(write.expiry.get()).filter(|&lasts| lasts > 0);
+            let origin = Origin::new(rule, clock.now(), lasts);
+            if DIALECTS && write.flags.has(super::mapbase::SHARED) {
+                self.add_shared_write(context, mounted.matcher(), write, origin)?;
+                continue;
+            }
             let scope =
                 if write.flags.has(WriteFlags::WORLD) { Scope::World } else { context.own_scope() };
             let fact = self.written_fact(context, mounted.matcher(), write, scope);
-            let lasts = Some(write.expiry.get()).filter(|&lasts| lasts > 0);
-            self.write(scope, fact, Origin::new(rule, clock.now(), lasts))?;
+            self.write(scope, fact, origin)?;
         }
         Ok(())
     }
 
     /// What `write` leaves in memory, after the writes that are already planned.
     #[inline]
-    fn written_fact(
+    pub(super) fn written_fact(
         &self,
         context: &Context<'_>,
         matcher: &Matcher,
@@ -84,12 +90,22 @@ impl Plan {
         let old =
             old.filter(|old| !old.is_missing()).unwrap_or_else(|| matcher.default_of(write.key));
         let number = |value: Value| {
-            let number = flush(value.as_number().unwrap_or(0.0));
+            // Mapbase's patterns keep some numerals as words.
+            let numeral = || {
+                let word =
+                    value.as_word().filter(|_| matcher.database().tables().dialect.is_mapbase());
+                whole_decimal(context.state.names.word_name(word?))
+            };
+            let number = flush(value.as_number().or_else(numeral).unwrap_or(0.0));
             if write.flags.has(WriteFlags::WHOLE) { libm::truncf(number) } else { number }
         };
         let new = match write.op {
             WriteOp::ADD => number(old) + number(operand),
             WriteOp::SUBTRACT => number(old) - number(operand),
+            WriteOp::MULTIPLY if DIALECTS => number(old) * number(operand),
+            WriteOp::DIVIDE if DIALECTS => {
+                (number(old) as i64).checked_div(number(operand) as i64).unwrap_or(0) as f32
+            }
             _ => f32::from(number(old) == 0.0),
         };
         Fact::new(key, flush(new))

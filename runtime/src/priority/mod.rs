@@ -1,6 +1,7 @@
 //! Whether a line may be said now, given who else is talking. It changes nothing that a save holds.
 
 pub(crate) mod budget;
+mod source2;
 mod turns;
 
 pub(crate) use turns::{Among, next_in_turn};
@@ -99,7 +100,10 @@ fn decide_on_turns(
             Decision::Drop
         }
         (None, Decision::Speak) => Decision::Speak,
-        (None, _) => contend(state, speaker, cause, when_busy, priority),
+        (None, _) => match answer.filter(|it| source2::governs(it)) {
+            Some(answer) => source2::decide(answer, replaced, priority, cause),
+            None => contend(state, speaker, cause, when_busy, priority),
+        },
     };
     let may_defer = cause.issuer != 0
         || cause.precedence.guard.is_some()

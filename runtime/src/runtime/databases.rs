@@ -71,6 +71,10 @@ impl Runtime {
 
         let position = state.mounts.install(new);
         state.facts.install_columns(position, columns);
+        if sayso_kernel::DIALECTS {
+            let dialect = state.mounts.list()[position].tables().dialect;
+            state.facts.set_mapbase(position, dialect.is_mapbase());
+        }
         state.cues.doubt_lines();
         state.agenda.wake_all();
         scratch.install(&state.mounts, position, frame);

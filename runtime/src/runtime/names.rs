@@ -4,6 +4,7 @@ use super::Runtime;
 use crate::error::Error;
 use crate::names::{Names, check_name};
 use crate::state::State;
+use sayso_kernel::number::whole_decimal;
 use sayso_kernel::{Key, Value, Word};
 
 /// # Names
@@ -35,9 +36,27 @@ impl Runtime {
     }
 
     /// The value that `text` stands for: missing if it is empty, a number if all of it is a
-    /// decimal, and otherwise a word.
+    /// decimal, and otherwise a word. A numeral also stays a word if a mounted Mapbase pattern needs
+    /// its spelling, as `0*` needs that of `02`.
     pub fn value(&mut self, text: &str) -> Result<Value, Error> {
+        if self.state().facts.has_mapbase() && self.needs_spelling(text) {
+            return self.word(text).map(Value::word);
+        }
         Ok(self.naming(|names| names.value(text))?)
+    }
+
+    #[cold]
+    fn needs_spelling(&self, text: &str) -> bool {
+        let mut mounts = self.state().mounts.list().iter();
+        whole_decimal(text)
+            .is_some_and(|number| mounts.any(|it| it.tables().needs_spelling(text, number)))
+    }
+
+    /// [`Runtime::value`], if that is quick and adds no name. The bytes need not be UTF-8.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn find_value(&self, text: &[u8]) -> Option<Value> {
+        if self.state().facts.has_mapbase() { None } else { self.name_tables().find_value(text) }
     }
 
     #[inline(always)]

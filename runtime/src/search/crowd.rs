@@ -30,7 +30,7 @@ impl Search<'_> {
     /// [`Search::crowd`] with nothing supplied, and then a search for each member that it left.
     /// Lanes do not know which regions apply to a speaker.
     pub fn whole_crowd(self, scratch: &mut Scratch, layers: &Layers<'_>) {
-        if self.facts.has_local_regions() {
+        if self.facts.has_irregular_layers() {
             scratch.crowd.leave_undecided();
         } else {
             self.crowd(scratch, layers, Supplied::NONE);

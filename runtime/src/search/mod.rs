@@ -12,7 +12,7 @@ use crate::facts::{Facts, Layers};
 use crate::mounts::{Mounts, Spot};
 use crate::names::{Names, keys};
 use alloc::vec::Vec;
-use sayso_kernel::matcher::{Event, Lanes, Ties};
+use sayso_kernel::matcher::{Columns, Event, Filter, Frame, Lanes, Matcher, Ties};
 use sayso_kernel::shared::Shared;
 use sayso_kernel::{Fact, Score, Simd};
 
@@ -75,7 +75,7 @@ impl Search<'_> {
         event: Event<'_>,
         mut ties: Ties<'_>,
     ) -> Option<Best> {
-        if self.facts.has_local_regions() {
+        if self.facts.has_irregular_layers() {
             return None;
         }
         for mount in mounts {
@@ -101,13 +101,13 @@ impl Search<'_> {
         ties: &mut Ties<'_>,
         mut accept: impl FnMut(Spot, Score) -> bool,
     ) {
-        let (has_local_regions, with_local_facts) = (self.facts.has_local_regions(), &mut None);
-        let layers = match has_local_regions {
+        let (is_irregular, with_local_facts) = (self.facts.has_irregular_layers(), &mut None);
+        let with_local = match is_irregular {
             true => with_local_facts.insert(self.add_local_facts(layers, &mut scratch.supplied)),
             false => layers,
         };
         for mount in self.answering(layers) {
-            if has_local_regions && !self.facts.applies(mount, layers.speaker) {
+            if is_irregular && !self.facts.applies(mount, layers.speaker) {
                 continue;
             }
             let mut filter = |position, score| {
@@ -115,8 +115,28 @@ impl Search<'_> {
                 self.overrider(spot, layers.speaker).is_none() && accept(spot, score)
             };
             let (matcher, cells) = self.database(&mut scratch.frames, mount);
-            matcher.search(self.searcher.lanes, cells, layers, ties, &mut filter);
+            if is_irregular && matcher.database().tables().dialect.is_mapbase() {
+                self.search_mapbase(matcher, cells, layers, ties, &mut filter);
+            } else {
+                matcher.search(self.searcher.lanes, cells, with_local, ties, &mut filter);
+            }
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn search_mapbase(
+        self,
+        matcher: &Matcher,
+        (frame, columns): (&mut Frame, &Columns),
+        layers: &Layers<'_>,
+        ties: &mut Ties<'_>,
+        filter: Filter<'_>,
+    ) {
+        let give = |fact: &Fact| matcher.give_ahead(frame, layers.names, fact);
+        self.facts.each_mapbase_override(layers, give);
+        let rest = Layers { given: &[], supplied: &[], ..*layers };
+        matcher.search(self.searcher.lanes, (frame, columns), &rest, ties, filter);
     }
 
     /// The database that replaces the rule or switches it off, for the speaker in this slot.

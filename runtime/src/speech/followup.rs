@@ -36,6 +36,7 @@ impl Engine {
         };
         match asked {
             Respondents::One(respondent) if self.state.may_address(task.speaker, respondent) => {
+                aim_at_one(&self.state, task, respondent);
                 self.raise(&Request::new(respondent, concept).with(&task.facts), &cause)?;
             }
             Respondents::One(respondent) => {
@@ -136,7 +137,7 @@ impl Engine {
             if is_sifted && crowd::is_ruled_out(scratch, listener) {
                 continue;
             }
-            set_distance(task, distance(state, issuer, listener));
+            aim(state, task, issuer, listener);
             let mut context = Context::new(state, listener, concept, &task.facts, raise);
             context.cause = Some(cause);
             let Some((rule, score)) = winner(&context, scratch, &mut self.plan, is_sifted) else {
@@ -179,8 +180,29 @@ fn gather_audience(state: &State, issuer: Speaker, slots: &mut Vec<u32>) {
 fn aim_at<'a>(state: &'a State, task: &mut Task, respondent: Speaker) -> Option<&'a SpeakerRecord> {
     let issuer = state.speakers.get(task.speaker).ok()?;
     let listener = state.speakers.get(respondent).ok().filter(|it| state.hears(issuer, it))?;
-    set_distance(task, distance(state, issuer, listener));
+    aim(state, task, issuer, listener);
     Some(listener)
+}
+
+/// Sets the facts that differ for each respondent.
+#[inline(always)]
+fn aim(state: &State, task: &mut Task, issuer: &SpeakerRecord, listener: &SpeakerRecord) {
+    set_distance(task, distance(state, issuer, listener));
+    if state.facts.has_mapbase() {
+        state.describe_respondent(listener, &mut task.facts);
+    }
+}
+
+/// Only Mapbase tells a single target its distance.
+#[inline(always)]
+fn aim_at_one(state: &State, task: &mut Task, respondent: Speaker) {
+    if state.facts.has_mapbase()
+        && let (Ok(issuer), Ok(other)) =
+            (state.speakers.get(task.speaker), state.speakers.get(respondent))
+        && state.describe_respondent(other, &mut task.facts)
+    {
+        set_distance(task, distance(state, issuer, other));
+    }
 }
 
 fn set_distance(task: &mut Task, distance: Value) {
@@ -212,7 +234,7 @@ fn trace_respondent(
         return;
     };
     if asked != Respondents::One(respondent) {
-        set_distance(task, distance(state, issuer, other));
+        aim(state, task, issuer, other);
     }
     let mut context = Context::new(state, other, concept, &task.facts, state.counters.raises());
     context.cause = Some(cause);

@@ -218,7 +218,20 @@ impl<'a> Context<'a> {
     }
 
     pub fn look_up(&self, key: Key) -> Option<(Value, Layer)> {
-        self.state.facts.look_up(&self.layers(), key)
+        self.look_up_in_order(self.state.facts.has_mapbase(), key)
+    }
+
+    /// As the rules of one database see it.
+    pub fn look_up_for(&self, matcher: &Matcher, key: Key) -> Option<(Value, Layer)> {
+        self.look_up_in_order(matcher.database().tables().dialect.is_mapbase(), key)
+    }
+
+    fn look_up_in_order(&self, is_mapbase: bool, key: Key) -> Option<(Value, Layer)> {
+        let (facts, layers) = (&self.state.facts, &self.layers());
+        match sayso_kernel::DIALECTS && is_mapbase {
+            true => facts.look_up_mapbase(layers, key),
+            false => facts.look_up(layers, key),
+        }
     }
 
     pub fn fact(&self, key: Key) -> Value {
@@ -227,7 +240,7 @@ impl<'a> Context<'a> {
 
     /// The value of the key at `position` in a database, which may declare a default.
     pub fn fact_in(&self, matcher: &Matcher, position: u32) -> Value {
-        self.look_up(matcher.key(position))
+        self.look_up_for(matcher, matcher.key(position))
             .map_or_else(|| matcher.default_of(position), |(value, _)| value)
     }
 
@@ -253,6 +266,12 @@ impl<'a> Context<'a> {
         match target.kind {
             TargetKind::ISSUER => Some(issuer),
             TargetKind::NAMED => state.speaker_meant(issuer, matcher.word(target.name).into()),
+            TargetKind::FACT if matcher.database().tables().dialect.is_mapbase() => {
+                self.entity_in_fact(issuer, matcher, target.name)
+            }
+            TargetKind::PATTERN if sayso_kernel::DIALECTS => {
+                state.first_matching(matcher.database().tables(), target.name)
+            }
             TargetKind::FACT => state.speaker_meant(issuer, self.fact_in(matcher, target.name)),
             TargetKind::LAST => state.last_heard(issuer),
             _ => None,

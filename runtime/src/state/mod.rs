@@ -4,6 +4,7 @@
 mod context;
 mod hearing;
 mod host;
+mod mapbase;
 mod moment;
 mod room;
 mod unsaid;

@@ -7,6 +7,7 @@ mod clashes;
 mod coop;
 mod corpus;
 mod crowds;
+mod dialects;
 mod explain;
 mod followups;
 mod frozen;

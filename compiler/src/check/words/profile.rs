@@ -99,7 +99,10 @@ impl<'m> Profiles<'m> {
             profile.is_declared = true;
             match &write.op {
                 WriteOp::Set(value) => profile.is_given(value),
-                WriteOp::Add(_) | WriteOp::Subtract(_) => profile.measures(),
+                WriteOp::Add(_)
+                | WriteOp::Subtract(_)
+                | WriteOp::Multiply(_)
+                | WriteOp::Divide(_) => profile.measures(),
                 WriteOp::Toggle => profile.has_numbers = true,
                 WriteOp::Forget => {}
             }

@@ -1,7 +1,7 @@
 //! The examples and figures in the manual are right.
 
 use super::{best, read, rule_names, shown, sound};
-use sayso_compiler::{Options, limits::*, read_file};
+use sayso_compiler::{Dialect, Options, limits::*, read_file, read_text};
 use std::fs;
 
 fn page(name: &str) -> String {
@@ -80,4 +80,16 @@ fn the_limits_are_as_stated() {
         MAX_FILE_BYTES >> 20,
     ];
     assert_eq!(rows.filter_map(figure).collect::<Vec<_>>(), limits);
+}
+
+#[test]
+fn each_dialects_example_builds_without_a_warning() {
+    let scripts = examples(&page("dialects.md"), "txt");
+    for (nth, dialect) in [Dialect::Mapbase, Dialect::Source2].into_iter().enumerate() {
+        let mut options = Options::default();
+        options.dialect = Some(dialect);
+        let project = read_text("a.txt", &scripts[nth], &options);
+        assert_eq!(shown(project.diagnostics()), "");
+        sound(project);
+    }
 }

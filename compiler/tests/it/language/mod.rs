@@ -4,6 +4,7 @@ mod addons;
 mod any_text;
 mod corpus;
 mod diagnostics;
+mod dialects;
 mod encodings;
 mod includes;
 mod limits;

@@ -64,10 +64,10 @@ fn mistakes_are_warnings() {
         ("criterion A key a,b", "ignored-clause `a,b`", "\"or\""),
         ("criterion A key \"[E::x]\"", "unknown-member `\"[E::x]\"`", "stays a word"),
         ("criterion A key 16777217", "large-integer `16777217`", ""),
-        ("rule R { criteria C\n applycontexttosquad applycontexttoenemy }", "mapbase `applycontexttosquad`; mapbase `applycontexttoenemy`", ""),
-        ("criterion A key !=*rocket", "mapbase `!=*rocket`", "wildcard"),
-        ("criterion A key ~&4\ncriterion B key \"&[E::x]\"", "mapbase `~&4`; mapbase `\"&[E::x]\"`", "bit mask"),
-        ("response G { speak a then !self Reply }", "mapbase `!self`", ""),
+        ("rule R { criteria C\n applycontexttosquad applycontexttoenemy }", "mapbase `applycontexttosquad`; mapbase `applycontexttoenemy`; dialect ``", ""),
+        ("criterion A key !=*rocket", "mapbase `!=*rocket`; dialect ``", "wildcard"),
+        ("criterion A key ~&4\ncriterion B key \"&[E::x]\"", "mapbase `~&4`; mapbase `\"&[E::x]\"`; dialect ``", "bit mask"),
+        ("response G { speak a then !self Reply }", "mapbase `!self`; dialect ``", ""),
     ], false, among_others);
 }
 

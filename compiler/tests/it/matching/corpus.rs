@@ -1,23 +1,36 @@
-//! Four shipped games' rules give the known answers.
+//! Four shipped games' rules, and Mapbase's, give the known answers.
 
 use super::{LEVELS, Mounted, in_float_mode};
-use sayso_compiler::{Options, compile_file, naive::value_of};
+use sayso_compiler::{Dialect, Options, compile_file, model::Constant, naive::value_of};
 use sayso_kernel::Score;
 use std::path::PathBuf;
 
 fn check(game_name: &str) -> Mounted {
+    let (game, usual_queries) = check_in(None, game_name, 4000);
+    assert!(usual_queries > 3800, "the quick path took only {usual_queries} queries");
+    game
+}
+
+/// Also gives how many of the queries the quick path took.
+fn check_in(dialect: Option<Dialect>, game_name: &str, count: usize) -> (Mounted, usize) {
     let folder = PathBuf::from(std::env::var_os("SAYSO_CORPUS").unwrap()).join(game_name);
     let read = |name| std::fs::read_to_string(folder.join(name)).unwrap();
     let (queries, answers) = (read("queries.tsv"), read("expected.tsv"));
-    assert_eq!([&queries, &answers].map(|text| text.lines().count()), [4000; 2]);
+    assert_eq!([&queries, &answers].map(|text| text.lines().count()), [count; 2]);
     let entry = folder.join("scripts/talker/response_rules.txt");
-    let mut game = Mounted::new(compile_file(entry, &Options::default()).database().unwrap(), &[]);
+    let mut options = Options::default();
+    options.dialect = dialect;
+    let mut game = Mounted::new(compile_file(entry, &options).database().unwrap(), &[]);
     let mut usual_queries = 0;
 
     for (number, (query, expected)) in (1..).zip(queries.lines().zip(answers.lines())) {
         let pairs = query.split('\t').filter_map(|fact| fact.split_once('='));
+        // Patterns see how a numeral is spelled, so they get it as a word.
+        let value = |text: &str| {
+            value_of(text).map(|it| dialect.map_or(it, |_| Constant::Word(text.into())))
+        };
         let facts: Vec<_> =
-            pairs.filter_map(|(key, text)| Some(game.fact(key, &value_of(text)?))).collect();
+            pairs.filter_map(|(key, text)| Some(game.fact(key, &value(text)?))).collect();
         for (&lanes, flush) in LEVELS.iter().flat_map(|lanes| [(lanes, false), (lanes, true)]) {
             let search = || {
                 let full = game.best(lanes, (&[&facts], None), Score::ZERO, |_| true);
@@ -33,8 +46,13 @@ fn check(game_name: &str) -> Mounted {
         }
         usual_queries += usize::from(game.best_usual(LEVELS[0], &facts, None).is_some());
     }
-    assert!(usual_queries > 3800, "the quick path took only {usual_queries} queries");
-    game
+    (game, usual_queries)
+}
+
+#[test]
+#[ignore = "needs SAYSO_CORPUS"]
+fn mapbase_answers_right() {
+    check_in(Some(Dialect::Mapbase), "mapbase", 2000);
 }
 
 #[test]

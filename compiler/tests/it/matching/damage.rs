@@ -9,7 +9,7 @@ use sayso_kernel::index::{IndexTables, NodeKind};
 use sayso_kernel::{AlignedBytes, Database, Fact, OpenError, Score, Value};
 use std::ops::Bound::Included;
 
-/// Has both kinds of split, a rule that is judged, and a deferred test.
+/// Has both kinds of split, a rule that is judged, and each kind of deferred test.
 fn small_database() -> Database {
     let is = |key: &str, number: f32| {
         let (low, high) = (Included(number), Included(number));
@@ -29,6 +29,11 @@ fn small_database() -> Database {
     (0..26).for_each(|at| add_rule(&mut model, [concept("a"), is("y", (at % 2) as f32)]));
     let (key, other) = ("x".into(), "y".into());
     add_rule(&mut model, [required(Test::Compare { key, relation: Relation::LessOrEqual, other })]);
+    for pattern in ["*b", "@/a+|1"] {
+        let (key, pattern) = ("y".into(), pattern.into());
+        add_rule(&mut model, [required(Test::Pattern { key, pattern, negated: false })]);
+    }
+    add_rule(&mut model, [required(Test::Bits { key: "x".into(), mask: 5, negated: false })]);
     build(&model)
 }
 

@@ -5,6 +5,7 @@ mod corpus;
 mod crowds;
 mod damage;
 mod layout;
+mod patterns;
 mod properties;
 mod random;
 

@@ -11,7 +11,25 @@ use std::ops::{Bound, Range};
 const KEYS: &[&str] = &["concept", "who", "a", "b", "c", "world.d"];
 const WORDS: &[&str] = &["cat", "dog", "Elk", "2nd", "-0th", "[Mood::calm]", "fox", "gnu", "hen"];
 /// Some of these the game knows before the mount, and some only after.
-pub const STRANGERS: &[&str] = &["early", "1early", "2", "late", "1late", "1"];
+pub const STRANGERS: &[&str] = &["early", "1early", "2", "late", "1late", "1", "02", "1.0", "*a*"];
+const PATTERNS: &[&str] = &[
+    "*",
+    "?*",
+    "???",
+    "??",
+    "*o?",
+    "*a*",
+    "E*k",
+    "0*",
+    "*.5",
+    "-*",
+    "1*e",
+    "*n*",
+    "@/[cd].*",
+    "@/-?\\d+",
+    "@/(1|e)?\\w{4}",
+    "@/(",
+];
 const NUMBERS: &[f32] = &[
     0.0,
     -0.0,
@@ -55,18 +73,24 @@ fn simple_test() -> impl Strategy<Value = Test> {
     let equal = number().prop_map(|number| (Bound::Included(number), Bound::Included(number)));
     let bounds = prop_oneof![equal, (bound(), bound())];
     prop_oneof![
-        (name(&KEYS[..3]), name(WORDS)).prop_map(|(key, word)| {
+        2 => (name(&KEYS[..3]), name(WORDS)).prop_map(|(key, word)| {
             Test::Word { key, words: vec![word], negated: false, if_missing: false }
         }),
-        (name(KEYS), vec(name(WORDS), 0..4), flags).prop_map(|(key, words, flags)| {
+        2 => (name(KEYS), vec(name(WORDS), 0..4), flags).prop_map(|(key, words, flags)| {
             Test::Word { key, words, negated: flags[0], if_missing: flags[1] }
         }),
-        (name(&KEYS[1..]), bounds, flags).prop_map(|(key, (low, high), flags)| {
+        2 => (name(&KEYS[1..]), bounds, flags).prop_map(|(key, (low, high), flags)| {
             let [negated, if_missing, reads_words] = flags;
             Test::Number { key, low, high, negated, if_missing, reads_words }
         }),
-        (name(KEYS), select(&Relation::ALL[..]), name(KEYS))
+        1 => (name(KEYS), select(&Relation::ALL[..]), name(KEYS))
             .prop_map(|(key, relation, other)| Test::Compare { key, relation, other }),
+        2 => prop_oneof![
+            (name(KEYS), name(PATTERNS), any::<bool>())
+                .prop_map(|(key, pattern, negated)| Test::Pattern { key, pattern, negated }),
+            (name(&KEYS[1..]), select(&[0, 1, 2, 6, 1 << 31, u32::MAX][..]), any::<bool>())
+                .prop_map(|(key, mask, negated)| Test::Bits { key, mask, negated }),
+        ],
     ]
 }
 
@@ -142,7 +166,7 @@ fn fact() -> impl Strategy<Value = (String, Constant)> {
     let value = prop_oneof![
         4 => number.prop_map(Constant::Number),
         4 => name(WORDS).prop_map(Constant::Word),
-        1 => name(STRANGERS).prop_map(Constant::Word),
+        2 => name(STRANGERS).prop_map(Constant::Word),
     ];
     (prop_oneof![9 => name(KEYS), 1 => name(STRANGERS)], value)
 }
