@@ -3,6 +3,7 @@
 //! `fuzz/run` fuzzes them. `cargo test` runs each on its seeds, and on the inputs in
 //! `regressions/TARGET`, which once found a fault.
 
+mod actions;
 mod c_abi;
 mod choices;
 mod database;
@@ -85,6 +86,8 @@ pub const LANGUAGE: Target = Target {
 };
 pub const C_ABI: Target =
     Target { name: "c_abi", body: c_abi::run, seeds: choices::seeds, vocabulary: &[] };
+pub const ACTIONS: Target =
+    Target { name: "actions", body: actions::run, seeds: actions::seeds, vocabulary: &[] };
 pub const MATCHING: Target =
     Target { name: "matching", body: matching::run, seeds: choices::seeds, vocabulary: &[] };
 
@@ -128,5 +131,5 @@ mod tests {
 
     replay!(say: SAY, txt: TXT, sheet: SHEET, play: PLAY, queries: QUERIES, level: LEVEL);
     replay!(database: DATABASE, save: SAVE, log: LOG, c_abi: C_ABI, matching: MATCHING);
-    replay!(message: MESSAGE, language: LANGUAGE);
+    replay!(message: MESSAGE, language: LANGUAGE, actions: ACTIONS);
 }

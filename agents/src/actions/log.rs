@@ -93,7 +93,18 @@ impl LogReader {
         let [b'A', b'C', b'T', set] = section.tag else { return Ok(None) };
         let (tag, version, bytes) = (section.tag, section.version, &*section.bytes);
         sayso::library::Section { tag, version, bytes }.up_to(VERSION)?;
-        if section.is_state {
+        self.read_bytes(set, section.is_state, bytes)
+    }
+
+    /// For the fuzzer, which cannot make a section.
+    #[doc(hidden)]
+    pub fn read_bytes(
+        &mut self,
+        set: u8,
+        is_state: bool,
+        bytes: &[u8],
+    ) -> Result<Option<(u64, Record)>, sayso::Error> {
+        if is_state {
             let saved: Saved = decode(bytes)?;
             self.actors.retain(|key, _| key.0 != set);
             self.actors.extend(saved.actors.into_iter().map(|mut actor| {

@@ -1,5 +1,6 @@
 //! Runs the `sayso` program as its users do.
 
+mod acting;
 mod building;
 mod encodings;
 mod frozen;

@@ -105,6 +105,10 @@ pub enum Event {
     // Logs.
     #[serde(rename = "chosen")]
     Logged(Chosen),
+    Transition {
+        time: Seconds, speaker: String, speaker_id: u64, behaviour: String, change: &'static str,
+        action: String, next: Option<String>, reason: String, #[serde(skip)] text: String,
+    },
     Difference { was: Option<Tagged>, now: Option<Tagged> },
     Replayed { calls: usize, time: Seconds, lines: usize, differences: usize, edited: Vec<String>, cut_short: bool },
     /// A log has no `peak` for names.

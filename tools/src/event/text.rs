@@ -205,6 +205,9 @@ impl Event {
             Self::Why(why) => why.to_string(),
 
             Self::Logged(chosen) => spoken(chosen, "", ""),
+            Self::Transition { time, speaker, text, .. } => {
+                timed(time, format!("{speaker}, {text}"))
+            }
             Self::Difference { was, now } => {
                 let side =
                     |sign: &str, Tagged::Chosen(it): &Tagged| sign.to_owned() + &spoken(it, "", "");

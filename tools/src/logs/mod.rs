@@ -1,5 +1,6 @@
 //! Reading logs: replaying them, explaining them, comparing what was said, and tallying it.
 
+mod actions;
 mod capacities;
 pub mod coverage;
 mod diff;
@@ -188,15 +189,20 @@ impl Log<'_> {
     /// Gives what was said or, if the rules have been edited, what would differ.
     pub fn compare(&self, deny_changes: bool, sink: &mut dyn Sink) -> Result {
         let (mut recorded, mut replayed) = (Lines::default(), Lines::default());
+        let mut transcript = Vec::new();
         let each = |step: Step<'_, ()>| {
+            let known = recorded.named.len();
             recorded.extend(step.lines.recorded, step.runtime);
+            transcript.extend(recorded.named[known..].iter().cloned().map(Event::Logged));
+            let transitions = actions::transitions(&step.lines.sections, step.runtime);
+            transcript.extend(transitions.map_err(|it| self.failure(it))?);
             replayed.extend(step.lines.replayed, step.runtime);
             Ok(())
         };
         let ending = self.replay(false, |_, _| None, each);
         // What came before any damage is still worth seeing.
         if ending.as_ref().map_or(true, |ending| ending.edited.is_empty()) {
-            recorded.named.iter().try_for_each(|line| sink.emit(Event::Logged(line.clone())))?;
+            transcript.into_iter().try_for_each(|event| sink.emit(event))?;
         }
         let Ending { calls, time, was_cut_short: cut_short, edited } = ending?;
         let found = diff::differences(&recorded.spoken, &replayed.spoken);
