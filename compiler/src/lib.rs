@@ -42,6 +42,5 @@ pub use decode::Encoding;
 pub use decode::decode;
 pub use diagnostic::{Diagnostic, Severity};
 pub use files::{Disk, FileSystem, MemoryFiles};
-pub use model::Dialect;
-pub use options::Options;
+pub use options::{Dialect, Options};
 pub use project::{Compiled, Project, compile_file, compile_text, read_file, read_text};

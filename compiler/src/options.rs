@@ -2,7 +2,6 @@
 
 use crate::decode::Encoding;
 use crate::files::{Disk, FileSystem};
-use crate::model::Dialect;
 use sayso_kernel::{Database, Score};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -48,5 +47,36 @@ impl Options {
     /// [`Options::files`], or else the disk.
     pub fn file_system(&self) -> &dyn FileSystem {
         self.files.as_deref().unwrap_or(&Disk)
+    }
+}
+
+/// Which engine's reading of `.txt` scripts is meant. Nothing in a file says so.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Dialect {
+    /// Half-Life 2, Team Fortress 2, Left 4 Dead and their kin.
+    Valve,
+    /// Mapbase, the fork of the Source SDK that many mods use.
+    Mapbase,
+    /// Source 2, as in Half-Life: Alyx.
+    Source2,
+}
+
+impl Dialect {
+    /// Every dialect.
+    pub const ALL: &[Self] = &[Self::Valve, Self::Mapbase, Self::Source2];
+
+    /// The name that `--dialect` takes.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Valve => "valve",
+            Self::Mapbase => "mapbase",
+            Self::Source2 => "source2",
+        }
+    }
+
+    /// The dialect of that name, in any letter case.
+    pub fn for_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|dialect| dialect.name().eq_ignore_ascii_case(name))
     }
 }

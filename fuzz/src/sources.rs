@@ -2,7 +2,9 @@
 
 use crate::{choices::noise, game::Game, parts, samples};
 use sayso_compiler::check::{Baseline, CheckOptions, check};
-use sayso_compiler::{Dialect, MemoryFiles, Options, Project, decode, export, read_file, read_text};
+use sayso_compiler::{
+    Dialect, MemoryFiles, Options, Project, decode, export, read_file, read_text,
+};
 use std::io::{Cursor, Read, Write};
 use zip::{CompressionMethod, ZipArchive, ZipWriter, write::SimpleFileOptions};
 

@@ -4,15 +4,14 @@
 //! Times are microseconds.
 
 mod criterion;
-mod dialect;
 mod response;
 mod restriction;
 mod rule;
 mod source;
 mod xref;
 
+pub use crate::options::Dialect;
 pub use criterion::*;
-pub use dialect::Dialect;
 pub use response::*;
 pub(crate) use restriction::Restrictions;
 pub use rule::*;
