@@ -166,6 +166,15 @@ impl Transcript {
 #[derive(Default)]
 pub(crate) struct Answers(IdMap<u64, (Vec<bool>, AtomicUsize)>);
 
+impl Clone for Answers {
+    fn clone(&self) -> Self {
+        let copy = |(&question, (answers, given)): (_, &(Vec<bool>, AtomicUsize))| {
+            (question, (answers.clone(), given.load(Relaxed).into()))
+        };
+        Self(self.0.iter().map(copy).collect())
+    }
+}
+
 impl Answers {
     pub fn answer(&self, question: Question) -> Option<bool> {
         let (answers, given) = self.0.get(&question.0)?;

@@ -126,7 +126,7 @@ impl Writer<'_> {
 }
 
 /// What the file has defined.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Defined {
     /// For keys, words and labels: the id of each.
     ids: [Vec<u32>; 3],

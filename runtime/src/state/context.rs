@@ -58,6 +58,9 @@ pub(crate) struct Context<'a> {
     /// In a bare match, the game's layers, which take the place of `event`.
     bare_layers: Option<&'a [&'a [Fact]]>,
     supplied: InlineFacts<MOST_SUPPLIED>,
+    /// In an explanation of what might have been, the facts that hide all others of their keys.
+    #[cfg(feature = "std")]
+    supposed: Option<&'a &'a [Fact]>,
     /// What is left of [`STEP_BUDGET`]. Atomic only so that a [`Moment`] is `Sync`.
     steps_left: AtomicU32,
 }
@@ -76,6 +79,8 @@ impl<'a> Context<'a> {
             top: InlineFacts::default(),
             bare_layers: None,
             supplied: InlineFacts::default(),
+            #[cfg(feature = "std")]
+            supposed: None,
             steps_left: AtomicU32::new(STEP_BUDGET),
         }
     }
@@ -164,6 +169,11 @@ impl<'a> Context<'a> {
         Moment::new(Self { steps_left: AtomicU32::new(STEP_BUDGET), ..*self })
     }
 
+    #[cfg(feature = "std")]
+    pub fn supposing(&self, facts: &'a &'a [Fact]) -> Moment<'a> {
+        Self { supposed: Some(facts), steps_left: AtomicU32::new(0), ..*self }.moment()
+    }
+
     /// In a bare match, nothing is drawn or spent.
     pub fn is_bare(&self) -> bool {
         self.bare_layers.is_some()
@@ -227,6 +237,10 @@ impl<'a> Context<'a> {
     }
 
     fn look_up_in_order(&self, is_mapbase: bool, key: Key) -> Option<(Value, Layer)> {
+        #[cfg(feature = "std")]
+        if let Some(fact) = self.supposed.and_then(|all| all.iter().rfind(|it| it.key == key)) {
+            return (!fact.value.is_missing()).then_some((fact.value, Layer::Event));
+        }
         let (facts, layers) = (&self.state.facts, &self.layers());
         match sayso_kernel::DIALECTS && is_mapbase {
             true => facts.look_up_mapbase(layers, key),

@@ -181,9 +181,9 @@ impl Callbacks {
         }
     }
 
-    /// Takes in a log's answers. From the first call on, the host is no longer asked.
-    pub fn replay_answers(&mut self, recorded: &[u64]) {
-        self.replayed.get_or_insert_default().learn(recorded);
+    /// A log's answers. From the first call on, the host is no longer asked.
+    pub fn replayed_answers(&mut self) -> &mut Answers {
+        self.replayed.get_or_insert_default()
     }
 
     /// Asks for a game-defined test. One that the game lacks is reported once.

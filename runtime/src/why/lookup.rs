@@ -94,7 +94,7 @@ pub(super) fn followups_of<'a>(runtime: &'a Runtime, rule: u64, line: u64) -> Ve
 }
 
 /// The concepts that the rule `name` answers, in lower case.
-pub(super) fn concepts(name: &str, databases: &[Database]) -> BTreeSet<String> {
+pub fn concepts(name: &str, databases: &[Database]) -> BTreeSet<String> {
     let concepts = databases.iter().flat_map(|database| concepts_of(database.tables(), name));
     concepts.map(str::to_ascii_lowercase).collect()
 }

@@ -5,17 +5,21 @@
 
 mod history;
 mod lookup;
+mod obstacles;
 mod reasons;
 mod text;
 
+pub use crate::replay::checkpoint::{Checkpoint, Paused};
 pub use history::unasked_followups;
-pub use lookup::rules_meant;
+pub use lookup::{concepts as concepts_answered_by, rules_meant};
+pub use obstacles::Obstacle;
 pub use reasons::Reason;
 
 use crate::clock::Time;
-use crate::explain::{RuleReport, Verdict};
+use crate::explain::{Explanation, RuleReport, Verdict};
 use crate::state::{Audibility, Moment};
 use alloc::{string::String, vec::Vec};
+use sayso_kernel::Fact;
 
 /// All that is known of why a rule or a line was said, or was not.
 #[derive(Clone, Debug, Default)]
@@ -73,6 +77,15 @@ pub struct LineHistory {
     pub was_cut_off: bool,
     /// What its rule said when it was last asked, if that was not this line.
     pub instead: Vec<Heard>,
+}
+
+impl Moment<'_> {
+    /// As [`Moment::explain`], had these facts been so, or been missing. Criteria show them as the
+    /// event's, and the list of facts is still the real one.
+    #[doc(hidden)]
+    pub fn explain_supposing(&self, facts: &[Fact], misses: usize) -> Explanation {
+        self.context().supposing(&facts).explain(misses)
+    }
 }
 
 impl Asked {

@@ -1,5 +1,8 @@
 //! Replaying a log, against the rules that it was recorded with or against edited ones.
 
+#[cfg(feature = "std")]
+pub(crate) mod checkpoint;
+
 use crate::config::Config;
 use crate::cues::{Cue, Ticket};
 use crate::error::Error;
@@ -89,6 +92,27 @@ pub struct Replay<'a> {
     edited: Vec<String>,
     /// How many saves have been loaded, counting the one that the log opens with.
     pub(crate) loads: usize,
+    world_writes: usize,
+}
+
+/// A log's records, or those of a ring's two halves, earlier first.
+fn records_of(log: &[u8]) -> [&[u8]; 2] {
+    let after_magic = log.get(MAGIC.len()..).and_then(<[u8]>::split_first_chunk);
+    let Some((version, rest)) = after_magic else { return Default::default() };
+    match ring::halves(log).filter(|_| u32::from_le_bytes(*version) > 1) {
+        Some([[], only]) => [only, &[]],
+        Some(halves) => halves,
+        None => [rest, &[]],
+    }
+}
+
+fn blank_runtime(config: Config, is_format_1: bool) -> Result<Runtime, Error> {
+    let mut runtime = Runtime::new(config)?;
+    let state = runtime.state_mut();
+    state.is_format_1 = is_format_1;
+    state.callbacks.set_earshot_candidates(EarshotCandidates::Everyone);
+    state.callbacks.set_transcript(Some(boxed(Transcript::default())?));
+    Ok(runtime)
 }
 
 /// Takes one record from the front of `log`. `None` if the log ends there or within it.
@@ -97,7 +121,8 @@ fn take_record<'a>(log: &mut &'a [u8]) -> Result<Option<&'a [u8]>, Error> {
     let Some((record, check)) = take_counted(&mut rest).zip(rest.split_off(..2)) else {
         return Ok(None);
     };
-    if check == check_of(record) {
+    // No record is empty, but three zeros would pass for one.
+    if check == check_of(record) && !record.is_empty() {
         *log = rest;
         Ok(Some(record))
     } else if rest.iter().all(|&byte| byte == 0) {
@@ -127,16 +152,11 @@ impl<'a> Replay<'a> {
         }
         let truncated =
             OpenError::Truncated { expected: log.len() as u64 + 1, found: log.len() as u64 };
-        let (version, mut rest) =
+        let (version, _) =
             log.get(MAGIC.len()..).and_then(<[u8]>::split_first_chunk).ok_or(truncated)?;
         let version = u32::from_le_bytes(*version);
         check_version(version, VERSION)?;
-        let mut later_half = &[][..];
-        match ring::halves(log).filter(|_| version > 1) {
-            Some([[], only]) => rest = only,
-            Some([earlier, later]) => (rest, later_half) = (earlier, later),
-            None => {}
-        }
+        let [mut rest, later_half] = records_of(log);
         let bytes = take_record(&mut rest)?.ok_or(truncated)?;
 
         // A config holds no names, so any runtime can read one.
@@ -148,14 +168,19 @@ impl<'a> Replay<'a> {
         }
         change(&mut config);
         config.bytes(&[]).ok().filter(|&bytes| bytes <= MOST_BYTES).ok_or(MALFORMED)?;
-        let mut runtime = Runtime::new(config)?;
-        let State { is_format_1, callbacks, .. } = runtime.state_mut();
-        *is_format_1 = version == 1;
-        callbacks.set_earshot_candidates(EarshotCandidates::Everyone);
-        callbacks.set_transcript(Some(boxed(Transcript::default())?));
-
-        let (mounts, edited) = (Vec::new(), Vec::new());
-        Ok(Self { runtime, rest, later_half, defined, databases, mounts, edited, loads: 0 })
+        let runtime = blank_runtime(config, version == 1)?;
+        let (mounts, edited, loads, world_writes) = Default::default();
+        Ok(Self {
+            runtime,
+            rest,
+            later_half,
+            defined,
+            databases,
+            mounts,
+            edited,
+            loads,
+            world_writes,
+        })
     }
 
     /// Turns tracing on, so that `host` sees each query and can [explain](crate::Moment::explain) it.
@@ -186,7 +211,8 @@ impl<'a> Replay<'a> {
     }
 
     /// The same, and shows `on_cue` each cue that the call polls.
-    pub(crate) fn step_with(
+    #[doc(hidden)]
+    pub fn step_with(
         &mut self,
         on_cue: &mut dyn FnMut(Cue<'_>),
     ) -> Result<Option<ReplayStep>, Error> {
@@ -202,10 +228,15 @@ impl<'a> Replay<'a> {
         let sections = LoggedSection::all(&call, &mut reader)?;
         let State { names, facts, callbacks, .. } = self.runtime.state_mut();
         facts.fit(names)?;
-        callbacks.replay_answers(&answers);
+        callbacks.replayed_answers().learn(&answers);
         if let Call::Poll {} = call {
             // Edited rules may give more cues than the game polled for.
             while self.runtime.poll().map(&mut *on_cue).is_some() && !self.edited.is_empty() {}
+        }
+        if let Call::SetFacts { owner: Owner::World, .. }
+        | Call::ClearFacts { owner: Owner::World } = call
+        {
+            self.world_writes += 1;
         }
         self.perform(call)?;
         let State { callbacks, mounts, .. } = self.runtime.state_mut();
