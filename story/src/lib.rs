@@ -43,6 +43,9 @@ pub use quest::{Change, JournalEntry, Outcome, Point, Quest, Status};
 // For the C interface.
 #[doc(hidden)]
 pub use story::Dormant;
+// For the inspector in `sayso-tools`.
+#[doc(hidden)]
+pub use story::Progress;
 pub use story::{Event, Lost, Story};
 
 /// The story's sections of a database, for the compiler.

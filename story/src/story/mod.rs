@@ -3,9 +3,11 @@
 mod announce;
 mod binding;
 mod dormant;
+mod progress;
 mod saves;
 
 pub use dormant::Dormant;
+pub use progress::Progress;
 pub use saves::Lost;
 
 use crate::error::copy;
@@ -110,6 +112,7 @@ impl Story {
         let director = self.binding.publish_director(runtime, self.director.as_ref());
         let published = director.and(self.binding.publish_all(runtime, &self.unmounted));
         self.binding.graph.propagate_all();
+        self.log_progress(runtime, 0);
         let announced = published.and(self.binding.announce(runtime, 0, None));
         self.binding.refusal = self.binding.refusal.take().or(announced.err());
         // Points are enabled afresh at every mount, which is no news.
@@ -147,6 +150,7 @@ impl Story {
         if let Some(cause) = event.speaker.filter(|_| graph.transitions.len() > announced) {
             self.binding.find_witnesses(runtime, cause)?;
         }
+        self.log_progress(runtime, announced);
         synced.and(self.binding.announce(runtime, announced, event.speaker))
     }
 

@@ -53,7 +53,7 @@ impl fmt::Display for Lost {
 
 #[derive(Default)]
 pub(super) struct Snapshot {
-    quests: Vec<Record>,
+    pub quests: Vec<Record>,
     director: Option<Saved>,
     updated: Time,
 }
