@@ -6,7 +6,7 @@ use sayso_compiler::FileSystem;
 use sayso_tools::{Failure, FileKind, Result, Workspace};
 use std::collections::BTreeSet;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek};
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -51,6 +51,12 @@ impl Workspace for Disk {
         if file.metadata()?.len() >= limit {
             return Err(io::ErrorKind::FileTooLarge.into());
         }
+        file.take(limit).read_to_end(&mut bytes).and(Ok(bytes))
+    }
+
+    fn read_from(&self, path: &Path, offset: u64, limit: u64) -> io::Result<Vec<u8>> {
+        let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+        file.seek(io::SeekFrom::Start(offset))?;
         file.take(limit).read_to_end(&mut bytes).and(Ok(bytes))
     }
 

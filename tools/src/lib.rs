@@ -9,6 +9,7 @@ pub mod event;
 pub mod facts;
 mod failure;
 pub mod info;
+pub mod inspect;
 pub mod level;
 pub mod logs;
 pub mod outputs;

@@ -7,7 +7,7 @@ use std::{io, path::Path};
 
 pub(crate) const LOG_MAGIC: &[u8] = b"SAYSOLOG";
 /// The largest database, save or log.
-const MAX_BYTES: u64 = 512 << 20;
+pub(crate) const MAX_BYTES: u64 = 512 << 20;
 
 pub trait Workspace: Send + Sync {
     /// Where sources, databases, saves, levels and play files are read from.
@@ -24,6 +24,12 @@ pub trait Workspace: Send + Sync {
     /// Up to `limit` bytes of a file that is not a source. Unlike a source, it may be a pipe.
     fn read_data(&self, path: &Path, limit: u64) -> io::Result<Vec<u8>> {
         self.files().read(path, limit)
+    }
+
+    /// Up to `limit` bytes of such a file, from `offset` on.
+    fn read_from(&self, path: &Path, offset: u64, limit: u64) -> io::Result<Vec<u8>> {
+        let bytes = self.files().read(path, offset.saturating_add(limit))?;
+        Ok(bytes.get(offset as usize..).unwrap_or_default().into())
     }
 
     /// Hears of each file that a result depends on, whether it was found or not.

@@ -8,6 +8,7 @@ mod explain;
 mod export;
 mod ids;
 mod info;
+mod inspect;
 mod new;
 mod play;
 mod query;
@@ -33,6 +34,8 @@ pub enum Command {
     Replay(replay::Arguments),
     /// Shows what logs and play files never heard, heard too often, or met with silence
     Coverage(coverage::Arguments),
+    /// Opens a page that shows who said what in a log, a play file or a running game, and why
+    Inspect(inspect::Arguments),
     /// Finds mistakes across all of a project's rules
     Check(check::Arguments),
     /// Gives an id to each line that has none, in its source file
@@ -57,6 +60,7 @@ impl Command {
             Self::Explain(arguments) => explain::run(arguments, out),
             Self::Replay(arguments) => replay::run(arguments, out),
             Self::Coverage(arguments) => coverage::run(arguments, out),
+            Self::Inspect(arguments) => inspect::run(arguments, out),
             Self::Check(arguments) => check::run(arguments, out),
             Self::Ids(arguments) => ids::run(arguments, out),
             Self::Export(arguments) => export::run(arguments, out),

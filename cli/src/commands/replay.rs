@@ -2,7 +2,7 @@
 
 use crate::{arguments::SourceArgs, files::Disk, output::Output};
 use sayso::Time;
-use sayso_tools::logs::{Log, Selection};
+use sayso_tools::logs::{Log, Selection, Subject};
 use sayso_tools::why::{self, Question};
 use sayso_tools::{Failure, Result, Workspace, time_argument};
 use std::path::PathBuf;
@@ -21,6 +21,9 @@ pub struct Arguments {
     /// Says how this rule fared then, or else each time that its concept was raised
     #[arg(long, value_name = "NAME")]
     rule: Option<String>,
+    /// Only counts what stood in that rule's way
+    #[arg(long, requires = "rule", conflicts_with_all = ["at", "moment"])]
+    tally: bool,
     /// Numbers every query, including those that met silence
     #[arg(long, conflicts_with_all = ["at", "moment", "rule"])]
     moments: bool,
@@ -49,10 +52,12 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result {
     let (bytes, databases) = (&workspace.read(&path)?, &sources.databases(&paths, out)?);
     let log = Log { path: &path, bytes, databases, workspace };
     let question = Question::new(arguments.rule.as_deref(), why::MISSES, databases)?;
-    match (arguments.at, arguments.moment) {
-        (Some(time), _) => log.explain(question, Selection::At(time), out),
-        (_, Some(number)) => log.explain(question, Selection::Numbered(number), out),
-        _ if arguments.rule.is_some() => log.explain(question, Selection::Concerned, out),
+    let subject = arguments.rule.as_deref().and_then(|name| Subject::named(name, databases));
+    match (arguments.at, arguments.moment, subject) {
+        (Some(time), ..) => log.explain(question, Selection::At(time), out),
+        (_, Some(number), _) => log.explain(question, Selection::Numbered(number), out),
+        (.., Some(subject)) if arguments.tally => log.tally(subject, out),
+        (.., Some(subject)) => log.explain_each(subject, out),
         _ if arguments.suggest_config => log.suggest_config(out),
         _ if arguments.moments => log.moments(out),
         _ => log.compare(arguments.deny_changes, out),

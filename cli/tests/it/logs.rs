@@ -125,3 +125,44 @@ fn the_obstacle_comes_from_the_speakers_own_rule_for_the_concept() {
     let silence = &folder.run("coverage main.say a.play --format json").json()[1];
     assert!(silence["obstacle"] == "awake=1 fails" && silence["obstacle_count"] == 2, "{silence}");
 }
+
+#[test]
+fn a_tally_counts_what_stood_in_the_way() {
+    let folder = Folder::new();
+    let script = "rule Plain { concept Hit line plain \"a\" }
+        rule Brave { concept Hit criteria armed=1 mood=calm cooldown 60 line brave \"b\" then bea Cheer }
+        rule Cheer { concept Cheer line cheer \"c\" }";
+    let hits = [
+        "",
+        "armed=0",
+        "armed=0 mood=calm",
+        "armed=1 mood=calm",
+        "armed=1 mood=calm",
+        "armed=1 mood=calm",
+    ];
+    let commands = hits.map(|facts| format!("say al Hit {facts}\ncut al\nwait 5\n")).concat();
+    folder
+        .write("main.say", script)
+        .write("a.play", format!("speaker al\nspeaker bea\n{commands}"));
+    folder.run("play main.say a.play --record a.log").ok();
+    let tally = folder.run("replay a.log main.say --rule brave --tally").ok();
+    let expected = "Brave was asked 6 times, and spoken once. It chose brave once.
+
+What stood in its way, and how often:
+     3  it needs armed=1 (1 with nothing else, first at 10 s)
+             2  armed is 0
+             1  armed is missing
+     2  it is cooling down (2 with nothing else, first at 20 s)
+     2  it needs mood=calm (first at 0 s)
+             2  mood is missing
+";
+    assert_eq!(tally, expected);
+    assert!(folder.run("replay a.log main.say --rule brave").ok().ends_with(expected));
+    let lost = &folder.run("replay a.log main.say --rule Cheer --tally --format json").json()[0];
+    let notice = "bea leaves \"Cheer\" unsaid: the line before it was cut off";
+    assert_eq!(
+        (&lost["asked"], &lost["unsaid"]),
+        (&json!(0), &json!([{"text": notice, "times": 1}]))
+    );
+    folder.run("replay a.log main.say --tally").fails(2, "--rule");
+}

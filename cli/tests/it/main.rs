@@ -5,6 +5,7 @@ mod building;
 mod encodings;
 mod frozen;
 mod header;
+mod inspecting;
 mod logs;
 mod long_runs;
 mod manual;

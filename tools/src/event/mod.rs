@@ -3,10 +3,12 @@
 //! Fields are in the order that the JSON has them. Those that it skips serve only the text.
 
 mod shapes;
+mod tally;
 mod text;
 mod verdict;
 
 pub use shapes::*;
+pub use tally::{Counted, Obstacle, Tally};
 pub use text::count;
 pub use verdict::{Explanation, Verdict};
 
@@ -111,10 +113,15 @@ pub enum Event {
     },
     Difference { was: Option<Tagged>, now: Option<Tagged> },
     Replayed { calls: usize, time: Seconds, lines: usize, differences: usize, edited: Vec<String>, cut_short: bool },
+    Tally(Box<Tally>),
+    /// After the answers that it counts. Their JSON stays a list of verdicts.
+    #[serde(skip)]
+    ClosingTally(Box<Tally>),
     /// A log has no `peak` for names.
     Capacity { name: &'static str, given: u32, peak: Option<u32>, was_full: bool, suggested: u32 },
     /// Bytes, with all the log's databases mounted. A config that is past the limits has none.
     Budget { given: Option<u64>, suggested: Option<u64> },
+    Listening { address: String },
     Coverage { rules: usize, rules_heard: usize, lines: usize, lines_heard: usize },
     SilentConcept {
         concept: String, raised: usize, silences: usize, examined: usize,
@@ -149,7 +156,7 @@ pub enum Event {
 impl Event {
     /// Whether it can be serialized.
     pub fn has_json(&self) -> bool {
-        !matches!(self, Self::Why(_) | Self::Caption(_) | Self::Remark(_))
+        !matches!(self, Self::Why(_) | Self::ClosingTally(_) | Self::Caption(_) | Self::Remark(_))
     }
 }
 

@@ -203,6 +203,7 @@ impl Event {
             }
             Self::Explanation(explanation) => explanation.report.to_string(),
             Self::Why(why) => why.to_string(),
+            Self::Tally(tally) | Self::ClosingTally(tally) => tally.to_string(),
 
             Self::Logged(chosen) => spoken(chosen, "", ""),
             Self::Transition { time, speaker, text, .. } => {
@@ -254,6 +255,7 @@ impl Event {
                     ),
                 }
             }
+            Self::Listening { address } => format!("The inspector is at {address} until Ctrl-C."),
             Self::Coverage { rules, rules_heard, lines, lines_heard } => {
                 let (rules, lines) = (count(*rules, "rule"), count(*lines, "line"));
                 format!("Heard {rules_heard} of {rules}, and {lines_heard} of {lines}.")

@@ -3,14 +3,18 @@
 mod actions;
 mod capacities;
 pub mod coverage;
-mod diff;
+pub(crate) mod diff;
+pub(crate) mod tally;
+pub(crate) mod watch;
+
+pub use tally::Subject;
 
 use crate::event::{Chosen, Event, Seconds, outcome_code};
 use crate::why::{self, Question};
 use crate::{Failure, Result, Sink, Workspace};
 use sayso::why::Why;
 use sayso::{Config, Database, Moment, Outcome, Replay, ReplayStep, Runtime, SpokenLine, Time};
-use std::{collections::HashMap, path::Path};
+use std::path::Path;
 
 /// A log, and the databases that it mounts or edited versions of them.
 pub struct Log<'a> {
@@ -28,8 +32,6 @@ pub enum Selection {
     At(Time),
     /// The one with this number, from 1.
     Numbered(usize),
-    /// Each whose concept the question's rule is written for.
-    Concerned,
 }
 
 /// One call of a log, replayed.
@@ -42,7 +44,7 @@ struct Step<'a, T> {
 }
 
 /// How a replay ended.
-struct Ending {
+pub(crate) struct Ending {
     calls: usize,
     time: Seconds,
     was_cut_short: bool,
@@ -144,21 +146,13 @@ impl Log<'_> {
             Selection::At(time) => self.nearest_time(time, sees_all)?,
             _ => None,
         };
-        let (mut concerns, mut shown) = (HashMap::new(), 0);
+        let mut shown = 0;
         let look = move |moment: &Moment<'_>, made: Option<(usize, Outcome)>| {
             let is_wanted = match which {
                 Selection::At(_) => Some(moment.time()) == nearest,
                 Selection::Numbered(wanted) => made?.0 == wanted,
-                Selection::Concerned => concerns.get(&moment.concept()) != Some(&false),
             };
-            let answer =
-                (is_wanted && (sees_all || made.is_some())).then(|| question.ask(moment))?;
-            let (Selection::Concerned, Event::Why(why)) = (which, &answer) else {
-                return Some(answer);
-            };
-            // Scoring every rule is slow, so a concept that the rule is not for is tried only once.
-            concerns.insert(moment.concept(), why.concerns_concept() || why.reports.is_empty());
-            why.concerns_concept().then_some(answer)
+            (is_wanted && (sees_all || made.is_some())).then(|| question.ask(moment))
         };
         let ending = self.replay(true, look, |step| {
             let (mut answers, mut whys) = (Vec::new(), Vec::new());
@@ -178,12 +172,8 @@ impl Log<'_> {
             })
         })?;
         self.warn(&ending, sink)?;
-        let why = match which {
-            _ if shown > 0 => return Ok(()),
-            Selection::Concerned => "the rule's concept is never raised while the rule is mounted",
-            _ => "it has no such query; --moments lists them",
-        };
-        Err(Failure::at(self.path, why))
+        let why = "it has no such query; --moments lists them";
+        if shown > 0 { Ok(()) } else { Err(Failure::at(self.path, why)) }
     }
 
     /// Gives what was said or, if the rules have been edited, what would differ.

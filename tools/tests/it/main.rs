@@ -1,4 +1,5 @@
 //! The tools, with no disk.
 
+mod inspecting;
 mod playing;
 mod simulation;
