@@ -7,3 +7,4 @@
 extern crate alloc;
 
 pub mod actions;
+pub mod stage;
