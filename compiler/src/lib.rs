@@ -4,6 +4,7 @@
 
 mod assets;
 mod base;
+mod behaviour;
 pub mod check;
 mod decode;
 pub mod diagnostic;

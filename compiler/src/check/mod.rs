@@ -7,6 +7,7 @@ mod allow;
 mod assets;
 mod baseline;
 mod beats;
+mod behaviours;
 mod choices;
 mod clashes;
 mod codes;
@@ -19,6 +20,7 @@ mod lines;
 mod logic;
 mod loops;
 mod memory;
+mod poses;
 mod quests;
 mod regions;
 mod report;
@@ -47,6 +49,7 @@ pub use codes::{CODES, Code};
 pub(crate) use findings::Findings;
 pub use report::Report;
 
+use crate::behaviour::Repertoire;
 use crate::model::{Language, Model, Place, Rule, fold_key, fold_word};
 use crate::options::Options;
 use crate::project::Project;
@@ -106,7 +109,15 @@ pub fn check(project: &Project, options: &Options, check_options: &CheckOptions)
     let model = &project.model;
     let survey = Survey::new(model, None);
     let errors = project.diagnostics().iter().filter(|diagnostic| diagnostic.is_error());
+    let repertoire = Repertoire::of(model, &Repertoire::base(options));
     let context = Context {
+        roles: repertoire
+            .book
+            .strategies
+            .iter()
+            .flat_map(|it| &it.roles)
+            .map(|it| fold_key(it))
+            .collect(),
         model,
         survey: &survey,
         logic: logic::Logic::new(&survey),
@@ -147,6 +158,7 @@ pub fn check(project: &Project, options: &Options, check_options: &CheckOptions)
     beats::check(&context, &mut findings);
     let base_quests = options.base.as_ref().and_then(|base| Book::of(base).ok());
     quests::check(&context, base_quests.unwrap_or_default(), &mut findings);
+    behaviours::check(&context, &repertoire, &mut findings);
     if let Some(assets) = &check_options.assets {
         assets::check(&context, assets, check_options.has_takes(None), &mut findings);
     }
@@ -172,6 +184,8 @@ struct Context<'m> {
     base: Option<&'m Tables<'m>>,
     /// Folded.
     declared_memory: AHashSet<Cow<'m, str>>,
+    /// Folded. Each is a key in the queries that its strategy makes.
+    roles: AHashSet<Cow<'m, str>>,
     /// After an error, what seems to be missing may be in what could not be read.
     may_lack_parts: bool,
     /// The folded names of rules with errors. The model may lack parts of them.

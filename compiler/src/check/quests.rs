@@ -8,7 +8,9 @@ use crate::model::{fold_key, fold_word};
 use crate::suggest::{Suggester, suggest};
 use ahash::{AHashMap, AHashSet};
 use sayso_kernel::identity::of_name;
-use sayso_story::format::{Book, CAUSE_KEY, CONCEPTS, DETAILS, DIRECTOR_KEYS, Quest};
+use sayso_story::format::{
+    Book, CAUSE_KEY, CONCEPT_PREFIX, CONCEPTS, DETAILS, DIRECTOR_KEYS, Quest,
+};
 use sayso_story::{Outcome, Phase, Status};
 
 /// Whether the key is one that the story publishes, if it is spelled right.
@@ -22,7 +24,11 @@ pub fn is_detail(context: &Context<'_>, key: &str) -> bool {
     let is_among =
         |names: &[&str], name: &str| names.iter().any(|it| it.eq_ignore_ascii_case(name));
     is_among(&DETAILS, key)
-        && (context.model.rules.iter().any(|rule| rule.generated)
+        && (context
+            .model
+            .rules
+            .iter()
+            .any(|rule| rule.generated && rule.name.starts_with(CONCEPT_PREFIX))
             || context.usage.concepts().any(|concept| is_among(&CONCEPTS, concept)))
 }
 

@@ -80,6 +80,7 @@ pub fn check(context: &Context<'_>, findings: &mut Findings<'_>) {
         }
         let is_known = is_supplied(&folded)
             || context.declared_memory.contains(&folded)
+            || context.roles.contains(&folded)
             || from_base.contains(&folded)
             || super::quests::is_detail(context, &folded);
         if lists_keys && !is_known {

@@ -3,6 +3,7 @@
 use crate::model::{Constant, Dialect, FieldValue, Followup, Operand, Place, Target};
 use crate::survey::{Interner, NameId, RuleId, Survey, Uses};
 use ahash::AHashMap;
+use sayso_agents::stage::format::RULE_PREFIX;
 use sayso_story::format::CONCEPT_PREFIX;
 
 /// One way in which a name is used.
@@ -125,7 +126,13 @@ impl<'m> Usage<'m> {
             let at = rule.map_or(criterion.at, |rule| survey.model.rules[rule].at);
             // An encounter's concept is judged as the game spells it.
             let words = words.iter().map(|word| word.strip_prefix(CONCEPT_PREFIX).unwrap_or(word));
-            self.add(key, words.filter(|word| !word.is_empty()), Access::Read, at, uses);
+            self.add(
+                key,
+                words.filter(|word| !word.is_empty() && !word.starts_with(RULE_PREFIX)),
+                Access::Read,
+                at,
+                uses,
+            );
             criterion.test.keys().skip(1).for_each(|key| self.add(key, [], Access::Read, at, uses));
         }
     }

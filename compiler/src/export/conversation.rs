@@ -2,10 +2,12 @@
 
 use super::diagram::{Diagram, Shape};
 use super::{Budget, ExportError};
+use crate::behaviour::Repertoire;
 use crate::model::{Followup, Group, Line, Target, fold_word};
 use crate::project::Project;
 use crate::survey::{NameId, RuleId, Survey};
 use ahash::{AHashMap, AHashSet};
+use sayso_agents::stage::format::{RULE_PREFIX, Strategy};
 use std::borrow::Cow;
 use std::collections::{BTreeMap, VecDeque};
 use std::mem::{discriminant, take};
@@ -14,16 +16,23 @@ const MAX_LINES_SHOWN: usize = 3;
 const MAX_CHARACTERS_SHOWN: usize = 48;
 
 /// How lines lead to one another, starting `from` a concept or a rule of that name. Without one,
-/// it starts from every rule that has a followup.
+/// it starts from every rule that has a followup. It also draws the strategy of that name, or all.
 pub fn followup_graph(project: &Project, from: Option<&str>) -> Result<Diagram, ExportError> {
     let survey = Survey::new(&project.model, None);
     let summaries: Vec<_> = project.model.groups.iter().map(Summary::of).collect();
     let mut drawing = Drawing::new(&survey, &summaries);
+    let all = Repertoire::of(&project.model, &Default::default());
+    let is_wanted = |it: &&Strategy| from.is_none_or(|name| it.name.eq_ignore_ascii_case(name));
+    for strategy in all.book.strategies.iter().filter(is_wanted) {
+        super::strategies::draw(&mut drawing.diagram, &all, strategy, &mut drawing.budget)?;
+    }
     match from {
+        Some(_) if drawing.diagram.node_count() > 0 => {}
         Some(name) => drawing.start_from(name)?,
         None => {
-            for rule in 0..project.model.rules.len() {
-                if !drawing.followups(rule)?.is_empty() {
+            for (rule, it) in project.model.rules.iter().enumerate() {
+                let is_behaviour = it.generated && it.name.starts_with(RULE_PREFIX);
+                if !is_behaviour && !drawing.followups(rule)?.is_empty() {
                     drawing.rule_node(rule)?;
                 }
             }

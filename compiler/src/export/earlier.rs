@@ -3,7 +3,7 @@
 
 use super::call_sheets::{CALL_SHEET, MORE_COLUMNS};
 use super::casting::ANYONE;
-use super::{Diagram, Table};
+use super::{Diagram, Table, shoot};
 use crate::decode::Encoding;
 use crate::sheet::{self, Grid};
 use crate::translation::{Catalog, USE_UTF8, text_of, words};
@@ -25,6 +25,9 @@ pub fn read_earlier(
     let text = crate::decode::decode(bytes);
     if Diagram::is_written_in(&text) || text.starts_with(super::cpp::OPENING) {
         return Ok(None);
+    }
+    if let Some(replaceable) = check_shoot_list(bytes, encoding) {
+        return replaceable.map(|()| None);
     }
     if let Some(catalog) = Catalog::read(path, bytes, encoding)? {
         return Ok(Some(catalog));
@@ -52,8 +55,12 @@ pub fn earlier_call_sheets(
 }
 
 fn is_call_sheet(grid: &Grid) -> bool {
-    let headings = grid.rows.get(&1).into_iter().flatten().take(CALL_SHEET.len());
-    headings.map(|(column, cell)| (*column, &*cell.text)).eq((1..).zip(CALL_SHEET.iter().copied()))
+    has_headings(grid, CALL_SHEET)
+}
+
+fn has_headings(grid: &Grid, first: &[&str]) -> bool {
+    let headings = grid.rows.get(&1).into_iter().flatten().take(first.len());
+    headings.map(|(column, cell)| (*column, &*cell.text)).eq((1..).zip(first.iter().copied()))
 }
 
 fn check_call_sheet(grid: &Grid) -> Result<(), String> {
@@ -63,6 +70,22 @@ fn check_call_sheet(grid: &Grid) -> Result<(), String> {
     let more = grid.rows[&1].iter().skip(CALL_SHEET.len());
     let width =
         CALL_SHEET.len() + more.take_while(|(_, it)| MORE_COLUMNS.contains(&&*it.text)).count();
+    check_width(grid, width)
+}
+
+/// `None` unless it is a shoot list. Then it fails, with the cause, if someone has added to it.
+fn check_shoot_list(bytes: &[u8], encoding: Option<Encoding>) -> Option<Result<(), String>> {
+    let (mut grids, _) = sheet::read_cells(bytes, encoding).ok()?;
+    grids.retain(|grid| !grid.rows.is_empty());
+    let (list, others) = grids.split_first().filter(|it| has_headings(it.0, &shoot::HEADINGS))?;
+    Some(match others.first() {
+        Some(other) => Err(other.would_be_lost()),
+        None if sheet::has_comments(bytes) => Err(sheet::COMMENTS_LOST.into()),
+        None => check_width(list, shoot::HEADINGS.len()),
+    })
+}
+
+fn check_width(grid: &Grid, width: usize) -> Result<(), String> {
     let mut last_cells = grid.rows.iter().filter_map(|(number, row)| Some((number, row.last()?)));
     match last_cells.find(|(_, (column, _))| *column as usize > width) {
         Some((number, (_, cell))) => {

@@ -12,6 +12,8 @@ mod identifiers;
 mod quests;
 mod roster;
 mod script;
+mod shoot;
+mod strategies;
 mod strings;
 mod table;
 mod vocabulary;
@@ -34,6 +36,7 @@ pub use {
     call_sheets::{Sessions, sessions},
     cpp::to_cpp_header,
     earlier::{earlier_call_sheets, read_earlier},
+    shoot::shoot_list,
     strings::catalog,
     vocabulary::{Vocabulary, vocabulary},
 };

@@ -1,9 +1,11 @@
 //! The names that a game shares with its rules, listed for writing out in a programming language.
 
+use crate::behaviour::Repertoire;
 use crate::model::{
     ActionKind, Constant, FieldValue, Followup, Operand, Rule, Target, Test, fold_key, fold_word,
 };
 use crate::project::Project;
+use sayso_agents::stage::format::RULE_PREFIX;
 use sayso_story::format::CONCEPT_PREFIX;
 use std::collections::BTreeMap;
 
@@ -48,6 +50,14 @@ pub fn vocabulary(project: &Project) -> Vocabulary {
     for link in model.rules.iter().filter(|rule| rule.is_link) {
         names.concepts.remove(&*fold_word(&link.name));
     }
+    let book = Repertoire::of(model, &Default::default()).book;
+    for strategy in &book.strategies {
+        strategy
+            .blocks
+            .iter()
+            .flat_map(|block| &block.events)
+            .for_each(|event| names.concept(event));
+    }
     let [keys, words, concepts] =
         [names.keys, names.words, names.concepts].map(|list| list.into_values().collect());
     Vocabulary { keys, words, concepts }
@@ -78,7 +88,9 @@ impl Names {
 
     fn concept(&mut self, name: &str) {
         let name = name.strip_prefix(CONCEPT_PREFIX).unwrap_or(name);
-        add(&mut self.concepts, &fold_word(name), name);
+        if !name.starts_with(RULE_PREFIX) {
+            add(&mut self.concepts, &fold_word(name), name);
+        }
     }
 
     fn fact(&mut self, key: &str, words: &[String]) {

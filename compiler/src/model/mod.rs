@@ -50,6 +50,8 @@ pub struct Model {
     pub schema: Vec<SchemaEntry>,
     /// Sections for other crates, stored as they are.
     pub sections: Vec<ExtraSection>,
+    /// Where the parts of strategies, behaviours and clips are written, by `behaviour::Site`.
+    pub behaviour_places: std::collections::BTreeMap<u64, Place>,
     /// Journal entries with no id yet, by where it belongs.
     pub draft_entries: std::collections::BTreeMap<Place, DraftEntry>,
     pub stamps: Vec<Stamp>,

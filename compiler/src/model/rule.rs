@@ -23,7 +23,7 @@ pub struct Rule {
     pub beat: Option<Beat>,
     /// It stands in for the rules of its name in other databases.
     pub replaces: bool,
-    /// The compiler made it for a quest, and it never speaks.
+    /// The compiler made it for a quest or a behaviour, and it never speaks.
     pub generated: bool,
     /// The compiler made it for the next line of a Source 2 chain.
     pub is_link: bool,

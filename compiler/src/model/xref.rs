@@ -73,6 +73,14 @@ pub enum Symbol {
     Parameter,
     /// Something that the Director spawns.
     Spawn,
+    Strategy,
+    /// A behaviour, a category, a block or a branch, which may all share one name.
+    Behaviour,
+    Role,
+    /// What `as` calls an action.
+    Label,
+    Clip,
+    Pose,
     /// The path of an include.
     File,
 }

@@ -20,7 +20,7 @@ use crate::say::parser::Parser;
 use crate::say::template::{Instantiation, Library, Template};
 use expand::Expander;
 use sayso_kernel::container::Section;
-use sayso_story::format::{Book, MAX_BYTES, Tuning};
+use sayso_story::format::{Book, CONCEPT_PREFIX, MAX_BYTES, Tuning};
 
 /// The story's statements that have been read so far.
 #[derive(Default)]
@@ -133,16 +133,19 @@ pub(crate) fn refuse_game_tests(reader: &mut Reader) {
     let model = &reader.model;
     let tests = model.rules.iter().filter(|rule| rule.generated).flat_map(|rule| {
         rule.criteria.iter().filter_map(|&id| match &model.criteria[id].test {
-            Test::Game { name, .. } => Some((rule.at, name.clone())),
+            Test::Game { name, .. } => {
+                Some((rule.at, name.clone(), rule.name.starts_with(CONCEPT_PREFIX)))
+            }
             _ => None,
         })
     });
-    for (at, name) in tests.take(MAX_DIAGNOSTICS).collect::<Vec<_>>() {
+    for (at, name, is_encounter) in tests.take(MAX_DIAGNOSTICS).collect::<Vec<_>>() {
+        let user = if is_encounter { "an encounter" } else { "a behaviour" };
         reader
             .error(
                 at,
                 "misplaced-test",
-                format!("\"{name}\" is a test of the game's, which an encounter cannot use"),
+                format!("\"{name}\" is a test of the game's, which {user} cannot use"),
             )
             .help("have the game send the answer as a fact of the event");
     }

@@ -40,8 +40,15 @@ const STATEMENTS: Keywords = &[
     "director",
 ];
 
+pub const BEHAVIOUR_KEYWORDS: Keywords = &["strategy", "behaviour", "behavior", "clip"];
+
+/// These start statements too, but end none: older scripts may use them as names.
+fn later_keywords() -> impl Iterator<Item = &'static str> + Clone {
+    template::KEYWORDS.iter().chain(BEHAVIOUR_KEYWORDS).copied()
+}
+
 /// Reads a file. `outer` reads the rest of each statement that belongs to a higher layer:
-/// `include`, the templates' and the story's.
+/// `include`, the templates', the story's and the behaviours'.
 pub fn read(
     reader: &mut Reader,
     text: &str,
@@ -65,7 +72,7 @@ fn statement(
     parser: &mut Parser<'_, '_>,
     outer: &mut impl FnMut(&mut Parser<'_, '_>, &'static str, Place) -> Parsed,
 ) -> Parsed {
-    if let Some(keyword) = template::KEYWORDS.iter().find(|keyword| parser.token.is(keyword)) {
+    if let Some(keyword) = later_keywords().find(|keyword| parser.token.is(keyword)) {
         let at = parser.advance().at;
         return outer(parser, keyword, at);
     }
@@ -105,11 +112,13 @@ fn misplaced(word: Token<'_>, next: Token<'_>, keywords: Keywords) -> Option<Str
     } else if keywords.contains(&"line") && word.is_any(line::LINE_OPTIONS) {
         "this is an option of a line: put it on that line, or in { } after it".to_owned()
     } else if keywords == STATEMENTS
-        && let Some(keyword) = suggest(word.text, template::KEYWORDS.iter().copied())
+        && let Some(keyword) = suggest(word.text, later_keywords())
         && suggest(word.text, STATEMENTS.iter().copied()).is_none()
     {
         format!("did you mean \"{keyword}\"?")
-    } else if keywords != STATEMENTS && STATEMENTS.iter().chain(template::KEYWORDS).any(begins) {
+    } else if keywords != STATEMENTS
+        && STATEMENTS.iter().copied().chain(later_keywords()).any(|it| begins(&it))
+    {
         "this belongs outside any block; is a } missing above?".to_owned()
     } else if !in_rule && rule::RULE_STATEMENTS.iter().any(begins) {
         "this belongs directly inside a rule".to_owned()

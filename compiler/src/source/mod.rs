@@ -15,7 +15,7 @@ use crate::model::{CrossReference, Dialect, Language, Place, SourceFile};
 use crate::options::Options;
 use crate::reader::Reader;
 use crate::say::template::Templates;
-use crate::{quest, say, sheet, txt};
+use crate::{behaviour, quest, say, sheet, txt};
 use ahash::{AHashMap, AHashSet};
 use sandbox::{IncludeError, Resolved, Sandbox};
 use std::ffi::OsStr;
@@ -46,6 +46,7 @@ pub fn read(path: &Path, text: Option<&str>, options: &Options) -> (Reader, Vec<
         sandbox,
         passed_over: Vec::new(),
         templates: Templates::default(),
+        behaviours: behaviour::Statements::default(),
         story: quest::Statements::default(),
         read: AHashSet::new(),
         watched: Vec::new(),
@@ -74,6 +75,7 @@ pub fn read(path: &Path, text: Option<&str>, options: &Options) -> (Reader, Vec<
 
     loader.templates.expand(&mut reader);
     quest::expand(&mut reader, loader.story, options);
+    loader.behaviours.lower(&mut reader, options);
     if !reader.has_stopped() {
         options.base.iter().for_each(|base| unreplaced::in_base(&mut reader, base));
         sheet::declare_memory(&mut reader);
@@ -120,6 +122,7 @@ struct Loader<'f> {
     /// position, and the folder's file.
     passed_over: Vec<(Place, PathBuf, usize, PathBuf)>,
     templates: Templates,
+    behaviours: behaviour::Statements,
     story: quest::Statements,
     /// The canonical paths of the files that have been read.
     read: AHashSet<PathBuf>,
@@ -286,6 +289,9 @@ impl Loader<'_> {
                     parser.path().map(|path| self.include(parser.reader, path.text, path.at))
                 }
                 "template" | "list" | "use" => self.templates.read(parser, keyword),
+                _ if say::BEHAVIOUR_KEYWORDS.contains(&keyword) => {
+                    self.behaviours.read(parser, keyword)
+                }
                 _ => self.story.read(parser, keyword, at),
             });
         }
