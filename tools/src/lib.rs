@@ -20,6 +20,7 @@ pub mod query;
 pub mod quests;
 pub mod simulation;
 mod sources;
+mod tracks;
 pub mod why;
 mod words;
 pub mod workspace;

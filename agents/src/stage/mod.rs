@@ -132,6 +132,12 @@ impl Stage {
         Some(self.repertoire.mounted(strategy)?.roles.iter().map(|role| &**role))
     }
 
+    /// The events that the mounted strategies branch on.
+    pub fn events(&self) -> impl Iterator<Item = &str> {
+        let blocks = self.repertoire.all_mounted().flat_map(|strategy| &strategy.blocks);
+        blocks.flat_map(|block| &block.events).map(|event| &**event)
+    }
+
     /// Begins a strategy, with a speaker for each of its roles, in their order. A speaker takes part
     /// in one performance at a time.
     pub fn start(

@@ -5,11 +5,13 @@
 mod shapes;
 mod tally;
 mod text;
+mod track;
 mod verdict;
 
 pub use shapes::*;
 pub use tally::{Counted, Obstacle, Tally};
 pub use text::count;
+pub use track::{BlockState, Track, TrackState};
 pub use verdict::{Explanation, Verdict};
 
 use crate::Result;
@@ -92,6 +94,11 @@ pub enum Event {
         seed: u64, finished: bool, duration: Seconds, peaks: usize, mobs: usize, specials: usize, bosses: usize,
         percent_in_relax: usize, #[serde(skip)] summary: String,
     },
+
+    // Group behaviours.
+    Track(Box<Track>),
+    Tracks { performance: u64, strategy: String, blocks: Vec<BlockState>, explanation: String },
+    Filled { time: Seconds, performance: u64, block: String, behaviour: String, explanation: String },
 
     // Matching, and why.
     Answer { rule: Option<String>, score: Points, line: Option<String>, text: Option<String> },

@@ -180,6 +180,9 @@ impl Event {
                     format!("(director: {phase}, {progress}% of the way; intensity {players})"),
                 )
             }
+            Self::Track(it) => timed(&it.time, it.text(details)?),
+            Self::Tracks { explanation, .. } => explanation.clone(),
+            Self::Filled { time, explanation, .. } => format!("at {time}, {explanation}"),
             Self::Phase { phase, time } => timed(time, format!("(director: {phase})")),
             Self::Spawn(it) | Self::Despawn(it) if it.is_detail && !details => return None,
             Self::Spawn(it) | Self::Despawn(it) => {

@@ -181,6 +181,7 @@ impl Log<'_> {
         let (mut recorded, mut replayed) = (Lines::default(), Lines::default());
         let mut transcript = Vec::new();
         let each = |step: Step<'_, ()>| {
+            transcript.extend(crate::tracks::logged(&step.lines, step.runtime).map(Event::from));
             let known = recorded.named.len();
             recorded.extend(step.lines.recorded, step.runtime);
             transcript.extend(recorded.named[known..].iter().cloned().map(Event::Logged));

@@ -27,6 +27,7 @@ impl Session {
                 true if steps < SHORT_STEPS => left.min(STEP),
                 true => left.min(HOUR),
             };
+            let step = step.min(self.until_stage_is_due());
             self.step(step, limit)?;
             (left, steps) = (left - step, steps + 1);
         }
@@ -39,7 +40,7 @@ impl Session {
             if self.runtime.is_idle() {
                 return Ok(());
             }
-            self.step(STEP, limit)?;
+            self.step(STEP.min(self.until_stage_is_due()), limit)?;
         }
         Err(Failure::new("the talk is not over after an hour; do its followups form a loop?"))
     }
@@ -52,6 +53,9 @@ impl Session {
         self.waited = self.waited.saturating_add(elapsed);
         self.advance(elapsed, line_limit)?;
         self.update_story()?;
+        while self.update_stage()? {
+            self.advance(0, line_limit)?;
+        }
         self.advance(0, line_limit)
     }
 

@@ -155,6 +155,22 @@ pub enum Command {
     ClearEnemies,
     DirectorStatus,
     StopDirector,
+
+    OnStage(StageCommand),
+}
+
+#[rustfmt::skip]
+#[derive(Clone, Debug, PartialEq)]
+pub enum StageCommand {
+    Perform { strategy: String, cast: Vec<String> },
+    /// With no name, the speaker's first action of the game's.
+    Done { speaker: String, action: Option<String> },
+    Leave(String),
+    Stop(String),
+    ListTracks(Option<String>),
+    ListChoices,
+    ExpectAction { speaker: String, action: Option<String> },
+    ExpectBehaviours(Vec<String>),
 }
 
 impl Command {

@@ -63,6 +63,7 @@ fn names_for(session: &Session, slot: &str) -> Vec<String> {
         "RULE" => runtime.rules().map(|rule| rule.name()).collect(),
         "LINE" => runtime.lines().map(|line| line.name()).collect(),
         "DB" => session.database_names().collect(),
+        "STRATEGY" => session.stage.iter().flat_map(|stage| stage.strategies()).collect(),
         "TEST" => session.test_names().collect(),
         "COMMAND" => forms().flat_map(|form| slots_after(form.0, &[])).collect(),
         keyword if is_keyword(keyword) => vec![keyword],

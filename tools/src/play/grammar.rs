@@ -1,6 +1,6 @@
 //! How each command is written. `help`, completion and suggestions all come from this table.
 
-use super::command::{Command, Command::*, Condition, Flow, Occasion, Statement};
+use super::command::{Command, Command::*, Condition, Flow, Occasion, StageCommand, Statement};
 use super::flow::{MAX_DEPTH, MAX_STEPS, too_deep};
 use super::parser::Parser;
 use super::{PACES, USUAL_PACE};
@@ -14,7 +14,7 @@ use sayso_story::{Phase, Report as Player, Status};
 /// complete. Brackets mark what is optional, and `...` what may be repeated.
 pub struct Form(pub &'static str, pub &'static str, fn(&mut Parser<'_>) -> Result<Command>);
 
-pub const SUBJECTS: [(&str, &[Form]); 10] = [
+pub const SUBJECTS: [(&str, &[Form]); 11] = [
     ("Speakers, and who hears", CAST),
     ("Facts and memory", KNOWLEDGE),
     ("Talk", TALK),
@@ -25,6 +25,7 @@ pub const SUBJECTS: [(&str, &[Form]); 10] = [
     ("Files", FILES),
     ("The session", SESSION),
     ("The story", STORY),
+    ("Group behaviours", STAGE),
 ];
 
 #[rustfmt::skip]
@@ -183,7 +184,7 @@ const SESSION: &[Form] = &[
 
 #[rustfmt::skip]
 const STORY: &[Form] = &[
-    Form("event CONCEPT [KEY=VALUE...] [by SPEAKER]", "Shows the quests something that has happened", |p| {
+    Form("event CONCEPT [KEY=VALUE...] [by SPEAKER]", "Tells quests and performances of something that has happened", |p| {
         Ok(Event { concept: p.concept()?, facts: p.until(|p| p.is_at("by"), Parser::fact)?, by: p.after("by", Parser::speaker)? })
     }),
     Form("quests", "Lists the quests, and how each stands", |_| Ok(ListQuests)),
@@ -220,6 +221,30 @@ const STORY: &[Form] = &[
     Form("expect phase PHASE", "Checks the director's phase", |p| {
         let phase = p.one_of(&Phase::ALL.map(Phase::name), "BuildUp, SustainPeak, PeakFade or Relax")?;
         expect(p, Condition::Phase(phase))
+    }),
+];
+
+#[rustfmt::skip]
+const STAGE: &[Form] = &[
+    Form("perform STRATEGY with SPEAKER...", "Begins a strategy, with a speaker for each of its roles", |p| {
+        let strategy = p.word("a strategy")?;
+        p.require("with")?;
+        Ok(OnStage(StageCommand::Perform { strategy, cast: p.speakers("with")? }))
+    }),
+    Form("done SPEAKER [ACTION]", "Reports that an action of the game's is over", |p| {
+        Ok(OnStage(StageCommand::Done { speaker: p.speaker()?, action: p.optional(|p| p.word("an action"))? }))
+    }),
+    Form("leave SPEAKER", "Takes a speaker out of its performance", |p| p.speaker().map(StageCommand::Leave).map(OnStage)),
+    Form("stop STRATEGY", "Ends its performances where they stand", |p| p.word("a strategy").map(StageCommand::Stop).map(OnStage)),
+    Form("tracks [STRATEGY]", "Says what each block and action is doing or waiting for", |p| {
+        p.optional(|p| p.word("a strategy")).map(StageCommand::ListTracks).map(OnStage)
+    }),
+    Form("choices", "Says why each block and branch last took the behaviour that it did", |_| Ok(OnStage(StageCommand::ListChoices))),
+    Form("expect action SPEAKER ACTION|none", "Checks a clip, an action or a concept that is under way", |p| {
+        Ok(OnStage(StageCommand::ExpectAction { speaker: p.speaker()?, action: p.unless("none", |p| p.word("an action"))? }))
+    }),
+    Form("expect behaviours [NAME...]", "Checks that those under way are these: the blocks', then the branches'", |p| {
+        p.all(|p| p.word("a behaviour")).map(StageCommand::ExpectBehaviours).map(OnStage)
     }),
 ];
 
@@ -294,7 +319,7 @@ fn find_form(p: &mut Parser<'_>, is_speaker: impl Fn(&str) -> bool) -> Result<&'
     }
     let is_hidden = |form: &Form| {
         let second_word = form.opening().split_once(' ').map(|(_, word)| word);
-        STORY.iter().any(|it| it.0 == form.0) && second_word.is_some_and(&is_speaker)
+        STORY.iter().chain(STAGE).any(|it| it.0 == form.0) && second_word.is_some_and(&is_speaker)
     };
     // Of `expect silence` and `expect SPEAKER`, the longer opening is meant.
     let fitting = forms().filter(|form| p.is_at(form.opening()) && !is_hidden(form));

@@ -6,6 +6,7 @@ use crate::event::{Event, Seconds};
 use crate::production::Strings;
 use crate::{Failure, Result, Sink, Sources};
 use sayso::{Capacity, Config, Database, Runtime, Time, language::Languages};
+use sayso_agents::stage::Stage;
 use sayso_story::{Role, Story};
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -43,6 +44,7 @@ pub struct Session {
     pub(super) mounts: Mounts,
     pub(super) transcript: Transcript,
     pub(super) story: Option<Story>,
+    pub(super) stage: Option<Stage>,
     pub(super) languages: Languages,
     pub(super) strings: Vec<Strings>,
     pub(super) string_paths: Vec<PathBuf>,
@@ -88,6 +90,7 @@ impl Session {
             mounts: Mounts::default(),
             transcript: Transcript::default(),
             story: None,
+            stage: None,
             languages: Languages::default(),
             strings: Vec::new(),
             string_paths: Vec::new(),
@@ -114,7 +117,7 @@ impl Session {
         let (mut runtime, game) = new_runtime(config)?;
         self.mounts.move_to(&mut runtime)?;
         game.lock().notices.clear();
-        (self.runtime, self.game, self.story) = (runtime, game, None);
+        (self.runtime, self.game, self.story, self.stage) = (runtime, game, None, None);
         Ok(())
     }
 

@@ -30,9 +30,14 @@ enum What {
         #[command(flatten)]
         job: Job<Code>,
     },
-    /// A picture of how lines lead to one another
+    /// Every clip and branch of the strategies, for a motion capture shoot
+    Shoot {
+        #[command(flatten)]
+        job: Job<Sheet>,
+    },
+    /// A picture of how lines lead to one another, and of the strategies
     Graph {
-        /// Only what follows from this concept or rule
+        /// Only what follows from this concept or rule, or only this strategy
         #[arg(long, value_name = "NAME")]
         from: Option<String>,
         #[command(flatten)]
@@ -124,6 +129,18 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result {
             check_output(job.output.as_deref(), &*sources.workspace)?;
             write(job.output.as_deref(), text.as_bytes(), (count, "name"), out)
         }
+        What::Shoot { job } => {
+            let (kind, (project, sources)) = (job.kind(out)?, job.read_as(true, out)?);
+            let table = export::shoot_list(&project)?;
+            check_output(job.output.as_deref(), &*sources.workspace)?;
+            let rows = (table.rows().len(), "row");
+            write(
+                job.output.as_deref(),
+                &sheet_bytes(job.output.as_deref(), &[table], kind)?,
+                rows,
+                out,
+            )
+        }
         What::Quests { quest, job } => {
             job.draw(|project| export::quest_graph(project, quest.as_deref()), out)
         }
@@ -135,10 +152,15 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result {
 
 impl<K: Kind> Job<K> {
     fn read(&self, out: &mut Output) -> Result<(Project, Sources)> {
+        self.read_as(!K::NEEDS_IDS, out)
+    }
+
+    /// A draft's lines need no ids.
+    fn read_as(&self, is_draft: bool, out: &mut Output) -> Result<(Project, Sources)> {
         let sources = self.sources.for_file(self.source.as_ref(), out)?;
         let source = sources.entry_or(self.source.as_deref())?;
         let mut options = sources.options_for(&source, out)?;
-        options.draft = !K::NEEDS_IDS;
+        options.draft = is_draft;
         let project = sources.project(&source, &options)?;
         out.emit(Remark::Compiled(project.diagnostics().to_vec()).into())?;
         if project.has_errors() { Err(Failure::Reported) } else { Ok((project, sources)) }
@@ -188,14 +210,17 @@ fn write_tables(
     kind: Sheet,
     out: &mut Output,
 ) -> Result {
-    let bytes = match kind {
+    write(path, &sheet_bytes(path, tables, kind)?, (lines, "line"), out)
+}
+
+fn sheet_bytes(path: Option<&Path>, tables: &[Table], kind: Sheet) -> Result<Vec<u8>> {
+    Ok(match kind {
         Sheet::Csv => export::to_csv(tables).into_bytes(),
         Sheet::Xlsx if path.is_some() => export::to_xlsx(tables)?,
         Sheet::Xlsx => {
             return Err(Failure::Usage("a workbook cannot be printed; give a file with -o".into()));
         }
-    };
-    write(path, &bytes, (lines, "line"), out)
+    })
 }
 
 fn write(

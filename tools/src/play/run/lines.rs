@@ -114,7 +114,8 @@ impl Session {
 
     pub(super) fn unspend(&mut self, name: &str) -> Result {
         let Named { rules, lines } = self.named(name)?;
-        let mut snapshot = self.runtime.snapshot_with(SaveOptions::default(), &[&self.story])?;
+        let mut snapshot =
+            self.runtime.snapshot_with(SaveOptions::default(), &[&self.story, &self.stage])?;
         if !snapshot.forget_spent(&rules, &|line| lines.contains(&line)) {
             self.notice(format!("{name} is not spent"));
             return Ok(());
@@ -134,7 +135,7 @@ impl Session {
 
     /// A log holds a load whole, so it replays.
     fn restore(&mut self, snapshot: &Snapshot, notice: String) -> Result {
-        self.runtime.load_with(&snapshot.encode()?, &mut [&mut self.story])?;
+        self.runtime.load_with(&snapshot.encode()?, &mut [&mut self.story, &mut self.stage])?;
         self.notice(notice);
         Ok(())
     }

@@ -4,6 +4,7 @@ mod cast;
 mod knowledge;
 mod lines;
 mod saves;
+mod stage;
 mod story;
 mod wear;
 mod why;
@@ -123,6 +124,7 @@ impl Session {
             Quit => self.has_quit = true,
 
             Command::Event { concept, facts, by } => self.event(concept, facts, by.as_deref())?,
+            OnStage(command) => self.run_on_stage(command)?,
             ListQuests => self.list_quests()?,
             ListJournal => self.list_journal()?,
             ExplainQuest(name) => self.explain_quest(name)?,

@@ -5,7 +5,7 @@ use crate::{Event, Failure, FileKind, Result};
 
 impl Session {
     pub(super) fn save(&mut self, file: &str) -> Result {
-        let save = self.runtime.save_with(&[&self.story])?;
+        let save = self.runtime.save_with(&[&self.story, &self.stage])?;
         let (path, workspace) = (self.path(file), &self.settings.sources.workspace);
         match workspace.holds(&path, FileKind::Save)? {
             true => workspace.write(&path, &save)?,
@@ -36,7 +36,7 @@ impl Session {
     pub(super) fn load(&mut self, file: &str) -> Result {
         let path = self.path(file);
         let save = self.settings.sources.workspace.read(&path)?;
-        let lost = self.runtime.load_with(&save, &mut [&mut self.story]);
+        let lost = self.runtime.load_with(&save, &mut [&mut self.story, &mut self.stage]);
         let lost = lost
             .map_err(|why| Failure::at(&path, Failure::from(why)))?
             .iter()

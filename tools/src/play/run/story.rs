@@ -65,6 +65,10 @@ impl Session {
     }
 
     pub(super) fn event(&mut self, concept: &str, facts: &[Pair], by: Option<&str>) -> Result {
+        let unknown = quests::unknown_event(&self.runtime, concept).is_some();
+        if self.branch(concept, facts)? && unknown {
+            return Ok(());
+        }
         let (concept, facts) = (self.word(concept)?, self.facts(facts)?);
         let mut event = sayso_story::Event::new(concept).with(&facts);
         event.speaker = by.map(|label| self.speaker(label)).transpose()?;
