@@ -2,7 +2,7 @@
 
 use super::cue::{CueKind, Record};
 use super::draw::Dice;
-use super::format::{Afterwards, FOREVER, Kind};
+use super::format::{Afterwards, FOREVER, Kind, Stance};
 use super::repertoire::Repertoire;
 use super::schedule::{Move, Spot, View};
 use super::state::{Frame, NEVER, Phase, Reason, Run, SLOT_BITS, Step, slot_of};
@@ -74,7 +74,7 @@ impl Performer<'_> {
                 self.run.is_announced = true;
                 self.emit(Record::new(CueKind::PerformanceBegan, self.run));
             }
-            Move::Start(spot) => self.start(spot),
+            Move::Notice(spot) | Move::Start(spot) => self.start(spot),
             Move::End(spot, reason) => self.end(spot, reason),
             Move::Halt(spot, afterwards) => self.halt(spot, afterwards),
             Move::Skip(spot) => {
@@ -99,6 +99,15 @@ impl Performer<'_> {
         let blocks = self.run.frames.iter().filter(|frame| !view.is_branch(frame)).count();
         match choose::fill(view, block, &[], dice, self.runtime, self.shared) {
             Some(frame) => {
+                let behaviour = self.repertoire.behaviour(frame.behaviour);
+                for (role, member) in
+                    self.repertoire.strategy(self.run.strategy).roles.iter().zip(&mut self.run.cast)
+                {
+                    let first = behaviour.track(role).and_then(|track| behaviour.first_clip(track));
+                    if let (Some(clip), Stance::Free) = (first, member.stance) {
+                        member.stance = clip.from.stance();
+                    }
+                }
                 self.run.begun |= 1 << block;
                 self.begin(frame, blocks);
             }

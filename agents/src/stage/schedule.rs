@@ -16,6 +16,8 @@ pub(super) enum Move {
     Announce,
     End(Spot, Reason),
     Halt(Spot, Afterwards),
+    /// Starts a halt.
+    Notice(Spot),
     Start(Spot),
     /// Counts an action as done without running it.
     Skip(Spot),
@@ -31,7 +33,7 @@ impl Move {
     fn rank(self) -> u8 {
         match self {
             Self::Announce | Self::End(..) => 0,
-            Self::Halt(..) | Self::Skip(_) => 1,
+            Self::Notice(_) | Self::Halt(..) | Self::Skip(_) => 1,
             Self::Start(_) => 2,
             Self::Close(_) | Self::Open(_) => 3,
             Self::Branch => 4,
@@ -161,7 +163,12 @@ impl<'a> View<'a> {
                 self.takers(spot.0, role).all(is_unaware).then_some((0, Move::Start(spot)))
             }
             Phase::Waiting => {
-                Some((self.inputs_fire(spot, action)?, Move::Start(spot))).filter(|_| is_here())
+                let start = if matches!(action.kind, Kind::Halt { .. }) {
+                    Move::Notice
+                } else {
+                    Move::Start
+                };
+                Some((self.inputs_fire(spot, action)?, start(spot))).filter(|_| is_here())
             }
             Phase::Queued => is_here().then_some((step.until, Move::Start(spot))),
             Phase::Halted(Afterwards::Drop) => is_here().then_some((0, Move::Skip(spot))),

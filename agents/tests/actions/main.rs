@@ -2,6 +2,8 @@
 
 mod allocation;
 mod cases;
+#[path = "../stage/counting.rs"]
+mod counting;
 mod model;
 mod properties;
 mod puppet;

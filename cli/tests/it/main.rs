@@ -1,6 +1,7 @@
 //! Runs the `sayso` program as its users do.
 
 mod acting;
+mod behaviours;
 mod building;
 mod encodings;
 mod frozen;

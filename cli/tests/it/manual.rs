@@ -49,7 +49,12 @@ fn the_sample_is_clean() {
 
 #[test]
 fn the_writers_guide_shows_what_is_heard() {
-    let (guide, folder, mut transcripts) = (page("writers-guide.md"), Folder::new(), 0);
+    assert!(check_transcripts("writers-guide.md") > 10);
+}
+
+/// Plays each script of a page, and counts them.
+pub fn check_transcripts(name: &str) -> usize {
+    let (guide, folder, mut transcripts) = (page(name), Folder::new(), 0);
     for (language, contents) in blocks(&guide) {
         match language {
             "say" | "play" => _ = folder.write(&format!("main.{language}"), contents),
@@ -61,7 +66,7 @@ fn the_writers_guide_shows_what_is_heard() {
         }
     }
     assert_eq!(transcripts, blocks(&guide).filter(|(language, _)| *language == "play").count());
-    assert!(transcripts > 10);
+    transcripts
 }
 
 #[test]

@@ -237,6 +237,11 @@ impl<'a> Walk<'a, '_> {
         entry: State,
     ) -> BTreeSet<State> {
         let Some(track) = behaviour.track(self.role) else { return [entry].into() };
+        let is_opening = entry.stance == Stance::Free && nesting.branch.is_none();
+        let entry = match behaviour.first_clip(track).filter(|_| is_opening) {
+            Some(clip) => State { stance: clip.from.stance(), last: self.note(clip), ..entry },
+            None => entry,
+        };
         let on_track = || {
             (0..behaviour.actions.len()).filter(|&at| behaviour.actions[at].track as usize == track)
         };
@@ -335,6 +340,16 @@ impl<'a> Walk<'a, '_> {
         }
     }
 
+    /// How the character came by its pose, and which that is.
+    fn origin(&self, state: State) -> (String, String) {
+        match self.clips.get(&state.last) {
+            Some(last) if state.stance == last.to.stance() => {
+                (format!("that {} ends in", quoted(&last.name)), pose(&last.to))
+            }
+            last => ("that it begins in".into(), last.map(|it| pose(&it.from)).unwrap_or_default()),
+        }
+    }
+
     fn judge(
         &mut self,
         behaviour: &Behaviour,
@@ -345,14 +360,11 @@ impl<'a> Walk<'a, '_> {
         is_first: bool,
     ) {
         let (role, name) = (self.role, quoted(&clip.name));
-        let last = self
-            .clips
-            .get(&state.last)
-            .filter(|_| state.stance != Stance::Between && !state.stance.fits(&clip.from));
-        if let Some((last, left)) = last.map(|it| (quoted(&it.name), pose(&it.to))) {
+        if state.stance != Stance::Between && !state.stance.fits(&clip.from) {
+            let (last, left) = self.origin(state);
             if is_first && nesting.branch.is_some() {
                 let message = format!(
-                    "{} has no reaction for {role} from {left}, in which {last} ends",
+                    "{} has no reaction for {role} from {left}, the pose {last}",
                     quoted(&behaviour.name)
                 );
                 let help = "add \"or\" and a clip that starts from that pose, or lock the branch out there";
@@ -365,7 +377,7 @@ impl<'a> Walk<'a, '_> {
                 );
             } else {
                 let message = format!(
-                    "{name} starts from {}, but can follow {last}, which ends in {left}",
+                    "{name} starts from {}, but {role} can be in {left}, the pose {last}",
                     pose(&clip.from)
                 );
                 let help = "change one of the poses, put a clip between them, or add \"or\" and a clip that starts from there";

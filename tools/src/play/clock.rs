@@ -51,6 +51,8 @@ impl Session {
             return Err(self.control.spent());
         }
         self.waited = self.waited.saturating_add(elapsed);
+        // A command's cues come before the lines that they bring.
+        self.collect_tracks();
         self.advance(elapsed, line_limit)?;
         self.update_story()?;
         while self.update_stage()? {

@@ -278,6 +278,12 @@ impl Behaviour {
         self.tracks.iter().position(|track| track == role)
     }
 
+    /// A character who has played no clip yet is taken to be in the pose that this starts from.
+    pub fn first_clip(&self, track: usize) -> Option<&Clip> {
+        let actions = self.actions.iter().filter(|action| action.track as usize == track);
+        actions.flat_map(Action::clips).next()
+    }
+
     pub fn role_of(&self, action: &Action) -> &Name {
         &self.tracks[action.track as usize]
     }

@@ -1,6 +1,7 @@
 //! Whole-database checks.
 
 mod advice;
+mod behaviours;
 mod corpus;
 mod findings;
 mod manual;

@@ -2,6 +2,7 @@
 
 mod addons;
 mod any_text;
+mod behaviours;
 mod corpus;
 mod diagnostics;
 mod dialects;

@@ -35,13 +35,17 @@ impl Session {
         }
         let (stage, runtime) = self.stage()?;
         let (updated, before) = (stage.update(runtime), self.events.len());
-        while let Some(cue) = self.stage.as_mut().and_then(Stage::poll) {
-            let label = |id| self.labels.get(&id).cloned().unwrap_or_else(|| id.to_string());
-            self.events.push(tracks::describe(cue, label).into());
-        }
+        self.collect_tracks();
         match updated {
             Ok(()) | Err(Error::Full(Capacity::Cues)) => Ok(self.events.len() > before),
             Err(error) => Err(error.into()),
+        }
+    }
+
+    pub(in crate::play) fn collect_tracks(&mut self) {
+        while let Some(cue) = self.stage.as_mut().and_then(Stage::poll) {
+            let label = |id| self.labels.get(&id).cloned().unwrap_or_else(|| id.to_string());
+            self.events.push(tracks::describe(cue, label).into());
         }
     }
 
