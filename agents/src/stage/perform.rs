@@ -182,8 +182,8 @@ impl Performer<'_> {
                 let queued = if step.phase == Phase::Queued { step.since } else { now };
                 let said = self.shared.note(speech::say(view, spot, player, dice, self.runtime));
                 if said == Some(speech::Said::NotYet) && now.saturating_sub(queued) < PATIENCE {
-                    let until = self.runtime.now().saturating_add(1);
-                    *self.step(spot) = Step { phase: Phase::Queued, since: queued, until, ..step };
+                    *self.step(spot) =
+                        Step { phase: Phase::Queued, since: queued, until: NEVER, ..step };
                     return;
                 }
                 step.rule =

@@ -139,7 +139,7 @@ pub(super) struct Frame {
 pub(super) enum Phase {
     #[default]
     Waiting,
-    /// Its speaker was not free at `since`, and is asked again at `until`.
+    /// Its speaker was not free at `since`, and is asked again in each update, which sets `until`.
     Queued,
     Running,
     /// Between two rounds of a loop.

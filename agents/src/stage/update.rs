@@ -83,24 +83,28 @@ impl Stage {
         }
     }
 
-    /// Notes the lines that are over. Returns whether any goes on.
+    /// Notes the lines that are over, and lets those that wait try again. Returns whether any goes on.
     fn listen(&mut self, runtime: &Runtime, slot: usize) -> bool {
-        let (mut goes_on, mut has_ended) = (false, false);
+        let (mut goes_on, mut is_due) = (false, false);
         for frame in 0..self.runs[slot].frames.len() {
             for action in 0..self.runs[slot].frames[frame].steps.len() {
                 let step = self.runs[slot].frames[frame].steps[action];
-                if step.phase == Phase::Running && step.rule.is_some() && step.until == NEVER {
+                if step.phase == Phase::Queued {
+                    self.runs[slot].frames[frame].steps[action].until = runtime.now();
+                    (goes_on, is_due) = (true, true);
+                } else if step.phase == Phase::Running && step.rule.is_some() && step.until == NEVER
+                {
                     let view = View::new(&self.runs[slot], &self.repertoire);
                     let talker = speech::talker(view, (frame, action), runtime);
                     let step = &mut self.runs[slot].frames[frame].steps[action];
                     match talker {
                         Some(talker) => (step.talker, goes_on) = (talker as u32, true),
-                        None => (step.until, has_ended) = (runtime.now(), true),
+                        None => (step.until, is_due) = (runtime.now(), true),
                     }
                 }
             }
         }
-        if has_ended {
+        if is_due {
             self.reschedule(slot);
         }
         goes_on
@@ -138,7 +142,8 @@ impl Stage {
         }
         let view = View::new(run, &self.repertoire);
         self.due.set(slot, view.next().map_or(NEVER, |(due, _)| due));
-        let mut running = view.steps().filter(|(.., step)| step.phase == Phase::Running);
+        let mut running =
+            view.steps().filter(|(.., step)| matches!(step.phase, Phase::Running | Phase::Queued));
         if !run.is_talking && running.any(|(_, _, action, _)| matches!(action.kind, Kind::Say(_))) {
             drop(running);
             self.runs[slot].is_talking = true;

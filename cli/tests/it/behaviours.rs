@@ -26,7 +26,7 @@ fn a_replay_shows_the_tracks_that_were_played() {
     let tracks = |command| {
         Vec::from_iter(folder.run(command).json().into_iter().filter(|it| it["type"] == "track"))
     };
-    let played = tracks("play --file blackout.play --log b.saylog --format json");
+    let played = tracks("play --file blackout.play --record b.saylog --format json");
     assert!(played.len() > 80);
     assert_eq!(tracks("replay b.saylog stage/blackout.say --format json"), played);
 }

@@ -58,7 +58,7 @@ fn seams_are_found_within_tracks_between_blocks_and_after_branches() {
         (
             ONE,
             "M: play talk / R: play nod or jump  play rise or jump",
-            "seam",
+            "seam; seam",
             "\"talk\" starts from",
         ),
     ]);
@@ -70,7 +70,7 @@ fn each_pose_needs_a_reaction_within_the_limit() {
         (
             ONE,
             "M: play rise  play jump / R: play nod",
-            "no-reaction; seam",
+            "seam; no-reaction",
             "\"R\" has no reaction for a from \"Up\"",
         ),
         (ONE, "M: play rise  play jump / R: play nod or jump", "", ""),
@@ -143,7 +143,7 @@ fn what_never_ends_or_is_never_used_is_found() {
         ),
         ("block M", "M: wait 1 / N: wait 1", "unused-behaviour", ""),
         ("block M", "M: do jump", "unused-clip", ""),
-        ("block M", "M: say Hello", "unanswered-followup", "Hello"),
+        ("block M", "M: say Hello", "unanswered-followup behaviour:M", "Hello"),
     ]);
     let schema = "fact concept one of Hello\nfact x\nstrategy S { roles a  block M }\nbehaviour M { track a { say Hello } }
         rule Hello { concept Hello  line h \"Hi.\" to={a} }";
