@@ -15,6 +15,7 @@ mod persist;
 mod programs;
 mod samples;
 mod sources;
+mod stage;
 mod story;
 
 pub use database::mutate_database;
@@ -34,7 +35,7 @@ pub const SAY: Target = Target {
     name: "say",
     body: sources::say,
     seeds: || samples::of_kind("say"),
-    vocabulary: &["docs/language.md", "docs/quests.md", "docs/director.md"],
+    vocabulary: &["docs/language.md", "docs/behaviours.md", "docs/quests.md", "docs/director.md"],
 };
 pub const TXT: Target = Target {
     name: "txt",
@@ -91,6 +92,9 @@ pub const ACTIONS: Target =
 pub const MATCHING: Target =
     Target { name: "matching", body: matching::run, seeds: choices::seeds, vocabulary: &[] };
 
+pub const STAGE: Target =
+    Target { name: "stage", body: stage::run, seeds: stage::seeds, vocabulary: &[] };
+
 impl Target {
     pub fn run(&self, input: &[u8]) {
         (self.body)(input);
@@ -131,5 +135,5 @@ mod tests {
 
     replay!(say: SAY, txt: TXT, sheet: SHEET, play: PLAY, queries: QUERIES, level: LEVEL);
     replay!(database: DATABASE, save: SAVE, log: LOG, c_abi: C_ABI, matching: MATCHING);
-    replay!(message: MESSAGE, language: LANGUAGE, actions: ACTIONS);
+    replay!(message: MESSAGE, language: LANGUAGE, stage: STAGE, actions: ACTIONS);
 }

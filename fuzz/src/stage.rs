@@ -1,0 +1,66 @@
+//! The stored forms of group behaviours: a database's section, a save's and a log's entry.
+
+use sayso::library::{Library, Section, Setup};
+use sayso::{Database, Runtime, SECOND, wire};
+use sayso_agents::stage::{Cue, LoggedCue, Stage, format::Book};
+use std::sync::LazyLock;
+
+static SAMPLE: LazyLock<Database> = LazyLock::new(|| {
+    let script = include_str!("../../examples/piano/stage/blackout.say");
+    sayso_compiler::compile_text("blackout.say", script, &Default::default()).database().unwrap()
+});
+
+fn begin() -> (Runtime, Stage) {
+    let mut runtime = Runtime::new(Default::default()).unwrap();
+    runtime.mount(SAMPLE.clone()).unwrap();
+    let name = runtime.word("someone").unwrap();
+    let cast = [1, 2].map(|id| runtime.add_speaker(id, name).unwrap());
+    let mut stage = Stage::new(&mut runtime, Default::default()).unwrap();
+    stage.start(&mut runtime, "Blackout", &cast).unwrap();
+    (runtime, stage)
+}
+
+fn read(cue: Cue<'_>) {
+    std::hint::black_box((cue.name(), cue.role(), cue.speaker_id(), cue.payload().last()));
+}
+
+fn play(runtime: &mut Runtime, stage: &mut Stage, round: usize) {
+    _ = runtime.advance_with(SECOND, &mut [stage]);
+    while runtime.poll().is_some() {}
+    while stage.poll().map(read).is_some() {}
+    let event = runtime.word(["LampOut", "LidSlams", "Doorbell"][round % 3]).unwrap();
+    for performance in Vec::from_iter(stage.performances().map(|it| it.0)) {
+        _ = stage.explain(runtime, performance);
+        let ticket = stage.running(performance).last().and_then(Cue::ticket);
+        _ = ticket.map(|it| stage.end_action(runtime, it));
+        _ = stage.event(runtime, performance, event, &[]);
+    }
+}
+
+pub fn run(bytes: &[u8]) -> bool {
+    _ = Book::read(Section { tag: Book::TAG, version: Book::VERSION, bytes });
+    _ = wire::decode::<LoggedCue>(bytes).map(|it| read(it.cue()));
+    let ((mut runtime, current), section) =
+        (begin(), Section { tag: Stage::TAG, version: Stage::VERSION, bytes });
+    let loaded = Stage::load_section(
+        Some(&current),
+        &mut Setup::new(&mut runtime),
+        Some(section),
+        &mut Vec::new(),
+    );
+    let Ok(mut stage) = loaded else { return false };
+    (0..12).for_each(|round| play(&mut runtime, &mut stage, round));
+    // Whatever it has come to, its own save must load.
+    let save = runtime.save_with(&[&stage]).unwrap();
+    runtime.load_with(&save, &mut [&mut stage]).unwrap();
+    true
+}
+
+pub fn seeds() -> Vec<Vec<u8>> {
+    let (mut runtime, mut stage) = begin();
+    let saves = (0..8).map(|round| {
+        play(&mut runtime, &mut stage, round);
+        stage.save_section(&runtime).unwrap()
+    });
+    saves.chain(Book::of(&SAMPLE).unwrap().to_bytes()).collect()
+}
