@@ -61,3 +61,21 @@ pub(super) fn is_sound(Tables { dialect, text, .. }: &Tables<'_>) -> bool {
     };
     matches!(dialect.code, [] | [MAPBASE | SOURCE2]) && dialect.patterns.iter().all(is_sound)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::container::{self, Section};
+    use crate::{AlignedBytes, format::DATABASE};
+
+    #[test]
+    fn only_a_build_with_dialects_reads_the_section() {
+        let tables = DialectTables { code: alloc::vec![MAPBASE], ..Default::default() };
+        let (tag, version, bytes) = (DialectTables::TAG, DialectTables::VERSION, tables.to_bytes());
+        let file = container::write(&DATABASE, &[Section { tag, version, bytes: &bytes.unwrap() }]);
+        let file = AlignedBytes::from(&file.unwrap()[..]);
+        let read = DialectView::read_if_built(&Container::open(&DATABASE, file.as_ref()).unwrap());
+        let expected = if DIALECTS { Ok(true) } else { Err(OpenError::NeedsDialects) };
+        assert_eq!(read.map(|view| view.is_mapbase()), expected);
+    }
+}
