@@ -145,7 +145,7 @@ impl Session {
             Notice { message, .. } => !shown.insert(message.clone()),
             Chosen(_) | Line { .. } | Stopped { .. } | Silence(_) | Waiting(_) | Dropped(_) => true,
             Change { .. } | Journal { .. } | Phase { .. } | Spawn(_) | Despawn(_) => true,
-            Saved { .. } | Loaded { .. } => true,
+            Saved { .. } | Loaded { .. } | Track(_) | Filled { .. } => true,
             _ => false,
         })
     }
