@@ -4,6 +4,7 @@ mod arguments;
 mod commands;
 mod files;
 mod inspector;
+mod lsp;
 mod output;
 mod progress;
 mod prompt;

@@ -35,7 +35,7 @@ pub fn write_ids(project: &Project, options: &Options) -> Result<Vec<Rewritten>,
 
 /// An id ends in a hash of its line's first wording. A counter would give a new line the id of a
 /// deleted one, with its translations and recordings, and would clash between two writers' branches.
-fn mint(project: &Project, options: &Options) -> BTreeMap<Place, String> {
+pub fn mint(project: &Project, options: &Options) -> BTreeMap<Place, String> {
     let (model, mut ids) = (&project.model, BTreeMap::new());
     let survey = Survey::new(model, None);
     let (mut taken, mut wordings) = (AHashSet::new(), AHashMap::new());

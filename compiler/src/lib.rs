@@ -9,6 +9,8 @@ pub mod check;
 mod decode;
 pub mod diagnostic;
 #[doc(hidden)]
+pub mod editing;
+#[doc(hidden)]
 pub mod emit;
 pub mod export;
 mod files;

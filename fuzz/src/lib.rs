@@ -7,6 +7,7 @@ mod actions;
 mod c_abi;
 mod choices;
 mod database;
+mod editor;
 mod game;
 mod languages;
 mod matching;
@@ -54,6 +55,12 @@ pub const PLAY: Target = Target {
     body: programs::play,
     seeds: programs::play_seeds,
     vocabulary: &["docs/cli.md"],
+};
+pub const EDITOR: Target = Target {
+    name: "editor",
+    body: editor::run,
+    seeds: editor::seeds,
+    vocabulary: &["docs/language.md", "docs/cli.md", "docs/projects.md"],
 };
 pub const QUERIES: Target = Target {
     name: "queries",
@@ -136,4 +143,5 @@ mod tests {
     replay!(say: SAY, txt: TXT, sheet: SHEET, play: PLAY, queries: QUERIES, level: LEVEL);
     replay!(database: DATABASE, save: SAVE, log: LOG, c_abi: C_ABI, matching: MATCHING);
     replay!(message: MESSAGE, language: LANGUAGE, stage: STAGE, actions: ACTIONS);
+    replay!(editor: EDITOR);
 }

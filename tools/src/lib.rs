@@ -5,6 +5,7 @@
 #![doc(hidden)]
 
 pub mod check;
+pub mod editor;
 pub mod event;
 pub mod facts;
 mod failure;

@@ -9,9 +9,11 @@ mod export;
 mod ids;
 mod info;
 mod inspect;
+mod lsp;
 mod new;
 mod play;
 mod query;
+mod rename;
 mod replay;
 mod simulate;
 
@@ -40,12 +42,16 @@ pub enum Command {
     Check(check::Arguments),
     /// Gives an id to each line that has none, in its source file
     Ids(ids::Arguments),
+    /// Renames a key, concept, criterion, rule or group in all of a project
+    Rename(rename::Arguments),
     /// Writes call sheets, a string table, a C++ header of names or a picture of the conversations
     Export(export::Arguments),
     /// Takes a seeded team through a level, and draws the director's pacing
     Simulate(simulate::Arguments),
     /// Shows a database's counts, sizes and costliest buckets
     Info(info::Arguments),
+    /// Serves an editor, by the Language Server Protocol
+    Lsp(lsp::Arguments),
     /// Prints a script that teaches a shell to complete sayso's commands
     Completions(completions::Arguments),
 }
@@ -63,6 +69,8 @@ impl Command {
             Self::Inspect(arguments) => inspect::run(arguments, out),
             Self::Check(arguments) => check::run(arguments, out),
             Self::Ids(arguments) => ids::run(arguments, out),
+            Self::Rename(arguments) => rename::run(arguments, out),
+            Self::Lsp(arguments) => lsp::run(arguments),
             Self::Export(arguments) => export::run(arguments, out),
             Self::Simulate(arguments) => simulate::run(arguments, out),
             Self::Info(arguments) => info::run(arguments, out),

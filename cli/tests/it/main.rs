@@ -3,6 +3,8 @@
 mod acting;
 mod behaviours;
 mod building;
+mod client;
+mod editing;
 mod encodings;
 mod frozen;
 mod header;

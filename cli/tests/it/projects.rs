@@ -92,6 +92,20 @@ fn memory_that_only_a_region_writes_is_written() {
 }
 
 #[test]
+fn an_add_on_is_a_project_and_a_rename_leaves_its_game_alone() {
+    let folder = Folder::new();
+    folder
+        .write("sayso.toml", "entry = 'all.say'\nsearch-paths = ['mod', 'game']")
+        .write("game/all.say", "include ada.say\ncriterion Wet weather=rain")
+        .write("game/ada.say", "rule Hi { concept Greet criteria Wet line hi \"Hi.\" }")
+        .write("mod/ada.say", "rule Arr { concept Greet criteria Wet line hi \"Arr.\" }");
+    assert!(folder.run("query concept=Greet weather=rain").ok().contains("Arr."));
+    assert_eq!(folder.run("check mod/ada.say").ok(), "no findings\n");
+    folder.run("rename Wet Damp").fails(1, "all.say:2: it is the game's file");
+    folder.run("rename Arr Yarr").fails(0, "saved games");
+}
+
+#[test]
 fn flags_win_over_the_file() {
     let folder = Folder::new();
     folder.write(

@@ -17,7 +17,7 @@ const MAX_ON_A_KEY: usize = 16;
 pub type ConditionId = usize;
 
 /// A word or number test, apart from its name, weight and spelling.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Condition {
     pub key: NameId,
     pub values: Values,

@@ -29,6 +29,7 @@ mod schema;
 mod slips;
 mod speakers;
 mod spelling;
+mod standings;
 mod stray;
 mod stuck_memory;
 mod takes;
@@ -48,6 +49,9 @@ pub use baseline::Baseline;
 pub use codes::{CODES, Code};
 pub(crate) use findings::Findings;
 pub use report::Report;
+pub(crate) use schema::{SUPPLIED, is_supplied};
+#[doc(hidden)]
+pub use standings::Standings;
 
 use crate::behaviour::Repertoire;
 use crate::model::{Language, Model, Place, Rule, fold_key, fold_word};
@@ -93,6 +97,12 @@ pub struct CheckOptions {
     /// Those that are built against the project. What they use or answer is not reported as unused.
     #[doc(hidden)]
     pub regions: Vec<Project>,
+    /// Builds no database unless translations need one, and so misses the limits of its format.
+    #[doc(hidden)]
+    pub skips_build: bool,
+    /// Fills [`Report::standings`].
+    #[doc(hidden)]
+    pub keeps_standings: bool,
 }
 
 impl CheckOptions {
@@ -135,8 +145,10 @@ pub fn check(project: &Project, options: &Options, check_options: &CheckOptions)
     };
 
     let mut findings = Findings::new(&survey);
-    let compiled = project.compile(options);
-    compiled.diagnostics().iter().for_each(|found| findings.adopt(found));
+    let is_translated = check_options.pseudo || !check_options.translations.is_empty();
+    let compiled = (is_translated || !check_options.skips_build).then(|| project.compile(options));
+    let diagnostics = compiled.as_ref().map_or(project.diagnostics(), |it| it.diagnostics());
+    diagnostics.iter().for_each(|found| findings.adopt(found));
     // Some checks keep quiet about what an earlier one has explained.
     dead_rules::check(&context, &mut findings);
     schema::check(&context, &mut findings);
@@ -163,13 +175,21 @@ pub fn check(project: &Project, options: &Options, check_options: &CheckOptions)
         assets::check(&context, assets, check_options.has_takes(None), &mut findings);
     }
     check_options.takes.iter().for_each(|takes| takes::check(takes, &mut findings));
-    translations::check(&context, compiled.database(), check_options, &mut findings);
+    translations::check(
+        &context,
+        compiled.and_then(|it| it.database()),
+        check_options,
+        &mut findings,
+    );
     let allowances = allow::Allowances::read(model, &check_options.allow, &mut findings);
     let mut findings = findings.finish();
     regions::excuse(&check_options.regions, &mut findings);
     let inherited = addons::leave_out_the_games(project, (options, check_options), &mut findings);
     let mut report = Report::new(model, findings, &allowances, check_options.baseline.as_ref());
     report.inherited = inherited;
+    if check_options.keeps_standings {
+        report.standings = Standings::new(&context).into();
+    }
     report
 }
 

@@ -17,6 +17,8 @@ pub struct Report {
     known: usize,
     fixed: usize,
     pub(super) inherited: usize,
+    #[doc(hidden)]
+    pub standings: std::sync::Arc<super::Standings>,
 }
 
 /// One error often causes the next, so they keep the order of the sources.
@@ -58,8 +60,9 @@ impl Report {
             (kind(found), lines[0], found.column)
         });
         let mut unmatched = known.cloned().unwrap_or_default();
-        let (findings, baseline) = Default::default();
-        let mut report = Self { findings, baseline, allowed: 0, known: 0, fixed: 0, inherited: 0 };
+        let (findings, baseline, standings) = Default::default();
+        let mut report =
+            Self { findings, baseline, allowed: 0, known: 0, fixed: 0, inherited: 0, standings };
         for finding in all {
             let is_error = finding.diagnostic.is_error();
             let is_known = !is_error && unmatched.take(&finding);

@@ -97,6 +97,16 @@ pub struct Comment {
     pub is_text: bool,
 }
 
+impl Role {
+    /// `None` if it was skipped.
+    pub fn symbol(self) -> Option<Symbol> {
+        match self {
+            Self::Defines(symbol) | Self::Reads(symbol) | Self::Writes(symbol) => Some(symbol),
+            Self::Unparsed => None,
+        }
+    }
+}
+
 impl Symbol {
     /// What the words that `key` can hold are.
     pub fn value_of(key: &str) -> Self {

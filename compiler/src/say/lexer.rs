@@ -104,6 +104,7 @@ pub struct Token<'t> {
 impl Token<'_> {
     /// Whether it is this keyword or sign. Quoted text never is.
     pub fn is(&self, text: &str) -> bool {
+        super::probe::compared(self.text, text);
         matches!(self.kind, Kind::Word | Kind::Sign) && self.text.eq_ignore_ascii_case(text)
     }
 

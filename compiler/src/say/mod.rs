@@ -10,6 +10,7 @@ pub mod lexer;
 pub mod line;
 pub mod options;
 pub mod parser;
+pub mod probe;
 pub mod rule;
 pub mod template;
 mod values;

@@ -118,6 +118,7 @@ impl<'t, 'r> Parser<'t, 'r> {
 
     /// Whether these keywords or signs, with a blank between them, come next.
     pub fn at_phrase(&self, phrase: &str) -> bool {
+        super::probe::compared(self.token.text, phrase);
         phrase.split(' ').enumerate().all(|(distance, word)| self.ahead(distance).is(word))
     }
 

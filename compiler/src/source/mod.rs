@@ -87,6 +87,7 @@ pub fn read(path: &Path, text: Option<&str>, options: &Options) -> (Reader, Vec<
     (reader, loader.watched, layers)
 }
 
+/// By its ending.
 pub fn language_of(path: &Path) -> Option<Language> {
     let is_say =
         |path: &Path| path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("say"));

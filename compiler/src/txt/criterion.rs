@@ -6,7 +6,7 @@ use crate::model::Role::Reads;
 use crate::model::{CriterionId, Dialect, Role, Symbol, Test};
 use crate::reader::{Expression, Modifiers};
 
-const OPTIONS: Keywords = &["required", "weight"];
+pub(super) const OPTIONS: Keywords = &["required", "weight"];
 
 /// What a definition has said so far.
 #[derive(Default)]

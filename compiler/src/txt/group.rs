@@ -8,7 +8,7 @@ use crate::model::Role::Reads;
 use crate::model::{Dialect, Field, FieldValue, Interval, Line, Place, Symbol};
 use sayso_kernel::number::whole_decimal;
 
-const FLAGS: Keywords = &["permitrepeats", "sequential", "norepeat"];
+pub(super) const FLAGS: Keywords = &["permitrepeats", "sequential", "norepeat"];
 
 const DEFAULT_DELAY: Interval = Interval { low: 2_800_000, high: 3_200_000 };
 

@@ -5,7 +5,7 @@ mod criterion;
 mod followup;
 mod grammar;
 mod group;
-mod lexer;
+pub mod lexer;
 pub mod manifest;
 mod mapbase;
 mod matcher;
@@ -22,6 +22,13 @@ use grammar::Grammar;
 use lexer::{Kind, Lexer, Token};
 
 type Keywords = &'static [&'static str];
+
+/// Those of every kind of block.
+pub fn keywords(dialect: Option<crate::options::Dialect>) -> impl Iterator<Item = &'static str> {
+    let Grammar { statements, rule_statements, line_types, options, .. } = *Grammar::of(dialect);
+    let all = [statements, rule_statements, line_types, options, group::FLAGS, criterion::OPTIONS];
+    all.into_iter().flatten().copied()
+}
 
 struct Parser<'t, 'r> {
     reader: &'r mut Reader,

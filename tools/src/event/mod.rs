@@ -146,6 +146,7 @@ pub enum Event {
     Built { file: String, rules: usize, bytes: usize, warnings: usize },
     Pack { file: String, language: String, translated: usize, texts: usize, bytes: usize },
     Ids { file: String, count: usize },
+    Renamed { file: String, count: usize },
     CallSheet { actor: String, lines: usize, words: usize },
     Created { files: [String; 4] },
     Exported { file: String, count: usize, unit: &'static str },

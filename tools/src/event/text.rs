@@ -305,6 +305,7 @@ impl Event {
             Self::CallSheet { actor, lines, words } => {
                 format!("{actor}: {}, {}", count(*lines, "line"), count(*words, "word"))
             }
+            Self::Renamed { file, count: number } => format!("{file}: {}", count(*number, "place")),
             Self::Created { files: [script, play, ..] } => {
                 let play = if play.contains(' ') { format!("\"{play}\"") } else { play.clone() };
                 format!("Write in {script}, and hear it with:\n\n    sayso play --file {play}")

@@ -50,7 +50,8 @@ impl Session {
                 let is_player = self.story()?.0.director()?.players().any(|(it, _)| it == id);
                 require(is_player, || format!("{} is not in the team", self.label(speaker)))
             }
-            Word(name) => Ok(self.word(name).map(drop)?),
+            Word(name) | Concept(name) => Ok(self.word(name).map(drop)?),
+            Key(..) => Ok(()),
             Fact((key, value)) => self.key(key).and_then(|_| self.value(value)).map(drop),
             Memory(owner, (key, value)) => {
                 self.memory_key(self.owner(owner)?, key).and_then(|_| self.value(value)).map(drop)

@@ -42,8 +42,11 @@ pub enum Condition {
     NewSpeaker(String),
     /// A speaker in the director's team.
     Player(String),
-    /// A concept, place, scene or other name, which may be new.
+    /// A place, scene or other name, which may be new.
     Word(String),
+    Concept(String),
+    /// One that is to be removed: from this owner's memory, or else from facts.
+    Key(Option<OwnerName>, String),
     /// Its key may be new, but gets a warning if it looks like a slip.
     Fact(Pair),
     /// The same, in a memory.

@@ -9,7 +9,7 @@ pub fn complete(session: &Session, typed: &str) -> Option<(usize, Vec<String>)> 
     let before: Vec<_> = typed[..typed.len() - partial.len()].split_whitespace().collect();
     let slots: BTreeSet<_> = match partial.contains('=') {
         true => ["VALUE"].into(),
-        false => forms().flat_map(|form| slots_after(form.0, &before)).collect(),
+        false => slots(&before),
     };
     if slots.contains("FILE") {
         return None;
@@ -21,6 +21,11 @@ pub fn complete(session: &Session, typed: &str) -> Option<(usize, Vec<String>)> 
     let names: BTreeSet<_> =
         slots.iter().flat_map(|slot| names_for(session, slot)).filter(fits).collect();
     Some((typed.len() - partial.len(), names.into_iter().collect()))
+}
+
+/// What any command allows after these words: keywords, and capitals such as `SPEAKER`.
+pub fn slots(before: &[&str]) -> BTreeSet<&'static str> {
+    forms().flat_map(|form| slots_after(form.0, before)).collect()
 }
 
 fn is_keyword(slot: &str) -> bool {

@@ -57,11 +57,12 @@ const CAST: &[Form] = &[
 #[rustfmt::skip]
 const KNOWLEDGE: &[Form] = &[
     Form("set OWNER KEY=VALUE...", "Sets facts of a speaker, of \"world\" or of \"region DB\"", |p| Ok(Set(p.owner()?, p.some(Parser::fact)?))),
-    Form("unset OWNER KEY...", "Removes facts", |p| Ok(Unset(p.owner()?, p.some(|p| p.word("a key"))?))),
+    Form("unset OWNER KEY...", "Removes facts", |p| Ok(Unset(p.owner()?, p.some(|p| p.key(None))?))),
     Form("facts [OWNER]", "Lists facts", |p| p.optional(Parser::owner).map(ListFacts)),
     Form("remember OWNER KEY=VALUE... [for TIME]", "Writes to a speaker's or the world's memory", remember),
     Form("forget OWNER KEY...", "Removes keys from a memory", |p| {
-        Ok(Remember(p.owner()?, p.some(|p| Ok((p.word("a key")?, String::new())))?, None))
+        let owner = p.owner()?;
+        Ok(Remember(owner.clone(), p.some(|p| Ok((p.key(Some(&owner))?, String::new())))?, None))
     }),
     Form("memory [OWNER]", "Lists memory, with who wrote it and when it expires", |p| p.optional(Parser::owner).map(ListMemory)),
     Form("test TEST yes|no [for SPEAKER]", "Answers a test of the game's from now on", |p| {

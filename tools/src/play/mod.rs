@@ -23,7 +23,7 @@ mod transcript;
 
 pub use capacities::parse as parse_capacity;
 pub use command::{Command, Condition, Statement};
-pub use complete::complete;
+pub use complete::{complete, slots};
 pub use grammar::parse;
 pub use pace::{PACES, USUAL_PACE};
 pub use session::{Overrides, Session, Settings};

@@ -114,7 +114,14 @@ impl Parser<'_> {
     }
 
     pub fn concept(&mut self) -> Result<String> {
-        self.name("a concept", Condition::Word)
+        self.name("a concept", Condition::Concept)
+    }
+
+    /// A key with no value.
+    pub fn key(&mut self, memory_of: Option<&OwnerName>) -> Result<String> {
+        let key = self.word("a key")?;
+        self.need(Condition::Key(memory_of.cloned(), key.clone()));
+        Ok(key)
     }
 
     /// `KEY=VALUE`, which must meet `condition`.

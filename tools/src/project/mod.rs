@@ -29,6 +29,8 @@ pub struct Manifest {
     pub regions: Vec<Unit>,
     pub base: Option<PathBuf>,
     pub dialect: Option<Dialect>,
+    pub map: Option<String>,
+    pub search_paths: Vec<PathBuf>,
     pub include_dirs: Vec<PathBuf>,
     pub encoding: Option<Encoding>,
     pub fact_weights: Vec<(String, Score)>,
@@ -115,9 +117,13 @@ impl Sources {
     pub fn with(mut self, manifest: Manifest) -> Self {
         self.base = self.base.or_else(|| manifest.base.clone());
         self.dialect = self.dialect.or(manifest.dialect);
+        self.map = self.map.or_else(|| manifest.map.clone());
         self.encoding = self.encoding.or(manifest.encoding);
         if self.include_dirs.is_empty() {
             self.include_dirs = manifest.include_dirs.clone();
+        }
+        if self.search_paths.is_empty() {
+            self.search_paths = manifest.search_paths.clone();
         }
         if self.fact_weights.is_empty() {
             self.fact_weights = manifest.fact_weights.clone();

@@ -13,13 +13,15 @@ use toml::de::{DeTable, DeValue};
 type Value<'t> = Spanned<DeValue<'t>>;
 type Read = fn(&mut Reader<'_>, &mut Manifest, &Value<'_>);
 
-/// Every key, and how to read its value.
+/// Every key, and how to read its value, in the order of reading.
 #[rustfmt::skip]
 pub const KEYS: &[(&str, Read)] = &[
+    ("search-paths", |r, it, value| { it.search_paths = r.list(value, Reader::file); r.first_search_path = it.search_paths.first().cloned() }),
     ("entry", |r, it, value| it.main.entry = r.source(value).unwrap_or_default()),
     ("regions", |r, it, value| it.regions = r.list(value, Reader::region)),
     ("base", |r, it, value| it.base = r.file(value)),
     ("dialect", |r, it, value| it.dialect = r.parsed(value, dialect)),
+    ("map", |r, it, value| it.map = r.text(value).map(String::from)),
     ("include-dirs", |r, it, value| it.include_dirs = r.list(value, Reader::file)),
     ("encoding", |r, it, value| it.encoding = r.parsed(value, encoding)),
     ("fact-weights", |r, it, value| it.fact_weights = r.weights(value)),
@@ -40,6 +42,7 @@ pub struct Reader<'a> {
     /// Holds the project file, for excerpts.
     model: Model,
     found: Vec<Diagnostic>,
+    first_search_path: Option<PathBuf>,
 }
 
 impl Manifest {
@@ -52,7 +55,8 @@ impl Manifest {
         };
         let (folder, model) =
             (path.parent().unwrap_or(path), Model { files: vec![file], ..Model::default() });
-        let mut reader = Reader { files, folder, model, found: Vec::new() };
+        let mut reader =
+            Reader { files, folder, model, found: Vec::new(), first_search_path: None };
         let mut manifest =
             Self { path: path.into(), output: folder.join("build"), ..Self::default() };
         match DeTable::parse(text) {
@@ -113,15 +117,9 @@ impl Reader<'_> {
     }
 
     fn project(&mut self, table: &DeTable<'_>, manifest: &mut Manifest) {
-        for (key, value) in table {
-            match KEYS.iter().find(|(name, _)| name == key.get_ref()) {
-                Some((_, read)) => read(self, manifest, value),
-                None => self.unknown(
-                    key.get_ref(),
-                    key.span(),
-                    &Vec::from_iter(KEYS.iter().map(|it| it.0)),
-                ),
-            }
+        self.refuse_unknown(table, &Vec::from_iter(KEYS.iter().map(|it| it.0)));
+        for (name, read) in KEYS {
+            table.get(*name).into_iter().for_each(|value| read(self, manifest, value));
         }
         self.need_entry(table, 0..0);
         let mut names = Vec::new();
@@ -148,12 +146,14 @@ impl Reader<'_> {
         }
     }
 
-    fn unknown(&mut self, key: &str, bytes: Range<usize>, known: &[&str]) {
-        let message = format!("there is no setting called \"{key}\" here");
-        self.report((Severity::Error, "unknown-keyword"), bytes, &message, |it| {
-            it.with_help(format!("the settings are: {}", known.join(", ")))
-                .with_suggestion(suggest(key, known.iter().copied()))
-        });
+    fn refuse_unknown(&mut self, table: &DeTable<'_>, known: &[&str]) {
+        for key in table.keys().filter(|key| !known.contains(&&**key.get_ref())) {
+            let message = format!("there is no setting called \"{}\" here", key.get_ref());
+            self.report((Severity::Error, "unknown-keyword"), key.span(), &message, |it| {
+                it.with_help(format!("the settings are: {}", known.join(", ")))
+                    .with_suggestion(suggest(key.get_ref(), known.iter().copied()))
+            });
+        }
     }
 
     fn mistyped<T>(&mut self, value: &Value<'_>, wanted: &str, example: &str) -> Option<T> {
@@ -217,7 +217,14 @@ impl Reader<'_> {
     }
 
     fn source(&mut self, value: &Value<'_>) -> Option<PathBuf> {
-        self.existing(value, Severity::Error)
+        let path = self.path(value)?;
+        match &self.first_search_path {
+            // The compiler looks for it in each of them.
+            Some(first) if self.files.canonicalize(&path).is_err() => {
+                Some(first.join(path.strip_prefix(self.folder).unwrap_or(&path)))
+            }
+            _ => self.existing(value, Severity::Error),
+        }
     }
 
     /// One that some commands can do without.
@@ -233,9 +240,7 @@ impl Reader<'_> {
         let Some(table) = value.get_ref().as_table() else {
             return Some(Unit { entry: self.source(value)?, languages: Vec::new() });
         };
-        for key in table.keys().filter(|key| !REGION_KEYS.contains(&&**key.get_ref())) {
-            self.unknown(key.get_ref(), key.span(), &REGION_KEYS);
-        }
+        self.refuse_unknown(table, &REGION_KEYS);
         self.need_entry(table, value.span());
         let languages = table.get("languages").map(|it| self.list(it, Self::language));
         Some(Unit {

@@ -1,5 +1,6 @@
 //! The tools, with no disk.
 
 mod inspecting;
+mod editor;
 mod playing;
 mod simulation;
