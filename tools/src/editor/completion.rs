@@ -7,7 +7,7 @@ use crate::play::{parse, slots};
 use crate::workspace::has_ending;
 use sayso_compiler::editing::{Expected, describe, supplied_keys};
 use sayso_compiler::model::Role::{Defines, Reads};
-use sayso_compiler::model::{Language, Role, Symbol};
+use sayso_compiler::model::{Language, Symbol};
 use sayso_compiler::{editing::language_of, model::fold_key};
 use std::cmp::Reverse;
 
@@ -102,7 +102,12 @@ impl View<'_> {
         Completions { span, items: items.collect(), is_incomplete: all.len() > MOST || wants_file }
     }
 
-    fn add_names<'a>(&'a self, role: Role, key: Option<&str>, all: &mut Vec<Candidate<'a>>) {
+    fn add_names<'a>(
+        &'a self,
+        role: sayso_compiler::model::Role,
+        key: Option<&str>,
+        all: &mut Vec<Candidate<'a>>,
+    ) {
         use Symbol::*;
         let (index, Some(symbol)) = (&self.analysis.index, role.symbol()) else { return };
         let candidate = |symbol, entry: &'a Entry, uses| Candidate {
@@ -132,7 +137,7 @@ impl View<'_> {
                     uses: 0,
                 }));
             }
-            (_, Concept | Speaker | Field | Scene | Conversation | Spawn) => {
+            (_, Concept | Speaker | Field | Scene | Conversation | Spawn | Pose) => {
                 all.extend(known(symbol))
             }
             // A new name is wanted.
@@ -205,6 +210,7 @@ fn expected_in_play(before: &str) -> Expected {
             "RULE" => Symbol::Rule,
             "LINE" => Symbol::Line,
             "TEST" => Symbol::Criterion,
+            "STRATEGY" => Symbol::Strategy,
             "FILE" => Symbol::File,
             _ if slot.starts_with("QUEST") => Symbol::Quest,
             _ => {

@@ -1,6 +1,6 @@
 //! The tools, with no disk.
 
-mod inspecting;
 mod editor;
+mod inspecting;
 mod playing;
 mod simulation;
