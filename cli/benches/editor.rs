@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use std::process::{Command, ExitCode, Stdio};
 use std::time::Instant;
 
-const ROUNDS: usize = 15;
+const ROUNDS: usize = if cfg!(debug_assertions) { 1 } else { 15 };
 /// The words at the end of which a cursor is tried: a criterion, a group, a rule, a key and a concept.
 const PLACES: [&str; 5] =
     ["\tcriteria ", "\tresponse ", "\nrule ", "applycontext \"", " then any "];

@@ -173,9 +173,9 @@ impl View<'_> {
 fn word_start(text: &str, language: Option<Language>) -> usize {
     let is_txt = language == Some(Language::Txt)
         && !text.rsplit(char::is_whitespace).next().is_some_and(|it| it.contains('['));
-    let is_part =
-        |c: char| !c.is_whitespace() && !"{}()=<>!|,;\"“”„$".contains(c) && !(is_txt && c == ':');
-    text.trim_end_matches(is_part).len()
+    let parts_words =
+        |c: char| c.is_whitespace() || "{}()=<>!|,;\"“”„$".contains(c) || is_txt && c == ':';
+    text.trim_end_matches(|c| !parts_words(c)).len()
 }
 
 /// Whether `name` has the letters of `typed` in order, as editors match.

@@ -28,7 +28,7 @@ fn list<T>(heading: &str, items: &[T], show: impl Fn(&T) -> String) -> String {
         String::from_iter(items.iter().take(MOST_LISTED).map(|it| format!("\n- {}", show(it))));
     match items.len() {
         0 => String::new(),
-        ..=MOST_LISTED => format!("\n\n{heading}:{shown}"),
+        1..=MOST_LISTED => format!("\n\n{heading}:{shown}"),
         all => format!("\n\n{heading}:{shown}\n- and {} more", all - MOST_LISTED),
     }
 }

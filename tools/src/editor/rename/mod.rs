@@ -147,8 +147,7 @@ impl Analysis {
         let mut plan = Plan { warnings: self.dependents(&asked), ..Plan::default() };
         let mut renames = self.escalation_keys(&asked);
         renames.insert(0, asked);
-        let mut edits: BTreeMap<&Path, (&File, BTreeMap<u32, (&Occurrence, String)>)> =
-            BTreeMap::new();
+        let mut edits: BTreeMap<&Path, (&File, BTreeMap<u32, _>)> = BTreeMap::new();
         for rename in &renames {
             self.refuse_if_fixed(rename)?;
             for (file, it) in self.index.uses(rename.symbol, &rename.old) {
