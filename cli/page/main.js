@@ -6,6 +6,7 @@ import { byId, empty, fill, h, tag } from "./dom.js";
 import { clock, count } from "./format.js";
 import { startPanel } from "./panel/panel.js";
 import { timeline } from "./timeline/view.js";
+import { actions } from "./views/actions.js";
 import { changes } from "./views/changes.js";
 import { conversations } from "./views/conversations.js";
 import { heard } from "./views/heard.js";
@@ -17,7 +18,9 @@ import { story } from "./views/story.js";
 const POLL_MS = 400;
 
 const app = new App();
-const views = [timeline, search, conversations, heard, story, changes].map((create) => create(app));
+const views = [timeline, search, conversations, heard, story, actions, changes].map((create) =>
+  create(app),
+);
 const refreshPanel = startPanel(app, byId("panel"));
 const follow = /** @type {HTMLInputElement} */ (byId("follow"));
 const nothing = empty("Nothing to show yet", "The note above says what is missing.");

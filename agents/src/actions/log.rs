@@ -87,13 +87,20 @@ impl LogReader {
     /// How many transitions it keeps for each actor.
     pub const HISTORY: usize = 16;
 
+    /// Whether a section is the action stack's.
+    pub fn reads(section: &LoggedSection) -> bool {
+        section.tag.starts_with(b"ACT")
+    }
+
     /// Takes the next of a replay's [sections](sayso::ReplayStep::sections), of any library. If that
     /// is a transition, gives it with its actor's lasting id.
     pub fn read(&mut self, section: &LoggedSection) -> Result<Option<(u64, Record)>, sayso::Error> {
-        let [b'A', b'C', b'T', set] = section.tag else { return Ok(None) };
+        if !Self::reads(section) {
+            return Ok(None);
+        }
         let (tag, version, bytes) = (section.tag, section.version, &*section.bytes);
         sayso::library::Section { tag, version, bytes }.up_to(VERSION)?;
-        self.read_bytes(set, section.is_state, bytes)
+        self.read_bytes(tag[3], section.is_state, bytes)
     }
 
     /// For the fuzzer, which cannot make a section.

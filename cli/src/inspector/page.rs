@@ -10,6 +10,7 @@ const FILES: &[(&str, &str)] = files![
     "panel/panel.js" "panel/why.js" "panel/rule.js"
     "timeline/view.js" "timeline/draw.js" "timeline/input.js" "timeline/viewport.js"
     "timeline/transcript.js"
+    "views/actions.js"
     "views/changes.js" "views/conversations.js" "views/heard.js" "views/search.js" "views/story.js"
 ];
 

@@ -278,3 +278,16 @@ scenario(
   },
   { example: "story" },
 );
+
+// The log is from a run of examples/agents.
+scenario("an actor's stack is shown at each change", async (page, _, open) => {
+  await open(`${import.meta.dirname}/actions.saylog`, "main.say");
+  await goTo(page, "Actions");
+  await shows(page, ".body", "No actor at this moment");
+  await page.getByRole("button", { name: "Previous change" }).click();
+  await shows(page, ".body tr", "PickUp is done (picked it up)");
+  await page.getByLabel("Moment").fill("4");
+  await shows(page, ".body tr", /Patrol.*suspended/);
+  await page.getByLabel("Actor").fill("bram");
+  await shows(page, ".body", "No actor at this moment");
+});

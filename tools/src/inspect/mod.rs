@@ -1,5 +1,6 @@
 //! The answers behind `sayso inspect`. Each is JSON that only its page reads, and may change.
 
+mod actions;
 mod catalog;
 mod changes;
 mod index;

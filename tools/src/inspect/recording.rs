@@ -1,5 +1,6 @@
 //! A log that has been read so far: its index, and the way back to any of its queries.
 
+use super::actions::ActionTracks;
 use super::{catalog::Catalog, changes::Changes, index::Index, index::Trace, story::StoryTracks};
 use crate::logs::watch::{Seen, watch};
 use crate::{Failure, Result, facts::Pair};
@@ -16,6 +17,7 @@ pub struct Recording {
     pub databases: Vec<Database>,
     pub index: Index,
     pub story: StoryTracks,
+    pub actions: ActionTracks,
     pub changes: Changes,
     /// The databases that are not the builds that were recorded.
     pub edited: Vec<String>,
@@ -45,6 +47,7 @@ impl Recording {
             head: Some(replay.pause(&log)),
             log,
             story: StoryTracks::default(),
+            actions: ActionTracks::default(),
             databases,
             index: Index::default(),
             changes: Changes::new(keeps_all),
@@ -95,6 +98,7 @@ impl Recording {
             let first_mark = self.index.marks.len();
             self.index.add_call(replay, self.traces.try_iter(), &step.replayed);
             self.story.add_call(replay, &step.sections, self.index.end);
+            self.actions.add_call(&step.sections, self.index.end)?;
             self.changes.add_call(step, replay.runtime(), &self.index, first_mark);
             self.bytes_since_checkpoint += bytes_left - replay.bytes_left();
             // A large world gets fewer, so that they take about as much memory as the log.

@@ -1,5 +1,6 @@
 //! One module for each view. A view is a function from a recording and its parameters to JSON.
 
+mod actions;
 mod changes;
 mod conversations;
 mod describe;
@@ -27,6 +28,7 @@ struct Request<'a> {
 type View = fn(&Request<'_>) -> Result<Value>;
 
 const VIEWS: &[(&str, View)] = &[
+    ("actions", actions::answer),
     ("changes", changes::answer),
     ("conversations", conversations::answer),
     ("find", find::answer),

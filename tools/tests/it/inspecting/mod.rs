@@ -1,5 +1,6 @@
 //! The inspector's answers, with no disk and no server.
 
+mod actions;
 mod following;
 mod properties;
 mod views;
