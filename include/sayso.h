@@ -2544,6 +2544,201 @@ sayso_status sayso_actor_history(const sayso_runtime *runtime,
                                  size_t capacity,
                                  size_t *count);
 
+// ==== Group behaviours: the stage and its performances. It needs `SAYSO_FEATURE_AGENTS` ====
+
+// The first cue of a performance.
+#define SAYSO_STAGE_PERFORMANCE_BEGAN 0
+
+// Its last.
+#define SAYSO_STAGE_PERFORMANCE_ENDED 1
+
+// A behaviour fills a block or a branch.
+#define SAYSO_STAGE_BEHAVIOUR_BEGAN 2
+
+// It is over.
+#define SAYSO_STAGE_BEHAVIOUR_ENDED 3
+
+// Do it. Each round of a loop starts anew, and so does what comes back after a branch.
+#define SAYSO_STAGE_ACTION_STARTED 4
+
+// Stop doing it. Each start gets exactly one of these.
+#define SAYSO_STAGE_ACTION_ENDED 5
+
+// An event's branch was not taken.
+#define SAYSO_STAGE_EVENT_IGNORED 6
+
+// An action of the game's. It lasts until `sayso_stage_end_action`.
+#define SAYSO_STAGE_DO 1
+
+// A clip for the game to play. It ends by itself.
+#define SAYSO_STAGE_PLAY 2
+
+// A concept is raised. The line comes from `sayso_poll`.
+#define SAYSO_STAGE_SAY 3
+
+// A pause.
+#define SAYSO_STAGE_WAIT 4
+
+// A write to memory.
+#define SAYSO_STAGE_REMEMBER 5
+
+// It ran its course. For an event: its branch has begun.
+#define SAYSO_STAGE_COMPLETE 0
+
+// A branch halted it.
+#define SAYSO_STAGE_HALTED 1
+
+// Its participant has gone. For a performance, all have.
+#define SAYSO_STAGE_GONE 2
+
+// The game stopped the performance.
+#define SAYSO_STAGE_STOPPED 3
+
+// An outro ended the performance, or is under way.
+#define SAYSO_STAGE_OUTRO 4
+
+// The strategy, or a category that it needs, is no longer mounted.
+#define SAYSO_STAGE_UNMOUNTED 5
+
+// No rule answered, or the speaker was not free in time.
+#define SAYSO_STAGE_SILENT 6
+
+// What is under way locks the event's branch out.
+#define SAYSO_STAGE_LOCKED_OUT 7
+
+// As many branches are under way as may be.
+#define SAYSO_STAGE_TOO_DEEP 8
+
+// An earlier event is still held.
+#define SAYSO_STAGE_BUSY 9
+
+// The strategy has no branch for the event.
+#define SAYSO_STAGE_NO_BRANCH 10
+
+// The event waits for an uninterruptible action to end, or for room in the cues.
+#define SAYSO_STAGE_HELD 11
+
+// How much room a stage reserves. 0 stands for the default.
+typedef struct sayso_stage_config {
+    // Set by `SAYSO_INIT`.
+    size_t size;
+    // How many may be under way at once: 16 by default, and 4,096 at most.
+    uint32_t performances;
+    // How many cues may wait to be polled: 256 by default, and 65,536 at most.
+    uint32_t cues;
+} sayso_stage_config;
+
+// A strategy that is under way. It is never 0, and stays good through a save, a load and a reload.
+typedef uint64_t sayso_performance;
+
+// News of a performance. A name is "" where the kind of cue has none. Its strings last until the
+// stage next catches up with a mount, unmount or reload, or until a load.
+typedef struct sayso_stage_cue {
+    // Set by `SAYSO_INIT`.
+    size_t size;
+    // From `SAYSO_STAGE_PERFORMANCE_BEGAN` to `SAYSO_STAGE_EVENT_IGNORED`.
+    uint32_t kind;
+    // Why it ended or was ignored: from `SAYSO_STAGE_COMPLETE` on.
+    uint32_t reason;
+    // When it happened, which may be before the end of the frame.
+    sayso_time time;
+    // Where.
+    sayso_performance performance;
+    // What to give `sayso_stage_end_action`, or 0.
+    uint64_t ticket;
+    // Whose action it is, or 0 if there is none or they have been removed.
+    sayso_speaker speaker;
+    // Their lasting id.
+    uint64_t speaker_id;
+    // How much of the action had been played before a branch, if it resumes.
+    sayso_time offset;
+    // What is being performed.
+    const char *strategy;
+    // The block or the branch.
+    const char *block;
+    // What fills it.
+    const char *behaviour;
+    // The action's track.
+    const char *role;
+    // The game's action, the clip, the concept, or the first key that is written.
+    const char *name;
+    // From `SAYSO_STAGE_DO` to `SAYSO_STAGE_REMEMBER`, or 0.
+    uint32_t action;
+    // 1 if the clip does not start from the character's pose, so the game must blend.
+    uint32_t blends;
+} sayso_stage_cue;
+
+// Gives the runtime a stage, once. A null `config` gives the defaults. From then on saves, loads and
+// logs take it in; before, a save that has a stage is refused. Allocates.
+sayso_status sayso_stage_start(sayso_runtime *runtime,
+                               const struct sayso_stage_config *config);
+
+// Brings every performance up to the runtime's clock. Call it after each `sayso_advance`, and then
+// poll. If the cues fill up, it gives `SAYSO_ERROR_FULL` and loses nothing: poll, and call it again.
+// Like each call that changes the stage, it allocates only to catch up with a mount.
+sayso_status sayso_stage_update(sayso_runtime *runtime);
+
+// Takes the stage's oldest cue, or gives `SAYSO_NONE`.
+sayso_status sayso_stage_poll(sayso_runtime *runtime, struct sayso_stage_cue *cue);
+
+// Lists the fields of an action's payload. A `{role}` is a value that holds its speaker. The cue must
+// be the last one polled, or its action still running.
+sayso_status sayso_stage_cue_payload(const sayso_runtime *runtime,
+                                     const struct sayso_stage_cue *cue,
+                                     sayso_field *fields,
+                                     size_t capacity,
+                                     size_t *count);
+
+// Reports that an action of the game's is over. A clip or a pause may be ended early this way. A
+// ticket whose action has ended is stale, and does no harm.
+sayso_status sayso_stage_end_action(sayso_runtime *runtime, uint64_t ticket);
+
+// Takes a speaker out of its performance, if it is in one. One that is removed leaves by itself.
+sayso_status sayso_stage_leave(sayso_runtime *runtime, sayso_speaker speaker);
+
+// Has the stage keep why it chose each behaviour, for `sayso_performance_explain`. That allocates at
+// each choice, so it starts off.
+sayso_status sayso_stage_set_explaining(sayso_runtime *runtime,
+                                        bool on);
+
+// Begins a strategy, with a speaker for each of its roles, in their order. A speaker takes part in
+// one performance at a time. `performance` may be null.
+sayso_status sayso_performance_start(sayso_runtime *runtime,
+                                     const char *strategy,
+                                     const sayso_speaker *cast,
+                                     size_t cast_count,
+                                     sayso_performance *performance);
+
+// Tells a performance of an event, whose facts the branch's specialisations see. `outcome` may be
+// null. It gets `SAYSO_STAGE_COMPLETE`, `SAYSO_STAGE_HELD`, or why the event was ignored.
+sayso_status sayso_performance_event(sayso_runtime *runtime,
+                                     sayso_performance performance,
+                                     sayso_word concept_id,
+                                     const sayso_fact *facts,
+                                     size_t fact_count,
+                                     uint32_t *outcome);
+
+// Ends a performance where it stands.
+sayso_status sayso_performance_stop(sayso_runtime *runtime, sayso_performance performance);
+
+// Gives the performance that a speaker takes part in, or `SAYSO_NONE`.
+sayso_status sayso_speaker_performance(const sayso_runtime *runtime,
+                                       sayso_speaker speaker,
+                                       sayso_performance *performance);
+
+// Gives the `nth` of the actions under way as the cue of its start, or `SAYSO_NONE`. After a load,
+// this tells the game what to play again.
+sayso_status sayso_performance_action(const sayso_runtime *runtime,
+                                      sayso_performance performance,
+                                      size_t nth,
+                                      struct sayso_stage_cue *cue);
+
+// Says what each block and action is doing or waiting for, and then any choices that were kept, as
+// lines of text. Allocates.
+sayso_status sayso_performance_explain(const sayso_runtime *runtime,
+                                       sayso_performance performance,
+                                       sayso_buffer *explanation);
+
 // ==== Inline helpers ====
 
 // One second, as a `sayso_time`.

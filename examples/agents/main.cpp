@@ -1,4 +1,5 @@
 // Characters that act as well as talk. It leaves agents.saylog, for `sayso replay` and `sayso inspect`.
+#include "gate.hpp"
 #include "guard.hpp"
 
 #include <cstdio>
@@ -93,6 +94,7 @@ int main() {
     check(runtime.create());
     check(runtime.mount(rules));
     check(sayso_actions_start(runtime, nullptr));
+    check(sayso::Stage(runtime).start());
     check(register_guard(runtime, yard));
 
     std::FILE *log = std::fopen("agents.saylog", "wb");
@@ -101,7 +103,10 @@ int main() {
         return 1;
     }
     check(sayso_recording_start(runtime, append, log));
-    guard_the_yard(runtime, yard, runtime.add_speaker(1, "ilse"));
+    const sayso_speaker ilse = runtime.add_speaker(1, "ilse");
+    guard_the_yard(runtime, yard, ilse);
+    std::puts("-- At the gate, she and a pedlar act together. Someone throws a stone.");
+    check(stop_at_the_gate(runtime, ilse, runtime.add_speaker(2, "bram")));
     check(sayso_recording_stop(runtime));
     return std::fclose(log) == 0 ? 0 : 1;
 }

@@ -9,6 +9,7 @@ endif()
 
 install(FILES "${PROJECT_SOURCE_DIR}/include/sayso.h" "${PROJECT_SOURCE_DIR}/include/sayso.hpp"
   "${PROJECT_SOURCE_DIR}/include/sayso_actions.hpp"
+  "${PROJECT_SOURCE_DIR}/include/sayso_stage.hpp"
   "${PROJECT_SOURCE_DIR}/include/sayso_languages.hpp" TYPE INCLUDE)
 install(FILES "${PROJECT_SOURCE_DIR}/LICENSE-APACHE" "${PROJECT_SOURCE_DIR}/LICENSE-MIT"
   DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/sayso")

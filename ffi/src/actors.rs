@@ -27,6 +27,7 @@ macro_rules! if_built {
         $crate::guard::call(|| Err($crate::status::Fault::Lacks("agents; turn on SAYSO_AGENTS")))
     }};
 }
+pub(crate) use if_built;
 
 /// The room that the action stack reserves, once.
 #[repr(C)]

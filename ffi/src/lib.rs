@@ -74,9 +74,11 @@ mod actions;
 
 mod actors;
 
+mod stage;
+
 pub use {
     actions::*, actors::*, compile::*, crowds::*, cues::*, database::*, explain::*, facts::*,
     hooks::*, host::*, languages::*, matching::*, memory::*, messages::*, names::*, rules::*,
-    runtime::*, saves::*, scenes::*, speakers::*, speech::*, status::*, story::*,
+    runtime::*, saves::*, scenes::*, speakers::*, speech::*, stage::*, status::*, story::*,
     story_director::*, types::*, voices::*, why::*,
 };

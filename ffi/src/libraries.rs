@@ -1,6 +1,8 @@
 //! The libraries that this build keeps beside each runtime.
 
 mod actions_slot;
+#[cfg(feature = "agents")]
+mod stage_slot;
 #[cfg(feature = "story")]
 mod story_slot;
 
@@ -17,7 +19,12 @@ pub(crate) struct Libraries {
     #[cfg(not(feature = "story"))]
     story: sayso::library::Absent,
     pub actions: ActionsSlot,
+    #[cfg(feature = "agents")]
+    pub stage: stage_slot::StageSlot,
 }
+
+/// A build without agents spends nothing on the stage, so it skips a save's.
+const COUNT: usize = if cfg!(feature = "agents") { 3 } else { 2 };
 
 impl Libraries {
     pub const NEW: Self = Self {
@@ -29,22 +36,34 @@ impl Libraries {
             "this build of sayso has no story, and the save has one; turn on SAYSO_STORY",
         ),
         actions: ActionsSlot::NEW,
+        #[cfg(feature = "agents")]
+        stage: stage_slot::StageSlot::NEW,
     };
 
-    pub fn all(&self) -> Outcome<[&dyn AnyLibrary; 2]> {
+    pub fn all(&self) -> Outcome<[&dyn AnyLibrary; COUNT]> {
         #[cfg(feature = "story")]
         let story = self.story.library();
         #[cfg(not(feature = "story"))]
         let story = &self.story;
-        Ok([story, self.actions.library()?])
+        Ok([
+            story,
+            self.actions.library()?,
+            #[cfg(feature = "agents")]
+            self.stage.library(),
+        ])
     }
 
-    pub fn all_mut(&mut self) -> Outcome<[&mut dyn AnyLibrary; 2]> {
+    pub fn all_mut(&mut self) -> Outcome<[&mut dyn AnyLibrary; COUNT]> {
         #[cfg(feature = "story")]
         let story = self.story.library_mut();
         #[cfg(not(feature = "story"))]
         let story = &mut self.story;
-        Ok([story, self.actions.library_mut()?])
+        Ok([
+            story,
+            self.actions.library_mut()?,
+            #[cfg(feature = "agents")]
+            self.stage.library_mut(),
+        ])
     }
 }
 

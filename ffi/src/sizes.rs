@@ -47,6 +47,8 @@ first_ended_in! {
     sayso_director_info.players,
     sayso_action_class.answer,
     sayso_actions_config.reserved,
+    sayso_stage_config.cues,
+    sayso_stage_cue.blends,
 }
 
 // These targets link with `cc`, so they have one, and all of them lay structs out alike.

@@ -2,7 +2,7 @@
 //!
 //! A `&str` does not promise a NUL after it, so none is taken here. Each function takes the thing
 //! that owns the string, and there are three places that those keep it, each with a NUL: a
-//! database's text section, a runtime's tables of names, and a quest's `Text`. What is absent is "".
+//! database's text section, a runtime's tables of names, and a library's stored text. What is absent is "".
 
 use core::ffi::c_char;
 use sayso::{Database, Key, Line, Listener, Location, Moment, Payload, Rule, Runtime, Speaker};
@@ -89,5 +89,24 @@ pub(crate) mod story {
 
     pub fn entry_text(entry: &JournalEntry<'_>) -> Pointer {
         in_place(entry.text)
+    }
+}
+
+#[cfg(feature = "agents")]
+pub(crate) mod stage {
+    use super::{Pointer, in_place};
+    use sayso_agents::stage::{Cue, Field};
+
+    /// The strategy, block, behaviour, role and name.
+    pub fn names(cue: Cue<'_>) -> [Pointer; 5] {
+        [cue.strategy(), cue.block(), cue.behaviour(), cue.role(), cue.name()].map(in_place)
+    }
+
+    /// As [`super::field`], for an item of an action's payload.
+    pub fn field((name, field): (&str, Field<'_>)) -> (Pointer, Pointer) {
+        (
+            in_place(name),
+            if let Field::Text(text) = field { in_place(text) } else { core::ptr::null() },
+        )
     }
 }
