@@ -17,20 +17,20 @@ class Stage {
     explicit Stage(sayso_runtime *runtime) noexcept : runtime_(runtime) {}
 
     // 0 stands for the default.
-    SAYSO_CHECKED sayso_status start(uint32_t performances = 0, uint32_t cues = 0) const noexcept {
+    sayso_status start(uint32_t performances = 0, uint32_t cues = 0) const noexcept {
         auto config = make<sayso_stage_config>();
         config.performances = performances;
         config.cues = cues;
         return sayso_stage_start(runtime_, &config);
     }
-    SAYSO_CHECKED sayso_status update() const noexcept { return sayso_stage_update(runtime_); }
+    sayso_status update() const noexcept { return sayso_stage_update(runtime_); }
     // False when there are no more.
-    SAYSO_CHECKED bool poll(sayso_stage_cue &cue) const noexcept {
+    bool poll(sayso_stage_cue &cue) const noexcept {
         cue = make<sayso_stage_cue>();
         return sayso_stage_poll(runtime_, &cue) == SAYSO_OK;
     }
     // False if the action has no such field. The name must be spelled as in the script.
-    SAYSO_CHECKED bool field(const sayso_stage_cue &cue, const char *name, sayso_field &found) const noexcept {
+    bool field(const sayso_stage_cue &cue, const char *name, sayso_field &found) const noexcept {
         sayso_field fields[16];
         size_t count = 0;
         const bool is_listed = sayso_stage_cue_payload(runtime_, &cue, fields, 16, &count) == SAYSO_OK;
@@ -42,22 +42,21 @@ class Stage {
         }
         return false;
     }
-    SAYSO_CHECKED sayso_status end_action(uint64_t ticket) const noexcept {
+    sayso_status end_action(uint64_t ticket) const noexcept {
         return sayso_stage_end_action(runtime_, ticket);
     }
-    SAYSO_CHECKED sayso_status leave(sayso_speaker speaker) const noexcept {
+    sayso_status leave(sayso_speaker speaker) const noexcept {
         return sayso_stage_leave(runtime_, speaker);
     }
 
-    SAYSO_CHECKED sayso_status perform(const char *strategy, Span<sayso_speaker> cast,
-                                       Performance &begun) const noexcept {
+    sayso_status perform(const char *strategy, Span<sayso_speaker> cast, Performance &begun) const noexcept {
         return sayso_performance_start(runtime_, strategy, cast.data(), cast.size(), &begun.id);
     }
-    SAYSO_CHECKED sayso_status event(Performance performance, sayso_word concept_id, Span<sayso_fact> facts = {},
-                                     uint32_t *outcome = nullptr) const noexcept {
+    sayso_status event(Performance performance, sayso_word concept_id, Span<sayso_fact> facts = {},
+                       uint32_t *outcome = nullptr) const noexcept {
         return sayso_performance_event(runtime_, performance.id, concept_id, facts.data(), facts.size(), outcome);
     }
-    SAYSO_CHECKED sayso_status stop(Performance performance) const noexcept {
+    sayso_status stop(Performance performance) const noexcept {
         return sayso_performance_stop(runtime_, performance.id);
     }
 

@@ -12,13 +12,14 @@ import { conversations } from "./views/conversations.js";
 import { heard } from "./views/heard.js";
 import { search } from "./views/search.js";
 import { story } from "./views/story.js";
+import { tracks } from "./views/tracks.js";
 
 /** @import { Status } from "./api.js" */
 
 const POLL_MS = 400;
 
 const app = new App();
-const views = [timeline, search, conversations, heard, story, actions, changes].map((create) =>
+const views = [timeline, search, conversations, heard, story, actions, tracks, changes].map((create) =>
   create(app),
 );
 const refreshPanel = startPanel(app, byId("panel"));

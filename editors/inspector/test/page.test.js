@@ -291,3 +291,15 @@ scenario("an actor's stack is shown at each change", async (page, _, open) => {
   await page.getByLabel("Actor").fill("bram");
   await shows(page, ".body", "No actor at this moment");
 });
+
+scenario(
+  "a performance's blocks and tracks are drawn over time",
+  async (page, _, open) => {
+    await open("blackout.play");
+    await goTo(page, "Tracks");
+    await page.getByRole("button", { name: "Dark: DarkAgain" }).waitFor();
+    await page.getByRole("button", { name: "lad: say: InTheDark (halted)" }).click();
+    await shows(page, "aside", "Who put the lamp out?");
+  },
+  { example: "piano" },
+);

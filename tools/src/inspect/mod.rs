@@ -6,6 +6,7 @@ mod changes;
 mod index;
 mod params;
 mod recording;
+mod stage;
 mod story;
 mod views;
 

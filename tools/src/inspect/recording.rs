@@ -1,6 +1,7 @@
 //! A log that has been read so far: its index, and the way back to any of its queries.
 
 use super::actions::ActionTracks;
+use super::stage::StageTracks;
 use super::{catalog::Catalog, changes::Changes, index::Index, index::Trace, story::StoryTracks};
 use crate::logs::watch::{Seen, watch};
 use crate::{Failure, Result, facts::Pair};
@@ -18,6 +19,7 @@ pub struct Recording {
     pub index: Index,
     pub story: StoryTracks,
     pub actions: ActionTracks,
+    pub stage: StageTracks,
     pub changes: Changes,
     /// The databases that are not the builds that were recorded.
     pub edited: Vec<String>,
@@ -48,6 +50,7 @@ impl Recording {
             log,
             story: StoryTracks::default(),
             actions: ActionTracks::default(),
+            stage: StageTracks::default(),
             databases,
             index: Index::default(),
             changes: Changes::new(keeps_all),
@@ -97,6 +100,7 @@ impl Recording {
             };
             let first_mark = self.index.marks.len();
             self.index.add_call(replay, self.traces.try_iter(), &step.replayed);
+            self.stage.add_call(replay, &step.sections, self.index.end);
             self.story.add_call(replay, &step.sections, self.index.end);
             self.actions.add_call(&step.sections, self.index.end)?;
             self.changes.add_call(step, replay.runtime(), &self.index, first_mark);

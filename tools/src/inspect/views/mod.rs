@@ -11,6 +11,7 @@ mod search;
 mod status;
 mod story;
 mod timeline;
+mod tracks;
 mod transcript;
 mod why;
 
@@ -37,6 +38,7 @@ const VIEWS: &[(&str, View)] = &[
     ("search", search::answer),
     ("story", story::answer),
     ("timeline", timeline::answer),
+    ("tracks", tracks::answer),
     ("transcript", transcript::answer),
     ("why", why::answer),
 ];

@@ -104,3 +104,22 @@ fn the_story_has_quests_that_no_rule_tests_and_the_directors_pacing() {
     assert_eq!(column(&director["phases"], "label"), json!(["BuildUp", "SustainPeak", "BuildUp"]));
     assert!(director["intensity"][1]["value"].as_f64() > Some(50.0), "{director}");
 }
+
+#[test]
+fn the_tracks_have_each_action_and_go_on_after_a_load() {
+    let project = Project::new();
+    project.write(
+        "main.say",
+        "strategy S { roles a  block Work  branch Duck on Bang  locks out all }
+        behaviour Work { track a { do Dig } }  behaviour Duck { track a { wait 1.25 } }",
+    );
+    let commands = "speaker al\nperform S with al\nwait 1\nsave a.save\nevent Bang\nevent Bang\nwait 2\nload a.save\nwait 1\ndone al";
+    let lanes = &ask(&project.inspect(commands), "tracks")["lanes"];
+    assert_eq!(column(lanes, "name"), json!(["Work", "a: do", "Duck", "a: wait"]));
+    assert_eq!(column(&lanes[2]["spans"], "label"), json!(["Duck", "Duck (locked-out)"]));
+    let digs = ["label", "at", "end"].map(|it| column(&lanes[1]["spans"], it));
+    assert_eq!(
+        digs,
+        [json!(["Dig (halted)", "Dig", "Dig"]), json!([0.0, 2.25, 3.0]), json!([1.0, 3.0, 4.0])]
+    );
+}
