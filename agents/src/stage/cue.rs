@@ -1,14 +1,12 @@
-//! What the game is told, and the same in a log.
+//! What the game is told.
 
 use super::draw::Dice;
 use super::format::{Action, Kind, MAX_ROLES, Name, Value};
 use super::repertoire::Repertoire;
 use super::schedule::Spot;
 use super::state::{ActionTicket, Frame, Performance, Reason, Run};
-use alloc::vec::Vec;
-use sayso::library::Library;
-use sayso::wire::{self, MALFORMED, Reader, Wire, Writer, wire_enum, wire_struct};
-use sayso::{Error, LoggedSection, Time};
+use sayso::wire::{Reader, Wire, Writer, wire_enum, wire_struct};
+use sayso::{Error, Time};
 
 /// What has happened. Each beginning and each start gets exactly one end.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -174,23 +172,19 @@ impl Record {
         let action = behaviour.actions.get(action as usize)?;
         Some(Cue { action: Some((behaviour.role_of(action), action)), ..cue })
     }
-
-    pub fn entry(self, repertoire: &Repertoire) -> impl Wire {
-        Unwritten(self, repertoire)
-    }
 }
 
 /// News of a performance, from [`Stage::poll`](super::Stage::poll). Each name is followed in memory
 /// by a NUL, and is empty where the kind of cue has none.
 #[derive(Clone, Copy)]
 pub struct Cue<'a> {
-    record: Record,
-    strategy: &'a Name,
-    roles: &'a [Name],
+    pub(super) record: Record,
+    pub(super) strategy: &'a Name,
+    pub(super) roles: &'a [Name],
     /// The block and the behaviour.
-    frame: Option<(&'a Name, &'a Name)>,
+    pub(super) frame: Option<(&'a Name, &'a Name)>,
     /// With its role.
-    action: Option<(&'a Name, &'a Action)>,
+    pub(super) action: Option<(&'a Name, &'a Action)>,
 }
 
 fn text(name: Option<&Name>) -> &str {
@@ -303,63 +297,5 @@ impl<'a> Cue<'a> {
             };
             (&**name, field)
         })
-    }
-}
-
-/// A cue from a log, which holds all that it refers to.
-pub struct LoggedCue {
-    record: Record,
-    strategy: Name,
-    roles: Vec<Name>,
-    frame: Option<(Name, Name)>,
-    action: Option<(Name, Action)>,
-}
-
-wire_struct!(LoggedCue { record, strategy, roles, frame, action });
-
-impl LoggedCue {
-    /// `None` if the section is not a stage's entry.
-    pub fn read(section: &LoggedSection) -> Option<Self> {
-        let is_ours = (section.tag, section.version) == (super::Stage::TAG, super::Stage::VERSION);
-        let cue: Self =
-            (is_ours && !section.is_state).then(|| wire::decode(&section.bytes))?.ok()?;
-        cue.action.iter().all(|it| it.1.is_sound()).then_some(cue)
-    }
-
-    /// As the game was told it.
-    pub fn cue(&self) -> Cue<'_> {
-        Cue {
-            record: self.record,
-            strategy: &self.strategy,
-            roles: &self.roles,
-            frame: self.frame.as_ref().map(|(block, behaviour)| (block, behaviour)),
-            action: self.action.as_ref().map(|(role, action)| (role, action)),
-        }
-    }
-}
-
-/// Writes a [`LoggedCue`] without making one, and costs nothing unless a log is kept.
-struct Unwritten<'a>(Record, &'a Repertoire);
-
-fn put_pair(writer: &mut Writer, pair: Option<(&Name, &impl Wire)>) {
-    writer.put(&pair.is_some());
-    if let Some((first, second)) = pair {
-        writer.put(first);
-        writer.put(second);
-    }
-}
-
-impl Wire for Unwritten<'_> {
-    fn write(&self, writer: &mut Writer) {
-        let Some(cue) = self.0.resolve(self.1) else { return };
-        writer.put(&cue.record);
-        writer.put(cue.strategy);
-        writer.put(&self.1.strategy(self.0.strategy).roles);
-        put_pair(writer, cue.frame);
-        put_pair(writer, cue.action);
-    }
-
-    fn read(_: &mut Reader<'_>) -> Result<Self, Error> {
-        Err(MALFORMED)
     }
 }

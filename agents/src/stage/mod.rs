@@ -34,6 +34,7 @@ mod due;
 mod explain;
 #[doc(hidden)]
 pub mod format;
+mod logged;
 mod perform;
 mod repertoire;
 mod saves;
@@ -43,8 +44,9 @@ mod state;
 mod update;
 
 pub use choose::Choice;
-pub use cue::{ActionKind, Cue, CueKind, Field, LoggedCue};
+pub use cue::{ActionKind, Cue, CueKind, Field};
 pub use explain::{ActionReport, BlockReport, Report};
+pub use logged::LoggedCue;
 pub use state::{ActionTicket, Performance, Reason};
 
 use alloc::vec::Vec;

@@ -3,6 +3,7 @@
 //! They are read into drafts, whose names are bound when every file has been read. The result is a
 //! section for `sayso-agents`, and an ordinary rule for each behaviour.
 
+mod casting;
 mod clip;
 mod lower;
 mod repertoire;
