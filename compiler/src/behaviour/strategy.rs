@@ -1,7 +1,7 @@
 //! `strategy`: roles, blocks and branches.
 
 use super::{is_same, refuse_cycle, some, stored, within};
-use crate::model::Role::{Defines, Reads};
+use crate::model::Role::{Defines, Reads, Writes};
 use crate::model::Symbol;
 use crate::reader::{Name, Parsed, Reader, Reported};
 use crate::say::parser::{Keywords, Parser};
@@ -95,7 +95,7 @@ pub fn read(parser: &mut Parser<'_, '_>, name: Name) -> Parsed<Draft> {
         }
         loop {
             let is_reserved = parser.token.is_any(RESERVED);
-            let role = parser.name("a role", Defines(Symbol::Role))?;
+            let role = parser.name("a role", Writes(Symbol::Key))?;
             within(parser.reader, roles.len() + 1, MAX_ROLES, ["a strategy", "roles"], role.at)?;
             if let Some(first) = roles.iter().find(|it| is_same(it, &role)) {
                 return parser.reader.repeated("role", &role.text, role.at, first.at).fail();

@@ -128,7 +128,7 @@ pub fn read(parser: &mut Parser<'_, '_>, name: Name) -> Parsed<Draft> {
 
 /// `count` is that of the behaviour's actions.
 fn track(parser: &mut Parser<'_, '_>, count: &mut usize) -> Parsed<Track> {
-    let role = parser.name("a role", Reads(Symbol::Role))?;
+    let role = parser.name("a role", Reads(Symbol::Key))?;
     let (mut actions, mut is_first) = (vec![Action::halt(role.at)], true);
     let mut count_one = |parser: &mut Parser<'_, '_>, at| {
         *count += 1;
@@ -252,7 +252,7 @@ fn field(parser: &mut Parser<'_, '_>, action: &mut Action) -> Parsed {
     let name = parser.name("a name", Writes(if is_fact { Symbol::Key } else { Symbol::Field }))?;
     parser.advance();
     let value = if parser.eat("{") {
-        let role = parser.name("a role", Reads(Symbol::Role))?;
+        let role = parser.name("a role", Reads(Symbol::Key))?;
         parser.expect("}").map(|()| Field::Role(role))?
     } else if is_fact && !parser.at_number() {
         Field::Value(FieldValue::Text(

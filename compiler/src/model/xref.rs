@@ -76,7 +76,6 @@ pub enum Symbol {
     Strategy,
     /// A behaviour, a category, a block or a branch, which may all share one name.
     Behaviour,
-    Role,
     /// What `as` calls an action.
     Label,
     Clip,

@@ -80,11 +80,11 @@ fn every_name_is_in_the_cross_reference() {
     use {Role::*, Symbol as S};
     #[rustfmt::skip]
     assert_eq!(found, [
-        ("S", Defines(S::Strategy)), ("a", Defines(S::Role)), ("M", Reads(S::Behaviour)),
+        ("S", Defines(S::Strategy)), ("a", Writes(S::Key)), ("M", Reads(S::Behaviour)),
         ("B", Defines(S::Behaviour)), ("M", Reads(S::Behaviour)), ("E", Reads(S::Concept)),
-        ("c", Defines(S::Clip)), ("P", Writes(S::Pose)), ("M", Defines(S::Behaviour)), ("a", Reads(S::Role)),
+        ("c", Defines(S::Clip)), ("P", Writes(S::Pose)), ("M", Defines(S::Behaviour)), ("a", Reads(S::Key)),
         ("c", Reads(S::Clip)), ("L", Defines(S::Label)), ("C", Writes(S::Concept)), ("k", Writes(S::Key)),
-        ("v", Writes(S::Word)), ("D", Writes(S::Word)), ("f", Writes(S::Field)), ("a", Reads(S::Role)),
+        ("v", Writes(S::Word)), ("D", Writes(S::Word)), ("f", Writes(S::Field)), ("a", Reads(S::Key)),
         ("L", Reads(S::Label)),
     ]);
 }
