@@ -29,6 +29,8 @@ fn a_replay_shows_the_tracks_that_were_played() {
     let played = tracks("play --file blackout.play --record b.saylog --format json");
     assert!(played.len() > 80);
     assert_eq!(tracks("replay b.saylog stage/blackout.say --format json"), played);
+    let coverage = folder.run("coverage b.saylog stage/blackout.say").ok();
+    assert!(coverage.starts_with("Heard 7 of 8 rules"), "{coverage}");
 }
 
 #[test]

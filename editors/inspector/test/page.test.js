@@ -297,7 +297,7 @@ scenario(
   async (page, _, open) => {
     await open("blackout.play");
     await goTo(page, "Tracks");
-    await page.getByRole("button", { name: "Dark: DarkAgain" }).waitFor();
+    await page.getByRole("button", { name: "Dark: DarkAgain", exact: true }).waitFor();
     await page.getByRole("button", { name: "lad: say: InTheDark (halted)" }).click();
     await shows(page, "aside", "Who put the lamp out?");
   },

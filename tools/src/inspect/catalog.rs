@@ -2,7 +2,6 @@
 
 use sayso::{Config, Database, Runtime};
 use sayso_kernel::format::{self, GroupFlags, NONE, Tables, TargetKind, TestFlags, TestKind};
-use sayso_story::format::CONCEPT_PREFIX;
 use std::collections::{HashMap, HashSet};
 
 pub struct Rule {
@@ -164,7 +163,7 @@ impl Catalog {
                 ),
             };
             // A quest's encounters are rules too, but nobody wrote them as such.
-            if !name.starts_with(CONCEPT_PREFIX) {
+            if !crate::logs::is_generated(&name) {
                 self.rules.add(id, rule);
             }
         }

@@ -9,8 +9,6 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 
-/// The quest compiler's rules have names that start with this, and no lines.
-const GENERATED: &str = "quest:";
 /// Explaining a silence scores every rule. After so many of one concept, ever fewer are explained.
 const EXPLAINED_IN_FULL: usize = 100;
 const MISSES: usize = 64;
@@ -104,7 +102,7 @@ impl Coverage {
         if !self.listed.insert(runtime.mounts().map(|(_, it)| it.checksum()).collect()) {
             return;
         }
-        for rule in runtime.rules().filter(|rule| !rule.name().starts_with(GENERATED)) {
+        for rule in runtime.rules().filter(|rule| !super::is_generated(rule.name())) {
             self.rules.add(rule.id(), rule.name(), "", rule.location());
         }
         runtime.lines().for_each(|it| self.lines.add(it.id(), it.name(), it.text(), it.location()));

@@ -25,6 +25,13 @@ pub struct Log<'a> {
     pub workspace: &'a dyn Workspace,
 }
 
+/// Whether the compiler made this rule or concept, for a quest or a behaviour. It never speaks.
+pub(crate) fn is_generated(name: &str) -> bool {
+    [sayso_story::format::CONCEPT_PREFIX, sayso_agents::stage::format::RULE_PREFIX]
+        .iter()
+        .any(|prefix| name.starts_with(prefix))
+}
+
 /// Which queries of a log to explain.
 #[derive(Clone, Copy)]
 pub enum Selection {
