@@ -17,7 +17,7 @@ import { clock, count, ticks } from "../format.js";
  */
 
 /** Any other status is red. @type {Record<string, string>} */
-const TONES = { running: "cool", complete: "good", halted: "warm", outro: "plain" };
+const TONES = { running: "cool", complete: "good", halted: "warm", outro: "cool" };
 
 /** @param {App} app @returns {View} */
 export function tracks(app) {

@@ -72,7 +72,7 @@ fn endless(
                     let help = "give it a number of times, or add a branch that has \"halt then drop\" or is an outro";
                     findings
                         .add("never-ends", place, message)
-                        .about(&format!("{strategy} {block} {clip}"))
+                        .about(format!("{strategy} {block} {clip}"))
                         .help(help);
                 }
             }

@@ -163,7 +163,7 @@ impl Catalog {
                 ),
             };
             // A quest's encounters are rules too, but nobody wrote them as such.
-            if !crate::logs::is_generated(&name) {
+            if !crate::logs::is_generated(name) {
                 self.rules.add(id, rule);
             }
         }
