@@ -25,7 +25,7 @@ pub struct Heading {
 /// Whether such a name is defined outside any other definition.
 pub fn is_outermost(symbol: Symbol) -> bool {
     use Symbol::*;
-    !matches!(symbol, Line | Point | Member | Parameter | Word | Speaker | Role | Label)
+    !matches!(symbol, Line | Point | Member | Parameter | Word | Speaker | Label)
 }
 
 impl File {
