@@ -19,7 +19,7 @@ const MOST_BLOCKS: usize = 8;
 /// Nothing is offered where the lines to parse are longer than this.
 const MOST_BYTES: usize = 16 << 10;
 /// What may have to follow a word before the parser knows what kind of name it is.
-const SAY_ENDINGS: &[&str] = &["", "=1", "}", "\"", "}\""];
+const SAY_ENDINGS: &[&str] = &["", "=1", "}", "\"", "}\" fill", " is here"];
 const TXT_ENDINGS: &[&str] = &["", " 1", "\"", "\" 1", ":1\"", ":1 0"];
 
 /// What may be written at a place.

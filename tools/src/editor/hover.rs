@@ -138,7 +138,12 @@ impl View<'_> {
 
     fn of_key(&self, name: &str) -> String {
         let key = fold_key(name);
-        let is_key = |other: &str| other.len().abs_diff(key.len()) <= 1 && fold_key(other) == key;
+        // A derived key, such as `trust for from`, starts with the one that it reads.
+        let is_key = |other: &str| {
+            let other =
+                if name.contains(' ') { other } else { other.split(' ').next().unwrap_or(other) };
+            other.len().abs_diff(key.len()) <= 1 && fold_key(other) == key
+        };
         let writers = self.places("Written by", Role::Writes(Symbol::Key), name);
         let source =
             match self.analysis.models().flat_map(|it| &it.memories).find(|it| is_key(&it.key)) {
@@ -203,7 +208,7 @@ impl View<'_> {
         }
         let group = groups.find(|it| !it.inline && is_meant(&it.name))?;
         let lines = list("Lines", &group.lines, |it| {
-            code(if it.text.is_empty() { &it.name } else { &it.text })
+            code(if it.text.trim().is_empty() { &it.name } else { &it.text })
         });
         Some(format!("**Group** {}{lines}", code(&group.name)))
     }

@@ -19,7 +19,8 @@ fn names(analysis: &Analysis, renames: &[Rename]) -> BTreeSet<(Symbol, String)> 
         let (model, words) = (&part.project.model, vocabulary(&part.project));
         let mut add =
             |symbol, name: &str| _ = names.insert((symbol, renamed(renames, symbol, name)));
-        words.keys.iter().for_each(|it| add(Symbol::Key, it));
+        // One that is derived, as `trust for from` is, follows from its parts.
+        words.keys.iter().filter(|it| !it.contains([' ', '('])).for_each(|it| add(Symbol::Key, it));
         words.concepts.iter().for_each(|it| add(Symbol::Concept, it));
         model.criteria.iter().flat_map(|it| &it.name).for_each(|it| add(Symbol::Criterion, it));
         model.rules.iter().filter(|it| !it.generated).for_each(|it| add(Symbol::Rule, &it.name));
