@@ -150,7 +150,8 @@ fn performances_follow_the_model_and_keep_their_promises() {
     let cases = std::env::var("PROPTEST_CASES").map_or(200, |it| it.parse().unwrap());
     let (extra, mut totals) =
         (build("extra.say", "rule R { concept C  line l \"L\" }", None), [0; 4]);
-    for seed in 0..cases {
+    // The last once resumed a clip from a pose that `check` had not foreseen.
+    for seed in (0..cases).chain([741]) {
         let mut dice = Dice(seed);
         let script = Script::new(&mut dice);
         struct Context<'a>(u64, &'a str);

@@ -288,6 +288,13 @@ impl<'a> Walk<'a, '_> {
             let is_last = on_track().next_back() == Some(at);
             for halted in midway.into_iter().chain(rounds) {
                 for (afterwards, back) in self.react(nesting, halted) {
+                    // What resumes midway is the same clip, whichever others would fit.
+                    if afterwards == Afterwards::Resume
+                        && clip.holds_pose()
+                        && Some(halted) == midway
+                    {
+                        self.judge(behaviour, at, nesting, back, clip, false);
+                    }
                     pending.push(match (afterwards, halted.stance) {
                         (Afterwards::Drop, _) => (next + 1, back, !is_last),
                         // It is blended into, from any pose.

@@ -52,6 +52,18 @@ fn seams_are_found_within_tracks_between_blocks_and_after_branches() {
             "\"jump\" starts from \"Up\", but a can be in \"Desk\", the pose that \"nod\" ends in",
         ),
         ("block M", "M: play talk  play rise", "seam", "can be in the lower half of \"Desk\""),
+        (
+            ONE,
+            "M: play talk or jump / R: play nod or jump  play rise or jump",
+            "seam",
+            "\"talk\" starts from",
+        ),
+        (
+            ONE,
+            "M: play talk or jump / R: halt then restart  play nod or jump  play rise or jump",
+            "",
+            "",
+        ),
         ("block M", "M: play rise 2 times", "seam", "\"rise\" starts from"),
         ("block M  block N", "M: play rise / N: play nod", "seam", "\"nod\" starts from"),
         ("block M  block N", "M: play rise / N: play nod or jump", "", ""),
