@@ -63,6 +63,8 @@ fn a_log_that_is_cut_short_replays_up_to_the_cut() {
     let replayed = folder.run("replay cut.log main.say").ok();
     assert!(replayed.contains("[Ouch]") && replayed.contains("cut short at 25 s"), "{replayed}");
     folder.run("coverage cut.log main.say").fails(0, "cut short");
+    folder.write("zeros.log", [&log[..], &[0; 64]].concat());
+    assert!(folder.run("replay zeros.log main.say").ok().contains("cut short at 25 s"));
     let last = log.len() - 1;
     log[last] ^= 0xff;
     log.extend([1; 8]);

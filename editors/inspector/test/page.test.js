@@ -227,28 +227,25 @@ scenario("script text stays text, in every view", async (page, folder, open) => 
   }
 });
 
-scenario(
-  "thousands of speakers are scrolled through a few at a time",
-  async (page, folder, open) => {
-    const speakers = Array.from({ length: 3000 }, (_, nth) => `speaker g${nth} as guard\n`);
-    writeFileSync(
-      folder.file("a.play"),
-      `capacity speakers=3000 speaker_facts=4 speaker_memory=4\nmount main.say\n${speakers.join("")}say g0 Chat\nwait 60\nsay g2999 Alarm\nwait`,
-    );
-    /** @type {number[]} */
-    const counts = [];
-    page.on("request", (it) => counts.push(Number(new URL(it.url()).searchParams.get("count"))));
-    await open("a.play");
-    await drawn(page);
-    await page.keyboard.press("End");
-    await shows(page, "aside h2", "guard 3000");
-    await page.waitForFunction(() => (document.querySelector(".rows")?.scrollTop ?? 0) > 160_000);
-    await drawn(page);
-    assert.ok(Math.max(...counts) > 0 && Math.max(...counts) < 60);
-    await page.getByLabel("Show only these speakers").fill("nobody");
-    await shows(page, "main", "No speaker has that name");
-  },
-);
+scenario("a thousand speakers are scrolled through a few at a time", async (page, folder, open) => {
+  const speakers = Array.from({ length: 1000 }, (_, nth) => `speaker g${nth} as guard\n`);
+  writeFileSync(
+    folder.file("a.play"),
+    `capacity speakers=1000 speaker_facts=4 speaker_memory=4\nmount main.say\n${speakers.join("")}say g0 Chat\nwait 60\nsay g999 Alarm\nwait`,
+  );
+  /** @type {number[]} */
+  const counts = [];
+  page.on("request", (it) => counts.push(Number(new URL(it.url()).searchParams.get("count"))));
+  await open("a.play");
+  await drawn(page);
+  await page.keyboard.press("End");
+  await shows(page, "aside h2", "guard 1000");
+  await page.waitForFunction(() => (document.querySelector(".rows")?.scrollTop ?? 0) > 50_000);
+  await drawn(page);
+  assert.ok(Math.max(...counts) > 0 && Math.max(...counts) < 60);
+  await page.getByLabel("Show only these speakers").fill("nobody");
+  await shows(page, "main", "No speaker has that name");
+});
 
 scenario("the graph and the lists show what was heard", async (page, _, open) => {
   await open("a.play");

@@ -8,6 +8,9 @@ use std::collections::HashMap;
 /// Each value, from when it began to hold.
 pub type Track<T> = Vec<(Time, T)>;
 
+/// The identities of a quest, and of one of its points or none.
+type Node = (u64, Option<u64>);
+
 fn extend<T: PartialEq>(track: &mut Track<T>, at: Time, value: T) {
     if track.last().is_some_and(|last| last.0 == at) {
         track.pop();
@@ -19,8 +22,8 @@ fn extend<T: PartialEq>(track: &mut Track<T>, at: Time, value: T) {
 
 #[derive(Default)]
 pub struct StoryTracks {
-    /// The status and the count, by the identities of the quest and the point.
-    pub quests: HashMap<(u64, Option<u64>), Track<(Status, u32)>>,
+    /// The status and the count.
+    pub quests: HashMap<Node, Track<(Status, u32)>>,
     /// These hold `None` while no director runs.
     pub phase: Track<Option<String>>,
     pub intensity: Track<Option<f32>>,

@@ -25,7 +25,9 @@ fn said(said: &Said, catalog: &Catalog) -> Value {
 
 pub fn answer(&Request { inspector, recording, .. }: &Request<'_>) -> Result<Value> {
     let (changes, now) = (&recording.changes, recording.catalog());
-    let first = &Catalog::of(&inspector.first_databases);
+    let is_edited = !are_same_builds(&inspector.first_databases, &recording.databases);
+    let first = is_edited.then(|| Catalog::of(&inspector.first_databases));
+    let first = first.as_ref().unwrap_or(now);
     let differences = changes.differences().iter().take(MOST_LISTED).map(|it| {
         json!({
             "was": it.was.map(|at| said(&changes.recorded[at], first)),
@@ -39,7 +41,6 @@ pub fn answer(&Request { inspector, recording, .. }: &Request<'_>) -> Result<Val
         json["was"] = old.text.as_str().into();
         Some(json)
     });
-    let is_edited = !are_same_builds(&inspector.first_databases, &recording.databases);
     Ok(json!({
         "is_edited": is_edited || !recording.edited.is_empty(),
         "count": changes.differences().len(),

@@ -1,9 +1,11 @@
 //! Checkpoints and runs are held to plain replays of random games.
 
 use super::{CAST, Project, ask, column, marks, problems, try_ask};
+use sayso_tools::inspect::{Input, Inspector};
 use sayso_tools::logs::{Log, Selection};
 use sayso_tools::{Event, why::Question};
 use serde_json::{Value, json};
+use std::{fs, path::Path};
 
 #[test]
 fn marks_and_their_explanations_are_those_of_a_replay() {
@@ -37,6 +39,40 @@ fn marks_and_their_explanations_are_those_of_a_replay() {
         }
         assert!(queries > 20);
     }
+}
+
+/// These have beats, conversations, reactions and quests, and one is a log of the first format.
+#[test]
+fn the_samples_are_explained_alike_from_any_checkpoint() {
+    let (root, project) = (Path::new(env!("CARGO_MANIFEST_DIR")).join(".."), Project::new());
+    for folder in ["examples/piano", "examples/story", "cli/tests/fixtures/format-1/session"] {
+        let paths = fs::read_dir(root.join(folder)).unwrap().map(|it| it.unwrap().path());
+        for path in paths.filter(|it| it.is_file()) {
+            project.write(path.file_name().unwrap().to_str().unwrap(), fs::read(&path).unwrap());
+        }
+    }
+    let plays = ["haggle.play", "phone.play", "escalation.play", "dragon.play"];
+    let frozen =
+        (Input::Log("ferry.saylog".into()), vec!["ferry.saydb".into(), "reeds.saydb".into()]);
+    let inputs = plays.map(|it| (Input::Play(it.into()), vec![])).into_iter().chain([frozen]);
+    let mut later_lines = 0;
+    for (input, paths) in inputs {
+        let open = |spacing| {
+            Inspector::open_with_spacing(input.clone(), paths.clone(), project.0.clone(), spacing)
+        };
+        let (plain, checkpointed) = (open(None), open(Some(40)));
+        assert_eq!(problems(&plain), "", "{input:?}");
+        for mark in marks(&plain).as_array().unwrap() {
+            let request = format!("why&mark={}", mark["id"]);
+            let why = ask(&checkpointed, &request);
+            assert_eq!(why, ask(&plain, &request), "{input:?}");
+            if !mark["rule"].is_null() && !why["query"].is_null() {
+                assert_eq!(why["query"]["winner"]["name"], mark["rule"], "{input:?}");
+                later_lines += usize::from(mark["is_later_line"] == true);
+            }
+        }
+    }
+    assert!(later_lines > 3);
 }
 
 #[test]
@@ -100,8 +136,18 @@ fn a_supposed_fact_gives_the_answer_that_the_real_one_would() {
 
 #[test]
 fn no_request_and_no_damage_causes_a_panic() {
-    let views =
-        ["timeline", "find", "why", "rule", "search", "story", "conversations", "heard", "changes"];
+    let views = [
+        "timeline",
+        "transcript",
+        "find",
+        "why",
+        "rule",
+        "search",
+        "story",
+        "conversations",
+        "heard",
+        "changes",
+    ];
     let names = [
         "mark", "from", "to", "at", "pixels", "first", "count", "misses", "fact", "rule", "step",
         "words",

@@ -20,6 +20,8 @@ al silence 8.5-8.5 4.5";
     assert_eq!(rows("timeline"), json!(["Notices", "al", "bea", "guard 1", "guard 2"]));
     assert_eq!(rows("timeline&speaker=GUARD&first=1"), json!(["guard 2"]));
     assert_eq!(rows("timeline&order=lines&first=3"), json!(["guard 2", "bea"]));
+    let listed = ask(&inspector, "transcript&from=1&to=5.5&speaker=a");
+    assert_eq!(column(&listed["marks"], "id"), json!([3, 4, 5]));
     let steps = ["left", "right", "up", "down", "previous", "next", "first", "last"];
     let steps =
         steps.map(|way| ask(&inspector, &format!("find&mark=5&step={way}"))["mark"]["id"].clone());
