@@ -276,7 +276,9 @@ fn one_log_holds_their_states_entries_and_lines_and_replays_without_them() {
     while let Some(step) = replay.step().unwrap() {
         assert_eq!(step.recorded, step.replayed);
         seen.extend(step.replayed.into_iter().map(|line| line.line));
-        seen.extend(step.sections.iter().map(|it| match it.is_state {
+        // The story's own entries are quests' progress, which the inspector's tests read.
+        let sections = step.sections.iter().filter(|it| it.is_state || it.tag != Story::TAG);
+        seen.extend(sections.map(|it| match it.is_state {
             true => format!("{}{}", it.tag.escape_ascii(), it.version),
             false => {
                 format!("{}:{}", it.tag.escape_ascii(), wire::decode::<u64>(&it.bytes).unwrap())
