@@ -19,8 +19,8 @@ import { tracks } from "./views/tracks.js";
 const POLL_MS = 400;
 
 const app = new App();
-const views = [timeline, search, conversations, heard, story, actions, tracks, changes].map((create) =>
-  create(app),
+const views = [timeline, search, conversations, heard, story, actions, tracks, changes].map(
+  (create) => create(app),
 );
 const refreshPanel = startPanel(app, byId("panel"));
 const follow = /** @type {HTMLInputElement} */ (byId("follow"));
