@@ -751,6 +751,22 @@ sayso_status sayso_memory_get(const sayso_runtime *runtime,
                               sayso_key key,
                               sayso_value *value);
 
+// As `sayso_memory_set`, for what a script calls `trust for from`. `index` is a speaker, a word or
+// a number. Each takes one of `sayso_config.marks`. It allocates, once, if no mounted database has
+// had such memory.
+sayso_status sayso_memory_set_for(sayso_runtime *runtime,
+                                  struct sayso_owner owner,
+                                  sayso_value index,
+                                  sayso_fact fact,
+                                  sayso_time expires_after);
+
+// As `sayso_memory_get`, for one index.
+sayso_status sayso_memory_get_for(const sayso_runtime *runtime,
+                                  struct sayso_owner owner,
+                                  sayso_value index,
+                                  sayso_key key,
+                                  sayso_value *value);
+
 // Lists all that an owner remembers, in order of key.
 sayso_status sayso_memory_list(const sayso_runtime *runtime,
                                struct sayso_owner owner,
@@ -1099,7 +1115,7 @@ typedef struct sayso_cue {
     const char *rule_name;
     // The line's id as written.
     const char *line_name;
-    // The words that are spoken.
+    // The words that are spoken, as they are written. `sayso_cue_text` fills in their values.
     const char *text;
     // The line's priority: its rule's, its concept's, or that of the line that it answers.
     int32_t priority;
@@ -1143,6 +1159,14 @@ sayso_status sayso_cue_field(const sayso_runtime *runtime,
                              const struct sayso_cue *cue,
                              const char *name,
                              struct sayso_field *field);
+
+// Writes a cue's text, with any values filled in, on the same terms. If it does not all fit, it is
+// cut between two characters, and `count` is the capacity that it needs. Allocates nothing.
+sayso_status sayso_cue_text(const sayso_runtime *runtime,
+                            const struct sayso_cue *cue,
+                            char *text,
+                            size_t capacity,
+                            size_t *count);
 
 // Lists the fields of a cue's payload, on the same terms.
 sayso_status sayso_cue_payload(const sayso_runtime *runtime,
@@ -1260,6 +1284,9 @@ sayso_status sayso_speaker_abandon_talk(sayso_runtime *runtime, sayso_speaker sp
 
 // A library, such as the action stack, reports something of its own.
 #define SAYSO_NOTICE_LIBRARY 14
+
+// Talk has been interrupted, and will go on when its criteria hold.
+#define SAYSO_NOTICE_KEEPS_PLACE 15
 
 // A query at the moment it is made. It lasts until the callback that was given it returns.
 typedef struct sayso_moment sayso_moment;
@@ -1797,6 +1824,9 @@ sayso_status sayso_why_reason(const struct sayso_why *why,
 
 // Frees an answer. Null does nothing.
 void sayso_why_destroy(struct sayso_why *why);
+
+// ==== Writing a text into the caller's buffer ====
+
 
 // ==== The compiler, for editors and development builds ====
 

@@ -204,6 +204,11 @@ class Runtime : public detail::Owner<sayso_runtime> {
         cue.size = sizeof cue;
         return sayso_poll(*this, &cue) == SAYSO_OK;
     }
+    // A cue's text with any values filled in, in `buffer`. It is cut short if it does not fit.
+    template <size_t N> const char *text(const sayso_cue &cue, char (&buffer)[N]) const noexcept {
+        sayso_cue_text(*this, &cue, buffer, N, nullptr);
+        return buffer;
+    }
     // The text of one field of a cue's payload, or null.
     const char *field_text(const sayso_cue &cue, const char *name) const noexcept {
         sayso_field field{};

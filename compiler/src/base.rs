@@ -1,12 +1,15 @@
 //! Reads back from a database what a mod or region built against it may use.
 
 use crate::model::{
-    Constant, Criterion, CriterionId, Dialect, EnumerationMember, FactWeight, Group, Memory, Model,
-    Place, Score, Test,
+    Constant, Criterion, CriterionId, Derivation, Derived, Dialect, EnumerationMember, FactWeight,
+    Group, Memory, Model, Place, Score, Target, Test, fold_key,
 };
 use sayso_kernel::Database;
 use sayso_kernel::format::dialect::{MAPBASE, SOURCE2};
-use sayso_kernel::format::{self, GroupFlags, KeyFlags, OperandKind, Tables, TestFlags, TestKind};
+use sayso_kernel::format::{
+    self, DerivedFlags, DerivedKind, GroupFlags, KeyFlags, OperandKind, Tables, TargetKind,
+    TestFlags, TestKind,
+};
 use std::ops::Bound;
 
 /// The base's named criteria and groups, memory declarations, enumerations and fact weights, all
@@ -18,7 +21,15 @@ pub fn import(base: &Database) -> Model {
         [SOURCE2] => Some(Dialect::Source2),
         _ => None,
     };
-    let mut model = Model { criteria: criteria(tables), dialect, ..Model::default() };
+    let (criteria, ids) = criteria(tables);
+    let mut model = Model { criteria, dialect, ..Model::default() };
+    for record in tables.extensions.derived.iter().filter(|it| !it.flags.has(DerivedFlags::SPENDS))
+    {
+        let (key, derivation) = (tables.key_name(record.key), derivation(tables, record, &ids));
+        let derived =
+            Derived { key: key.to_owned(), derivation, imported: true, at: Place::default() };
+        model.derived.insert(fold_key(key).into_owned(), derived);
+    }
 
     let is_named = |group: &&format::Group| {
         !group.flags.has(GroupFlags::INLINE) && !group.flags.has(GroupFlags::IMPORTED)
@@ -53,6 +64,24 @@ pub fn import(base: &Database) -> Model {
     model
 }
 
+fn derivation(tables: &Tables<'_>, record: &format::Derived, ids: &[CriterionId]) -> Derivation {
+    let target = |target: format::Target| match target.kind {
+        TargetKind::NAMED => Target::Named(tables.word_name(target.name).to_owned()),
+        TargetKind::FACT => Target::Fact(tables.key_name(target.name).to_owned()),
+        TargetKind::LAST => Target::Last,
+        _ => Target::Issuer,
+    };
+    match record.kind {
+        DerivedKind::HEARS => Derivation::Hears(target(record.owner)),
+        DerivedKind::COUNT => Derivation::Count(ids.get(record.source as usize).copied()),
+        _ => Derivation::Fact {
+            key: tables.key_name(record.source).to_owned(),
+            index: record.flags.has(DerivedFlags::INDEXED).then(|| target(record.index)),
+            owner: record.flags.has(DerivedFlags::OWNED).then(|| target(record.owner)),
+        },
+    }
+}
+
 fn constant(tables: &Tables<'_>, operand: &format::Operand) -> Option<Constant> {
     match operand.kind {
         OperandKind::NUMBER => Some(Constant::Number(f32::from_bits(operand.a))),
@@ -73,12 +102,16 @@ fn members<'a>(tables: &Tables<'a>, record: &format::Criterion) -> &'a [u32] {
     }
 }
 
-/// The named criteria, and the members that they are made of.
-fn criteria(tables: &Tables<'_>) -> Vec<Criterion> {
+/// The named criteria and those of counts, with the members that they are made of; and the id of each
+/// by its position in the base.
+fn criteria(tables: &Tables<'_>) -> (Vec<Criterion>, Vec<CriterionId>) {
     let records = tables.rules.criteria;
     let mut is_named = vec![false; records.len()];
     tables.rules.named_criteria.iter().for_each(|&at| is_named[at as usize] = true);
     let mut kept = is_named.clone();
+    for count in tables.extensions.derived.iter().filter(|it| it.kind == DerivedKind::COUNT) {
+        kept.get_mut(count.source as usize).into_iter().for_each(|kept| *kept = true);
+    }
     for (at, record) in records.iter().enumerate().rev() {
         if kept[at] {
             members(tables, record).iter().for_each(|&member| kept[member as usize] = true);
@@ -98,7 +131,7 @@ fn criteria(tables: &Tables<'_>) -> Vec<Criterion> {
             at: Place::default(),
         });
     }
-    criteria
+    (criteria, ids)
 }
 
 fn test(tables: &Tables<'_>, record: &format::Criterion, ids: &[CriterionId]) -> Test {

@@ -145,7 +145,7 @@ impl<'a> Naive<'a> {
     }
 
     /// What a criterion scores, or `None` if it fails.
-    fn criterion(&self, id: usize, query: &Query) -> Option<Billionths> {
+    pub fn criterion(&self, id: usize, query: &Query) -> Option<Billionths> {
         let Criterion { test, weight, .. } = &self.model.criteria[id];
         let weight = Billionths::from(weight.thousandths());
         let mut members = test.members().iter().map(|&member| self.criterion(member, query));

@@ -19,7 +19,8 @@ int main() {
         runtime.advance(5 * SAYSO_SECOND);
         for (sayso_cue cue; runtime.poll(cue);) {
             if (cue.kind == SAYSO_CUE_STARTED) {
-                std::printf("%s: %s\n", runtime.word_name(cue.speaker_name), cue.text);
+                char text[256];
+                std::printf("%s: %s\n", runtime.word_name(cue.speaker_name), runtime.text(cue, text));
             }
         }
     }

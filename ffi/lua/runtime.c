@@ -310,6 +310,15 @@ static int advance(lua_State *L) {
     return 0;
 }
 
+static void push_text(lua_State *L, sl_runtime *self, const sayso_cue *cue) {
+    size_t size = 0;
+    sl_check(L, sayso_cue_text(self->runtime, cue, NULL, 0, &size));
+    luaL_Buffer buffer;
+    char *text = luaL_buffinitsize(L, &buffer, size);
+    sl_check(L, sayso_cue_text(self->runtime, cue, text, size, NULL));
+    luaL_pushresultsize(&buffer, size - 1);
+}
+
 static void set_text(lua_State *L, const char *field, const char *text) {
     lua_pushstring(L, text);
     lua_setfield(L, -2, field);
@@ -348,7 +357,8 @@ static int push_next_cue(lua_State *L) {
     set_text(L, "reason", reasons[cue.stop_reason]);
     set_text(L, "rule", cue.rule_name);
     set_text(L, "line", cue.line_name);
-    set_text(L, "text", cue.text);
+    push_text(L, self, &cue);
+    lua_setfield(L, -2, "text");
     sl_check(L, sayso_word_name(self->runtime, cue.concept_id, &name));
     set_text(L, "concept", name);
     sl_check(L, sayso_word_name(self->runtime, cue.speaker_name, &name));

@@ -1,5 +1,6 @@
 //! Cues, with their payloads and listeners.
 
+use crate::characters::Characters;
 use crate::guard::{Outcome, read, write};
 use crate::pointers::{GrowableOut, List, Out, growable, text};
 use crate::status::Fault;
@@ -67,7 +68,7 @@ pub struct sayso_cue {
     pub rule_name: *const c_char,
     /// The line's id as written.
     pub line_name: *const c_char,
-    /// The words that are spoken.
+    /// The words that are spoken, as they are written. `sayso_cue_text` fills in their values.
     pub text: *const c_char,
     /// The line's priority: its rule's, its concept's, or that of the line that it answers.
     pub priority: i32,
@@ -206,6 +207,21 @@ pub unsafe extern "C" fn sayso_cue_field(
         let found =
             recall(runtime, cue)?.payload().find(|field| field.0.eq_ignore_ascii_case(name));
         out.set(found.ok_or(Fault::NONE)?.into())
+    })
+}
+
+/// Writes a cue's text, with any values filled in, on the same terms. If it does not all fit, it is
+/// cut between two characters, and `count` is the capacity that it needs. Allocates nothing.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sayso_cue_text(
+    runtime: *const sayso_runtime,
+    cue: *const sayso_cue,
+    text: *mut c_char,
+    capacity: usize,
+    count: *mut usize,
+) -> sayso_status {
+    read(runtime, |runtime| {
+        Characters::new(text, capacity, count)?.fill(&recall(runtime, cue)?.filled_text())
     })
 }
 

@@ -8,6 +8,7 @@ use crate::{
     SAYSO_NEVER, sayso_fact, sayso_key, sayso_runtime, sayso_status, sayso_time, sayso_value,
 };
 use bytemuck::cast;
+use sayso::Value;
 use sayso::{Error, Key, Mount, Owner, Speaker};
 
 /// Seen in every query. Rules know the world's memory by keys that start with `world.`.
@@ -114,6 +115,39 @@ pub unsafe extern "C" fn sayso_memory_get(
 ) -> sayso_status {
     read(runtime, |runtime| {
         Out::required(value)?.set(cast(runtime.recall(owner.to_owner()?, Key(key))?))
+    })
+}
+
+/// As `sayso_memory_set`, for what a script calls `trust for from`. `index` is a speaker, a word or
+/// a number. Each takes one of `sayso_config.marks`. It allocates, once, if no mounted database has
+/// had such memory.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sayso_memory_set_for(
+    runtime: *mut sayso_runtime,
+    owner: sayso_owner,
+    index: sayso_value,
+    fact: sayso_fact,
+    expires_after: sayso_time,
+) -> sayso_status {
+    write(runtime, |runtime| {
+        let (index, lasts) =
+            (cast::<_, Value>(index), (expires_after != SAYSO_NEVER).then_some(expires_after));
+        Ok(runtime.remember_for(owner.to_owner()?, index, cast(fact), lasts)?)
+    })
+}
+
+/// As `sayso_memory_get`, for one index.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sayso_memory_get_for(
+    runtime: *const sayso_runtime,
+    owner: sayso_owner,
+    index: sayso_value,
+    key: sayso_key,
+    value: *mut sayso_value,
+) -> sayso_status {
+    read(runtime, |runtime| {
+        let (out, index) = (Out::required(value)?, cast::<_, Value>(index));
+        out.set(cast(runtime.recall_for(owner.to_owner()?, index, Key(key))?))
     })
 }
 

@@ -51,6 +51,8 @@ pub const SAYSO_NOTICE_RECORDING_STOPPED: u32 = 12;
 pub const SAYSO_NOTICE_OTHER_BUILD: u32 = 13;
 /// A library, such as the action stack, reports something of its own.
 pub const SAYSO_NOTICE_LIBRARY: u32 = 14;
+/// Talk has been interrupted, and will go on when its criteria hold.
+pub const SAYSO_NOTICE_KEEPS_PLACE: u32 = 15;
 
 /// A query at the moment it is made. It lasts until the callback that was given it returns.
 pub struct sayso_moment<'a> {
@@ -178,6 +180,7 @@ impl Host for Callbacks {
             Notice::LineClash { .. } => SAYSO_NOTICE_LINE_CLASH,
             Notice::RecordingStopped(_) => SAYSO_NOTICE_RECORDING_STOPPED,
             Notice::OtherBuild(_) => SAYSO_NOTICE_OTHER_BUILD,
+            Notice::KeepsPlace(_) => SAYSO_NOTICE_KEEPS_PLACE,
             Notice::Library(_) => SAYSO_NOTICE_LIBRARY,
             _ => 0,
         };
@@ -186,7 +189,7 @@ impl Host for Callbacks {
                 reason: UnsaidReason::Full(_) | UnsaidReason::Limit(_) | UnsaidReason::NoVoice(_),
                 ..
             } => SAYSO_LOG_WARNING,
-            Notice::Unsaid { .. } => SAYSO_LOG_INFO,
+            Notice::Unsaid { .. } | Notice::KeepsPlace(_) => SAYSO_LOG_INFO,
             _ => SAYSO_LOG_WARNING,
         };
         match self.0.notice {

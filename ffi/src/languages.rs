@@ -1,16 +1,15 @@
 //! Languages: translated subtitles and voices.
 
+use crate::characters::Characters;
 use crate::guard::{Outcome, call, read};
 use crate::hooks::check_allocator;
-use crate::pointers::{GrowableOut, Out, array, check_room, growable, optional_text};
-use crate::pointers::{required, text, try_box, uninit_array};
+use crate::pointers::{GrowableOut, Out, array, growable, optional_text};
+use crate::pointers::{required, text, try_box};
 use crate::status::Fault;
 use crate::{SAYSO_NEVER, SAYSO_OPEN_COPY, sayso_cue, sayso_runtime};
 use crate::{sayso_speaker, sayso_status, sayso_time};
 use alloc::boxed::Box;
 use core::ffi::{c_char, c_void};
-use core::fmt::{self, Write};
-use core::mem::MaybeUninit;
 use sayso::language::{Languages, Pack, Subject, Text};
 use sayso::{AlignedBytes, Cue, Error, Line, Runtime, Speaker};
 
@@ -156,51 +155,17 @@ pub unsafe extern "C" fn sayso_languages_set_voice(
     call(|| Ok(exclusive(languages)?.set_voice(text(tags)?)?))
 }
 
-/// The caller's array of characters. It keeps as many whole ones as fit before a NUL.
-struct Characters<'a> {
-    room: &'a mut [MaybeUninit<u8>],
-    kept: usize,
-    needed: usize,
-    count: Out<usize>,
-}
-
-impl Write for Characters<'_> {
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        let left = if self.kept == self.needed {
-            self.room.len().saturating_sub(self.kept + 1)
-        } else {
-            0
-        };
-        let fits = (0..=left.min(text.len())).rfind(|&end| text.is_char_boundary(end)).unwrap_or(0);
-        let places = self.room.iter_mut().skip(self.kept);
-        places
-            .zip(text.bytes().take(fits).chain([0]))
-            .for_each(|(place, byte)| _ = place.write(byte));
-        (self.kept, self.needed) = (self.kept + fits, self.needed.saturating_add(text.len()));
-        Ok(())
-    }
-}
-
-impl Characters<'_> {
-    unsafe fn new(first: *mut c_char, capacity: usize, count: *mut usize) -> Outcome<Self> {
-        let (room, count) =
-            (uninit_array(first.cast(), capacity)?, Out::optional(count)?.emptied());
-        room.first_mut().map(|first| first.write(0));
-        Ok(Self { room, kept: 0, needed: 0, count })
-    }
-
-    fn fill(
-        mut self,
-        text: Option<Text<'_>>,
-        runtime: &Runtime,
-        cue: Option<Cue<'_>>,
-        listener: sayso_speaker,
-    ) -> Outcome {
-        let listener = (listener != 0).then(|| Speaker::from_bits(listener));
-        _ = text.map(|text| write!(self, "{}", text.display(runtime, cue, listener)));
-        let first = if self.room.is_empty() { core::ptr::null() } else { self.room.as_ptr() };
-        self.count.set(self.needed.saturating_add(1))?;
-        check_room(first, self.room.len(), self.needed.saturating_add(1))
+fn fill(
+    out: Characters<'_>,
+    text: Option<Text<'_>>,
+    runtime: &Runtime,
+    cue: Option<Cue<'_>>,
+    listener: sayso_speaker,
+) -> Outcome {
+    let listener = (listener != 0).then(|| Speaker::from_bits(listener));
+    match text {
+        Some(text) => out.fill(&text.display(runtime, cue, listener)),
+        None => out.fill(&""),
     }
 }
 
@@ -239,7 +204,7 @@ pub unsafe extern "C" fn sayso_cue_subtitle(
         let (out, languages) =
             (Characters::new(subtitle, capacity, count)?, &required(languages)?.0);
         let (line, cue) = line_of(runtime, cue)?;
-        out.fill(Some(languages.line_text(line)), runtime, cue, listener)
+        fill(out, Some(languages.line_text(line)), runtime, cue, listener)
     })
 }
 
@@ -267,7 +232,7 @@ pub unsafe extern "C" fn sayso_cue_voice(
             duration: voice.duration.unwrap_or(SAYSO_NEVER),
             point_of_no_return: voice.point_of_no_return.map_or(-1.0, f64::from),
         })?;
-        audio.fill(voice.audio, runtime, cue, listener)
+        fill(audio, voice.audio, runtime, cue, listener)
     })
 }
 
@@ -296,6 +261,6 @@ pub unsafe extern "C" fn sayso_languages_string(
         };
         // `name` and `source` may be in the array, so they are read first.
         let found = required(languages)?.0.string(subject).ok_or(Fault::NONE)?;
-        Characters::new(translation, capacity, count)?.fill(Some(found), runtime, None, listener)
+        fill(Characters::new(translation, capacity, count)?, Some(found), runtime, None, listener)
     })
 }

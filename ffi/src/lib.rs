@@ -64,6 +64,7 @@ mod explain;
 
 mod why;
 
+mod characters;
 mod compile;
 
 mod story;

@@ -46,6 +46,8 @@ add_program(languages languages.c sayso::sayso)
 add_program(why why.c sayso::sayso)
 sayso_add_database(world.saydb SOURCE world.say)
 add_program(world "world.c;world.saydb" sayso::sayso)
+sayso_add_database(derived.saydb SOURCE derived.say)
+add_program(derived "derived.c;derived.saydb" sayso::sayso)
 add_program(refusals refusals.c sayso::sayso)
 
 add_program(story story.c sayso::sayso)

@@ -70,6 +70,7 @@ impl Database {
             lines: LineView::read(&file)?,
             source: SourceView::read(&file)?,
             dialect: format::dialect::DialectView::read_if_built(&file)?,
+            extensions: format::ExtensionView::read(&file)?,
         };
         let index = IndexView::read(&file)?;
         if !trusted {

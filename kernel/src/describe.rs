@@ -33,25 +33,35 @@ pub type Test<'a, Id> = (Form<'a, Id>, bool);
 pub fn describe<'a, Id: Copy>(
     criterion: Id,
     per_list: usize,
+    is_derived: &dyn Fn(&str) -> bool,
     test_of: &dyn Fn(Id) -> Test<'a, Id>,
 ) -> String {
-    try_describe(criterion, per_list, &|id| Ok(test_of(id))).expect("out of memory")
+    try_describe(criterion, per_list, is_derived, &|id| Ok(test_of(id))).expect("out of memory")
 }
 
-/// Each list ends in `…` after `per_list` items, and all of them do after 256 in total.
+/// Each list ends in `…` after `per_list` items, and all of them do after 256 in total. A key that
+/// `is_derived` is already as a script spells it.
 pub fn try_describe<'a, Id: Copy>(
     criterion: Id,
     per_list: usize,
+    is_derived: &dyn Fn(&str) -> bool,
     test_of: &dyn Fn(Id) -> Result<Test<'a, Id>, TryReserveError>,
 ) -> Result<String, TryReserveError> {
-    let printer =
-        Printer { criterion, test_of, per_list, room: Cell::new(256), refusal: Cell::new(None) };
+    let printer = Printer {
+        criterion,
+        is_derived,
+        test_of,
+        per_list,
+        room: Cell::new(256),
+        refusal: Cell::new(None),
+    };
     let text = display(&printer);
     printer.refusal.take().map_or(text, Err)
 }
 
 struct Printer<'f, 'a, Id> {
     criterion: Id,
+    is_derived: &'f dyn Fn(&str) -> bool,
     test_of: &'f dyn Fn(Id) -> Result<Test<'a, Id>, TryReserveError>,
     per_list: usize,
     room: Cell<usize>,
@@ -82,24 +92,32 @@ impl<Id: Copy> Printer<'_, '_, Id> {
             Form::All(members) => composite(&members, " and "),
             Form::Name(name) => write!(f, "{not}{name}"),
             Form::Compare(key, relation, other) => {
-                write!(f, "{}{}{{{}}}", Quoted(key), relation.sign(), Quoted(other))
+                write!(f, "{}{}{{{}}}", self.key(key), relation.sign(), self.key(other))
             }
             Form::Pattern(..) | Form::Bits(..) if !crate::DIALECTS => Ok(()),
             Form::Pattern(key, pattern) => {
-                write!(f, "{} is {not}like {}", Quoted(key), Quoted(pattern))
+                write!(f, "{} is {not}like {}", self.key(key), Quoted(pattern))
             }
             Form::Bits(key, mask) => {
-                write!(f, "{} has {} bit of {mask}", Quoted(key), if negated { "no" } else { "a" })
+                write!(
+                    f,
+                    "{} has {} bit of {mask}",
+                    self.key(key),
+                    if negated { "no" } else { "a" }
+                )
             }
             Form::Words(key, words) if words.is_empty() => {
-                write!(f, "{} is {}", Quoted(key), if negated { "present" } else { "missing" })
+                write!(f, "{} is {}", self.key(key), if negated { "present" } else { "missing" })
             }
             Form::Words(key, words) => {
-                write!(f, "{}{equals}", Quoted(key))?;
+                write!(f, "{}{equals}", self.key(key))?;
                 self.join(f, words.len(), "|", &|f, at| Quoted(words[at]).fmt(f))
             }
+            Form::Range(key, ..) if (self.is_derived)(key) && key.ends_with(" is here") => {
+                write!(f, "{}{not}here", key.trim_end_matches("here"))
+            }
             Form::Range(key, (low, above), (high, below)) => {
-                let (key, a, b) = (Quoted(key), Number(low), Number(high));
+                let (key, a, b) = (self.key(key), Number(low), Number(high));
                 let [from, to] = [above, below].map(|excluded| if excluded { "" } else { "=" });
                 match (above || below, low == f32::NEG_INFINITY, high == f32::INFINITY) {
                     (false, ..) if low == high => write!(f, "{key}{equals}{a}"),
@@ -110,6 +128,10 @@ impl<Id: Copy> Printer<'_, '_, Id> {
                 }
             }
         }
+    }
+
+    fn key<'k>(&self, name: &'k str) -> KeyName<'k> {
+        KeyName { name, is_derived: (self.is_derived)(name) }
     }
 
     fn join(
@@ -127,6 +149,17 @@ impl<Id: Copy> Printer<'_, '_, Id> {
             item(f, at)?;
         }
         Ok(())
+    }
+}
+
+struct KeyName<'a> {
+    name: &'a str,
+    is_derived: bool,
+}
+
+impl Display for KeyName<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        if self.is_derived { f.write_str(self.name) } else { Quoted(self.name).fmt(f) }
     }
 }
 

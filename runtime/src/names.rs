@@ -23,8 +23,10 @@ pub(crate) mod keys {
     pub const CONVERSATION: Key = Key(8);
     pub const FROM_KNOWN_AS: Key = Key(9);
     pub const SUBJECT_KNOWN_AS: Key = Key(10);
+    /// Holds a `Talk`. It is no fact of the writer's or the game's.
+    pub const TALK: Key = Key(11);
 
-    pub const NAMES: [&str; 10] = [
+    pub const NAMES: [&str; 11] = [
         "concept",
         "who",
         "from",
@@ -35,6 +37,7 @@ pub(crate) mod keys {
         "conversation",
         "from.knownAs",
         "subject.knownAs",
+        "(kept talk)",
     ];
 }
 

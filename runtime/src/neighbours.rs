@@ -132,4 +132,9 @@ impl Neighbours {
     pub fn namesakes(&self, name: Word) -> impl Iterator<Item = u32> + Clone {
         self.by_name.iter(key(name.0, false))
     }
+
+    /// Likewise for those who are parked.
+    pub fn parked_namesakes(&self, name: Word) -> impl Iterator<Item = u32> {
+        self.by_name.iter(key(name.0, true))
+    }
 }

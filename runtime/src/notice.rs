@@ -13,6 +13,8 @@ pub enum Notice<'a> {
     FollowupLoop(&'a str),
     /// An interrupted beat, or a request that waited, on this concept ran out of time.
     Lapsed(&'a str),
+    /// Talk has been interrupted at this concept, and will go on when its criteria hold.
+    KeepsPlace(&'a str),
     /// A database copied a definition from its base, which has since changed or dropped it.
     StaleCopy {
         /// The name of the database that holds the copy.
@@ -184,6 +186,7 @@ impl fmt::Display for Notice<'_> {
             Self::FollowupLoop(concept) => {
                 write!(f, "a followup loop with no delay was stopped at \"{concept}\"")
             }
+            Self::KeepsPlace(concept) => write!(f, "the talk keeps its place at \"{concept}\""),
             Self::Lapsed(concept) => write!(f, "\"{concept}\" lapsed before its turn came"),
             Self::StaleCopy { database, definition } => write!(
                 f,

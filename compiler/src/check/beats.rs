@@ -11,7 +11,9 @@ const DEFAULT_DURATION: Time = 2 * SECOND;
 const CHARACTERS_A_SECOND: Time = 15;
 
 pub fn check(context: &Context<'_>, findings: &mut Findings<'_>) {
-    for (id, rule) in context.rules().filter(|(_, rule)| rule.beat.is_some()) {
+    for (id, rule) in
+        context.rules().filter(|(_, rule)| rule.beat.is_some() && rule.keeps_place.is_none())
+    {
         let Some(&group) = rule.groups.first() else { continue };
         let lines = &context.model.groups[group].lines;
         let marked = lines.iter().position(|line| line.options.point_of_no_return.is_some());

@@ -90,6 +90,7 @@ pub const CODES: &[Code] = &[
     code("overlong", Warning, "a text or translation past its length limit"),
     code("missing-translation", Warning, "a text with no translation"),
     code("missing-id", Warning, "lines of a draft, which cannot be built"),
+    code("not-for-each", Warning, "memory that was meant to be kept for each, and is not"),
     code("never-written", Warning, "memory that rules test and never write"),
     code("written-twice", Warning, "a write-back that the same rule overwrites"),
     code("late-point-of-no-return", Warning, "a point of no return over 1.5 s into its beat"),

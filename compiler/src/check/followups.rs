@@ -29,7 +29,7 @@ pub fn raised<'m>(survey: &Survey<'m>) -> Vec<(&'m str, Place, RuleId)> {
     let mut raised: Vec<_> =
         followups.map(|f| (&*f.followup.concept, f.followup.at, f.rule)).collect();
     for (id, rule) in survey.model.rules.iter().enumerate() {
-        let rejoin = rule.beat.as_ref().and_then(|beat| beat.rejoin.as_deref());
+        let rejoin = rule.rejoin().map(String::as_str);
         raised.extend(rejoin.map(|concept| (concept, rule.at, id)));
         for action in &rule.actions {
             if let ActionKind::Stimulus(concept) = &action.kind {

@@ -97,14 +97,18 @@ pub fn check(context: &Context<'_>, findings: &mut Findings<'_>) {
         group.lines.iter().all(|line| line.group.is_some() || !line.followups.is_empty())
     };
     let always_goes_on: Vec<_> = model.groups.iter().map(always_goes_on).collect();
+    let cooling = model.concepts.iter().filter(|concept| concept.cooldown.is_some());
+    let cooling: AHashSet<_> =
+        cooling.filter_map(|concept| survey.words.find(&concept.name)).collect();
 
     for rules in rules_in_loops(&graph, model.rules.len()) {
         let writes = rules.iter().flat_map(|&id| &model.rules[id].writes);
-        let mut changing: AHashSet<_> = writes.map(|write| fold_key(&write.key)).collect();
+        let source = |key| model.source_key(key).map(fold_key);
+        let mut changing: AHashSet<_> = writes.filter_map(|write| source(&write.key)).collect();
         changing.insert("randomnum".into());
         let may_end = |rule: &Rule| {
             let changes = |&id: &usize| {
-                model.criteria[id].test.keys().any(|key| changing.contains(&fold_key(key)))
+                model.criteria[id].test.keys().filter_map(source).any(|key| changing.contains(&key))
             };
             let goes_on = rule.beat.is_some()
                 || !rule.followups.is_empty()
@@ -113,7 +117,13 @@ pub fn check(context: &Context<'_>, findings: &mut Findings<'_>) {
                 || !survey.is_always_eligible(rule)
                 || survey.plain_tests(rule).is_none_or(|tests| tests.iter().any(changes))
         };
-        rules.iter().filter(|&&id| may_end(&model.rules[id])).for_each(|&id| graph.cut(id));
+        let cools = |id: RuleId| {
+            survey.concepts[id].iter().flat_map(|it| it.iter()).any(|it| cooling.contains(it))
+        };
+        rules
+            .iter()
+            .filter(|&&id| cools(id) || may_end(&model.rules[id]))
+            .for_each(|&id| graph.cut(id));
     }
 
     rules_in_loops(&graph, model.rules.len())

@@ -12,6 +12,7 @@ mod choices;
 mod clashes;
 mod codes;
 mod dead_rules;
+mod derived;
 mod findings;
 mod flags;
 mod followups;
@@ -160,6 +161,7 @@ pub fn check(project: &Project, options: &Options, check_options: &CheckOptions)
     writes::check(&context, &mut findings);
     memory::check(&context, &mut findings);
     stuck_memory::check(&context, &mut findings);
+    derived::check(&context, &mut findings);
     flags::check(&context, &mut findings);
     spelling::check(&context, &mut findings);
     words::check(&context, &mut findings);

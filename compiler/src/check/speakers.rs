@@ -2,7 +2,7 @@
 
 use super::typo::is_slip;
 use super::{Context, Findings, and_others, quoted};
-use crate::model::{Language, Line, Place, Target, Voices, fold_word};
+use crate::model::{Derivation, Language, Line, Place, Target, Voices, fold_word};
 use crate::suggest::Suggester;
 use crate::survey::RuleId;
 use ahash::{AHashMap, AHashSet};
@@ -32,6 +32,8 @@ enum Role<'m> {
     Speaks(&'m Line),
     IsAskedFor(&'m str),
     InAction,
+    /// In this derived key.
+    InKey(&'m str),
 }
 
 impl<'m> Mention<'m> {
@@ -63,6 +65,7 @@ pub fn check(context: &Context<'_>, findings: &mut Findings<'_>) {
                 format!("the beat of rule {rule} ends before its line {}", quoted(&line.name))
             }
             Role::IsAskedFor(concept) => format!("rule {rule} asks nobody for {}", quoted(concept)),
+            Role::InKey(key) => format!("{} in rule {rule} is about nobody", quoted(key)),
             Role::InAction => format!("this action of rule {rule} leaves them out"),
         };
         let others = and_others(mentions.len(), "place");
@@ -105,6 +108,18 @@ fn mentions<'m>(context: &Context<'m>) -> Mentions<'m> {
         }
         for action in &rule.actions {
             action.targets().iter().for_each(|whom| add(whom, action.at, id, Role::InAction));
+        }
+    }
+    let model = context.model;
+    for (criterion, uses) in model.criteria.iter().zip(&context.survey.criterion_uses) {
+        let Some(rule) = uses.first_rule.filter(|_| !criterion.imported) else { continue };
+        for key in criterion.test.keys() {
+            // What follows "for" may be any word, such as a squad's name.
+            if let Some(Derivation::Hears(whom) | Derivation::Fact { owner: Some(whom), .. }) =
+                model.derivation(key)
+            {
+                add(whom, criterion.at, rule, Role::InKey(key));
+            }
         }
     }
     for issued in context.survey.followups() {

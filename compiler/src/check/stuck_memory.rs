@@ -23,14 +23,21 @@ pub fn check(context: &Context<'_>, findings: &mut Findings<'_>) {
     }
     let mut playable: Vec<_> = (0..waits.len()).filter(|&id| waits[id] == 0).collect();
     while let Some(id) = playable.pop() {
-        let freed = model.rules[id].writes.iter().filter_map(|it| stuck.remove(&fold_key(&it.key)));
+        let freed = model.rules[id]
+            .writes
+            .iter()
+            .filter_map(|it| stuck.remove(&fold_key(model.source_key(&it.key)?)));
         for waiting in freed.flat_map(|(_, waiting)| waiting) {
             waits[waiting] -= 1;
             playable.extend((waits[waiting] == 0).then_some(waiting));
         }
     }
     for (id, rule) in context.rules().filter(|&(id, _)| waits[id] > 0) {
-        let writes_stuck = rule.writes.iter().any(|it| stuck.contains_key(&fold_key(&it.key)));
+        let writes_stuck = rule
+            .writes
+            .iter()
+            .filter_map(|it| model.source_key(&it.key))
+            .any(|key| stuck.contains_key(&fold_key(key)));
         let failing = failing_at_first(context, rule, &stuck);
         // A rule that contradicts itself has been reported already.
         if writes_stuck && super::dead_rules::why_it_never_matches(context, rule).is_ok() {
@@ -63,7 +70,8 @@ fn failing_at_first<'m>(
     stuck: &Stuck<'m>,
 ) -> Vec<(CriterionId, &'m Memory)> {
     let failing = context.logic.required_tests(rule).into_iter().filter_map(|(id, condition)| {
-        let &(memory, _) = stuck.get(&fold_key(context.model.criteria[id].test.key()?))?;
+        let key = context.model.source_key(context.model.criteria[id].test.key()?)?;
+        let &(memory, _) = stuck.get(&fold_key(key))?;
         let passes = match &memory.default {
             None => condition.values.has_missing(),
             Some(Constant::Number(number)) => condition.values.has_number(*number),

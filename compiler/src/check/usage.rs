@@ -1,6 +1,8 @@
 //! Where each key and word is used, and how.
 
-use crate::model::{Constant, Dialect, FieldValue, Followup, Operand, Place, Target};
+use crate::model::{
+    Constant, Derivation, Dialect, FieldValue, Followup, Model, Operand, Place, Target,
+};
 use crate::survey::{Interner, NameId, RuleId, Survey, Uses};
 use ahash::AHashMap;
 use sayso_agents::stage::format::RULE_PREFIX;
@@ -56,7 +58,9 @@ impl Name<'_> {
     }
 }
 
+/// A derived key counts as the key that it comes from.
 pub struct Usage<'m> {
+    model: &'m Model,
     key_ids: Interner<'m>,
     word_ids: Interner<'m>,
     pub keys: Vec<Name<'m>>,
@@ -77,7 +81,8 @@ impl<'m> Usage<'m> {
     pub fn new(survey: &Survey<'m>) -> Self {
         let (key_ids, word_ids) = (Interner::of_keys(), Interner::of_words());
         let (keys, words, word_positions) = Default::default();
-        let mut usage = Self { key_ids, word_ids, keys, words, word_positions };
+        let mut usage =
+            Self { model: survey.model, key_ids, word_ids, keys, words, word_positions };
         usage.add_criteria(survey);
         (0..survey.model.rules.len()).for_each(|id| usage.add_rule(survey, id));
         survey.followups().for_each(|issued| usage.add_followup(issued.followup, issued.rule));
@@ -92,6 +97,13 @@ impl<'m> Usage<'m> {
                 }
             }
         }
+        for concept in &survey.model.concepts {
+            if let Some(Target::Fact(key)) =
+                concept.cooldown.as_ref().and_then(|it| it.1.index.as_ref())
+            {
+                usage.add(key, [], Access::Read, concept.at, Uses::by(None));
+            }
+        }
         for (concept, at, rule) in super::followups::raised(survey) {
             usage.add("concept", [concept], Access::Carried, at, Uses::by(Some(rule)));
         }
@@ -99,7 +111,7 @@ impl<'m> Usage<'m> {
     }
 
     pub fn key_id(&self, key: &str) -> Option<NameId> {
-        self.key_ids.find(key)
+        self.key_ids.find(self.model.source_key(key)?)
     }
 
     pub fn key(&self, key: &str) -> Name<'m> {
@@ -150,6 +162,7 @@ impl<'m> Usage<'m> {
                 self.add_value(key, write.op.operand(), Access::Written, write.at, id);
             }
         }
+        rule.indexes().for_each(|index| self.add_target(index, rule.at, id));
         for action in &rule.actions {
             action.targets().iter().for_each(|target| self.add_target(target, action.at, id));
         }
@@ -202,6 +215,15 @@ impl<'m> Usage<'m> {
             Access::Written => name.written.add(at, uses),
             Access::Carried => name.carried.add(at, uses),
         };
+        for target in self.model.derivation(key).into_iter().flat_map(Derivation::targets) {
+            // A quoted key may be spelled like a derived one.
+            if let Target::Fact(key) = target
+                && self.model.derivation(key).is_none()
+            {
+                self.add(key, [], Access::Read, at, uses);
+            }
+        }
+        let Some(key) = self.model.source_key(key) else { return };
         let id = self.key_ids.add(key);
         if id == self.keys.len() {
             self.keys.push(Name { spelling: key, ..Name::default() });

@@ -2,12 +2,14 @@
 
 use super::{Context, Findings, quoted};
 use crate::model::{Group, Language, Line, Score};
+use crate::survey::RuleId;
 
 /// A line that is this many times lighter than another was meant to be rare, not just to come late.
 const RARE: i64 = 4;
 
 pub fn check(context: &Context<'_>, findings: &mut Findings<'_>) {
     for (group, facts) in context.model.groups.iter().zip(&context.survey.groups) {
+        facts.first_rule.into_iter().for_each(|rule| check_rare(group, rule, findings));
         let Some(rule) = facts.first_rule.filter(|_| deals_rounds(group)) else { continue };
         let lines = || group.lines.iter().filter(|line| goes_by_weight(line));
         let (Some(lightest), Some(heaviest)) =
@@ -40,6 +42,32 @@ pub fn check(context: &Context<'_>, findings: &mut Findings<'_>) {
     }
 }
 
+/// `rare` needs other lines to be heard in its place.
+fn check_rare(group: &Group, rule: RuleId, findings: &mut Findings<'_>) {
+    let Some(line) = group.lines.iter().find(|line| line.options.rare) else { return };
+    let (harm, help) = if group.sequential {
+        (
+            "comes up in its turn",
+            "a sequential group has no rare lines; move it out, or drop \"sequential\"",
+        )
+    } else if group.lines.iter().all(|line| line.options.rare) {
+        (
+            "has no other line beside it, so the rest of the time nothing is said",
+            "to make a whole rule rare, so that another answers in its place, write \"chance 5%\" in it",
+        )
+    } else if group.no_repeat {
+        (
+            "outlasts the group's one round, after which its rule wins and mostly says nothing",
+            "give it a rule of its own, with \"chance 5%\" and \"once\"",
+        )
+    } else {
+        return;
+    };
+    let name = quoted(&line.name);
+    let finding = findings.add("not-rare", line.at, format!("the rare line {name} {harm}"));
+    finding.about(format!("{} {name}", group.name)).rule(rule).help(help);
+}
+
 fn advice(language: Language, group: &Group, weight: i64, other: i64) -> String {
     let repeats = if language == Language::Txt { "permitrepeats" } else { "permit repeats" };
     if group.sequential {
@@ -48,7 +76,10 @@ fn advice(language: Language, group: &Group, weight: i64, other: i64) -> String 
     let odds = match weight < other {
         true => {
             let percent = (weight * 100 / other).max(weight.min(1));
-            format!("write \"odds {percent}\" in its place, or ")
+            let is_plain = language != Language::Txt && percent > 0;
+            let option =
+                if is_plain { format!("rare {percent}%") } else { format!("odds {percent}") };
+            format!("write \"{option}\" in its place, or ")
         }
         false => String::new(),
     };

@@ -1,21 +1,30 @@
 //! The criterion table, and the concepts that the rules can answer.
 
 use super::{Emitter, place};
-use crate::model::{Criterion, CriterionId, Model, Restrictions, Test, stored_bound};
+use crate::model::{Criterion, CriterionId, Derivation, Model, Restrictions, Test, stored_bound};
 use ahash::AHashMap;
 use sayso_kernel::format::{
     self, MAX_COMPOSITE_DEPTH, MAX_COMPOSITE_TESTS, NONE, OperandKind, TestFlags, TestKind,
 };
 
-/// Those that a rule uses, and those that a mod could.
+/// Those that a rule, a line or a count uses, and those that a mod could.
 fn kept_criteria(model: &Model) -> Vec<bool> {
     let mut kept: Vec<_> = model.criteria.iter().map(|c| c.name.is_some() && !c.imported).collect();
-    for &criterion in model.rules.iter().flat_map(|rule| &rule.criteria) {
+    let lines = model.groups.iter().flat_map(|group| &group.lines);
+    let counted = model.counted_criteria().filter(|(derived, _)| !derived.imported);
+    let others = lines.filter_map(|line| line.options.condition).chain(counted.map(|it| it.1));
+    for criterion in model.rules.iter().flat_map(|rule| &rule.criteria).copied().chain(others) {
         kept[criterion] = true;
     }
-    for (id, criterion) in model.criteria.iter().enumerate().rev() {
-        if kept[id] {
-            criterion.test.members().iter().for_each(|&member| kept[member] = true);
+    // A count from the base comes with a criterion that tests it, and holds no other count.
+    for _ in 0..1 + usize::from(model.counted_criteria().any(|(derived, _)| derived.imported)) {
+        for (id, Criterion { test, .. }) in model.criteria.iter().enumerate().rev() {
+            let derivations = test.keys().filter_map(|key| model.derivation(key));
+            let counted = derivations
+                .filter_map(|it| if let Derivation::Count(id) = it { *id } else { None });
+            if kept[id] {
+                test.members().iter().copied().chain(counted).for_each(|used| kept[used] = true);
+            }
         }
     }
     kept

@@ -7,8 +7,8 @@ use crate::model::{
     Field, FieldValue, Group, GroupId, Language, Line, LineOptions, Model, PointOfNoReturn, Score,
 };
 use sayso_kernel::format::{
-    self, GroupFlags, LineFlags, MAX_GROUP_DEPTH, MAX_PAYLOAD_FACTS, NONE, OperandKind, PointKind,
-    Span, Wide,
+    self, Condition, GroupFlags, LineFlags, MAX_GROUP_DEPTH, MAX_PAYLOAD_FACTS, MAX_WEIGHT, NONE,
+    OperandKind, PointKind, Span, Wide,
 };
 use sayso_kernel::identity::{of_inline_group, of_name};
 
@@ -85,10 +85,16 @@ impl<'m> Emitter<'m> {
         let lines = Span { start: self.lines.lines.len() as u32, len: group.lines.len() as u32 };
         for line in &group.lines {
             let record = self.line(line, line_ids.claim(identities::of_line(line, id)));
+            self.extensions.conditions.extend(line.options.condition.map(|id| Condition {
+                line: self.lines.lines.len() as u32,
+                criterion: self.criterion_positions[id],
+            }));
             self.lines.lines.push(record);
             self.source.lines.push(place(line.at));
         }
-        let may_bar = group.lines.iter().any(|line| line.options.once_each || line.group.is_some());
+        let may_bar = group.lines.iter().any(|Line { options, group, .. }| {
+            options.once_each || options.condition.is_some() || group.is_some()
+        });
         let flags = GroupFlags::default()
             .with(GroupFlags::PERMIT_REPEATS, group.permit_repeats)
             .with(GroupFlags::SEQUENTIAL, group.sequential)
@@ -144,6 +150,9 @@ impl<'m> Emitter<'m> {
         let LineOptions {
             weight,
             odds,
+            rare,
+            condition,
+            filled,
             first,
             last,
             once_each,
@@ -159,6 +168,8 @@ impl<'m> Emitter<'m> {
             ref by,
         } = line.options;
         let at = line.at;
+        // A rare line outweighs the rest, so its odds alone say how often it is heard.
+        let usual_weight = if rare { Score::from_thousandths(MAX_WEIGHT) } else { Score::ONE };
         let (point_kind, point) = match point_of_no_return {
             None => (PointKind::ELSEWHERE, 0),
             Some(PointOfNoReturn::Time(time)) => (PointKind::TIME, time),
@@ -175,10 +186,12 @@ impl<'m> Emitter<'m> {
                 .with(LineFlags::RESPEAK, respeak.is_some())
                 .with(LineFlags::DURATION, duration.is_some())
                 .with(LineFlags::PASSING, passing)
-                .with(LineFlags::NO_WRITES, no_writes)
+                .with(LineFlags::CONDITIONAL, condition.is_some())
+                .with(LineFlags::FILLED, filled)
                 .with(LineFlags::TIMED, timed)
-                .with(LineFlags::CUTS_IN, cuts_in),
-            weight: self.limits.weight(weight.unwrap_or(Score::ONE), at),
+                .with(LineFlags::CUTS_IN, cuts_in)
+                .with(LineFlags::NO_WRITES, no_writes),
+            weight: self.limits.weight(weight.filter(|_| !rare).unwrap_or(usual_weight), at),
             odds: odds.unwrap_or(100).into(),
             predelay: self.limits.interval(predelay, at),
             delay: self.limits.interval(delay, at),

@@ -2,6 +2,7 @@
 
 mod criteria;
 mod dialect;
+mod extensions;
 pub(crate) mod fingerprint;
 mod identities;
 mod limits;
@@ -18,8 +19,8 @@ use pool::Pool;
 use sayso_kernel::container::{self, Section};
 use sayso_kernel::format::dialect::DialectTables;
 use sayso_kernel::format::{
-    self, Excess, LineTables, NameTables, RuleTables, SourceTables, Tables, TextTables, VoiceLimit,
-    VoiceScope,
+    self, Excess, ExtensionTables, LineTables, NameTables, RuleTables, SourceTables, Tables,
+    TextTables, VoiceLimit, VoiceScope,
 };
 use sayso_kernel::index::IndexTables;
 
@@ -33,6 +34,7 @@ pub fn emit(model: &Model, options: &Options) -> Result<Vec<u8>, Vec<Diagnostic>
     emitter.rules(&rule_ids);
     emitter.concepts();
     emitter.voice_limits();
+    emitter.extensions();
     emitter.definitions();
     emitter.names.tables.answered_concepts = emitter.answered_concepts();
     emitter.check_name_counts();
@@ -53,6 +55,7 @@ struct Emitter<'m> {
     rules: RuleTables,
     lines: LineTables,
     source: SourceTables,
+    extensions: ExtensionTables,
     voices: Vec<VoiceLimit>,
     /// By position in the model. `NONE` for what was left out.
     criterion_positions: Vec<u32>,
@@ -78,6 +81,7 @@ impl<'m> Emitter<'m> {
             rules: RuleTables::default(),
             lines: LineTables::default(),
             source: SourceTables::default(),
+            extensions: ExtensionTables::default(),
             voices: Vec::new(),
             criterion_positions: Vec::new(),
             group_positions: Vec::new(),
@@ -138,6 +142,7 @@ impl<'m> Emitter<'m> {
             lines: self.lines.view(),
             source: source.map(SourceTables::view).unwrap_or_default(),
             dialect: dialect.as_ref().map(DialectTables::view).unwrap_or_default(),
+            extensions: self.extensions.view(),
         };
         if let Some(excess) = format::excess(&tables).expect("the compiler has memory") {
             return Err(Some(excess));
@@ -148,7 +153,11 @@ impl<'m> Emitter<'m> {
         let dialect = dialect.map(|tables| tables.to_bytes().ok_or(None)).transpose()?;
         let extra = extra
             .chain(dialect.iter().map(|it| (DialectTables::TAG, DialectTables::VERSION, &it[..])));
-        let plain: Vec<_> = extra.chain((!self.voices.is_empty()).then_some(voices)).collect();
+        let mut plain: Vec<_> = extra.chain((!self.voices.is_empty()).then_some(voices)).collect();
+        let extensions = self.extensions.to_bytes().ok_or(None)?;
+        if !self.extensions.view().is_empty() {
+            plain.push((ExtensionTables::TAG, ExtensionTables::VERSION, &extensions));
+        }
         assemble(&plain, &index, &text, &names, &self.rules, &self.lines, source).ok_or(None)
     }
 }
@@ -163,13 +172,10 @@ fn assemble(
     lines: &LineTables,
     source: Option<&SourceTables>,
 ) -> Option<Vec<u8>> {
-    // An earlier release would pass over the dialect's section.
-    let has_dialect = plain.iter().any(|section| section.0 == DialectTables::TAG);
-    let rule_version = rule_version(rules).max(1 + u32::from(has_dialect));
     let mut archives = vec![
         (IndexTables::TAG, IndexTables::VERSION, index.to_bytes()?),
         (NameTables::TAG, NameTables::VERSION, names.to_bytes()?),
-        (RuleTables::TAG, rule_version, rules.to_bytes()?),
+        (RuleTables::TAG, rule_version(rules, plain), rules.to_bytes()?),
         (LineTables::TAG, LineTables::VERSION, lines.to_bytes()?),
         (TextTables::TAG, TextTables::VERSION, text.to_bytes()?),
     ];
@@ -183,8 +189,11 @@ fn assemble(
 }
 
 /// The earliest that can say all of `rules`, so that a release refuses only what it would misread.
-fn rule_version(rules: &RuleTables) -> u32 {
-    let is_new = rules.criteria.iter().any(|criterion| criterion.kind().is_deferred());
+fn rule_version(rules: &RuleTables, others: &[([u8; 4], u32, &[u8])]) -> u32 {
+    // An earlier release would pass over these sections.
+    let is_needed = |tag| [ExtensionTables::TAG, DialectTables::TAG].contains(tag);
+    let is_new = rules.criteria.iter().any(|criterion| criterion.kind().is_deferred())
+        || others.iter().any(|section| is_needed(&section.0));
     if is_new { RuleTables::VERSION } else { 1 }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Emitter, in_order_of_id, place};
 use crate::model::{
-    ActionKind, Followup, Guard, Language, Place, Policy, Rule, Scope, Score, Target, Test,
+    ActionKind, Followup, Guard, Language, Place, Policy, Rule, Scope, Score, Target, Test, Time,
     WhenBusy, Write, WriteOp,
 };
 use ahash::AHashSet;
@@ -14,6 +14,11 @@ use std::slice;
 
 /// A chance of 1, in millionths.
 const CERTAIN: u32 = 1_000_000;
+
+/// One for each value of a fact is kept as a write instead.
+fn plain_cooldown(rule: &Rule) -> Option<(Time, Scope)> {
+    rule.cooldown.as_ref().filter(|it| it.1.index.is_none()).map(|it| (it.0, it.1.scope))
+}
 
 impl<'m> Emitter<'m> {
     pub(super) fn rules(&mut self, ids: &[u64]) {
@@ -40,10 +45,16 @@ impl<'m> Emitter<'m> {
         let repeats_group = rule.groups.len() > 1
             && file.is_some_and(|file| file.language == Language::Txt)
             && AHashSet::from_iter(&rule.groups).len() < rule.groups.len();
+        let spendings = self.spending_writes(rule);
         let flags = RuleFlags::default()
-            .with(RuleFlags::ONCE, rule.once == Some(Scope::Everyone))
-            .with(RuleFlags::ONCE_EACH, rule.once == Some(Scope::EachSpeaker))
-            .with(RuleFlags::COOLDOWN_EACH, matches!(rule.cooldown, Some((_, Scope::EachSpeaker))))
+            .with(RuleFlags::ONCE, rule.once == Some(Scope::Everyone.into()))
+            .with(RuleFlags::ONCE_EACH, rule.once == Some(Scope::EachSpeaker.into()))
+            .with(
+                RuleFlags::COOLDOWN_EACH,
+                plain_cooldown(rule).is_some_and(|it| it.1 == Scope::EachSpeaker),
+            )
+            .with(RuleFlags::SPENT_BY_VALUE, !spendings.is_empty())
+            .with(RuleFlags::KEEPS_PLACE, rule.keeps_place.is_some())
             .with(RuleFlags::SHARES_NAME, id != of_name(&rule.name))
             .with(RuleFlags::REPLACES, rule.replaces)
             .with(RuleFlags::REPEATS_GROUP, repeats_group)
@@ -52,7 +63,8 @@ impl<'m> Emitter<'m> {
         let criteria: Vec<_> = rule.criteria.iter().map(|&c| self.criterion_positions[c]).collect();
         let groups: Vec<_> = rule.groups.iter().map(|&g| self.group_positions[g]).collect();
         self.limits.effects(rule.writes.len(), "writes to memory", rule.at);
-        let writes: Vec<_> = rule.writes.iter().map(|write| self.write(write, rule)).collect();
+        let writes: Vec<_> =
+            rule.writes.iter().map(|it| self.write(it, rule)).chain(spendings).collect();
         let options = self.rule_options(rule);
         format::Rule {
             id: Wide::new(id),
@@ -67,16 +79,16 @@ impl<'m> Emitter<'m> {
 
     fn rule_options(&mut self, rule: &'m Rule) -> format::RuleOptions {
         let actions: Vec<_> = rule.actions.iter().map(|action| self.action(&action.kind)).collect();
-        let beat = rule.beat.as_ref();
+        let resuming = rule.keeps_place.as_ref().or(rule.beat.as_ref());
         format::RuleOptions {
             forced_score: self.limits.weight(rule.forced_score.unwrap_or(Score::ZERO), rule.at),
-            cooldown: self.limits.time(rule.cooldown.map_or(0, |(time, _)| time), rule.at),
+            cooldown: self.limits.time(plain_cooldown(rule).map_or(0, |(time, _)| time), rule.at),
             miss_chance: CERTAIN.saturating_sub(rule.chance.unwrap_or(CERTAIN)),
             policy: self.policy(&rule.policy, rule.at),
             actions: self.actions.span(&actions),
             followups: self.followups(&rule.followups),
-            rejoin: self.word_or_none(beat.and_then(|beat| beat.rejoin.as_ref())),
-            lapse: self.limits.time(beat.map_or(0, |beat| beat.lapse), rule.at),
+            rejoin: self.word_or_none(rule.rejoin()),
+            lapse: self.limits.time(resuming.map_or(0, |it| it.lapse), rule.at),
         }
     }
 
@@ -123,6 +135,7 @@ impl<'m> Emitter<'m> {
             flags: WriteFlags::default()
                 .with(WriteFlags::WORLD, write.to_world)
                 .with(WriteFlags::WHOLE, write.whole)
+                .with(WriteFlags::KEYED, self.model.derivation(&write.key).is_some())
                 .with(WriteFlags::SQUAD, rule.to_squad && !write.to_world)
                 .with(WriteFlags::ENEMY, rule.to_enemy && !write.to_world),
             value: value.map(|value| self.names.operand(value)).unwrap_or_default(),
@@ -204,10 +217,15 @@ impl<'m> Emitter<'m> {
                 ),
                 None => (NONE, NONE, 0),
             };
+            let cooldown = concept.cooldown.as_ref().filter(|it| it.0 > 0);
+            cooldown
+                .into_iter()
+                .for_each(|it| self.concept_cooldown(&concept.name, it, concept.at));
             let record = format::Concept {
                 word: self.names.word(&concept.name),
                 flags: ConceptFlags::default()
                     .with(ConceptFlags::REACTION, concept.reaction.is_some())
+                    .with(ConceptFlags::COOLS, cooldown.is_some())
                     .with(ConceptFlags::HELD, concept.hold.is_some()),
                 policy: self.policy(&concept.policy, concept.at),
                 reaction: self.limits.interval(concept.reaction, concept.at),

@@ -210,7 +210,7 @@ impl Writer<'_> {
             booking.actor.clone(),
             line.name.clone(),
             text,
-            self.script.situation(part.rule),
+            self.script.situation(part),
             self.script.answers(part, |line| {
                 Some(self.translated?.get(&*fold_word(&line.name))?.variants().pop()?.1)
             }),

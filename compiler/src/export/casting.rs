@@ -2,8 +2,10 @@
 
 use super::cast::Role;
 use super::{Budget, ExportError};
-use crate::model::{ActionKind, Language, Model, Target, Test, fold_key, fold_word};
-use crate::survey::{NameId, RuleId, Survey};
+use crate::model::{
+    ActionKind, Criterion, CriterionId, Language, Line, Model, Target, Test, fold_key, fold_word,
+};
+use crate::survey::{MAX_EXPANSION, NameId, RuleId, Survey};
 use ahash::{AHashMap, AHashSet};
 use sayso_kernel::number::whole_decimal;
 use std::ops::RangeBounds;
@@ -26,6 +28,8 @@ pub struct Casting<'m> {
     pub performers: Vec<Vec<Performer<'m>>>,
     /// For each role, its `who`, or else its first word.
     pub speakers: Vec<&'m str>,
+    /// For each role, whether each criterion passes, if that can be told.
+    verdicts: Vec<Vec<Option<bool>>>,
 }
 
 impl<'m> Casting<'m> {
@@ -103,44 +107,74 @@ impl<'m> Casting<'m> {
             budget.spend(all.len() * size_of::<Performer<'_>>())?;
             performers.push(all);
         }
-        Ok(Self { survey, performers, speakers })
+        Ok(Self { survey, performers, speakers, verdicts })
+    }
+
+    /// Whether a line's `if` lets this performer say it.
+    pub fn may_say(&self, performer: Performer<'_>, line: &Line) -> bool {
+        let (model, Some(id)) = (self.survey.model, line.options.condition) else { return true };
+        let verdict = match (performer.role, performer.speaker.filter(|&it| it != ANYONE)) {
+            (Some(role), _) => self.verdicts[role][id],
+            (None, Some(name)) if self.survey.sizes[id] <= MAX_EXPANSION => {
+                let is_name = |key: &str| fold_key(key) == fold_key(self.survey.speaker_key);
+                verdict_of(model, id, &|key| is_name(key).then_some(Some(name)))
+            }
+            _ => None,
+        };
+        verdict != Some(false)
     }
 }
 
 /// Whether each criterion passes, if that can be told. `fact` gives `Some(None)` for a key whose
 /// value is none of those tested for, and `None` for one that may hold anything.
 fn judge<'v>(model: &Model, fact: impl Fn(&str) -> Option<Option<&'v str>>) -> Vec<Option<bool>> {
-    let mut verdicts: Vec<Option<bool>> = Vec::with_capacity(model.criteria.len());
+    let mut verdicts = Vec::with_capacity(model.criteria.len());
     for criterion in &model.criteria {
-        // One member with the verdict `decisive` settles it, as do all with the other.
-        let combine = |decisive: bool| {
-            let mut members = criterion.test.members().iter().map(|&member| verdicts[member]);
-            let is_settled = members.clone().any(|verdict| verdict == Some(decisive));
-            if is_settled {
-                Some(decisive)
-            } else {
-                members.all(|it| it.is_some()).then_some(!decisive)
-            }
-        };
-        verdicts.push(match (&criterion.test, criterion.test.key().and_then(&fact)) {
-            (Test::Word { words, negated, .. }, Some(Some(value))) => {
-                Some(words.iter().any(|word| word.eq_ignore_ascii_case(value)) != *negated)
-            }
-            (Test::Number { low, high, negated, .. }, Some(Some(value))) => {
-                whole_decimal(value).map(|number| (*low, *high).contains(&number) != *negated)
-            }
-            (
-                Test::Word { negated: false, if_missing: false, .. }
-                | Test::Number { negated: false, if_missing: false, .. },
-                Some(None),
-            ) => Some(false),
-            (Test::Sum(_), _) => combine(true),
-            (Test::Any { negated, .. }, _) => combine(true).map(|it| it != *negated),
-            (Test::All { negated, .. }, _) => combine(false).map(|it| it != *negated),
-            _ => None,
-        });
+        verdicts.push(verdict(criterion, &fact, &|member| verdicts[member]));
     }
     verdicts
+}
+
+type Facts<'f, 'v> = &'f dyn Fn(&str) -> Option<Option<&'v str>>;
+
+/// As [`judge`], for one small criterion.
+fn verdict_of(model: &Model, id: CriterionId, fact: Facts<'_, '_>) -> Option<bool> {
+    verdict(&model.criteria[id], fact, &|member| verdict_of(model, member, fact))
+}
+
+fn verdict(
+    criterion: &Criterion,
+    fact: Facts<'_, '_>,
+    of_member: &dyn Fn(CriterionId) -> Option<bool>,
+) -> Option<bool> {
+    // One member with the verdict `decisive` settles it, as do all with the other.
+    let combine = |decisive: bool| {
+        let mut so_far = Some(!decisive);
+        for verdict in criterion.test.members().iter().map(|&member| of_member(member)) {
+            if verdict == Some(decisive) {
+                return verdict;
+            }
+            so_far = so_far.and(verdict);
+        }
+        so_far
+    };
+    match (&criterion.test, criterion.test.key().and_then(fact)) {
+        (Test::Word { words, negated, .. }, Some(Some(value))) => {
+            Some(words.iter().any(|word| word.eq_ignore_ascii_case(value)) != *negated)
+        }
+        (Test::Number { low, high, negated, .. }, Some(Some(value))) => {
+            whole_decimal(value).map(|number| (*low, *high).contains(&number) != *negated)
+        }
+        (
+            Test::Word { negated: false, if_missing: false, .. }
+            | Test::Number { negated: false, if_missing: false, .. },
+            Some(None),
+        ) => Some(false),
+        (Test::Sum(_), _) => combine(true),
+        (Test::Any { negated, .. }, _) => combine(true).map(|it| it != *negated),
+        (Test::All { negated, .. }, _) => combine(false).map(|it| it != *negated),
+        _ => None,
+    }
 }
 
 /// The concepts that only followups raise, and only on speakers whom they name, with those names.
@@ -175,7 +209,7 @@ fn asked_of<'m>(survey: &Survey<'m>) -> AHashMap<NameId, Vec<&'m str>> {
     open.extend(leads_to.keys());
     let sent =
         model.schema.iter().filter(|it| fold_key(&it.key) == "concept").flat_map(|it| it.words());
-    let rejoins = model.rules.iter().filter_map(|rule| rule.beat.as_ref()?.rejoin.as_ref());
+    let rejoins = model.rules.iter().filter_map(|rule| rule.rejoin());
     let stimuli =
         model.rules.iter().flat_map(|rule| &rule.actions).filter_map(|it| match &it.kind {
             ActionKind::Stimulus(concept) => Some(concept),

@@ -43,9 +43,11 @@ impl<'m> Script<'m> {
                 while let Some(&group) = groups.pop() {
                     budget.spend(0)?;
                     if visited.insert((group, performer)) {
-                        let lines = &survey.model.groups[group].lines;
+                        let lines = survey.model.groups[group].lines.iter();
+                        let lines =
+                            Vec::from_iter(lines.filter(|it| casting.may_say(performer, it)));
                         groups.extend(lines.iter().rev().filter_map(|line| line.group.as_ref()));
-                        script.add_lines(lines, id, performer, budget)?;
+                        script.add_lines(&lines, id, performer, budget)?;
                     }
                 }
                 // A rule's own followups come after any of its lines, or the last of its beat.
@@ -64,14 +66,14 @@ impl<'m> Script<'m> {
 
     fn add_lines(
         &mut self,
-        lines: &'m [Line],
+        lines: &[&'m Line],
         rule: RuleId,
         performer: Performer<'m>,
         budget: &mut Budget,
     ) -> Result<(), ExportError> {
         let is_beat = self.survey.model.rules[rule].beat.is_some();
         let mut after = None;
-        for line in lines.iter().filter(|line| line.group.is_none()) {
+        for &line in lines.iter().filter(|line| line.group.is_none()) {
             budget.spend(0)?;
             let (speaker, role) = match &line.options.by {
                 None | Some(Target::Issuer) => (performer.speaker, performer.role),
@@ -141,7 +143,7 @@ impl<'m> Script<'m> {
     }
 
     /// `OnHit, when Hurt, map=circus`
-    pub fn situation(&self, rule: RuleId) -> String {
+    pub fn situation(&self, &Part { rule, line, .. }: &Part<'_>) -> String {
         let Survey { model, words, concepts, speaker_key, .. } = self.survey;
         let concept = concepts[rule].as_ref().map_or("anything".to_owned(), |concepts| {
             concepts.iter().map(|&concept| words.name(concept)).collect::<Vec<_>>().join(" or ")
@@ -155,7 +157,7 @@ impl<'m> Script<'m> {
         let criteria =
             model.rules[rule].criteria.iter().take(MAX_CRITERIA).filter(|id| !is_told(id));
         let required = criteria.filter(|&&id| model.criteria[id].required);
-        let named = required
+        let named = (required.chain(&line.options.condition))
             .map(|&id| model.criteria[id].name.clone().unwrap_or_else(|| describe(model, id)));
         match named.collect::<Vec<_>>().join(", ") {
             criteria if criteria.is_empty() => concept,

@@ -58,7 +58,7 @@ pub fn catalog(project: &Project, limit: Option<u32>) -> Result<Catalog, ExportE
         speakers.dedup();
         let context = Context {
             speaker: speakers.join(", "),
-            situation: parts.first().map(|it| script.situation(it.rule)).unwrap_or_default(),
+            situation: parts.first().map(|it| script.situation(it)).unwrap_or_default(),
             answers: parts.first().map(|it| script.answers(it, |_| None)).unwrap_or_default(),
             note: line.production().note.clone().unwrap_or_default(),
             limit: line.production().limit.or(limit),

@@ -58,6 +58,14 @@ pub fn vocabulary(project: &Project) -> Vocabulary {
             .flat_map(|block| &block.events)
             .for_each(|event| names.concept(event));
     }
+    let cooldowns = model.concepts.iter().filter_map(|it| it.cooldown.as_ref()?.1.index.as_ref());
+    cooldowns.for_each(|index| names.target(index));
+    for derived in model.derived.values() {
+        // The game gives only what it is worked out from.
+        names.keys.remove(&*fold_key(&derived.key));
+        model.source_key(&derived.key).into_iter().for_each(|key| names.key(key));
+        derived.derivation.targets().for_each(|target| names.target(target));
+    }
     let [keys, words, concepts] =
         [names.keys, names.words, names.concepts].map(|list| list.into_values().collect());
     Vocabulary { keys, words, concepts }
@@ -131,7 +139,8 @@ impl Names {
 
     fn rule(&mut self, rule: &Rule) {
         rule.followups.iter().for_each(|followup| self.followup(followup));
-        rule.beat.iter().flat_map(|beat| &beat.rejoin).for_each(|concept| self.concept(concept));
+        rule.rejoin().into_iter().for_each(|concept| self.concept(concept));
+        rule.indexes().for_each(|index| self.target(index));
         for write in &rule.writes {
             self.key(&write.key);
             if let Some(value) = write.op.operand() {

@@ -4,6 +4,7 @@
 //! Times are microseconds.
 
 mod criterion;
+mod derived;
 mod response;
 mod restriction;
 mod rule;
@@ -12,6 +13,7 @@ mod xref;
 
 pub use crate::options::Dialect;
 pub use criterion::*;
+pub use derived::*;
 pub use response::*;
 pub(crate) use restriction::Restrictions;
 pub use rule::*;
@@ -40,6 +42,8 @@ pub struct Model {
     pub concepts: Vec<Concept>,
     pub voice_limits: Vec<VoiceLimit>,
     pub memories: Vec<Memory>,
+    /// By folded key.
+    pub derived: std::collections::BTreeMap<String, Derived>,
     pub enumerations: Vec<EnumerationMember>,
     /// Keys whose facts weigh other than 1.
     pub fact_weights: Vec<FactWeight>,

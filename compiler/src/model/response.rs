@@ -1,6 +1,6 @@
 //! Groups, lines and followups.
 
-use super::{Place, Score, Time};
+use super::{CriterionId, Place, Score, Time};
 
 /// A position in [`Model::groups`](super::Model::groups).
 pub type GroupId = usize;
@@ -85,6 +85,12 @@ pub struct LineOptions {
     pub weight: Option<Score>,
     /// Percent. 100 unless given.
     pub odds: Option<u8>,
+    /// When its odds come up, it is the one that is picked.
+    pub rare: bool,
+    /// It is in its group only while this passes.
+    pub condition: Option<CriterionId>,
+    /// Each `{name}` in its text stands for the payload field of that name.
+    pub filled: bool,
     pub first: bool,
     pub last: bool,
     /// Each speaker says it once at most.

@@ -1,6 +1,8 @@
 //! Rules, and what concepts declare for all of theirs.
 
-use super::{CriterionId, Followup, GroupId, Interval, Operand, Place, Score, Target, Time};
+use super::{
+    CriterionId, Followup, GroupId, Interval, Operand, Place, Score, Target, Time, fold_word,
+};
 
 #[derive(Clone, Debug, Default)]
 pub struct Rule {
@@ -14,13 +16,15 @@ pub struct Rule {
     pub actions: Vec<Action>,
     /// Above 0.
     pub forced_score: Option<Score>,
-    pub once: Option<Scope>,
-    pub cooldown: Option<(Time, Scope)>,
+    pub once: Option<Spending>,
+    pub cooldown: Option<(Time, Spending)>,
     /// The millionths of the time that it takes part.
     pub chance: Option<u32>,
     pub policy: Policy,
     /// Its one group is then the beat's lines, in order.
-    pub beat: Option<Beat>,
+    pub beat: Option<Resuming>,
+    /// The talk that it opens waits while its criteria fail.
+    pub keeps_place: Option<Resuming>,
     /// It stands in for the rules of its name in other databases.
     pub replaces: bool,
     /// The compiler made it for a quest or a behaviour, and it never speaks.
@@ -31,6 +35,33 @@ pub struct Rule {
     pub to_squad: bool,
     pub to_enemy: bool,
     pub at: Place,
+}
+
+impl Rule {
+    /// What it is spent for each of.
+    pub fn indexes(&self) -> impl Iterator<Item = &Target> {
+        let spendings = self.once.iter().chain(self.cooldown.as_ref().map(|it| &it.1));
+        spendings.filter_map(|it| it.index.as_ref())
+    }
+
+    /// The concept that it names to bridge back to its talk.
+    pub fn rejoin(&self) -> Option<&String> {
+        self.keeps_place.iter().chain(&self.beat).find_map(|it| it.rejoin.as_ref())
+    }
+}
+
+/// Whom and what a `once` or a cooldown holds for.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Spending {
+    pub scope: Scope,
+    /// It holds apart for each value of this.
+    pub index: Option<Target>,
+}
+
+impl From<Scope> for Spending {
+    fn from(scope: Scope) -> Self {
+        Self { scope, index: None }
+    }
 }
 
 /// Whom a rule is spent for.
@@ -103,8 +134,9 @@ pub enum Guard {
     Ignore,
 }
 
+/// How talk that is interrupted is taken up again.
 #[derive(Clone, Debug)]
-pub struct Beat {
+pub struct Resuming {
     /// The concept that bridges back after an interruption, if not `Rejoin`.
     pub rejoin: Option<String>,
     /// How long it may stay interrupted.
@@ -159,6 +191,21 @@ pub enum ActionKind {
     Stimulus(String),
 }
 
+impl ActionKind {
+    /// The folded key that it sets or removes.
+    pub fn key_written(&self) -> Option<String> {
+        match self {
+            Self::OpenScene(name) | Self::CloseScene(name) => {
+                Some(format!("scene.{}", fold_word(name)))
+            }
+            Self::BeginConversation { .. } | Self::EndConversation(_) => {
+                Some("conversation".into())
+            }
+            _ => None,
+        }
+    }
+}
+
 /// A top-level `concept` statement.
 #[derive(Clone, Debug, Default)]
 pub struct Concept {
@@ -169,6 +216,8 @@ pub struct Concept {
     /// As a stimulus: it waits for a safe moment, for so long at most.
     pub hold: Option<Time>,
     pub escalation: Option<Escalation>,
+    /// After any of its rules has spoken, none answers for so long.
+    pub cooldown: Option<(Time, Spending)>,
     pub at: Place,
 }
 

@@ -128,25 +128,31 @@ fn expand_quests(
     lowering.finish(reader)
 }
 
-/// A bare match, which is what an event is, takes every test of the game's to pass.
-pub(crate) fn refuse_game_tests(reader: &mut Reader) {
+/// A bare match, which is what an event is, takes every test of the game's to pass. It has no
+/// speaker and no listeners, so it derives nothing.
+pub(crate) fn refuse_what_needs_talk(reader: &mut Reader) {
     let model = &reader.model;
-    let tests = model.rules.iter().filter(|rule| rule.generated).flat_map(|rule| {
-        rule.criteria.iter().filter_map(|&id| match &model.criteria[id].test {
-            Test::Game { name, .. } => {
-                Some((rule.at, name.clone(), rule.name.starts_with(CONCEPT_PREFIX)))
-            }
-            _ => None,
+    // Members come before the criteria that hold them.
+    let mut derived: Vec<Option<&str>> = Vec::new();
+    for criterion in &model.criteria {
+        let own = criterion.test.keys().find(|key| model.derivation(key).is_some());
+        derived.push(own.or_else(|| criterion.test.members().iter().find_map(|&id| derived[id])));
+    }
+    let derived = &derived;
+    let misplaced = model.rules.iter().filter(|rule| rule.generated).flat_map(|rule| {
+        let is_encounter = rule.name.starts_with(CONCEPT_PREFIX);
+        let user = if is_encounter { "an encounter" } else { "a behaviour" };
+        rule.criteria.iter().filter_map(move |&id| {
+            let what = match &model.criteria[id].test {
+                Test::Game { name, .. } => format!("\"{name}\" is a test of the game's"),
+                _ => format!("\"{}\" is worked out for talk", derived[id]?),
+            };
+            Some((rule.at, format!("{what}, which {user} cannot use")))
         })
     });
-    for (at, name, is_encounter) in tests.take(MAX_DIAGNOSTICS).collect::<Vec<_>>() {
-        let user = if is_encounter { "an encounter" } else { "a behaviour" };
+    for (at, message) in misplaced.take(MAX_DIAGNOSTICS).collect::<Vec<_>>() {
         reader
-            .error(
-                at,
-                "misplaced-test",
-                format!("\"{name}\" is a test of the game's, which {user} cannot use"),
-            )
+            .error(at, "misplaced-test", message)
             .help("have the game send the answer as a fact of the event");
     }
 }

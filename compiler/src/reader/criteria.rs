@@ -112,6 +112,7 @@ impl Reader {
         for id in self.model.rules.iter_mut().flat_map(|rule| &mut rule.criteria) {
             *id = pending[*id].placed().unwrap_or(UNKNOWN);
         }
+        self.place_conditions(&|id| pending[id].placed().unwrap_or(UNKNOWN));
     }
 
     /// Makes the criterion that each placeholder refers to its only member, so that it sorts after it.

@@ -96,6 +96,16 @@ impl Reader {
                 "undeclared-memory",
                 format!("no memory is called \"{key}\""),
             );
+            // `from.trust` is one key, however many there are to trust.
+            let about = key.split_once('.').filter(|(whom, _)| {
+                ["from", "subject"].iter().any(|it| it.eq_ignore_ascii_case(whom))
+            });
+            if let Some((whom, stem)) = about {
+                report.help(format!(
+                    "to remember it apart for each, write \"{stem} for {whom}\", and declare: memory {stem} default 0"
+                ));
+                continue;
+            }
             match near {
                 Some(near) => report.help(format!("did you mean \"{}\"?", near.key)),
                 None => report

@@ -6,6 +6,7 @@
 
 mod criteria;
 mod declarations;
+mod derived;
 mod dialects;
 mod groups;
 mod needs;
@@ -17,6 +18,7 @@ mod xref;
 
 pub use criteria::{Expression, Modifiers};
 pub use declarations::{help_with_brackets, is_member_name, is_world_key, member_name};
+pub use derived::Qualifiers;
 pub use dialects::NO_PRIORITY;
 pub use report::{DiagnosticBuilder, Parsed, Reported};
 pub use xref::{Origin, Trivia};
@@ -62,6 +64,9 @@ pub struct Reader {
     /// The one that was named, or else the base's.
     pub dialect: Option<Dialect>,
     dialects: dialects::DialectState,
+    pub qualifiers: Qualifiers,
+    /// What is being read is inside a count, where plain keys are each listener's.
+    pub is_counting: bool,
     reports: report::Reports,
     parts: usize,
     lines: usize,

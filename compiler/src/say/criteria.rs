@@ -154,7 +154,7 @@ impl Parser<'_, '_> {
         Ok(expression)
     }
 
-    fn primary(&mut self, depth: usize) -> Parsed<Expression> {
+    pub(super) fn primary(&mut self, depth: usize) -> Parsed<Expression> {
         let start = self.token.at;
         if self.eat("(") {
             if depth == MAX_COMPOSITE_DEPTH {
@@ -169,6 +169,16 @@ impl Parser<'_, '_> {
             }
             let expression = self.disjunction(depth + 1)?;
             return self.expect(")").map(|()| expression);
+        }
+        if self.at_presence() {
+            return self.presence();
+        }
+        if let Some(key) = self.fact_reference()? {
+            return self.derived_comparison(&key);
+        }
+        if self.at_count() || self.at_qualified_key() {
+            let key = self.key("a key", Reads)?;
+            return self.derived_comparison(&key.text);
         }
         let is_key = self.ahead(1).is_any(AFTER_A_KEY);
         if self.at_endpoint() && self.ahead(1).is_any(ORDERINGS) {
@@ -192,13 +202,20 @@ impl Parser<'_, '_> {
         }
     }
 
+    fn derived_comparison(&mut self, key: &str) -> Parsed<Expression> {
+        match self.token.is_any(AFTER_A_KEY) {
+            true => self.comparison(key),
+            false => self.expected("a comparison").help(format!("write it as: {key}>=1")).fail(),
+        }
+    }
+
     fn comparison(&mut self, key: &str) -> Parsed<Expression> {
         let sign = self.advance();
         if sign.is("is") {
             let is_negated = self.eat("not");
             if !self.token.is_any(&["missing", "present"]) {
                 return self
-                    .expected("\"missing\" or \"present\"")
+                    .expected("\"missing\", \"present\" or \"here\"")
                     .help(format!("to test its value, write {key}=VALUE"))
                     .fail();
             }
@@ -261,7 +278,7 @@ impl Parser<'_, '_> {
         let endpoint = self.endpoint()?;
         let sign = self.advance().text;
         let first = if sign.ends_with('=') { Included(endpoint) } else { Excluded(endpoint) };
-        let key = self.name("a key", Reads(Symbol::Key))?;
+        let key = self.key("a key", Reads)?;
         let rises = sign.starts_with('<');
         let second = match self.token.is_any(ORDERINGS) {
             true => self

@@ -10,7 +10,7 @@ use crate::model::{VoiceLimit, Voices};
 use crate::reader::{Expression, Modifiers, Name, Parsed, is_world_key, member_name};
 
 const CONCEPT_STATEMENTS: Keywords =
-    &["priority", "when busy", "uninterruptible", "reaction", "hold", "escalates"];
+    &["priority", "when busy", "uninterruptible", "reaction", "hold", "escalates", "cooldown"];
 
 impl<'t> Parser<'t, '_> {
     /// What follows `include`.
@@ -29,6 +29,10 @@ impl<'t> Parser<'t, '_> {
         let default = match self.at_statement_end() {
             true => Ok(None),
             false if self.eat("default") => self.constant(&key.text).map(Some),
+            false if self.token.is("for") => self
+                .expected("\"default\"")
+                .help(format!("declare it as: memory {0} default 0; rules then write and test \"{0} for from\", or the like", key.text))
+                .fail(),
             false => self
                 .expected("\"default\"")
                 .help(format!("write it as: memory {} default 0", key.text))
@@ -157,6 +161,7 @@ impl<'t> Parser<'t, '_> {
         self.block("a concept", CONCEPT_STATEMENTS, |parser, keyword, at| match keyword {
             "reaction" => parser.set(&mut concept.reaction, keyword, at, Self::interval),
             "hold" => parser.set(&mut concept.hold, keyword, at, Self::time),
+            "cooldown" => parser.set(&mut concept.cooldown, keyword, at, Self::cooldown),
             "escalates" => parser.set(&mut concept.escalation, keyword, at, Self::escalation),
             _ => parser.policy(&mut concept.policy, keyword, at),
         })?;

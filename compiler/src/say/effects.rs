@@ -3,8 +3,8 @@
 use super::parser::Parser;
 use crate::model::Role::Writes;
 use crate::model::{
-    ActionKind, CarriedFact, Constant, Followup, Language, Operand, Place, Symbol, Time, Write,
-    WriteOp,
+    ActionKind, CarriedFact, Constant, Derivation, Followup, Language, Operand, Place, Symbol,
+    Target, Time, Write, WriteOp,
 };
 use crate::reader::{Name, Parsed, is_world_key};
 
@@ -13,7 +13,7 @@ impl Parser<'_, '_> {
     pub fn writes(&mut self, keyword: &str) -> Parsed<Vec<Write>> {
         let mut writes = Vec::new();
         loop {
-            let key = self.name("a memory's key", Writes(Symbol::Key))?;
+            let (key, memory) = self.memory_key()?;
             let op = match keyword {
                 "toggle" => WriteOp::Toggle,
                 "forget" => WriteOp::Forget,
@@ -25,12 +25,40 @@ impl Parser<'_, '_> {
                 None
             };
             let (to_world, at) = (is_world_key(&key.text), self.since(key.at));
-            self.written(&key);
+            self.written(&memory);
             writes.push(Write { key: key.text, to_world, op, whole: false, expiry, at });
             if !self.eat(",")
                 && (self.at_statement_end() || !self.ahead(1).is_any(&[":=", "+=", "-="]))
             {
                 return Ok(writes);
+            }
+        }
+    }
+
+    /// The key that is written, and the memory that it belongs to.
+    fn memory_key(&mut self) -> Parsed<(Name, Name)> {
+        let key = self.key("a memory's key", Writes)?;
+        if let Some(stem) = key.text.strip_suffix('.').filter(|_| self.token.is("{")) {
+            let index = Target::Fact(self.ahead(1).text.to_owned());
+            let help = format!(
+                "to remember it apart for each, write \"{stem} for {index}\", and test it the same way"
+            );
+            return self
+                .reader
+                .error(key.at, "syntax", "a {key} cannot be part of a key")
+                .help(help)
+                .fail();
+        }
+        match self.reader.model.derivation(&key.text) {
+            None => Ok((key.clone(), key)),
+            Some(Derivation::Fact { key: text, owner: None, .. }) => {
+                let memory = Name { text: text.clone(), at: key.at };
+                Ok((key, memory))
+            }
+            Some(_) => {
+                let message = format!("a rule can test \"{}\", but not change it", key.text);
+                let help = "a rule writes only its speaker's memory and the world's; to change another's, cue them with \"then\"";
+                self.reader.error(key.at, "conflict", message).help(help).fail()
             }
         }
     }

@@ -1,11 +1,13 @@
 //! Lines, their options and payloads, and the groups that hold them.
 
 use super::lexer::Kind;
-use super::parser::{Keywords, Parser};
+use super::parser::{AFTER_A_KEY, Keywords, Parser};
 use crate::limits::{MAX_PAYLOAD_FACTS, MAX_PAYLOAD_FIELDS};
 use crate::model::Role::{Defines, Reads, Writes};
-use crate::model::{Field, FieldValue, Group, Line, Place, PointOfNoReturn, Score, Symbol, Target};
-use crate::reader::Parsed;
+use crate::model::{
+    CriterionId, Field, FieldValue, Group, Line, Place, PointOfNoReturn, Score, Symbol, Target,
+};
+use crate::reader::{Modifiers, Parsed};
 
 const GROUP_STATEMENTS: Keywords =
     &["line", "response", "sequential", "no repeat", "permit repeats"];
@@ -32,7 +34,10 @@ const OPTIONS: &[(&str, ReadOption)] = &[
 
 /// Options that are not keywords, since scripts use these words for keys and payload fields.
 #[rustfmt::skip]
-pub(super) const PRODUCTION: &[(&str, ReadOption)] = &[
+pub(super) const UNRESERVED: &[(&str, ReadOption)] = &[
+    ("if", |p, line, word, at| p.set(&mut line.options.condition, word, at, Parser::condition)),
+    ("rare", |p, line, _, at| { line.options.rare = true; p.set(&mut line.options.odds, "odds\" or \"rare", at, Parser::rarity) }),
+    ("fill", |_, line, _, _| { line.options.filled = true; Ok(()) }),
     ("note", |p, line, word, at| p.set(&mut line.production.get_or_insert_default().note, word, at, |p| p.text("the note"))),
     ("limit", |p, line, word, at| p.set(&mut line.production.get_or_insert_default().limit, word, at, |p| Ok(p.whole_number(1..=1_000_000)? as u32))),
     ("status", |p, line, word, at| p.set(&mut line.production.get_or_insert_default().status, word, at, |p| Ok(p.word("a status, such as cut")?.text))),
@@ -47,6 +52,9 @@ pub const LINE_OPTIONS: Keywords = &{
     }
     keywords
 };
+
+/// One pick in twenty.
+const DEFAULT_RARITY: u8 = 5;
 
 pub const MARK: &str = "[!]";
 
@@ -109,6 +117,7 @@ impl Parser<'_, '_> {
         line.group = Some(self.reader.refer_to_group(name));
         self.reader.count_line(line.at);
         self.line_options(&mut line)?;
+        self.fill(&mut line, "", None)?;
         self.refuse_beat_options(line)
     }
 
@@ -140,7 +149,7 @@ impl Parser<'_, '_> {
             true => self.reader.draft_id(self.token.at)?,
             false => self.name("the line's id", Defines(Symbol::Line))?,
         };
-        let text = self.text("the line's text")?;
+        let (written, text) = (self.token, self.text("the line's text")?);
         if self.token.is_name() && self.touches_last() {
             let help = "write a quote inside text as \\\", or use curly ones there";
             return self
@@ -156,12 +165,14 @@ impl Parser<'_, '_> {
             self.reader.error(line.at, "repeated-option", "this line has more than one [!]");
         }
         self.reader.count_line(line.at);
-        self.line_options(&mut line).map(|()| line)
+        self.line_options(&mut line)?;
+        self.fill(&mut line, written.text, written.origin).map(|()| line)
     }
 
     /// Options and payload fields, to the end of the statement and in any block after it.
     pub fn line_options(&mut self, line: &mut Line) -> Parsed {
-        while !self.at_block() && (self.at_keyword(LINE_OPTIONS) || !self.at_statement_end()) {
+        let is_option = |it: &Self| it.at_keyword(LINE_OPTIONS) || !it.at_statement_end();
+        while !self.at_block() && is_option(self) && !self.at_once_for_each() {
             self.line_option(line)?;
         }
         match self.at_block() {
@@ -179,7 +190,7 @@ impl Parser<'_, '_> {
             return self.field(line);
         }
         let start = self.token.at;
-        match OPTIONS.iter().chain(PRODUCTION).find(|(keyword, _)| self.eat(keyword)) {
+        match OPTIONS.iter().chain(UNRESERVED).find(|(keyword, _)| self.eat(keyword)) {
             Some((keyword, read)) => read(self, line, keyword, self.since(start)),
             None => self.unknown_option(),
         }
@@ -214,6 +225,36 @@ impl Parser<'_, '_> {
         }
     }
 
+    /// What follows `rare`.
+    fn rarity(&mut self) -> Parsed<u8> {
+        let at = self.token.at;
+        if self.token.kind != Kind::Word
+            || !self.token.text.starts_with(|c: char| c.is_ascii_digit())
+        {
+            return Ok(DEFAULT_RARITY);
+        }
+        match self.percent()? {
+            (percent @ 1.0..=50.0, true) if percent.fract() == 0.0 => Ok(percent as u8),
+            _ => {
+                self.out_of_range(at, "write how rare it is as a whole percentage, from 1% to 50%")
+            }
+        }
+    }
+
+    /// What follows `if`.
+    fn condition(&mut self) -> Parsed<CriterionId> {
+        let start = self.token.at;
+        let expression = self.expression()?;
+        if self.token.is_name() && self.ahead(1).is_any(AFTER_A_KEY) {
+            let help =
+                "join two tests with \"and\"; if it is a payload field, move it before \"if\"";
+            let message =
+                format!("it is not clear whether \"{}\" belongs to the \"if\"", self.token.text);
+            return self.reader.error(self.token.at, "syntax", message).help(help).fail();
+        }
+        Ok(self.reader.add_criterion(expression, Modifiers::default(), self.since(start)))
+    }
+
     fn point(&mut self) -> Parsed<PointOfNoReturn> {
         match self.one_of(&["after", "reported"])? {
             "after" => self.time().map(PointOfNoReturn::Time),
@@ -245,7 +286,7 @@ impl Parser<'_, '_> {
         Ok(if low == high { FieldValue::Number(low) } else { FieldValue::Between(low, high) })
     }
 
-    fn add_field(&mut self, line: &mut Line, field: Field, at: Place) -> Parsed {
+    pub(super) fn add_field(&mut self, line: &mut Line, field: Field, at: Place) -> Parsed {
         if line.payload.iter().any(|other| other.name.eq_ignore_ascii_case(&field.name)) {
             return self
                 .reader

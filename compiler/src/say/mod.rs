@@ -6,6 +6,8 @@
 mod criteria;
 mod declarations;
 mod effects;
+mod fill;
+pub mod keys;
 pub mod lexer;
 pub mod line;
 pub mod options;

@@ -1,7 +1,7 @@
 //! Options that are written as something else, and how to write them rightly.
 
 use super::lexer::{Kind, Token};
-use super::line::{LINE_OPTIONS, PRODUCTION};
+use super::line::{LINE_OPTIONS, UNRESERVED};
 use super::parser::{Keywords, Parser};
 use super::rule::{RULE_STATEMENTS, percent_meant};
 use crate::model::{Language, Line, OptionAsField};
@@ -83,7 +83,7 @@ impl Parser<'_, '_> {
         } else {
             super::say_equivalent(name)
         };
-        let production = Vec::from_iter(PRODUCTION.iter().map(|it| it.0));
+        let unreserved = Vec::from_iter(UNRESERVED.iter().map(|it| it.0));
         let message = format!("a line has no option called \"{}\"", token.text);
         let report = self.reader.error(token.at, "unknown-keyword", message);
         match help {
@@ -92,9 +92,9 @@ impl Parser<'_, '_> {
                 .help(format!(
                     "write {name}=VALUE for a payload field; the options are: {}, {}",
                     LINE_OPTIONS.join(", "),
-                    production.join(", ")
+                    unreserved.join(", ")
                 ))
-                .suggest(name, options().chain(production))
+                .suggest(name, options().chain(unreserved))
                 .fail(),
         }
     }

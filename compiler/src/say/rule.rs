@@ -5,7 +5,8 @@ use super::line::set_flag;
 use super::parser::{Keywords, Parser};
 use crate::model::Role::{Defines, Reads, Writes};
 use crate::model::{
-    Action, Beat, Group, Guard, Line, Place, Policy, Rule, Scope, Score, Symbol, Time, WhenBusy,
+    Action, Group, Guard, Line, Place, Policy, Resuming, Rule, Scope, Score, Spending, Symbol,
+    Time, WhenBusy,
 };
 use crate::reader::{Modifiers, Name, Parsed};
 
@@ -39,6 +40,7 @@ pub const RULE_STATEMENTS: Keywords = &[
     "learn",
     "stimulus",
     "abandon talk",
+    "keep its place",
 ];
 
 /// Those that nobody would take for an option of the line before them.
@@ -46,7 +48,10 @@ const ABOUT_LINES: Keywords =
     &["line", "response", "silence", "beat", "sequential", "no repeat", "permit repeats"];
 
 const DEFAULT_WAIT: Time = 10_000_000;
+/// In place of a lapse, until the whole rule has been read.
+const UNSTATED: Time = Time::MAX;
 const DEFAULT_LAPSE: Time = 30_000_000;
+const DEFAULT_KEEPING: Time = 300_000_000;
 
 /// What a chance with no `%` is likely to mean.
 pub(super) fn percent_meant(number: f64) -> f64 {
@@ -151,10 +156,9 @@ impl Parser<'_, '_> {
             "sequential" | "no repeat" | "permit repeats" => set_flag(&mut draft.lines, keyword),
             "remember" | "toggle" | "forget" => rule.writes.extend(self.writes(keyword)?),
             "then" => rule.followups.push(self.followup(at)?),
-            "once" => self.set(&mut rule.once, keyword, at, |parser| Ok(parser.scope()))?,
-            "cooldown" => self.set(&mut rule.cooldown, keyword, at, |parser| {
-                Ok((parser.time()?, parser.scope()))
-            })?,
+            "once" => self.set(&mut rule.once, keyword, at, Self::spending)?,
+            "cooldown" => self.set(&mut rule.cooldown, keyword, at, Self::cooldown)?,
+            "keep its place" => self.set(&mut rule.keeps_place, keyword, at, Self::keeping)?,
             "chance" => self.set(&mut rule.chance, keyword, at, Self::chance)?,
             "priority" | "when busy" | "uninterruptible" => {
                 self.policy(&mut rule.policy, keyword, at)?
@@ -221,8 +225,34 @@ impl Parser<'_, '_> {
         }
     }
 
-    fn scope(&mut self) -> Scope {
-        if self.eat("each") { Scope::EachSpeaker } else { Scope::Everyone }
+    /// What follows `once`, or a cooldown's time.
+    fn spending(&mut self) -> Parsed<Spending> {
+        let scope = if self.eat("each") { Scope::EachSpeaker } else { Scope::Everyone };
+        if self.token.is("for") && !self.ahead(1).is_any(&["each", "="]) {
+            let help = "write \"for each\" and a fact's key, as in: for each squad";
+            return self.expected("\"for each\"").help(help).fail();
+        }
+        let has_index = self.eat("for each") || self.eat(", for each");
+        Ok(Spending { scope, index: has_index.then(|| self.each_value()).transpose()? })
+    }
+
+    pub(super) fn cooldown(&mut self) -> Parsed<(Time, Spending)> {
+        Ok((self.time()?, self.spending()?))
+    }
+
+    /// Whether a `once` that can only be the rule's comes next.
+    pub fn at_once_for_each(&self) -> bool {
+        ["once for each", "once each for each", "once each , for each"]
+            .iter()
+            .any(|it| self.at_phrase(it))
+    }
+
+    /// What follows `keep its place`.
+    fn keeping(&mut self) -> Parsed<Resuming> {
+        let lapse = if self.eat("for") { self.length_of_time()? } else { UNSTATED };
+        let names_bridge = self.eat("rejoin") || self.eat(", rejoin");
+        let rejoin = names_bridge.then(|| self.name("a concept", Writes(Symbol::Concept)));
+        Ok(Resuming { rejoin: rejoin.transpose()?.map(|name| name.text), lapse })
     }
 
     fn chance(&mut self) -> Parsed<u32> {
@@ -265,7 +295,7 @@ impl Parser<'_, '_> {
         }
     }
 
-    fn beat(&mut self, lines: &mut Vec<Line>, start: Place) -> Parsed<Beat> {
+    fn beat(&mut self, lines: &mut Vec<Line>, start: Place) -> Parsed<Resuming> {
         let (mut rejoin, mut lapse, errors) = (None, None, self.reader.errors());
         self.block("a beat", &["line", "rejoin", "lapse"], |parser, keyword, at| match keyword {
             "line" => parser.line().map(|line| lines.push(line)),
@@ -278,7 +308,7 @@ impl Parser<'_, '_> {
             self.reader.error(start, "no-lines", "this beat has no lines");
         }
         self.check_beat(lines);
-        Ok(Beat { rejoin, lapse: lapse.unwrap_or(DEFAULT_LAPSE) })
+        Ok(Resuming { rejoin, lapse: lapse.unwrap_or(UNSTATED) })
     }
 
     fn check_beat(&mut self, lines: &[Line]) {
@@ -295,8 +325,9 @@ impl Parser<'_, '_> {
                 || options.first
                 || options.last
                 || options.once_each
+                || options.condition.is_some()
             {
-                let message = "a beat's lines are all spoken, in order, so they take no weight, odds, first, last or once";
+                let message = "a beat's lines are all spoken, in order, so they take no weight, odds, rare, first, last, once or if";
                 self.reader.error(*at, "conflict", message);
             }
         }
@@ -337,6 +368,14 @@ impl Parser<'_, '_> {
                 .help(help);
         }
         self.check_flags(&lines);
+        let stated =
+            rule.keeps_place.iter().chain(&rule.beat).map(|it| it.lapse).find(|&it| it != UNSTATED);
+        let lapse = stated.unwrap_or(if rule.keeps_place.is_some() {
+            DEFAULT_KEEPING
+        } else {
+            DEFAULT_LAPSE
+        });
+        rule.keeps_place.iter_mut().chain(&mut rule.beat).for_each(|it| it.lapse = lapse);
 
         if let Some(at) = silence {
             rule.groups.push(self.reader.add_group(Group {

@@ -5,7 +5,7 @@ use super::parser::Parser;
 use crate::limits::{MAX_NAME_BYTES, MAX_TEXT_BYTES};
 use crate::model::Role::{Reads, Writes};
 use crate::model::{Constant, Interval, Operand, Place, Role, Score, Symbol, Target, Time};
-use crate::reader::{Name, Parsed, is_member_name};
+use crate::reader::{Name, Parsed, is_member_name, is_world_key};
 use sayso_kernel::format::{MAX_TIME, MAX_WEIGHT};
 use sayso_kernel::number::{decimal_prefix, whole_decimal};
 use std::borrow::Cow;
@@ -284,13 +284,18 @@ impl Parser<'_, '_> {
 
     /// The key of a `{key}`, if one comes next.
     pub fn fact_reference(&mut self) -> Parsed<Option<String>> {
-        if !(self.token.is("{") && self.ahead(2).is("}")) {
+        if !(self.token.is("{") && (self.ahead(2).is("}") || self.at_derived_key(1))) {
             return Ok(None);
         }
         self.advance();
-        let key = self.name("a key", Reads(Symbol::Key));
-        self.eat("}");
-        Ok(Some(key?.text))
+        let is_plain = !self.at_derived_key(0);
+        let key = self.key("a key", Reads);
+        let key = key.and_then(|key| self.expect("}").map(|()| key));
+        let key = key.inspect_err(|_| _ = self.eat("}"))?;
+        // In a count, braces reach back to the speaker's own query.
+        let owner = (self.reader.is_counting && is_plain && !is_world_key(&key.text))
+            .then_some(Target::Issuer);
+        Ok(Some(self.reader.qualify(key, None, owner)))
     }
 
     /// A value for `key`, or `{other}` for the value of another fact.

@@ -16,7 +16,7 @@ pub fn declare_memory(reader: &mut Reader) {
         _ => reader.language(criterion.at) == Some(Language::Txt),
     });
     let minds_missing: AHashSet<_> =
-        minds_missing.filter_map(|c| c.test.key()).map(fold_key).collect();
+        minds_missing.filter_map(|c| model.source_key(c.test.key()?)).map(fold_key).collect();
 
     let writes = model.rules.iter().flat_map(|rule| &rule.writes).map(|w| (&w.key, w.at));
     let lines = model.groups.iter().flat_map(|group| &group.lines);
@@ -26,10 +26,11 @@ pub fn declare_memory(reader: &mut Reader) {
     let mut declared: AHashSet<_> = model.memories.iter().map(|m| fold_key(&m.key)).collect();
     let mut undeclared = Vec::new();
     for (key, at) in writes.chain(carried) {
+        let key = model.source_key(key).unwrap_or(key);
         if reader.language(at) == Some(Language::Sheet) && declared.insert(fold_key(key)) {
             let default =
                 (!minds_missing.contains(&fold_key(key))).then_some(Constant::Number(0.0));
-            undeclared.push((Name { text: key.clone(), at }, default));
+            undeclared.push((Name { text: key.to_owned(), at }, default));
         }
     }
     undeclared.into_iter().for_each(|(key, default)| reader.declare_memory(key, default));

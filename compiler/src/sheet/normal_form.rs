@@ -1,7 +1,9 @@
 //! A normal form for cells, which tells whether two rows say the same, however their cells are spaced, ordered or capitalised.
 
 use crate::model::Place;
+use crate::say::keys::QUALIFIERS;
 use crate::say::lexer::{Kind, Lexer, Token};
+use crate::say::parser::AFTER_A_KEY;
 use sayso_kernel::number::whole_decimal;
 
 /// The words that join what is on either side of them into one criterion.
@@ -32,8 +34,11 @@ pub fn normal(text: &str) -> String {
 
 /// The normal form of each criterion in a cell.
 pub fn each_criterion(text: &str) -> Vec<String> {
-    // What follows `optional` is optional, so there the order matters.
-    if tokens(text).any(|token| token.is("optional")) {
+    // What follows `optional` is optional, so there the order matters, as it does in a derived key.
+    let is_ordered =
+        |token: Token<'_>| token.is_any(&["optional", "here", "{"]) || token.is_any(QUALIFIERS);
+    let (mut ordered, mut next) = (tokens(text).map(is_ordered), tokens(text).skip(1));
+    if ordered.any(|it| !next.next().is_some_and(|next| next.is_any(AFTER_A_KEY)) && it) {
         return vec![normal(text)];
     }
     let mut criteria = vec![String::new()];

@@ -13,7 +13,7 @@ use crate::files::FileSystem;
 use crate::limits::{MAX_FILE_BYTES, MAX_FILES, MAX_INCLUDE_DEPTH, MAX_TOTAL_BYTES};
 use crate::model::{CrossReference, Dialect, Language, Place, SourceFile};
 use crate::options::Options;
-use crate::reader::Reader;
+use crate::reader::{Qualifiers, Reader};
 use crate::say::template::Templates;
 use crate::{behaviour, quest, say, sheet, txt};
 use ahash::{AHashMap, AHashSet};
@@ -27,9 +27,24 @@ const READ_LIMIT: u64 = MAX_FILE_BYTES as u64 + 1;
 /// Reads the entry file, or `text` in its place, and all that it includes; then resolves names.
 /// Also gives the paths that were read or missed, and how the search paths were taken.
 pub fn read(path: &Path, text: Option<&str>, options: &Options) -> (Reader, Vec<PathBuf>, Layers) {
+    match read_with(Qualifiers::Unused, path, text, options) {
+        (reader, ..) if reader.has_misread_qualifiers() => {
+            read_with(Qualifiers::AreNames, path, text, options)
+        }
+        read => read,
+    }
+}
+
+fn read_with(
+    qualifiers: Qualifiers,
+    path: &Path,
+    text: Option<&str>,
+    options: &Options,
+) -> (Reader, Vec<PathBuf>, Layers) {
     let (fs, language) = (options.file_system(), language_of(path).unwrap_or_default());
     let part = |part: Option<&OsStr>| part.unwrap_or_default().to_string_lossy().into_owned();
     let mut reader = Reader::new(options);
+    reader.qualifiers = qualifiers;
     reader.model.name = options.name.clone().unwrap_or_else(|| part(path.file_stem()));
     let layers = Layers::new(fs, &options.search_paths, text.is_none().then_some((path, language)));
     let mut sandbox = Sandbox::default();
@@ -80,7 +95,7 @@ pub fn read(path: &Path, text: Option<&str>, options: &Options) -> (Reader, Vec<
         options.base.iter().for_each(|base| unreplaced::in_base(&mut reader, base));
         sheet::declare_memory(&mut reader);
         reader.resolve(options);
-        quest::refuse_game_tests(&mut reader);
+        quest::refuse_what_needs_talk(&mut reader);
     }
     let mut seen = AHashSet::new();
     loader.watched.retain(|path| seen.insert(path.clone()));

@@ -9,7 +9,8 @@ const MAX_DEPTH: usize = 2;
 
 /// The test, as `.say` spells it: `health<0.3`.
 pub fn describe(model: &Model, id: CriterionId) -> String {
-    sayso_kernel::describe::describe((id, 0), MAX_LISTED, &|(id, depth)| {
+    let is_derived = |key: &str| model.derivation(key).is_some();
+    sayso_kernel::describe::describe((id, 0), MAX_LISTED, &is_derived, &|(id, depth)| {
         let criterion = &model.criteria[id];
         let members = criterion.test.members().iter().take(MAX_LISTED + 1);
         let members = members.map(|&member| (member, depth + 1)).collect();

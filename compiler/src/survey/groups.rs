@@ -69,7 +69,9 @@ pub fn survey(model: &Model, speakers: &[Required]) -> Vec<GroupSummary> {
 
 fn never_runs_out(group: &Group, facts: &[GroupSummary]) -> bool {
     let is_never_barred = |line: &Line| {
-        !line.options.once_each && line.group.is_none_or(|inner| facts[inner].never_runs_out)
+        !line.options.once_each
+            && line.options.condition.is_none()
+            && line.group.is_none_or(|inner| facts[inner].never_runs_out)
     };
     let has_one_round = group.no_repeat && (group.sequential || !group.permit_repeats);
     !group.imported

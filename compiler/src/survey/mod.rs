@@ -8,8 +8,8 @@ pub use describe::{describe, describe_with_name};
 pub use groups::{GroupSummary, Speakers};
 
 use crate::model::{
-    CriterionId, Followup, GroupId, Line, Model, Restrictions, Rule, Target, Test, fold_key,
-    fold_word,
+    CriterionId, Derivation, Followup, GroupId, Line, Model, Restrictions, Rule, Target, Test,
+    fold_key, fold_word,
 };
 use ahash::{AHashMap, AHashSet};
 use std::borrow::Cow;
@@ -112,7 +112,7 @@ impl<'m> Survey<'m> {
             (key, required_words(model, key, &mut words))
         });
         let groups = groups::survey(model, &speakers);
-        let (sizes, criterion_uses) = (sizes(model), criterion_uses(model));
+        let (sizes, criterion_uses) = (sizes(model), criterion_uses(model, &groups));
         Self { model, words, speaker_key, sizes, criterion_uses, concepts, speakers, groups }
     }
 
@@ -133,6 +133,7 @@ impl<'m> Survey<'m> {
         let lasts = |&group: &GroupId| self.groups[group].never_runs_out;
         rule.once.is_none()
             && rule.cooldown.is_none()
+            && rule.keeps_place.is_none()
             && rule.chance.is_none()
             && !rule.criteria.iter().any(asks_game)
             && (rule.groups.is_empty() || rule.groups.iter().any(lasts))
@@ -196,11 +197,35 @@ fn sizes(model: &Model) -> Vec<usize> {
     sizes
 }
 
-fn criterion_uses(model: &Model) -> Vec<Uses> {
-    let mut uses = vec![Uses::default(); model.criteria.len()];
+fn criterion_uses(model: &Model, groups: &[GroupSummary]) -> Vec<Uses> {
+    let mut direct = vec![Uses::default(); model.criteria.len()];
     for (id, rule) in model.rules.iter().enumerate() {
-        rule.criteria.iter().for_each(|&criterion| uses[criterion].add(Uses::by(Some(id))));
+        rule.criteria.iter().for_each(|&criterion| direct[criterion].add(Uses::by(Some(id))));
     }
+    for (group, summary) in model.groups.iter().zip(groups) {
+        let conditions = group.lines.iter().filter_map(|line| line.options.condition);
+        conditions.for_each(|id| direct[id].add(Uses::by(summary.first_rule)));
+    }
+    let mut uses = with_members(model, direct.clone());
+    // A count is used by the tests that read it, or else by some text or write.
+    let mut counts = AHashMap::from_iter(
+        model.counted_criteria().filter(|it| !it.0.imported).map(|it| (it.1, None)),
+    );
+    for (criterion, used) in model.criteria.iter().zip(&uses).filter(|it| it.1.count > 0) {
+        for derivation in criterion.test.keys().filter_map(|key| model.derivation(key)) {
+            if let Derivation::Count(Some(id)) = *derivation {
+                counts.insert(id, used.first_rule);
+            }
+        }
+    }
+    if !counts.is_empty() {
+        counts.into_iter().for_each(|(id, rule)| direct[id].add(Uses::by(rule)));
+        uses = with_members(model, direct);
+    }
+    uses
+}
+
+fn with_members(model: &Model, mut uses: Vec<Uses>) -> Vec<Uses> {
     for (id, criterion) in model.criteria.iter().enumerate().rev() {
         let outer = uses[id];
         criterion.test.members().iter().for_each(|&member| uses[member].add(outer));

@@ -73,7 +73,7 @@ impl<'t> Parser<'t, '_> {
         };
         let token = self.advance();
         match keyword {
-            "matchonce" => rule.once = Some(Scope::Everyone),
+            "matchonce" => rule.once = Some(Scope::Everyone.into()),
             "applycontexttoworld" => writes.to_world = true,
             "applycontexttosquad" => rule.to_squad = true,
             "applycontexttoenemy" => rule.to_enemy = true,

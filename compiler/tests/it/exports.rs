@@ -161,3 +161,23 @@ fn a_text_that_no_cell_can_hold_is_named() {
     let refusal = workbook(32_768).unwrap_err().to_string();
     assert!(refusal.contains("the Text of the line \"saga\" has 32768 characters"), "{refusal}");
 }
+
+#[test]
+fn a_line_with_a_condition_goes_only_to_those_who_may_say_it() {
+    let script = r#"rule Hi { concept Hi criteria who=mira|tam trust for from>1 bo is not here
+        line hi "Hi."
+        line wet "Wet." if who=tam and rain=1 }"#;
+    let tables = call_sheets(&read("a.say", script), &CallSheetOptions::default()).unwrap();
+    assert_eq!(
+        (column(&tables, 0), column(&tables, 1)),
+        (vec!["mira", "tam", "tam"], vec!["hi", "hi", "wet"])
+    );
+    assert_eq!(
+        column(&tables, 3)[2],
+        "Hi, when trust for from>1, bo is not here, who=tam and rain=1"
+    );
+    assert_eq!(
+        vocabulary(&read("a.say", script)).keys,
+        ["concept", "from", "rain", "trust", "who"]
+    );
+}

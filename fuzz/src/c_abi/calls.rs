@@ -66,6 +66,8 @@ impl Program<'_> {
         fields.push(zeroed());
         sayso_cue_field(r, &cue, self.name(), fields.last_mut().unwrap());
         fields.iter().for_each(|field| read_texts(&[field.name, field.text]));
+        let mut text = [0; 8];
+        sayso_cue_text(r, &cue, text.as_mut_ptr(), 2 * capacity.min(4), self.or_null(&mut 0));
         let listeners = list(capacity, |a, n, c| sayso_cue_listeners(r, &cue, a, n, c)).1;
         listeners.iter().for_each(|listener| read_texts(&[listener.knows_as]));
         status
@@ -116,6 +118,11 @@ impl Program<'_> {
             2 => sayso_memory_set(r, owner, self.fact(), self.choices.time()),
             3 => sayso_memory_get(r, owner, self.id(Kind::Key), self.or_null(&mut zeroed())),
             4 => list(capacity, |a, n, c| sayso_memory_list(r, owner, a, n, c)).0,
+            5 => {
+                let (index, fact) = (self.fact().value, self.fact());
+                sayso_memory_set_for(r, owner, index, fact, self.choices.time());
+                sayso_memory_get_for(r, owner, index, fact.key, self.or_null(&mut zeroed()))
+            }
             _ => {
                 let facts = self.facts();
                 sayso_facts_set(r, owner, facts.as_ptr(), facts.len())

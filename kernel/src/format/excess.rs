@@ -66,10 +66,8 @@ impl Steps {
     }
 }
 
-fn count_steps(
-    tables @ Tables { rules, lines, .. }: &Tables<'_>,
-    mut of_criteria: Vec<u32>,
-) -> Option<()> {
+fn count_steps(tables: &Tables<'_>, mut of_criteria: Vec<u32>) -> Option<()> {
+    let Tables { rules, lines, extensions, .. } = tables;
     let mut steps = Steps(0);
     let sum = |of_criteria: &[u32], list: Span| -> u64 {
         list.of(rules.lists).iter().map(|&at| u64::from(of_criteria[at as usize])).sum()
@@ -91,6 +89,13 @@ fn count_steps(
         for action in options.actions.of(rules.actions) {
             steps.add(1 + u64::from(action.targets.len))?;
         }
+    }
+    let counts = extensions.derived.iter().filter(|it| it.kind == DerivedKind::COUNT);
+    for criterion in counts.map(|it| it.source) {
+        steps.add(of_criteria.get(criterion as usize).copied().unwrap_or(0))?;
+    }
+    for condition in extensions.conditions {
+        steps.add(of_criteria[condition.criterion as usize])?;
     }
     for line in lines.lines {
         let details = &lines.details[line.details as usize];

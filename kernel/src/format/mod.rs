@@ -3,6 +3,7 @@
 
 pub mod dialect;
 mod excess;
+mod extensions;
 mod records;
 mod relation;
 mod tables;
@@ -10,6 +11,7 @@ mod validate;
 mod voices;
 
 pub use excess::{Excess, excess};
+pub use extensions::*;
 pub use records::*;
 pub use relation::Relation;
 pub(crate) use tables::section;

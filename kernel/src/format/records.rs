@@ -61,6 +61,8 @@ macro_rules! flags {
     )*};
 }
 
+pub(super) use {choices, flags, records};
+
 /// 64 bits that need only four-byte alignment.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
 #[repr(transparent)]
@@ -255,6 +257,8 @@ flags! {
         /// criteria must be read to learn them.
         EXACT_VIEW = 1,
         READING_VIEW = 2,
+        /// The runtime works it out: see `Derived`.
+        DERIVED = 3,
     }
     TestFlags {
         REQUIRED = 0,
@@ -281,6 +285,10 @@ flags! {
         SHARES_NAME = 6,
         /// It lists a group more than once, and each listing is a chance of being picked.
         REPEATS_GROUP = 7,
+        /// One of its writes is to a derived key that spends it, for one value of a fact.
+        SPENT_BY_VALUE = 8,
+        /// It has an `Opener`. Its `rejoin` and `lapse` are those of the talk.
+        KEEPS_PLACE = 9,
     }
     GroupFlags {
         PERMIT_REPEATS = 0,
@@ -310,6 +318,10 @@ flags! {
         TIMED = 16,
         /// Under `OUTRANK` it is spoken whatever its priority. It cancels its speaker's followups.
         CUTS_IN = 17,
+        /// It has a `Condition`.
+        CONDITIONAL = 9,
+        /// Each `{name}` in its text stands for the payload field of that name.
+        FILLED = 10,
     }
     WriteFlags {
         /// To the world's memory. Among a followup's facts: remembered if the respondent speaks.
@@ -319,6 +331,8 @@ flags! {
         /// To each of the speaker's squad, or to its enemy, or both, and not to the speaker as such.
         SQUAD = 16,
         ENEMY = 17,
+        /// Its key is derived, and `KEYED`.
+        KEYED = 2,
     }
     FollowupFlags {
         /// `delay` counts from the start of the line, not its end.
@@ -331,6 +345,8 @@ flags! {
         REACTION = 0,
         /// As a stimulus, it waits for a safe moment, for `hold` at most.
         HELD = 1,
+        /// It has a `ConceptCooldown`.
+        COOLS = 2,
     }
 }
 

@@ -239,6 +239,7 @@ pub struct Tables<'a> {
     pub lines: LineView<'a>,
     pub source: SourceView<'a>,
     pub dialect: super::dialect::DialectView<'a>,
+    pub extensions: super::ExtensionView<'a>,
 }
 
 fn find_by_id(order: &[u32], id: u64, id_of: impl Fn(usize) -> Wide) -> Option<u32> {

@@ -47,6 +47,8 @@ pub(crate) fn validate(tables: &Tables<'_>) -> Result<(), OpenError> {
         "payload table",
     )?;
 
+    check(t.extensions(), "extension section")?;
+
     let mut places = source.rules.iter().chain(source.criteria).chain(source.lines);
     let files_named = source.files.iter().all(|&file| t.text(file));
     check(
@@ -266,6 +268,29 @@ impl Checker<'_> {
             && self.word_or_none(action.scene)
             && self.text(action.label)
             && fits(action.targets, self.0.rules.targets)
+    }
+
+    /// A table that is out of order only hides records from a search, which is safe.
+    fn extensions(&self) -> bool {
+        let Tables { rules, lines, extensions: it, .. } = self.0;
+        it.derived.iter().all(|r| self.derived(r))
+            && it.reads.iter().all(|r| self.word_or_none(r.concept) && self.key(r.key))
+            && it.cooldowns.iter().all(|r| self.key(r.key) && is_time(r.time))
+            && (it.conditions.iter())
+                .all(|r| below(r.line, lines.lines) && below(r.criterion, rules.criteria))
+            && it.openers.iter().all(|r| self.word(r.name))
+    }
+
+    fn derived(&self, derived: &Derived) -> bool {
+        let source = match derived.kind {
+            DerivedKind::COUNT => {
+                derived.source == NONE || below(derived.source, self.0.rules.criteria)
+            }
+            kind => kind == DerivedKind::HEARS || kind.is_known() && self.key(derived.source),
+        };
+        source
+            && self.key(derived.key)
+            && [derived.owner, derived.index].iter().all(|it| self.target(it))
     }
 
     fn line(&self, line: &Line) -> bool {

@@ -2,9 +2,11 @@
 //!
 //! Tasks are indexed by due time, speaker and ticket, so no step looks at one that it does not touch.
 
+mod talk;
 mod task;
 mod turns;
 
+pub(crate) use talk::{Kept, KeptPhase, Next, Talk};
 pub(crate) use task::{ActiveBeat, BeatPhase, Claim, DeferredAction, Job, Respondents, Task};
 pub(crate) use turns::Obstacle;
 
@@ -116,6 +118,13 @@ impl Agenda {
         ids.map(|id| self.get(id)).filter(move |task| task.ticket == ticket)
     }
 
+    /// The id of the first task of the line with this ticket that `is_wanted`.
+    #[inline(never)]
+    pub fn find_issued(&self, ticket: u64, is_wanted: &dyn Fn(&Task) -> bool) -> Option<u32> {
+        let mut ids = self.indexes[Index::Ticket as usize].iter(ticket as u32);
+        ids.find(|&id| self.get(id).ticket == ticket && is_wanted(self.get(id)))
+    }
+
     /// The task that falls due first.
     #[inline]
     pub fn earliest(&self) -> Option<(u32, Time)> {
@@ -129,10 +138,8 @@ impl Agenda {
 
     /// The beat that is playing the line with this ticket, and its id.
     pub fn playing_beat(&mut self, ticket: u64) -> Option<(u32, &mut ActiveBeat)> {
-        let id = self.indexes[Index::Ticket as usize].iter(ticket as u32).find(|&id| {
-            let task = self.get(id);
-            task.ticket == ticket && matches!(task.job, Job::Beat(it) if it.is_playing())
-        })?;
+        let id =
+            self.find_issued(ticket, &|task| matches!(task.job, Job::Beat(it) if it.is_playing()))?;
         let Job::Beat(beat) = &mut self.places[id as usize].job else { return None };
         Some((id, beat))
     }
@@ -253,11 +260,13 @@ impl Agenda {
         self.cancel((Index::Speaker, speaker.key()), speaks, lost);
     }
 
-    /// Cancels the followups aimed at the speaker alone, of `priority` or lower.
+    /// Cancels the followups aimed at the speaker alone, of `priority` or lower, but for those that
+    /// keep their place.
     pub fn cancel_followups_to(&mut self, speaker: Speaker, priority: i32, lost: impl Fn(&Task)) {
         let is_aimed = |task: &mut Task| {
             matches!(task.job, Job::Followup { asked, precedence, .. }
                 if asked == Respondents::One(speaker) && precedence.priority <= priority)
+                && Talk::position(&task.facts).is_none()
         };
         self.cancel((Index::Voice, speaker.key()), is_aimed, lost);
     }

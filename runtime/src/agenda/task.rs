@@ -1,5 +1,6 @@
 //! The kinds of thing that can be pending.
 
+use super::{Kept, KeptPhase};
 use crate::clock::Time;
 use crate::labels::Label;
 use crate::mounts::Reference;
@@ -50,6 +51,8 @@ pub(crate) enum Job {
     Action(DeferredAction),
     /// A beat. It falls due when it lapses.
     Beat(ActiveBeat),
+    /// It falls due when its line ends, and while it waits each time that it looks again.
+    Kept(Kept),
 }
 
 /// Who a followup asks.
@@ -130,8 +133,17 @@ impl Job {
             | Self::Waiting { concept, .. }
             | Self::Stimulus { concept, .. }
             | Self::Beat(ActiveBeat { concept, .. })
+            | Self::Kept(Kept { concept, .. })
             | Self::Action(DeferredAction::Stimulate { concept }) => Some(concept),
             Self::Action(_) => None,
+        }
+    }
+
+    pub fn is_interrupted_talk(&self) -> bool {
+        match self {
+            Self::Beat(beat) => !beat.is_playing(),
+            Self::Kept(kept) => kept.phase != KeptPhase::Speaking,
+            _ => false,
         }
     }
 
@@ -140,6 +152,7 @@ impl Job {
         match self {
             Self::Followup { precedence, .. }
             | Self::Waiting { precedence, .. }
+            | Self::Kept(Kept { precedence, .. })
             | Self::Beat(ActiveBeat { precedence, .. }) => Some(precedence),
             Self::Stimulus { .. } | Self::Action(_) => None,
         }

@@ -25,12 +25,15 @@ pub(crate) struct Question<'a> {
 }
 
 /// Matches the question for the scratch's crowd if that pays, and says whether it did. Lanes do not
-/// know what a listener calls a speaker, how far it has escalated, or which regions apply to it.
+/// know what a listener calls a speaker, how far it has escalated, which regions apply to it, or
+/// its derived facts.
 pub(crate) fn sift(state: &State, scratch: &mut Scratch, question: &Question<'_>) -> bool {
     let &Question { concept, raise, facts, issuer } = question;
     let escalates = state.mounts.concept(concept).is_some_and(|(_, it)| it.level_key != NONE);
-    let suits_lanes =
-        !escalates && !state.mounts.reads_labels() && !state.facts.has_irregular_layers();
+    let suits_lanes = !escalates
+        && !state.mounts.derives(concept)
+        && !state.mounts.reads_labels()
+        && !state.facts.has_irregular_layers();
     if scratch.crowd().count() < FEWEST_TO_SIFT || !suits_lanes {
         return false;
     }

@@ -136,6 +136,14 @@ fn are_exhausted(context: &Context<'_>, rule: Spot, groups: &[u32]) -> bool {
     groups.iter().find_map(verdict).unwrap_or(true)
 }
 
+/// Whether a rule that is exhausted would not be, if its lines had no conditions.
+pub(crate) fn awaits_condition(context: &Context<'_>, rule: Spot) -> bool {
+    let picker = Picker { heeds_conditions: false, ..Picker::new(context) };
+    let mut groups = Rule::new(picker.mounts, rule).groups().iter();
+    picker.mounts.list().iter().any(|it| !it.tables().extensions.conditions.is_empty())
+        && groups.any(|&group| picker.unexhausted(rule.beside(group), 0).is_some())
+}
+
 /// A group that is bound, with its lines.
 #[derive(Clone, Copy)]
 struct Bag<'a> {
@@ -225,13 +233,20 @@ struct Picker<'a> {
     mounts: &'a Mounts,
     marks: &'a Marks,
     inner_lines_left: Cell<u32>,
+    heeds_conditions: bool,
 }
 
 impl<'a> Picker<'a> {
     #[inline(always)]
     fn new(context: &'a Context<'a>) -> Self {
         let State { mounts, marks, .. } = context.state;
-        Self { context, mounts, marks, inner_lines_left: Cell::new(INNER_LINES) }
+        Self {
+            context,
+            mounts,
+            marks,
+            inner_lines_left: Cell::new(INNER_LINES),
+            heeds_conditions: true,
+        }
     }
 
     /// One of the rule's groups that are not exhausted.
@@ -283,6 +298,13 @@ impl<'a> Picker<'a> {
         let line = Line::new(self.mounts, spot);
         let said = Mark::Said { line: line.id(), speaker: self.context.speaker_id() };
         if line.options.flags.has(LineFlags::ONCE_EACH) && self.marks.get(said).is_some() {
+            return true;
+        }
+        let (mounted, is_conditional) =
+            (line.mounted, self.heeds_conditions && line.options.flags.has(LineFlags::CONDITIONAL));
+        let condition =
+            is_conditional.then(|| mounted.tables().extensions.condition_of(spot.position));
+        if condition.flatten().is_some_and(|it| !self.context.passes(mounted.matcher(), it)) {
             return true;
         }
         let group = line.details.group;

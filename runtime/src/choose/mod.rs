@@ -3,11 +3,13 @@
 pub(crate) mod crowd;
 mod line;
 mod rule;
+pub(crate) mod talk;
 mod unmet;
 
-pub(crate) use line::{Path, Pick, Step};
+pub(crate) use line::{Path, Pick, Step, awaits_condition};
 pub(crate) use rule::{
-    Rejection, best_rule, best_rule_below, outranks, quiet_until, rejection, still_answers,
+    Rejection, best_rule, best_rule_below, cooling_until, outranks, quiet_until, rejection,
+    still_answers,
 };
 pub(crate) use unmet::unmet;
 

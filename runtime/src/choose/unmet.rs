@@ -3,7 +3,6 @@
 use crate::mounts::Spot;
 use crate::notice::UnsaidReason;
 use crate::state::Context;
-use sayso_kernel::criteria::ScalarEvaluator;
 use sayso_kernel::format::{TestFlags, TestKind};
 
 /// The first criterion that `rule` requires and the query fails, if there is one. The game's
@@ -11,11 +10,9 @@ use sayso_kernel::format::{TestFlags, TestKind};
 pub(crate) fn unmet<'a>(context: &Context<'a>, rule: Spot) -> Option<UnsaidReason<'a>> {
     let state = context.state;
     let (tables, matcher) = (state.mounts.at(rule).tables(), state.mounts.at(rule).matcher());
-    let (names, rules) = (state.names.tables(), &tables.rules);
-    let fact = |key| matcher.see(state.names.tables(), context.fact_in(matcher, key));
-    let judge = ScalarEvaluator { tables, names, fact };
+    let rules = &tables.rules;
     let criterion = |position: u32| &rules.criteria[position as usize];
-    let fails = |position: &&u32| judge.criterion(**position).is_none();
+    let fails = |position: &&u32| !context.passes(matcher, **position);
 
     let all = state.mounts.rule(rule).criteria.of(rules.lists).iter();
     let mut required = all.filter(|&&it| criterion(it).flags.has(TestFlags::REQUIRED));

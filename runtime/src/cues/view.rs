@@ -5,6 +5,8 @@ use crate::clock::Time;
 use crate::mounts::{Line, Mounts, Payload, Reference, Rule, payload_of};
 use crate::names::Names;
 use crate::speakers::Speaker;
+use core::fmt;
+use sayso_kernel::language::plural::Decimal;
 use sayso_kernel::{Database, Word};
 
 /// Someone who hears a line.
@@ -106,9 +108,15 @@ impl<'a> Cue<'a> {
         Some((self.mounts.at(spot).database(), spot.position))
     }
 
-    /// The line's text, or nothing if it is no longer mounted.
+    /// The line's text as it is written, or nothing if it is no longer mounted.
     pub fn text(self) -> &'a str {
         self.line().map_or("", Line::text)
+    }
+
+    /// The text to show: if the line says `fill`, with the values that its keys had when it was
+    /// chosen. Writing it allocates nothing.
+    pub fn filled_text(self) -> impl fmt::Display + 'a {
+        Filled(self)
     }
 
     /// The line's payload, then any other fields of the lines that referred to its group.
@@ -143,5 +151,31 @@ impl<'a> Cue<'a> {
             speaker_id: heard.speaker_id,
             knows_as: heard.label.map_or(names.word_name(name), |label| names.label_text(label)),
         })
+    }
+}
+
+struct Filled<'a>(Cue<'a>);
+
+impl fmt::Display for Filled<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (Self(cue), mut rest) = (self, self.0.text());
+        while cue.line().is_some_and(Line::is_filled)
+            && let Some((before, after)) = rest.split_once('{')
+        {
+            f.write_str(before)?;
+            let inside = after.split_once('}');
+            let field = inside.and_then(|(name, rest)| Some((cue.field(name.trim_ascii())?, rest)));
+            match field {
+                None => f.write_str("{")?,
+                Some((Payload::Text(text), _)) => f.write_str(text)?,
+                Some((Payload::Value(value), _)) => match (value.as_word(), value.as_number()) {
+                    (Some(word), _) => f.write_str(cue.names.word_name(word))?,
+                    (_, Some(number)) => Decimal::from(number).fmt(f)?,
+                    _ => {}
+                },
+            }
+            rest = field.map_or(after, |it| it.1);
+        }
+        f.write_str(rest)
     }
 }

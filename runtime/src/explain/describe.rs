@@ -49,7 +49,11 @@ pub(super) fn sole_keys(rules: &RuleView<'_>) -> Outcome<Vec<Option<u32>>> {
 const MAX_ITEMS: usize = 256;
 
 pub(super) fn test<'t>(tables: &'t Tables<'t>, criterion: &'t Criterion) -> Outcome<String> {
-    Ok(try_describe(criterion, MAX_ITEMS, &|criterion| {
+    let derived = tables.extensions.derived;
+    let is_derived = |key: &str| {
+        key.contains([' ', '(']) && derived.iter().any(|it| tables.key_name(it.key) == key)
+    };
+    Ok(try_describe(criterion, MAX_ITEMS, &is_derived, &|criterion| {
         let items = || criterion.list.of(tables.rules.lists).iter().take(MAX_ITEMS + 1);
         let members = || list(items().map(|&at| &tables.rules.criteria[at as usize]));
         let key = || tables.key_name(criterion.key);

@@ -95,6 +95,8 @@ impl Display for Verdict {
             Self::Spent => f.write_str("is spent: it is said only once, and has been"),
             Self::CoolingDown { until } => write!(f, "is cooling down until {}", Seconds(*until)),
             Self::OutOfLines => f.write_str("is spent: it has no lines left"),
+            Self::KeepingPlace => f.write_str("has begun already, and is keeping its place"),
+            Self::NoLineFits => f.write_str("has lines left, but none whose \"if\" holds"),
             Self::LostToChance => {
                 f.write_str("takes part only some of the time, and not this time")
             }

@@ -52,6 +52,12 @@ pub enum Hindrance {
     },
     /// The request fails with this error, for lack of room.
     Fails(Error),
+    /// The concept has a cooldown, which another of its lines has started.
+    #[non_exhaustive]
+    CoolingDown {
+        /// When that ends.
+        until: Time,
+    },
     /// An earlier line's `respeak` keeps the speaker off the concept.
     KeepsQuiet {
         /// When that ends.
@@ -94,6 +100,7 @@ impl Hindrance {
             Self::NoFreeVoice { .. } => "no-free-voice",
             Self::Fails(_) => "no-room",
             Self::KeepsQuiet { .. } => "keeps-quiet",
+            Self::CoolingDown { .. } => "concept-cooling-down",
             Self::NoLine => "no-line",
             Self::NotAsked => "not-asked",
             Self::PassedOver => "passed-over",
@@ -127,6 +134,9 @@ impl Display for Hindrance {
                     "respeak keeps the speaker off this concept until {}",
                     Seconds(*until)
                 );
+            }
+            Self::CoolingDown { until } => {
+                return write!(f, "the concept is cooling down until {}", Seconds(*until));
             }
             Self::NoLine => return f.write_str("picks no line"),
             Self::NotAsked => return f.write_str("the speaker is not asked"),
@@ -182,7 +192,13 @@ pub(super) fn hindrance(context: &Context<'_>, winner: Option<Spot>) -> Outcome<
     Ok(Some(match (decision, &answer) {
         (_, Some(_)) if context.audibility.is_some() => Hindrance::PassedOver,
         (Decision::Wait(_), _) | (Decision::Hold(_), Some(_)) => waiting()?,
-        (_, None) => quiet_until.map_or(Hindrance::NoLine, |until| Hindrance::KeepsQuiet { until }),
+        (_, None) => match quiet_until {
+            Some(until) if choose::cooling_until(context) == quiet_until => {
+                Hindrance::CoolingDown { until }
+            }
+            Some(until) => Hindrance::KeepsQuiet { until },
+            None => Hindrance::NoLine,
+        },
         (Decision::Drop, _) => held_up(false)?,
         (Decision::Speak | Decision::Interrupt, Some(answer)) => {
             match Plan::new(&state.config)?.prepare(context, answer, precedence, &cause) {

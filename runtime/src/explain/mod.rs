@@ -196,8 +196,14 @@ impl<'a> Survey<'a> {
             (None, ..) if scored.failures > 0 => Verdict::Failed,
             (_, Some(Rejection::Spent), _) => Verdict::Spent,
             (_, Some(Rejection::CoolingUntil(until)), _) => Verdict::CoolingDown { until },
+            (_, Some(Rejection::Exhausted), _)
+                if choose::awaits_condition(self.context, scored.spot) =>
+            {
+                Verdict::NoLineFits
+            }
             (_, Some(Rejection::Exhausted), _) => Verdict::OutOfLines,
             (_, Some(Rejection::NoRoom(capacity)), _) => Verdict::NoRoom(capacity),
+            (_, Some(Rejection::KeepingPlace), _) => Verdict::KeepingPlace,
             (_, Some(Rejection::Chance), _) => Verdict::LostToChance,
             (_, Some(Rejection::FailedTest(name)), _) => {
                 Verdict::FailedGameTest { test: word(name)? }
@@ -260,14 +266,8 @@ impl<'a> Survey<'a> {
             if criterion.kind() == TestKind::Game && name == mounted.matcher().word(criterion.key));
         let score = self.criteria[spot.mount as usize][spot.position as usize].filter(|_| !refused);
         let found = describe::keys_tested(&tables.rules, criterion)?.into_iter().map(|key| {
-            let default = Some((mounted.matcher().default_of(key), Layer::Default))
-                .filter(|(value, _)| !value.is_missing());
-            let key = mounted.matcher().key(key);
-            report_fact(
-                self.context,
-                key,
-                self.context.look_up_for(mounted.matcher(), key).or(default),
-            )
+            let found = self.context.look_up_in(mounted.matcher(), key);
+            report_fact(self.context, mounted.matcher().key(key), found)
         });
         Ok(CriterionReport {
             name: Some(tables.text.get(criterion.name))
@@ -298,18 +298,18 @@ fn text_of(names: &Names, value: Value) -> Outcome<String> {
 fn report_fact(
     context: &Context<'_>,
     key: Key,
-    found: Option<(Value, Layer)>,
+    found: Option<(Value, Layer, Option<Origin>)>,
 ) -> Outcome<FactReport> {
-    let (state, layer) = (context.state, found.map(|(_, layer)| layer));
-    let origin: Option<Origin> = match layer {
-        Some(Layer::SpeakerMemory) => state.facts.origin(context.own_scope(), key),
-        Some(Layer::WorldMemory) if state.facts.has_mapbase() => {
+    let (state, layer) = (context.state, found.map(|it| it.1));
+    let origin = found.and_then(|it| it.2).or_else(|| match layer? {
+        Layer::SpeakerMemory => state.facts.origin(context.own_scope(), key),
+        Layer::WorldMemory if state.facts.has_mapbase() => {
             let bare = state.facts.bare_origin(state.names.tables(), key);
             bare.or(state.facts.origin(Scope::World, key))
         }
-        Some(Layer::WorldMemory) => state.facts.origin(Scope::World, key),
+        Layer::WorldMemory => state.facts.origin(Scope::World, key),
         _ => None,
-    };
+    });
     let remembered = origin.map(|origin| Remembered::new(Fact::new(key, Value::MISSING), origin));
     let rule_name = |id| match state.mounts.find_rule(id) {
         Some(spot) => string(Rule::new(&state.mounts, spot).name()),
@@ -317,7 +317,7 @@ fn report_fact(
     };
     Ok(FactReport {
         key: string(state.names.key_name(key))?,
-        value: found.map(|(value, _)| text_of(&state.names, value)).transpose()?,
+        value: found.map(|it| text_of(&state.names, it.0)).transpose()?,
         layer,
         hidden: false,
         written_by: remembered.and_then(|it| it.rule_id).map(rule_name).transpose()?,
@@ -331,7 +331,10 @@ fn report_facts(context: &Context<'_>) -> Outcome<Vec<FactReport>> {
     let (mut facts, mut depth, mut listed) = (Vec::new(), 0u32, Ok(()));
     context.state.facts.each_layer(&context.layers(), |layer_facts, layer| {
         depth += 1;
-        let present = layer_facts.iter().enumerate().filter(|(_, fact)| !fact.value.is_missing());
+        let present = layer_facts
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| !it.value.is_missing() && it.key != keys::TALK);
         if listed.is_ok() {
             listed = facts.try_extend(present.map(|(at, &fact)| (depth, at, fact, layer)));
         }
@@ -343,11 +346,27 @@ fn report_facts(context: &Context<'_>) -> Outcome<Vec<FactReport>> {
     crate::sort::by(&mut facts, |a, b| {
         b.0.cmp(&a.0).then_with(|| name(a.2).cmp(name(b.2))).then(b.1.cmp(&a.1))
     });
-    let mut seen = reserved(facts.len())?;
-    try_list(facts.iter().map(|&(.., fact, layer)| {
+    let mut seen: Vec<Key> = reserved(facts.len())?;
+    let mut reports = try_list(facts.iter().map(|&(.., fact, layer)| {
         let hidden = seen.binary_search(&fact.key).map_err(|at| seen.insert(at, fact.key)).is_ok();
-        Ok(FactReport { hidden, ..report_fact(context, fact.key, Some((fact.value, layer)))? })
-    }))
+        Ok::<_, Refusal>(FactReport {
+            hidden,
+            ..report_fact(context, fact.key, Some((fact.value, layer, None)))?
+        })
+    }))?;
+    for mounted in context.state.mounts.list() {
+        for position in context.derived_keys(mounted.matcher()) {
+            let key = mounted.matcher().key(position);
+            if let (Err(at), found @ Some(_)) =
+                (seen.binary_search(&key), context.look_up_in(mounted.matcher(), position))
+            {
+                seen.try_reserve(1)?;
+                seen.insert(at, key);
+                reports.try_push(report_fact(context, key, found)?)?;
+            }
+        }
+    }
+    Ok(reports)
 }
 
 fn explain(moment: &Moment<'_>, misses: usize) -> Outcome<Explanation> {

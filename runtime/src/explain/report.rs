@@ -111,6 +111,10 @@ pub enum Verdict {
     },
     /// All its groups are exhausted.
     OutOfLines,
+    /// The talk that it began is waiting to go on.
+    KeepingPlace,
+    /// It has lines that would be left, if their conditions held.
+    NoLineFits,
     /// It takes part only some of the time, and not this time.
     LostToChance,
     /// A game-defined test failed.
@@ -150,6 +154,8 @@ impl Verdict {
             Self::Spent => "spent",
             Self::CoolingDown { .. } => "cooling-down",
             Self::OutOfLines => "out-of-lines",
+            Self::NoLineFits => "no-line-fits",
+            Self::KeepingPlace => "keeping-place",
             Self::LostToChance => "lost-to-chance",
             Self::FailedGameTest { .. } => "failed-game-test",
             Self::UnknownGameTest { .. } => "unknown-game-test",

@@ -123,14 +123,14 @@ impl Languages {
     pub fn text<'a>(&'a self, cue: Cue<'a>) -> Text<'a> {
         let found =
             cue.line_position().and_then(|(database, position)| self.find_text(database, position));
-        found.unwrap_or_else(|| Text::source(cue.text()))
+        found.unwrap_or_else(|| cue.line().map_or(Text::source(""), Text::of_line))
     }
 
     /// A line's subtitle, as on a client that is sent only the line's id.
     #[inline(always)]
     pub fn line_text<'a>(&'a self, line: Line<'a>) -> Text<'a> {
         let found = self.find_text(line.database(), line.spot.position);
-        found.unwrap_or_else(|| Text::source(line.text()))
+        found.unwrap_or_else(|| Text::of_line(line))
     }
 
     #[inline(always)]

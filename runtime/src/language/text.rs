@@ -1,7 +1,7 @@
 //! A text that may vary with facts, and writing it out.
 
 use crate::cues::Cue;
-use crate::mounts::Payload;
+use crate::mounts::{Line, Payload};
 use crate::request::Owner;
 use crate::runtime::Runtime;
 use crate::speakers::Speaker;
@@ -15,23 +15,30 @@ pub struct Text<'a> {
     fixed: Option<&'a str>,
     pack: Option<&'a Pack>,
     message: Span,
+    /// `fixed` is a line of the source with values to fill in.
+    is_filled: bool,
 }
 
 impl<'a> Text<'a> {
     #[inline(always)]
     pub(super) fn source(text: &'a str) -> Self {
-        Self { fixed: Some(text), pack: None, message: Span::default() }
+        Self { fixed: Some(text), pack: None, message: Span::default(), is_filled: false }
+    }
+
+    #[inline(always)]
+    pub(super) fn of_line(line: Line<'a>) -> Self {
+        Self { is_filled: line.is_filled(), ..Self::source(line.text()) }
     }
 
     #[inline(always)]
     pub(super) fn in_pack(pack: &'a Pack, message: Span) -> Self {
-        Self { fixed: pack.view().get_text(message), pack: Some(pack), message }
+        Self { fixed: pack.view().get_text(message), pack: Some(pack), message, is_filled: false }
     }
 
     /// The text in place, unless it varies.
     #[inline(always)]
     pub fn as_str(self) -> Option<&'a str> {
-        self.fixed
+        self.fixed.filter(|_| !self.is_filled)
     }
 
     /// The tag of the language that it is in, unless that is the source's. A NUL follows it in memory.
@@ -102,6 +109,9 @@ impl<'a> Filled<'a> {
 
 impl fmt::Display for Filled<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(cue) = self.cue.filter(|_| self.text.is_filled) {
+            return cue.filled_text().fmt(f);
+        }
         let (None, Some(pack)) = (self.text.fixed, self.text.pack) else {
             return f.write_str(self.text.fixed.unwrap_or_default());
         };

@@ -120,6 +120,11 @@ pub(crate) struct Mounts {
     /// Some rule tests what a listener calls a speaker.
     reads_labels: bool,
     limits_voices: bool,
+    keeps_places: bool,
+    /// For each word, whether a rule for that concept tests a derived fact. Often it is empty.
+    deriving: Vec<bool>,
+    /// A rule for any concept does.
+    always_derives: bool,
     /// For each word, whether it has been reported as a test that the game lacks.
     reported_tests: Vec<AtomicBool>,
     /// How many names there were at the last [`Mounts::learn_names`].
@@ -167,6 +172,18 @@ impl Mounts {
     #[inline(always)]
     pub fn limits_voices(&self) -> bool {
         self.limits_voices
+    }
+
+    /// Whether any talk keeps its place.
+    #[inline(always)]
+    pub fn keeps_places(&self) -> bool {
+        self.keeps_places
+    }
+
+    /// Whether a query for `concept` must have its derived facts.
+    #[inline(always)]
+    pub fn derives(&self, concept: Word) -> bool {
+        self.always_derives | self.deriving.get(concept.0 as usize).is_some_and(|&it| it)
     }
 
     /// The writers' limits on voices, latest mounted first.

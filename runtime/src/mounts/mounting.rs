@@ -8,7 +8,9 @@ use crate::notice::Notice;
 use crate::storage::{lengthen, reserved, room, table_bytes};
 use alloc::vec::Vec;
 use sayso_kernel::fallible::string;
-use sayso_kernel::format::{Definition, GroupFlags, NONE, OperandKind, VoiceLimit, VoiceScope};
+use sayso_kernel::format::{
+    Definition, GroupFlags, NONE, OperandKind, Target, TargetKind, VoiceLimit, VoiceScope,
+};
 use sayso_kernel::matcher::Matcher;
 use sayso_kernel::{Database, Word};
 
@@ -21,8 +23,10 @@ fn keeps_labels(matcher: &Matcher) -> bool {
     let deferred = tables.rules.criteria.iter().filter(|it| it.kind().is_deferred());
     let labels = [keys::FROM_KNOWN_AS, keys::SUBJECT_KNOWN_AS].into_iter();
     labels.filter_map(|key| matcher.key_position(key)).any(|key| {
+        let index = Target { kind: TargetKind::FACT, name: key };
         operands.clone().any(|it| it.kind == OperandKind::FACT && it.a == key)
             || deferred.clone().any(|it| it.key == key || it.low == key)
+            || tables.extensions.derived.iter().any(|it| it.index == index)
     })
 }
 
@@ -52,7 +56,7 @@ impl Mounts {
 
     /// What all mounts share, with so many keys and words in the game.
     pub fn index_bytes((keys, words): (u64, u64)) -> u64 {
-        8 * keys + 9 * words
+        8 * keys + 10 * words
     }
 
     /// Readies `database` to be mounted last, or in the place of `replaced`. Even if this fails, it
@@ -82,6 +86,9 @@ impl Mounts {
         lengthen(&mut self.answering, names.words_end(), || 0)?;
         lengthen(&mut self.reading, names.keys_end(), || 0)?;
         lengthen(&mut self.reported_tests, names.words_end(), Default::default)?;
+        if !tables.extensions.reads.is_empty() {
+            lengthen(&mut self.deriving, names.words_end(), || false)?;
+        }
         let rules = &tables.rules;
         self.overridden.try_reserve(rules.overrides.len()).map_err(|_| Error::OutOfMemory)?;
         self.concepts.try_reserve(rules.concepts.len()).map_err(|_| Error::OutOfMemory)?;
@@ -118,6 +125,8 @@ impl Mounts {
     fn reindex(&mut self) {
         self.answering.fill(0);
         self.reading.fill(0);
+        self.deriving.fill(false);
+        (self.always_derives, self.keeps_places) = (false, false);
         self.overridden.clear();
         self.concepts.clear();
         (self.all, self.answering_all, self.reads_labels) = (0, 0, false);
@@ -134,6 +143,13 @@ impl Mounts {
             for key in 0..tables.names.keys.len() as u32 {
                 self.reading[matcher.key(key).0 as usize] |= Self::bit(mount as usize);
             }
+            for read in tables.extensions.reads {
+                *match read.concept {
+                    NONE => &mut self.always_derives,
+                    word => &mut self.deriving[matcher.word(word).0 as usize],
+                } = true;
+            }
+            self.keeps_places |= !tables.extensions.openers.is_empty();
             for rule in tables.rules.overrides {
                 self.overridden.insert(rule.name_id.get(), mount);
             }

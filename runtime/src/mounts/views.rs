@@ -150,6 +150,12 @@ impl<'a> Line<'a> {
         self.mounted.tables().text.get(self.details.text)
     }
 
+    /// Whether its text has values to fill in, as [`Cue::filled_text`](crate::Cue::filled_text) does.
+    #[inline]
+    pub fn is_filled(self) -> bool {
+        self.options.flags.has(LineFlags::FILLED)
+    }
+
     /// How long it lasts, if it says.
     #[inline]
     pub fn duration(self) -> Option<Time> {

@@ -9,7 +9,7 @@ use crate::speakers::Speaker;
 use crate::state::EarshotCandidates;
 use crate::voices::Voices;
 use alloc::borrow::Cow;
-use sayso_kernel::{Fact, Word};
+use sayso_kernel::{Fact, Value, Word};
 
 /// Calls on a line name its speaker, not its ticket, so that they still apply under edited rules.
 pub(crate) enum Call<'a> {
@@ -38,6 +38,12 @@ pub(crate) enum Call<'a> {
     },
     Remember {
         owner: Owner,
+        fact: Fact,
+        lasts: Option<Time>,
+    },
+    RememberFor {
+        owner: Owner,
+        index: Value,
         fact: Fact,
         lasts: Option<Time>,
     },
@@ -177,4 +183,5 @@ wire_enum!(Call<'_> {
     30 => SetRegionPlace { mount, place },
     31 => Receive { message },
     32 => MovePointOfNoReturn { speaker, thousandths },
+    40 => RememberFor { owner, index, fact, lasts },
 });

@@ -1,14 +1,16 @@
 //! The order of fields and the numbers of variants in saves and logs. A release's are for good.
 
 use super::wire::{Failure, MALFORMED, Reader, Wire, Writer, wire_as, wire_enum, wire_struct};
-use crate::agenda::{ActiveBeat, BeatPhase, DeferredAction, Job, Respondents, Task};
+use crate::agenda::{
+    ActiveBeat, BeatPhase, DeferredAction, Job, Kept, KeptPhase, Next, Respondents, Task,
+};
 use crate::config::{Config, LineEnds, WhenFull};
 use crate::conversations::{Conversation, Topic};
 use crate::cues::{CueKind, QueuedCue, QueuedListener, StopReason, Utterance};
 use crate::draw::Dice;
 use crate::error::Refusal;
 use crate::facts::{InlineFacts, Origin};
-use crate::marks::Mark;
+use crate::marks::{KeyedMemory, Mark};
 use crate::mounts::{Mount, Mounts, Reference};
 use crate::playback::{ActiveLine, Phase, Point};
 use crate::precedence::{Guard, Precedence};
@@ -130,6 +132,15 @@ wire_enum!(Mark {
     4 => Said { line, speaker },
     5 => Quiet { concept, speaker },
     6 => Knows { whom, speaker },
+    7 => Keyed { key, is_own, is_about_speaker, spends, speaker, index },
+});
+wire_struct!(KeyedMemory { index, value, origin });
+wire_struct!(Kept { phase, next, concept, precedence, until });
+wire_enum!(KeptPhase { 0 => Speaking, 1 => Waiting, 2 => Rejoining, });
+wire_enum!(Next {
+    0 => Line { rule, line, leader },
+    1 => Beat { rule, line, passed },
+    2 => Followup(asked),
 });
 wire_enum!(DeferredAction {
     0 => CloseScene { scene, key },
@@ -148,6 +159,7 @@ impl Wire for Job {
             Self::Stimulus { concept, held_from } => writer.put(&(2u64, (concept, held_from))),
             Self::Action(action) => writer.put(&(3u64, action)),
             Self::Beat(beat) => writer.put(&(4u64, beat)),
+            Self::Kept(kept) => writer.put(&(6u64, kept)),
             Self::Waiting { concept, precedence, is_reaction, voice, is_held } => {
                 writer.put(&((5u64, concept), (precedence, is_reaction)));
                 writer.put(&(voice, is_held));
@@ -165,6 +177,7 @@ impl Wire for Job {
             2 => Self::Stimulus { concept: reader.get()?, held_from: reader.get()? },
             3 => Self::Action(reader.get()?),
             4 => Self::Beat(reader.get()?),
+            6 => Self::Kept(reader.get()?),
             tag @ (1 | 5) => {
                 let (concept, (precedence, is_reaction)) = reader.get()?;
                 let (voice, is_held) = if tag == 5 { reader.get()? } else { (None, false) };

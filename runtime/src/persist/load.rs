@@ -13,7 +13,7 @@ use crate::cues::{QueuedCue, QueuedListener};
 use crate::error::{Capacity, Error, Refusal};
 use crate::facts::{Origin, Scope};
 use crate::labels::Label;
-use crate::marks::Mark;
+use crate::marks::{KeyedMemory, Mark};
 use crate::playback::ActiveLine;
 use crate::speakers::{Speaker, Speakers, Status};
 use crate::state::State;
@@ -140,16 +140,27 @@ impl<'a, 'bytes> Loader<'a, 'bytes> {
                 let value = if are_names { it.get::<Label>()?.0.into() } else { it.get()? };
                 require(mark.is_a_name() == are_names)?;
                 require(owner.is_none() || mark.speakers().contains(&owner))?;
+                let memory = it.keyed_memory(mark)?;
                 let holds = mark.holds(value, now);
                 count +=
                     usize::from(holds && (owner.is_none() || it.state().marks.get(mark).is_none()));
                 if holds && it.is_real {
                     it.state().marks.insert(mark, value);
+                    memory.into_iter().for_each(|memory| it.state().marks.fill(&(mark, memory)));
                 }
                 Ok(())
             })?;
         }
         self.state().marks.room.check(count)
+    }
+
+    /// What follows `mark`, if it is keyed.
+    fn keyed_memory(&mut self, mark: Mark) -> Result<Option<KeyedMemory>, Refusal> {
+        let Mark::Keyed { key, .. } = mark else { return Ok(None) };
+        let (memory, state) = (self.get::<KeyedMemory>()?, self.state());
+        let is_real = |value| state.names.check_fact(&Fact { key, value }).is_ok();
+        require(is_real(memory.index) && is_real(memory.value))?;
+        state.marks.make_room_for_keyed().map(|()| Some(memory))
     }
 
     fn present(&mut self, speaker: Speaker) -> Result<u32, Refusal> {

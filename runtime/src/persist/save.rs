@@ -1,12 +1,12 @@
 //! Writing saves. `load` reads the same things in the same order.
 
 use super::snapshot::{SaveOptions, Snapshot};
-use super::wire::{Dictionary, Output, Writer};
+use super::wire::{Dictionary, MALFORMED, Output, Writer};
 use crate::agenda::Job;
 use crate::error::{Error, Refusal};
 use crate::facts::{Origin, Scope};
 use crate::labels::Label;
-use crate::marks::Mark;
+use crate::marks::{Keyed, Mark};
 use crate::speakers::SpeakerRecord;
 use crate::state::State;
 use crate::storage::{reserved, sort_by_number};
@@ -66,7 +66,8 @@ pub(crate) fn save_speaker(
         writer.put(&((speaker.id, speaker.handle.name()), speaker.status));
         write_scope(writer, options.facts(state, scope), state.facts.memories(scope));
         writer.put(&state.voice_limits.get(Voices::Around(speaker.handle)));
-        write_marks(writer, own.clone().count(), &mut own.clone())
+        let keyed = state.marks.keyed_among(&mut own.clone())?;
+        write_marks(writer, own.clone().count(), &mut own.clone(), &keyed)
     })?;
     file(&SPEAKER_SAVE, &[section(SPEAKER, &bytes)])
 }
@@ -82,12 +83,19 @@ fn write_marks(
     writer: &mut Writer<'_>,
     count: usize,
     all: &mut dyn Iterator<Item = (Mark, u64)>,
+    mut keyed: &[Keyed],
 ) -> Result<(), Refusal> {
     let mut marks = reserved(count as u32)?;
     marks.extend(all);
     crate::sort::by(&mut marks, |a, b| a.0.cmp(&b.0));
     let (spent, known) = marks.split_at(marks.partition_point(|it| !it.0.is_a_name()));
-    writer.slice(spent);
+    writer.count(spent.len());
+    for entry in spent {
+        writer.put(entry);
+        if entry.0.is_keyed() {
+            writer.put(&keyed.split_off_first().ok_or(MALFORMED)?.1);
+        }
+    }
     writer.count(known.len());
     known.iter().for_each(|&(mark, label)| writer.put(&(mark, Label(label as u32))));
     Ok(())
@@ -145,7 +153,7 @@ impl Snapshot {
             writer.slice(facts.row(nth));
             writer.put(place);
         }
-        write_marks(writer, self.marks.len(), &mut self.marks.iter().copied())?;
+        write_marks(writer, self.marks.len(), &mut self.marks.iter().copied(), &self.keyed)?;
         let line = |at| used_lines[at as usize].0;
         write_in_order(writer, used_lines.len(), &line, &|writer, at| writer.put(&used_lines[at]))?;
         write_in_order(writer, tasks.0.len(), &|at| tasks.0[at as usize].serial, &|writer, at| {

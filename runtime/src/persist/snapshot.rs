@@ -6,7 +6,7 @@ use crate::conversations::Topic;
 use crate::cues::{QueuedCue, QueuedListener};
 use crate::error::Refusal;
 use crate::facts::{Origin, Scope};
-use crate::marks::Mark;
+use crate::marks::{Keyed, Mark};
 use crate::mounts::Mount;
 use crate::playback::ActiveLine;
 use crate::speakers::{SlotMask, Speaker, Status};
@@ -110,6 +110,8 @@ pub struct Snapshot {
     pub(super) memories: (Rows<Fact>, Rows<Origin>),
     pub(super) lines: Vec<ActiveLine>,
     pub(super) marks: Vec<(Mark, u64)>,
+    /// What those of `marks` that are keyed stand for.
+    pub(super) keyed: Vec<Keyed>,
     pub(super) used_lines: Vec<(u64, u32)>,
     pub(super) tasks: (Vec<Task>, Rows<Fact>),
     pub(super) conversations: (Vec<Topic>, Rows<Speaker>),
@@ -169,6 +171,7 @@ impl Snapshot {
             ),
             lines: copy(state.playback.busy().len(), state.playback.lines().map(|it| *it.1))?,
             marks: copy(marks.len(), marks.all())?,
+            keyed: marks.keyed_among(&mut marks.all())?,
             used_lines: copy(marks.used_lines().len(), marks.used_lines())?,
             tasks: (
                 copy(agenda.len(), agenda.tasks().map(|it| Task { facts: Vec::new(), ..*it }))?,

@@ -1,7 +1,7 @@
 //! Planning a line: its times, its payload, its marks, its followups, and the beat that it opens.
 
 use super::{Plan, PlannedTask};
-use crate::agenda::{ActiveBeat, BeatPhase, Job, Respondents};
+use crate::agenda::{ActiveBeat, BeatPhase, Job, Respondents, Talk};
 use crate::choose::{self, Answer, Step};
 use crate::config::LineEnds;
 use crate::cues::OUTER_LINES;
@@ -192,12 +192,15 @@ impl Plan {
                 let facts = followup.facts.of(rules.writes).iter();
                 facts.filter(move |fact| fact.flags.has(WriteFlags::WORLD) == remembered)
             };
-            let carried = written(false).chain(written(true));
-            let carried = carried
-                .map(|it| Fact::new(matcher.key(it.key), context.evaluate(matcher, &it.value)));
+            let [given, remembered] = [false, true].map(|are_remembered| {
+                written(are_remembered)
+                    .map(|it| Fact::new(matcher.key(it.key), context.evaluate(matcher, &it.value)))
+            });
             let supplied =
                 [Fact::new(keys::FROM, issuer.handle), Fact::new(keys::DISTANCE, Value::MISSING)];
-            let facts = self.carry(supplied.into_iter().chain(carried))?;
+            let talk = self.talk(context).map(Talk::facts).into_iter().flatten();
+            let facts =
+                self.carry(supplied.into_iter().chain(given).chain(talk).chain(remembered))?;
             self.task(PlannedTask {
                 speaker: issuer.handle,
                 job: Job::Followup { asked, concept: matcher.word(followup.concept), precedence },
@@ -237,7 +240,7 @@ impl Plan {
             },
             lapse: options.lapse.get(),
         });
-        let facts = self.carry(context.event.iter().copied())?;
+        let facts = self.carry_event(context)?;
         self.task(PlannedTask { speaker, job, delay: 0, from_start: true, facts, remembered })
     }
 }

@@ -2,18 +2,20 @@
 //! that there is room for it all, and only then makes the changes. So nothing fails half way.
 
 mod actions;
+mod keyed;
 mod line;
 mod mapbase;
 mod room;
+mod talk;
 mod writes;
 
-use crate::agenda::{Job, Task};
+use crate::agenda::{Job, Talk, Task};
 use crate::choose::{Answer, Step};
 use crate::clock::{NEVER, Time};
 use crate::config::Config;
 use crate::error::{Capacity, Refusal};
 use crate::facts::{Origin, Scope};
-use crate::marks::Mark;
+use crate::marks::{Keyed, Mark};
 use crate::playback::ActiveLine;
 use crate::precedence::{Cause, Precedence};
 use crate::speakers::Speaker;
@@ -29,6 +31,9 @@ const WRITES: u32 = format::MAX_EFFECTS as u32;
 
 /// The most marks that one line may leave, and the most conversations that it may begin.
 const MARKS: u32 = 64;
+
+/// The most of those that may be for one value of a fact.
+const KEYED: u32 = format::MAX_KEYED_WRITES as u32;
 
 struct PlannedWrite {
     scope: Scope,
@@ -61,6 +66,8 @@ pub(crate) struct Plan {
     used: Vec<Step>,
     writes: Vec<PlannedWrite>,
     marks: Vec<(Mark, u64)>,
+    /// What those of `marks` that are keyed stand for.
+    keyed: Vec<Keyed>,
     /// How many marks a beat that it begins will leave at its point of no return.
     later_marks: usize,
     tasks: Vec<PlannedTask>,
@@ -73,6 +80,8 @@ pub(crate) struct Plan {
     cuts_in: bool,
     /// Where the rule's own write-backs start in `writes`, if it has any.
     first_rule_write: usize,
+    /// The talk that the line opens, if that keeps its place.
+    opened: Option<Talk>,
     /// The line starts and ends at once, beside one that its speaker is saying.
     passes_by: bool,
 }
@@ -84,6 +93,7 @@ impl Plan {
             used: reserved(format::MAX_GROUP_DEPTH as u32 + 1)?,
             writes: reserved(WRITES)?,
             marks: reserved(MARKS)?,
+            keyed: reserved(KEYED)?,
             later_marks: 0,
             tasks: reserved(config.pending.min(WRITES))?,
             facts: reserved(2 * config.pending_facts + WRITES)?,
@@ -92,6 +102,7 @@ impl Plan {
             abandoner: None,
             cuts_in: false,
             first_rule_write: 0,
+            opened: None,
             passes_by: false,
         })
     }
@@ -100,6 +111,7 @@ impl Plan {
         room::<Step>(format::MAX_GROUP_DEPTH as u32 + 1)
             + room::<PlannedWrite>(WRITES)
             + room::<(Mark, u64)>(MARKS)
+            + room::<Keyed>(KEYED)
             + room::<PlannedTask>(config.pending.min(WRITES))
             + room::<Fact>(2 * config.pending_facts + WRITES)
             + room::<PlannedConversation>(config.conversations.min(MARKS))
@@ -111,12 +123,13 @@ impl Plan {
         self.used.clear();
         self.writes.clear();
         self.marks.clear();
+        self.keyed.clear();
         self.later_marks = 0;
         self.tasks.clear();
         self.facts.clear();
         self.conversations.clear();
         self.members.clear();
-        (self.abandoner, self.cuts_in) = (None, false);
+        (self.abandoner, self.cuts_in, self.opened) = (None, false, None);
     }
 
     /// Plans the speaking of a query's answer.
@@ -128,6 +141,9 @@ impl Plan {
         precedence: Precedence,
         cause: &Cause,
     ) -> Result<(), Refusal> {
+        if context.state.mounts.keeps_places() {
+            self.keep_place(context, answer, precedence)?;
+        }
         self.add_line(context, answer, precedence)?;
         self.line.is_reaction = cause.is_reaction;
         if rule.options.actions.len > 0 {
@@ -204,6 +220,7 @@ impl Plan {
             state.write_facts().write(write.scope, write.fact, write.origin);
         }
         self.marks.iter().for_each(|&(mark, value)| state.marks.insert(mark, value));
+        self.keyed.iter().for_each(|keyed| state.marks.fill(keyed));
         if let Some(speaker) = self.abandoner {
             state.abandon_beats(speaker);
             if sayso_kernel::DIALECTS && self.cuts_in {
@@ -241,6 +258,7 @@ impl Plan {
         for &(mark, value) in &self.marks {
             result = result.and(state.set_mark(mark, value));
         }
+        self.keyed.iter().for_each(|keyed| state.marks.fill(keyed));
         for write in &self.writes {
             result =
                 result.and(state.write_facts().remember(write.scope, write.fact, write.origin));

@@ -12,6 +12,25 @@ use sayso_kernel::matcher::Matcher;
 use sayso_kernel::number::{flush, whole_decimal};
 use sayso_kernel::{DIALECTS, Fact, Value};
 
+/// What `write` makes of `old`.
+pub(super) fn changed(write: &format::Write, old: Value, operand: Value) -> Value {
+    let number = |value: Value| {
+        let number = flush(value.as_number().unwrap_or(0.0));
+        if write.flags.has(WriteFlags::WHOLE) { libm::truncf(number) } else { number }
+    };
+    Value::number(flush(match write.op {
+        WriteOp::SET => return operand,
+        WriteOp::FORGET => return Value::MISSING,
+        WriteOp::ADD => number(old) + number(operand),
+        WriteOp::SUBTRACT => number(old) - number(operand),
+        WriteOp::MULTIPLY if DIALECTS => number(old) * number(operand),
+        WriteOp::DIVIDE if DIALECTS => {
+            (number(old) as i64).checked_div(number(operand) as i64).unwrap_or(0) as f32
+        }
+        _ => f32::from(number(old) == 0.0),
+    }))
+}
+
 impl Plan {
     /// `remembered` is how many of the event's last facts the world remembers.
     #[inline(always)]
@@ -22,7 +41,8 @@ impl Plan {
         remembered: u32,
     ) -> Result<(), Refusal> {
         let marks = Mark::count_for(rule.record.flags, rule.options.cooldown.get());
-        let writes = context.escalation().len() | (remembered | rule.record.writes.len) as usize;
+        let writes = remembered | rule.record.writes.len | u32::from(context.cools);
+        let writes = context.escalation().len() | writes as usize;
         if marks | writes == 0 { Ok(()) } else { self.add_effects(context, rule.spot, remembered) }
     }
 
@@ -46,6 +66,9 @@ impl Plan {
         if cooldown > 0 {
             self.mark(Mark::cooldown(record.flags, rule, speaker), clock.after(cooldown))?;
         }
+        if context.cools {
+            self.cool_concept(context, rule)?;
+        }
         let for_good = Origin::new(rule, clock.now(), None);
         for &fact in context.escalation() {
             self.write(context.own_scope(), fact, for_good)?;
@@ -59,6 +82,11 @@ impl Plan {
             let origin = Origin::new(rule, clock.now(), lasts);
             if DIALECTS && write.flags.has(super::mapbase::SHARED) {
                 self.add_shared_write(context, mounted.matcher(), write, origin)?;
+                continue;
+            }
+            if write.flags.has(WriteFlags::KEYED)
+                && self.add_keyed_write(context, mounted.matcher(), write, origin)?
+            {
                 continue;
             }
             let scope =
@@ -79,36 +107,21 @@ impl Plan {
         scope: Scope,
     ) -> Fact {
         let (key, operand) = (matcher.key(write.key), context.evaluate(matcher, &write.value));
-        match write.op {
-            WriteOp::SET => return Fact::new(key, operand),
-            WriteOp::FORGET => return Fact::new(key, Value::MISSING),
-            _ => {}
+        if write.op == WriteOp::SET {
+            return Fact::new(key, operand);
         }
         let planned = self.writes.iter().rfind(|it| it.scope == scope && it.fact.key == key);
         let old =
             planned.map(|it| it.fact.value).or_else(|| context.state.facts.recall(scope, key));
         let old =
             old.filter(|old| !old.is_missing()).unwrap_or_else(|| matcher.default_of(write.key));
-        let number = |value: Value| {
-            // Mapbase's patterns keep some numerals as words.
-            let numeral = || {
-                let word =
-                    value.as_word().filter(|_| matcher.database().tables().dialect.is_mapbase());
-                whole_decimal(context.state.names.word_name(word?))
-            };
-            let number = flush(value.as_number().or_else(numeral).unwrap_or(0.0));
-            if write.flags.has(WriteFlags::WHOLE) { libm::truncf(number) } else { number }
+        // Mapbase's patterns keep some numerals as words.
+        let numeral = |value: Value| {
+            let word = value.as_word().filter(|_| matcher.database().tables().dialect.is_mapbase());
+            word.and_then(|it| whole_decimal(context.state.names.word_name(it)))
+                .map_or(value, Value::number)
         };
-        let new = match write.op {
-            WriteOp::ADD => number(old) + number(operand),
-            WriteOp::SUBTRACT => number(old) - number(operand),
-            WriteOp::MULTIPLY if DIALECTS => number(old) * number(operand),
-            WriteOp::DIVIDE if DIALECTS => {
-                (number(old) as i64).checked_div(number(operand) as i64).unwrap_or(0) as f32
-            }
-            _ => f32::from(number(old) == 0.0),
-        };
-        Fact::new(key, flush(new))
+        Fact::new(key, changed(write, numeral(old), numeral(operand)))
     }
 
     #[inline]

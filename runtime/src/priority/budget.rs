@@ -191,3 +191,14 @@ pub(crate) fn admit(state: &State, bid: &Bid<'_>) -> Result<Stolen, (Voices, u32
     });
     denial.map_or(Ok(stolen), Err)
 }
+
+/// [`admit`] for the next line of talk that is under way, if there are any limits.
+pub(crate) fn admit_next(
+    state: &State,
+    speaker: &SpeakerRecord,
+    concept: Word,
+    priority: i32,
+) -> Result<Option<Stolen>, (Voices, u32)> {
+    let bid = Bid { speaker, concept, priority, cause: Some(&Cause::default()), interrupts: false };
+    has_limits(state).then(|| admit(state, &bid)).transpose()
+}

@@ -4,7 +4,7 @@ pub(crate) mod budget;
 mod source2;
 mod turns;
 
-pub(crate) use turns::{Among, next_in_turn};
+pub(crate) use turns::{Among, next_in_turn, noise_around};
 
 use crate::agenda::{ActiveBeat, BeatPhase, Claim, Job};
 use crate::choose::Answer;

@@ -48,14 +48,42 @@ fn voice_of<'a>(state: &'a State, task: &Task) -> Option<&'a SpeakerRecord> {
     voice.or_else(|| state.speakers.get(task.speaker).ok())
 }
 
+fn claim_in_the_way(
+    state: &State,
+    speaker: &SpeakerRecord,
+    priority: i32,
+    cause: &Cause,
+) -> Option<Obstacle> {
+    task_in_the_way(state, |visit| {
+        each_claim_over(state, speaker, priority, cause, &mut |claim, _| visit(claim.voice));
+    })
+}
+
+/// Interrupted talk waits until all around it is quiet, with no reply or reaction to come.
+#[inline(never)]
+pub(crate) fn noise_around(
+    state: &State,
+    speaker: &SpeakerRecord,
+    concept: Word,
+    priority: i32,
+) -> Option<Obstacle> {
+    let coming = |visit: &mut dyn FnMut(Speaker) -> bool| {
+        state.any_task_near(speaker, &mut |id| {
+            let task = state.agenda.get(id);
+            matches!(task.job, Job::Followup { .. } | Job::Stimulus { .. })
+                && state.is_near(task.speaker, speaker)
+                && visit(task.speaker)
+        });
+    };
+    line_in_the_way(state, speaker, &Cause::default())
+        .or_else(|| task_in_the_way(state, coming))
+        .or_else(|| claim_in_the_way(state, speaker, priority, &Cause::default()))
+        .or_else(|| no_voice(state, speaker, concept, priority))
+}
+
 /// Something that keeps a request or a beat waiting, if anything does.
 fn obstacle(state: &State, task: &Task) -> Option<Obstacle> {
     let speaker = voice_of(state, task)?;
-    let claim = |priority, cause: &Cause| {
-        task_in_the_way(state, |visit| {
-            each_claim_over(state, speaker, priority, cause, &mut |claim, _| visit(claim.voice));
-        })
-    };
     match task.job {
         Job::Waiting { concept, precedence, is_reaction, is_held, .. } => {
             let cause = &Cause { precedence, is_reaction, ..Cause::default() };
@@ -66,7 +94,7 @@ fn obstacle(state: &State, task: &Task) -> Option<Obstacle> {
             };
             let talk = (!is_held).then(|| line_in_the_way(state, speaker, cause).or_else(guard));
             talk.flatten()
-                .or_else(|| claim(precedence.priority, cause))
+                .or_else(|| claim_in_the_way(state, speaker, precedence.priority, cause))
                 .or_else(|| no_voice(state, speaker, concept, precedence.priority))
         }
         Job::Beat(ActiveBeat { phase: BeatPhase::Paused(voice), precedence, .. }) => {
@@ -74,20 +102,8 @@ fn obstacle(state: &State, task: &Task) -> Option<Obstacle> {
             (next_line(state, &precedence, slot) == NextLine::Pause)
                 .then_some(Obstacle::LineOf(slot))
         }
-        // It waits until all around it is quiet, with no reply or reaction to come.
         Job::Beat(ActiveBeat { concept, precedence, .. }) => {
-            let coming = |visit: &mut dyn FnMut(Speaker) -> bool| {
-                state.any_task_near(speaker, &mut |id| {
-                    let task = state.agenda.get(id);
-                    matches!(task.job, Job::Followup { .. } | Job::Stimulus { .. })
-                        && state.is_near(task.speaker, speaker)
-                        && visit(task.speaker)
-                });
-            };
-            line_in_the_way(state, speaker, &Cause::default())
-                .or_else(|| task_in_the_way(state, coming))
-                .or_else(|| claim(precedence.priority, &Cause::default()))
-                .or_else(|| no_voice(state, speaker, concept, precedence.priority))
+            noise_around(state, speaker, concept, precedence.priority)
         }
         _ => None,
     }

@@ -343,6 +343,9 @@ impl<'a> Replay<'a> {
             Call::Remember { owner, fact, lasts } => {
                 self.runtime.remember(self.owner(owner), fact, lasts)
             }
+            Call::RememberFor { owner, index, fact, lasts } => {
+                self.runtime.remember_for(self.owner(owner), index, fact, lasts)
+            }
             Call::AddSpeaker { id, name } => self.runtime.add_speaker(id, name).map(drop),
             Call::RemoveSpeaker { speaker } => self.runtime.remove_speaker(speaker),
             Call::SetParked { speaker, parked } => self.runtime.set_parked(speaker, parked),

@@ -65,6 +65,9 @@ impl Runtime {
         let new = new?;
         let (handle, frame) = (new.handle(), state.search().prepare_frame(scratch, &new)?);
         let columns = state.facts.prepare_columns(new.matcher(), &state.names)?;
+        if !new.tables().extensions.derived.is_empty() {
+            state.marks.make_room_for_keyed()?;
+        }
         if replaced.is_none() {
             state.facts.add_region()?;
         }

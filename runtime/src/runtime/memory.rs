@@ -5,6 +5,7 @@ use crate::config::Config;
 use crate::error::{Capacity, Error};
 use crate::facts::Facts;
 use crate::labels::Labels;
+use crate::marks::Marks;
 use crate::mounts::Mounts;
 use crate::names::{Names, keys};
 use crate::search::Scratch;
@@ -44,7 +45,11 @@ impl Config {
         let cells = (u64::from(self.names) + 2 * labels.0 + labels.1 / 16) << is_grown;
         let count = databases.len() as u32;
         let mounted = |it| Matcher::bytes(it, self.speakers.into(), ids) + Mounts::bytes(it);
+        let extensions = databases.iter().map(|it| &it.tables().extensions);
+        let derives = extensions.clone().any(|it| !it.derived.is_empty());
         Ok(Engine::bytes(self)
+            + u64::from(derives) * Marks::keyed_bytes(self.marks)
+            + extensions.map(Scratch::derived_bytes).max().unwrap_or(0)
             + Scratch::bytes(self, count)
             + Facts::bytes(self, count, keys.0 as u32 + keys::NAMES.len() as u32 + 1)
             + Names::table_bytes(self.names, keys)

@@ -3,6 +3,7 @@
 mod crowds;
 mod databases;
 mod facts;
+mod keyed;
 mod matching;
 mod memory;
 mod messages;

@@ -1,6 +1,7 @@
 //! Raising concepts, letting time pass, and the lines and cues that come of it.
 
 use super::{Runtime, Scratch};
+use crate::agenda::{Job, Task};
 use crate::clock::Time;
 use crate::cues::{Cue, StopReason, Ticket};
 use crate::error::{Error, Refusal};
@@ -9,6 +10,7 @@ use crate::playback::{ActiveLine, Phase};
 use crate::precedence::Cause;
 use crate::request::{Choice, Outcome, Request};
 use crate::speakers::Speaker;
+use crate::speech::must_wait;
 use crate::speech::{self, Engine, RuleSource, lines};
 use crate::state::State;
 use crate::voices::Voices;
@@ -235,9 +237,12 @@ impl Runtime {
         Ok(self.state().playback.get(self.state().speakers.get(speaker)?.slot).is_some())
     }
 
-    /// Whether nobody is busy, and nothing is waiting to be said.
+    /// Whether nobody is busy, and nothing is waiting to be said. Talk that keeps its place does not
+    /// count while its criteria fail.
     pub fn is_idle(&self) -> bool {
-        self.state().playback.busy().len() + self.state().agenda.len() == 0
+        let state = self.state();
+        let is_dormant = |task: &Task| matches!(task.job, Job::Kept(_)) && must_wait(state, task);
+        state.playback.busy().len() == 0 && state.agenda.tasks().all(is_dormant)
     }
 
     /// The line that `ticket` names, after its speaker's slot and handle.

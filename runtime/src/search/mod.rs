@@ -55,6 +55,9 @@ impl Best {
     }
 }
 
+/// Is given a database's position, and adds the facts that are derived for it.
+pub(crate) type Derive<'a> = &'a dyn Fn(usize, &mut Vec<Fact>);
+
 /// All that a search reads.
 #[derive(Clone, Copy)]
 pub(crate) struct Search<'a> {
@@ -99,6 +102,19 @@ impl Search<'_> {
         scratch: &mut Scratch,
         layers: &Layers<'_>,
         ties: &mut Ties<'_>,
+        accept: impl FnMut(Spot, Score) -> bool,
+    ) {
+        self.best_deriving(scratch, layers, None, ties, accept);
+    }
+
+    /// The same for a query of one layer, under which `derive` adds facts for each database.
+    #[inline(always)]
+    pub fn best_deriving(
+        self,
+        scratch: &mut Scratch,
+        layers: &Layers<'_>,
+        derive: Option<Derive<'_>>,
+        ties: &mut Ties<'_>,
         mut accept: impl FnMut(Spot, Score) -> bool,
     ) {
         let (is_irregular, with_local_facts) = (self.facts.has_irregular_layers(), &mut None);
@@ -115,10 +131,23 @@ impl Search<'_> {
                 self.overrider(spot, layers.speaker).is_none() && accept(spot, score)
             };
             let (matcher, cells) = self.database(&mut scratch.frames, mount);
-            if is_irregular && matcher.database().tables().dialect.is_mapbase() {
+            let is_mapbase = is_irregular && matcher.database().tables().dialect.is_mapbase();
+            let layers = if is_mapbase { layers } else { with_local };
+            let (given, with_derived);
+            let layers = match derive {
+                None => layers,
+                Some(derive) => {
+                    scratch.derived.clear();
+                    derive(mount, &mut scratch.derived);
+                    given = [layers.given.first().copied().unwrap_or_default(), &scratch.derived];
+                    with_derived = Layers { given: &given, ..*layers };
+                    &with_derived
+                }
+            };
+            if is_mapbase {
                 self.search_mapbase(matcher, cells, layers, ties, &mut filter);
             } else {
-                matcher.search(self.searcher.lanes, cells, with_local, ties, &mut filter);
+                matcher.search(self.searcher.lanes, cells, layers, ties, &mut filter);
             }
         }
     }

@@ -4,7 +4,9 @@ use crate::mounts::{Line, Mounts, Rule, Spot};
 use crate::names::keys;
 use alloc::{collections::TryReserveError, vec::Vec};
 use sayso_kernel::fallible::{Grow, filled, list, try_list};
-use sayso_kernel::format::{NONE, Operand, OperandKind, Span, Target, TargetKind};
+use sayso_kernel::format::{
+    DerivedFlags, DerivedKind, NONE, Operand, OperandKind, Span, Target, TargetKind, TestKind,
+};
 use sayso_kernel::index::{rules_answering, try_keys_read};
 use sayso_kernel::{Key, Word};
 
@@ -13,7 +15,9 @@ type Outcome<T = ()> = Result<T, TryReserveError>;
 /// Every key that can matter when `concept` is raised, in rising order.
 pub(crate) fn keys_read_by(mounts: &Mounts, concept: Word) -> Outcome<Vec<Key>> {
     let unseen = mounts.list().iter().map(|it| filled(it.tables().lines.groups.len(), false));
-    let mut reads = Reads { mounts, keys: Vec::new(), seen_groups: try_list(unseen)? };
+    let unread = mounts.list().iter().map(|it| filled(it.tables().names.keys.len(), false));
+    let (seen_groups, seen_keys) = (try_list(unseen)?, try_list(unread)?);
+    let mut reads = Reads { mounts, keys: Vec::new(), seen_groups, seen_keys, is_counting: false };
     for mount in mounts.answering(Some(concept)) {
         reads.database(mount, concept)?;
     }
@@ -35,6 +39,8 @@ struct Reads<'a> {
     keys: Vec<Key>,
     /// By mount and position. Sets would add several KB to a game.
     seen_groups: Vec<Vec<bool>>,
+    seen_keys: Vec<Vec<bool>>,
+    is_counting: bool,
 }
 
 impl Reads<'_> {
@@ -45,8 +51,11 @@ impl Reads<'_> {
         let (tables, matcher) = (mounted.tables(), mounted.matcher());
         let mut words = 0..tables.names.words.len() as u32;
         let concept = words.find(|&word| matcher.word(word) == concept).unwrap_or(NONE);
-        self.keys
-            .try_extend(try_keys_read(tables, concept)?.iter().map(|&key| matcher.key(key)))?;
+        let database = Spot { mount: mount as u32, position: 0 };
+        try_keys_read(tables, concept)?.into_iter().try_for_each(|key| self.key(database, key))?;
+        if let Some(cooldown) = tables.extensions.cooldown_of(concept) {
+            self.key(database, cooldown.key)?;
+        }
         rules_answering(tables, concept)?
             .try_for_each(|position| self.rule(Spot { mount: mount as u32, position }))
     }
@@ -54,10 +63,12 @@ impl Reads<'_> {
     fn rule(&mut self, spot: Spot) -> Outcome {
         let Rule { mounted, record: rule, options, .. } = Rule::new(self.mounts, spot);
         let rules = &mounted.tables().rules;
-        rule.writes
-            .of(rules.writes)
-            .iter()
-            .try_for_each(|write| self.operand(spot, &write.value))?;
+        for write in rule.writes.of(rules.writes) {
+            self.operand(spot, &write.value)?;
+            if mounted.tables().extensions.find_derived(write.key).is_some() {
+                self.key(spot, write.key)?;
+            }
+        }
         self.followups(spot, options.followups)?;
         for action in options.actions.of(rules.actions) {
             action.targets.of(rules.targets).iter().try_for_each(|it| self.target(spot, it))?;
@@ -84,6 +95,11 @@ impl Reads<'_> {
         }
         self.followups(spot, line.followups)?;
         self.target(spot, &options.by)?;
+        if let Some(criterion) =
+            self.mounts.at(spot).tables().extensions.condition_of(spot.position)
+        {
+            self.criterion(spot, criterion)?;
+        }
         Ok((line.group != NONE).then_some(Spot { position: line.group, ..spot }))
     }
 
@@ -103,7 +119,39 @@ impl Reads<'_> {
         if target.kind == TargetKind::FACT { self.key(spot, target.name) } else { Ok(()) }
     }
 
+    fn criterion(&mut self, spot: Spot, position: u32) -> Outcome {
+        let rules = &self.mounts.at(spot).tables().rules;
+        let Some(criterion) = rules.criteria.get(position as usize) else { return Ok(()) };
+        criterion.keys().try_for_each(|key| self.key(spot, key))?;
+        let is_composite =
+            matches!(criterion.kind(), TestKind::Sum | TestKind::Any | TestKind::All);
+        let members = if is_composite { criterion.list.of(rules.lists) } else { &[] };
+        members.iter().try_for_each(|&member| self.criterion(spot, member))
+    }
+
+    /// Of a derived key, the game gives only what it is worked out from.
     fn key(&mut self, spot: Spot, position: u32) -> Outcome {
-        self.keys.try_push(self.mounts.at(spot).matcher().key(position))
+        let mounted = self.mounts.at(spot);
+        let Some(derived) = mounted.tables().extensions.find_derived(position) else {
+            return self.keys.try_push(mounted.matcher().key(position));
+        };
+        let seen = &mut self.seen_keys[spot.mount as usize][position as usize];
+        if core::mem::replace(seen, true) {
+            return Ok(());
+        }
+        let named = [derived.owner, derived.index].into_iter();
+        let mut plain = list(named.filter(|it| it.kind == TargetKind::FACT).map(|it| it.name))?;
+        match derived.kind {
+            DerivedKind::COUNT if !core::mem::replace(&mut self.is_counting, true) => {
+                self.criterion(spot, derived.source)?;
+                self.is_counting = false;
+            }
+            // A count inside a count is missing, but it may stand by itself elsewhere.
+            DerivedKind::COUNT => self.seen_keys[spot.mount as usize][position as usize] = false,
+            DerivedKind::HEARS => {}
+            _ if derived.flags.has(DerivedFlags::SPENDS) => {}
+            _ => plain.try_push(derived.source)?,
+        }
+        plain.into_iter().try_for_each(|key| self.keys.try_push(mounted.matcher().key(key)))
     }
 }

@@ -9,6 +9,7 @@ use crate::names::Names;
 use crate::storage::{reserved, room};
 use alloc::vec::Vec;
 use sayso_kernel::Fact;
+use sayso_kernel::format::{ExtensionView, MAX_TESTED_DERIVED};
 use sayso_kernel::matcher::{Columns, Crowd, Frame, Matcher};
 use sayso_kernel::shared::Shared;
 
@@ -20,12 +21,23 @@ pub(crate) struct Scratch {
     pub(super) crowd: Crowd,
     /// Room for every region's facts, and those that the runtime supplies.
     pub(super) supplied: Vec<Fact>,
+    /// Room for the derived facts of any one database.
+    pub(super) derived: Vec<Fact>,
 }
 
 /// The most facts that the runtime supplies to one query.
 pub(crate) const MOST_SUPPLIED: usize = 6;
 
+/// Those of one concept, and those of any.
+fn most_derived(extensions: &ExtensionView<'_>) -> usize {
+    extensions.reads.len().min(2 * MAX_TESTED_DERIVED)
+}
+
 impl Scratch {
+    pub(crate) fn derived_bytes(extensions: &ExtensionView<'_>) -> u64 {
+        room::<Fact>(most_derived(extensions) as u32)
+    }
+
     /// The most that it takes with so many databases, but for what their frames hold.
     pub(crate) fn bytes(config: &Config, mounts: u32) -> u64 {
         let each = room::<Fact>(config.region_facts) + room::<CachedFrame>(4);
@@ -89,13 +101,14 @@ impl<'a> Search<'a> {
 
     pub fn new_scratch(self) -> Result<Scratch, Refusal> {
         let mut frames = reserved(self.mounts.list().len() as u32)?;
+        let mut derived = Vec::new();
         for mounted in self.mounts.list() {
-            frames.push(self.new_frame(mounted)?);
+            frames.push(self.new_frame(mounted, &mut derived)?);
         }
         let (runtime, crowd) = (self.searcher.identity.clone(), Crowd::new(self.facts.slots())?);
         let (generation, mut supplied) = (self.mounts.generation(), Vec::new());
         self.fit_supplied(&mut supplied, frames.len())?;
-        Ok(Scratch { runtime, generation, frames, crowd, supplied })
+        Ok(Scratch { runtime, generation, frames, crowd, supplied, derived })
     }
 
     fn fit_supplied(self, supplied: &mut Vec<Fact>, mounts: usize) -> Result<(), Refusal> {
@@ -119,10 +132,13 @@ impl<'a> Search<'a> {
     ) -> Result<CachedFrame, Refusal> {
         scratch.frames.try_reserve(1)?;
         self.fit_supplied(&mut scratch.supplied, scratch.frames.len() + 1)?;
-        self.new_frame(new)
+        self.new_frame(new, &mut scratch.derived)
     }
 
-    fn new_frame(self, mounted: &Mounted) -> Result<CachedFrame, Refusal> {
+    /// Also makes room in `derived`.
+    fn new_frame(self, mounted: &Mounted, derived: &mut Vec<Fact>) -> Result<CachedFrame, Refusal> {
+        derived.clear();
+        derived.try_reserve_exact(most_derived(&mounted.tables().extensions))?;
         let frame = mounted.matcher().new_frame(self.names.tables())?;
         let mut cached = CachedFrame { frame, version: 0 };
         cached.catch_up(mounted.matcher(), self.names, self.facts);

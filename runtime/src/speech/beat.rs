@@ -5,8 +5,8 @@
 
 use super::followup::would_be_answered;
 use super::raise::{commit, steal_voices};
-use super::{Engine, lines};
-use crate::agenda::{ActiveBeat, BeatPhase, Job, Task};
+use super::{Engine, lines, talk};
+use crate::agenda::{ActiveBeat, BeatPhase, Job, Next, Talk, Task};
 use crate::choose::{self, Answer, Pick};
 use crate::clock::NEVER;
 use crate::cues::StopReason;
@@ -15,8 +15,7 @@ use crate::mounts::{Line, Rule, Spot};
 use crate::notice::{Notice, UnsaidReason};
 use crate::playback::Point;
 use crate::precedence::{Cause, Precedence};
-use crate::priority::budget::{self, Bid};
-use crate::priority::{self, NextLine};
+use crate::priority::{self, NextLine, budget};
 use crate::request::{Outcome, Request};
 use crate::state::{Context, State};
 
@@ -44,9 +43,12 @@ fn query_of<'a>(
     Some((Context::next(state, &request).ok()?, state.mounts.resolve_rule(beat.rule)?))
 }
 
+fn line_of<'a>(state: &'a State, beat: &ActiveBeat, number: u32) -> Option<Line<'a>> {
+    state.mounts.beat_lines(state.mounts.resolve_rule(beat.rule)?).nth(number as usize)
+}
+
 fn next_line_of<'a>(state: &'a State, beat: &ActiveBeat) -> Option<Line<'a>> {
-    let rule = state.mounts.resolve_rule(beat.rule)?;
-    state.mounts.beat_lines(rule).nth(beat.line.saturating_add(1) as usize)
+    line_of(state, beat, beat.line.saturating_add(1))
 }
 
 /// Checks for the room that polling would make, before anything of the beat has changed.
@@ -129,23 +131,46 @@ impl Engine {
 
     fn speak_next_line(&mut self, task: &mut Task) -> Result<bool, Refusal> {
         let Job::Beat(beat) = task.job else { return Ok(false) };
+        self.speak_line(task, beat, beat.line.saturating_add(1))
+    }
+
+    /// Goes on with the beat's line of this number. The task's job may still be a kept place.
+    pub(super) fn speak_line(
+        &mut self,
+        task: &mut Task,
+        beat: ActiveBeat,
+        number: u32,
+    ) -> Result<bool, Refusal> {
         let Self { state, plan, .. } = self;
         let (Some((context, rule)), Some(next)) =
-            (query_of(state, task, &beat), next_line_of(state, &beat))
+            (query_of(state, task, &beat), line_of(state, &beat, number))
         else {
             return self.end_early(task, UnsaidReason::Unmounted);
         };
         let Some(speaker) = choose::beat_speaker(&context, next) else {
             let reason = UnsaidReason::NoVoice(next.name());
             state.reporter().task(task, reason);
+            if let Some(talk) = Talk::among(&task.facts) {
+                talk::give_back_once(state, talk);
+                return Ok(false);
+            }
             return if beat.passed { self.close_beat(task) } else { Ok(false) };
         };
         let paused = Job::Beat(ActiveBeat { phase: BeatPhase::Paused(speaker.handle), ..beat });
-        let (concept, priority) = (beat.concept, beat.precedence.priority);
-        let bid =
-            Bid { speaker, concept, priority, cause: Some(&Cause::default()), interrupts: false };
-        let voice = budget::has_limits(state).then(|| budget::admit(state, &bid)).transpose();
-        let stolen = match (priority::next_line(state, &beat.precedence, speaker.slot), voice) {
+        let voice = budget::admit_next(state, speaker, beat.concept, beat.precedence.priority);
+        let turn = priority::next_line(state, &beat.precedence, speaker.slot);
+        if state.mounts.keeps_places()
+            && Talk::position(&task.facts).is_some()
+            && (turn != NextLine::Speak || voice.is_err() || talk::must_wait(state, task))
+        {
+            talk::hold(
+                state,
+                task,
+                Next::Beat { rule: beat.rule, line: number, passed: beat.passed },
+            );
+            return Ok(true);
+        }
+        let stolen = match (turn, voice) {
             (NextLine::Speak, Ok(stolen)) => stolen,
             (NextLine::Pause, _) => {
                 (task.job, task.due) = (paused, task.due.min(state.clock.after(beat.lapse)));
@@ -162,10 +187,11 @@ impl Engine {
         let planned = plan.add_line(&context, &answer, beat.precedence);
         let checked = planned.and_then(|()| plan.check_with_line(state, slot));
         checked.inspect_err(|error| match state.cues.polling_cures(error) {
-            true => task.job = paused,
+            true if matches!(task.job, Job::Beat(_)) => task.job = paused,
+            true => {}
             false => state.reporter().task(task, UnsaidReason::of(error)),
         })?;
-        let (number, line) = (beat.line.saturating_add(1), &mut plan.line);
+        let line = &mut plan.line;
         (line.in_beat, line.is_reaction) = (true, beat.is_reaction);
         line.point = Point::in_line(&state.mounts, rule, number);
         stolen.iter().for_each(|stolen| steal_voices(state, stolen));

@@ -247,17 +247,27 @@ fn trace_respondent(
 pub(super) fn would_be_answered(state: &State, scratch: &mut Scratch, plan: &Plan) -> bool {
     plan.tasks().any(|(issuer, job, facts)| {
         let &Job::Followup { asked, concept, .. } = job else { return false };
-        let mut answers = |respondent| {
-            let request = Request::new(respondent, concept).with(facts);
-            Context::next(state, &request).is_ok_and(|context| choose::has_line(&context, scratch))
-        };
-        match (asked, state.speakers.get(issuer)) {
-            (Respondents::One(one), _) => state.may_address(issuer, one) && answers(one),
-            (_, Ok(issuer)) => state.any_speaker_near(issuer, &mut |slot| {
-                let other = state.speakers.at(slot);
-                state.hears(issuer, other) && answers(other.handle)
-            }),
-            _ => false,
-        }
+        is_answered(state, scratch, issuer, (asked, concept), facts)
     })
+}
+
+pub(super) fn is_answered(
+    state: &State,
+    scratch: &mut Scratch,
+    issuer: Speaker,
+    (asked, concept): (Respondents, Word),
+    facts: &[Fact],
+) -> bool {
+    let mut answers = |respondent| {
+        let request = Request::new(respondent, concept).with(facts);
+        Context::next(state, &request).is_ok_and(|context| choose::has_line(&context, scratch))
+    };
+    match (asked, state.speakers.get(issuer)) {
+        (Respondents::One(one), _) => state.may_address(issuer, one) && answers(one),
+        (_, Ok(issuer)) => state.any_speaker_near(issuer, &mut |slot| {
+            let other = state.speakers.at(slot);
+            state.hears(issuer, other) && answers(other.handle)
+        }),
+        _ => false,
+    }
 }

@@ -1,5 +1,6 @@
 //! A line's life once it is chosen: started, then ended or cut off. Lines go by their speakers' slots.
 
+use super::talk;
 use crate::cues::{CueKind, QueuedCue, QueuedListener, StopReason, Ticket, Utterance};
 use crate::error::Refusal;
 use crate::notice::UnsaidReason;
@@ -126,6 +127,9 @@ pub(super) fn end(state: &mut State, slot: u32) {
 /// Cuts off a line, or the quiet after it. Returns whether the speaker was busy.
 #[inline]
 pub(crate) fn stop(state: &mut State, slot: u32, reason: StopReason) -> bool {
+    if state.mounts.keeps_places() {
+        talk::line_stopped(state, slot, reason);
+    }
     let Some(line) = state.playback.get(slot) else { return false };
     let (now, ticket, in_beat) = (state.clock.now(), line.utterance.ticket, line.in_beat);
     if line.cue_kind().is_some() {
@@ -150,6 +154,9 @@ pub(crate) fn stop(state: &mut State, slot: u32, reason: StopReason) -> bool {
 /// Takes a speaker out of all that it is saying and is about to say.
 pub(crate) fn withdraw(state: &mut State, slot: u32) {
     let speaker = state.speakers.at(slot).handle;
+    if state.mounts.keeps_places() {
+        talk::speaker_leaves(state, slot);
+    }
     stop(state, slot, StopReason::SpeakerGone);
     let (agenda, lost) = state.cancelling(UnsaidReason::SpeakerGone);
     agenda.cancel_speech_of(speaker, lost);

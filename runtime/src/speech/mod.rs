@@ -9,10 +9,12 @@ mod followup;
 pub(crate) mod lines;
 mod preview;
 mod raise;
+mod talk;
 mod timeline;
 
 pub(crate) use preview::{preview, preview_each};
 pub(crate) use raise::RuleSource;
+pub(crate) use talk::must_wait;
 
 use crate::config::Config;
 use crate::error::Refusal;

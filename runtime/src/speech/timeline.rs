@@ -1,6 +1,6 @@
 //! Letting time pass: everything that falls due happens at its own moment, in a fixed order.
 
-use super::{Engine, actions, lines};
+use super::{Engine, actions, lines, talk};
 use crate::agenda::{ActiveBeat, Job, Task};
 use crate::clock::{SECOND, Time};
 use crate::error::Refusal;
@@ -151,8 +151,12 @@ impl Engine {
     }
 
     fn fall_due(&mut self, task: &mut Task) -> Result<bool, Refusal> {
+        if self.state.mounts.keeps_places() && talk::hold_followup(&mut self.state, task) {
+            return Ok(true);
+        }
         match task.job {
             Job::Followup { .. } => self.ask_followup(task)?,
+            Job::Kept(kept) => return self.resume_talk(task, kept),
             Job::Stimulus { concept, .. } => {
                 self.raise_for_task(
                     task,
@@ -180,7 +184,7 @@ impl Engine {
         Ok(false)
     }
 
-    fn report_lapse(&self, concept: Word) {
+    pub(super) fn report_lapse(&self, concept: Word) {
         self.state.callbacks.notify(Notice::Lapsed(self.state.names.word_name(concept)));
     }
 

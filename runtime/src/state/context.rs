@@ -1,9 +1,12 @@
 //! One query as it is being made: who is asked, its layers of facts, and its draws.
 
+use super::derived::{Found, derivation, passes};
 use super::{Audibility, Moment, State};
+use crate::clock::Time;
 use crate::draw::{Dice, Purpose};
 use crate::error::Refusal;
 use crate::facts::{InlineFacts, Layer, Layers, Scope};
+use crate::marks::Mark;
 use crate::mounts::Spot;
 use crate::names::keys;
 use crate::precedence::Cause;
@@ -11,7 +14,7 @@ use crate::request::{Query, Request};
 use crate::search::MOST_SUPPLIED;
 use crate::speakers::SpeakerRecord;
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use sayso_kernel::format::{NONE, Operand, OperandKind, Target, TargetKind};
+use sayso_kernel::format::{ConceptFlags, NONE, Operand, OperandKind, Target, TargetKind};
 use sayso_kernel::matcher::Matcher;
 use sayso_kernel::{Fact, Key, Value, Word};
 
@@ -53,6 +56,8 @@ pub(crate) struct Context<'a> {
     pub cause: Option<&'a Cause>,
     /// Set if the query is only shown to a trace.
     pub audibility: Option<Audibility>,
+    /// The concept has a cooldown.
+    pub cools: bool,
     /// The level and step of an escalation.
     top: InlineFacts<2>,
     /// In a bare match, the game's layers, which take the place of `event`.
@@ -76,6 +81,7 @@ impl<'a> Context<'a> {
             event: &[],
             cause: None,
             audibility: None,
+            cools: false,
             top: InlineFacts::default(),
             bare_layers: None,
             supplied: InlineFacts::default(),
@@ -126,6 +132,12 @@ impl<'a> Context<'a> {
         context
     }
 
+    /// What holds for the speaker now, whatever is asked.
+    #[inline(never)]
+    pub fn without_event(state: &'a State, speaker: &'a SpeakerRecord, concept: Word) -> Self {
+        Self::new(state, speaker, concept, &[], state.counters.raises())
+    }
+
     fn supply_labels(&mut self, listener: &SpeakerRecord) {
         let state = self.state;
         for (key, label_key) in
@@ -144,8 +156,11 @@ impl<'a> Context<'a> {
     /// different stimuli each get their mild reaction, but none does once either has escalated.
     #[inline]
     fn escalate(&mut self, speaker: &SpeakerRecord, concept: Word) {
-        let declared = self.state.mounts.concept(concept).filter(|(_, it)| it.level_key != NONE);
-        let Some((mounted, concept)) = declared else { return };
+        let Some((mounted, concept)) = self.state.mounts.concept(concept) else { return };
+        self.cools = concept.flags.has(ConceptFlags::COOLS);
+        if concept.level_key == NONE {
+            return;
+        }
         let [level_key, step_key] =
             [concept.level_key, concept.step_key].map(|key| mounted.matcher().key(key));
         let [level, step] = [level_key, step_key].map(|key| {
@@ -252,10 +267,37 @@ impl<'a> Context<'a> {
         self.look_up(key).map_or(Value::MISSING, |(value, _)| value)
     }
 
-    /// The value of the key at `position` in a database, which may declare a default.
+    /// The fact of the key at `position` in a database, which may derive it or declare a default.
+    #[inline(never)]
+    pub fn look_up_in(&self, matcher: &Matcher, position: u32) -> Option<Found> {
+        let found = self.look_up_for(matcher, matcher.key(position));
+        if found.is_none_or(|it| it.1 != Layer::Event)
+            && let Some(derived) = derivation(matcher, position)
+            && let derived @ Some(_) = self.derive(matcher, derived, None)
+        {
+            return derived;
+        }
+        let (value, layer) =
+            found.unwrap_or_else(|| (matcher.default_of(position), Layer::Default));
+        (!value.is_missing()).then_some((value, layer, None))
+    }
+
     pub fn fact_in(&self, matcher: &Matcher, position: u32) -> Value {
-        self.look_up_for(matcher, matcher.key(position))
-            .map_or_else(|| matcher.default_of(position), |(value, _)| value)
+        self.look_up_in(matcher, position).map_or(Value::MISSING, |it| it.0)
+    }
+
+    /// Whether the criterion at `position` in a database passes.
+    pub fn passes(&self, matcher: &Matcher, position: u32) -> bool {
+        passes(self.state, matcher, position, &|key| self.fact_in(matcher, key))
+    }
+
+    /// The mark of the concept's cooldown, its index and its length, if it has one.
+    #[inline(never)]
+    pub fn concept_cooldown(&self) -> Option<(Mark, Value, Time)> {
+        let (mounted, concept) = self.state.mounts.concept(self.concept?)?;
+        let cooldown = mounted.tables().extensions.cooldown_of(concept.word)?;
+        let (mark, index) = self.mark_of(mounted.matcher(), cooldown.key)?;
+        Some((mark, index, cooldown.time.get()))
     }
 
     #[inline]

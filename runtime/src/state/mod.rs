@@ -2,6 +2,7 @@
 //! the game's answers. These share a module because a callback sees the state that called it.
 
 mod context;
+mod derived;
 mod hearing;
 mod host;
 mod mapbase;
@@ -16,7 +17,7 @@ pub(crate) use host::Callbacks;
 pub use host::{EarshotCandidates, Host, Pair};
 pub use moment::Moment;
 
-use crate::agenda::{Agenda, Job, Task};
+use crate::agenda::{Agenda, Task};
 use crate::clock::{Clock, Counters};
 use crate::config::Config;
 use crate::conversations::{Conversation, Conversations, Topic};
@@ -179,15 +180,13 @@ impl State {
         self.conversations.leave(speaker, &mut |it| agenda.hearing_changed(slot_of.apply(it)));
     }
 
-    /// Gives up the interrupted beats that the speaker began or can hear, latest first.
+    /// Gives up the interrupted beats and kept talk that the speaker began or can hear, latest first.
     pub fn abandon_beats(&mut self, speaker: Speaker) {
         loop {
             let (Ok(speaker), mut latest) = (self.speakers.get(speaker), None) else { return };
             self.any_task_near(speaker, &mut |id| {
                 let task = self.agenda.get(id);
-                if matches!(task.job, Job::Beat(beat) if !beat.is_playing())
-                    && self.is_near(task.speaker, speaker)
-                {
+                if task.job.is_interrupted_talk() && self.is_near(task.speaker, speaker) {
                     latest = latest.max(Some((task.serial, id)));
                 }
                 false

@@ -22,16 +22,29 @@ const RULES: [&str; 13] = [
     "rule Wild {; concept Bang; criteria anger=2; line b2 \"\"; close scene Row; forget anger; }",
     "response Stock {; line s1 \"\"; line s2 \"\" first; response Rare; }; response Rare {; no repeat; line s3 \"\"; line s4 \"\"; }",
 ];
+/// What the first release could not say.
+const LATER_RULES: [&str; 6] = [
+    "rule GreetKnown {; concept Greet; criteria subject is here met for subject<3 hp>{hp of subject}; line k1 \"{met for subject}\" fill; line k2 \"\" if here(hp>=4)>=1; line k3 \"\" rare 20%; remember met for subject+=1, world.greeted for {hp}:={subject} for 9; cooldown 3 for each subject; }",
+    "rule AnswerKnown {; concept Answer; criteria met for self of from>=1; line k4 \"\"; once each for each from; forget met for from; }",
+    "rule Banter {; concept Greet; criteria hp>=7 world.lamp=1; line k5 \"\" then subject Retort after 0.2; once for each hp; keep its place for 6; score 9; }",
+    "rule Retort {; concept Retort; line k6 \"\" then any Answer; }",
+    "rule Saga {; concept Tale; criteria hp>=5 here(anyone)>0; beat {; line k7 \"\" delay 0.3; line k8 \"\" by subject; line k9 \"\"; }; keep its place for 9; }",
+    "memory met default 0; memory world.greeted; concept Tale {; cooldown 1 for each subject; }",
+];
 const DECLARATIONS: &str =
     "test Lucky; memory n default 0; memory world.seen; memory world.lamp; memory world.tales;
     concept Bang {; escalates anger up to 2; hold 1; };";
 
-pub static DATABASE: LazyLock<Database> =
+pub static FIRST_DATABASE: LazyLock<Database> =
     LazyLock::new(|| build("game.say", &format!("{DECLARATIONS}{}", RULES.join(";"))));
+
+pub static DATABASE: LazyLock<Database> = LazyLock::new(|| {
+    build("game.say", &format!("{DECLARATIONS}{};{}", RULES.join(";"), LATER_RULES.join(";")))
+});
 
 /// The same rules in the opposite order, among others, so that no position or id is the same.
 pub static REORDERED: LazyLock<Database> = LazyLock::new(|| {
-    let rules: Vec<_> = RULES.into_iter().rev().collect();
+    let rules: Vec<_> = RULES.into_iter().chain(LATER_RULES).rev().collect();
     build(
         "game.say",
         &format!(
@@ -118,6 +131,10 @@ impl Game {
             27..29 => runtime.set_facts(speaker, &facts),
             29 => runtime.set_facts(Owner::World, &facts),
             30 => runtime.clear_facts(speaker),
+            31 if number < 3 && runtime.find_key("met").is_some() => {
+                let met = runtime.key("met")?;
+                runtime.remember_for(speaker, other, Fact::new(met, 1.0), Some(time))
+            }
             31 => runtime.remember(speaker, Fact::new(n, number as f32), Some(time)),
             32 => runtime.set_position(speaker, Some([number as f32, 0.0, 0.0])),
             33 => runtime.set_place(speaker, (number == 0).then_some(name)),

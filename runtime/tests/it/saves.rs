@@ -1,6 +1,6 @@
 //! Saves, and determinism.
 
-use crate::random_game::{DATABASE, Game, REORDERED};
+use crate::random_game::{DATABASE, FIRST_DATABASE, Game, REORDERED};
 use crate::stage::{Stage, build, config, seeded};
 use proptest::prelude::*;
 use sayso::{Capacity, CueKind, Error, OpenError, Runtime, Simd};
@@ -45,9 +45,12 @@ proptest! {
 /// a new format of log, so that old ones still replay.
 #[test]
 fn the_same_calls_give_the_same_cues_on_every_platform_and_level() {
-    for &level in Simd::ALL.iter().filter(|level| level.is_available()) {
+    let scripts =
+        [(&FIRST_DATABASE, 12_918_781_460_182_178_892), (&DATABASE, 6_457_011_837_238_571_121)];
+    let levels = Simd::ALL.iter().filter(|level| level.is_available());
+    for (&level, (database, expected)) in levels.flat_map(|level| scripts.map(|it| (level, it))) {
         let events = (1..4).flat_map(|seed| {
-            let mut game = Game::new(&DATABASE, seed);
+            let mut game = Game::new(database, seed);
             game.runtime.set_simd(level).unwrap();
             game.play(3000).0
         });
@@ -59,7 +62,7 @@ fn the_same_calls_give_the_same_cues_on_every_platform_and_level() {
             .iter()
             .map(|event| format!("{} {} {};", event.time, event.speaker, event.line))
             .collect();
-        assert_eq!(identity::of_name(&transcript), 12_918_781_460_182_178_892, "{level:?}");
+        assert_eq!(identity::of_name(&transcript), expected, "{level:?}");
     }
 }
 

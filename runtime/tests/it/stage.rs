@@ -224,6 +224,15 @@ impl Stage {
         (0..times).map(once).collect()
     }
 
+    /// Saves, and goes on in a new runtime.
+    pub fn save_and_load(&mut self) {
+        let mut fresh = Runtime::new(self.runtime.config().clone()).unwrap();
+        fresh.set_host(Box::new(self.diary.clone()));
+        self.runtime.mounts().for_each(|(_, it)| _ = fresh.mount(it.clone()).unwrap());
+        assert_eq!(fresh.load(&self.runtime.save().unwrap()).unwrap(), []);
+        self.runtime = fresh;
+    }
+
     /// The cues since the last look.
     pub fn unchecked(&mut self) -> &[Event] {
         drain(&mut self.runtime, &mut self.events);

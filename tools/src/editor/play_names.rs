@@ -88,8 +88,8 @@ impl Names<'_> {
             }
             Key(memory_of, key) => self.fact(memory_of.as_ref(), key, "", Writes),
             Fact((key, value)) => self.fact(None, key, value, Writes),
-            Memory(owner, (key, value)) => self.fact(Some(owner), key, value, Writes),
-            Remembers(owner, (key, value)) => self.fact(Some(owner), key, value, Reads),
+            Memory(owner, it) => self.fact(Some(owner), &it.key, &it.value, Writes),
+            Remembers(owner, it) => self.fact(Some(owner), &it.key, &it.value, Reads),
             Sees(_, (key, value)) => self.fact(None, key, value, Reads),
             RuleOrLine(names) | NextLine { names: Some(names), .. } => {
                 for name in names.split('|') {

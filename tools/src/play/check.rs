@@ -53,9 +53,10 @@ impl Session {
             Word(name) | Concept(name) => Ok(self.word(name).map(drop)?),
             Key(..) => Ok(()),
             Fact((key, value)) => self.key(key).and_then(|_| self.value(value)).map(drop),
-            Memory(owner, (key, value)) => {
-                self.memory_key(self.owner(owner)?, key).and_then(|_| self.value(value)).map(drop)
-            }
+            Memory(owner, pair) => self
+                .memory(self.owner(owner)?, pair)
+                .and_then(|_| self.value(&pair.value))
+                .map(drop),
             Database(name) => self.find_mount(name).map(drop),
             RuleOrLine(name) => Question::new(Some(name), 0, self.databases()).map(drop),
             Test(name) => {
@@ -79,8 +80,14 @@ impl Session {
             }),
             Remembers(owner, pair) => {
                 let owner = self.owner(owner)?;
-                let key = self.memory_key(owner, &pair.0)?;
-                self.check_value(key, self.runtime.recall(owner, key)?, pair)
+                let (key, index) = self.memory(owner, pair)?;
+                let keyed =
+                    index.map(|index| self.runtime.recall_for(owner, index, key)).transpose()?;
+                let found =
+                    keyed.filter(|it| !it.is_missing()).unwrap_or(self.runtime.recall(owner, key)?);
+                let name =
+                    pair.index.iter().fold(pair.key.clone(), |key, it| format!("{key} for {it}"));
+                self.check_value(key, found, &(name, pair.value.clone()))
             }
             Sees(owner, pair) => {
                 let key = self.key(&pair.0)?;

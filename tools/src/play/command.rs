@@ -50,7 +50,7 @@ pub enum Condition {
     /// Its key may be new, but gets a warning if it looks like a slip.
     Fact(Pair),
     /// The same, in a memory.
-    Memory(OwnerName, Pair),
+    Memory(OwnerName, MemoryPair),
     Database(String),
     RuleOrLine(String),
     Test(String),
@@ -67,7 +67,7 @@ pub enum Condition {
     /// Each listener, and what it must call the speaker.
     HeardBy(Vec<(String, Option<String>)>),
     Silence,
-    Remembers(OwnerName, Pair),
+    Remembers(OwnerName, MemoryPair),
     Sees(OwnerName, Pair),
     Status(String, &'static str),
     Journal(Vec<String>),
@@ -98,7 +98,7 @@ pub enum Command {
     Unset(OwnerName, Vec<String>),
     ListFacts(Option<OwnerName>),
     /// An empty value forgets.
-    Remember(OwnerName, Vec<Pair>, Option<Time>),
+    Remember(OwnerName, Vec<MemoryPair>, Option<Time>),
     ListMemory(Option<OwnerName>),
     AnswerTest { test: String, answer: bool, speaker: Option<String> },
 
@@ -210,4 +210,12 @@ pub enum Occasion {
     Numbered(usize),
     /// The one that this request would make.
     Preview(Request),
+}
+
+/// `KEY=VALUE`, or `KEY for INDEX=VALUE`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct MemoryPair {
+    pub key: String,
+    pub index: Option<String>,
+    pub value: String,
 }

@@ -1,6 +1,8 @@
 //! How each command is written. `help`, completion and suggestions all come from this table.
 
-use super::command::{Command, Command::*, Condition, Flow, Occasion, StageCommand, Statement};
+use super::command::{
+    Command, Command::*, Condition, Flow, MemoryPair, Occasion, OwnerName, StageCommand, Statement,
+};
 use super::flow::{MAX_DEPTH, MAX_STEPS, too_deep};
 use super::parser::Parser;
 use super::{PACES, USUAL_PACE};
@@ -62,7 +64,7 @@ const KNOWLEDGE: &[Form] = &[
     Form("remember OWNER KEY=VALUE... [for TIME]", "Writes to a speaker's or the world's memory", remember),
     Form("forget OWNER KEY...", "Removes keys from a memory", |p| {
         let owner = p.owner()?;
-        Ok(Remember(owner.clone(), p.some(|p| Ok((p.key(Some(&owner))?, String::new())))?, None))
+        Ok(Remember(owner.clone(), p.some(|p| forgotten(p, &owner))?, None))
     }),
     Form("memory [OWNER]", "Lists memory, with who wrote it and when it expires", |p| p.optional(Parser::owner).map(ListMemory)),
     Form("test TEST yes|no [for SPEAKER]", "Answers a test of the game's from now on", |p| {
@@ -101,7 +103,7 @@ const CHECKING: &[Form] = &[
     Form("expect silence", "Checks that there is no such line", |p| p.finish().and_then(|()| expect(p, Condition::Silence))),
     Form("expect memory OWNER KEY=VALUE...", "Checks what is remembered, or its default", |p| {
         let owner = p.owner()?;
-        p.some(|p| p.pair(|it| Condition::Remembers(owner.clone(), it))).and(Ok(CheckOff(0)))
+        p.some(|p| p.memory(|it| Condition::Remembers(owner.clone(), it))).and(Ok(CheckOff(0)))
     }),
     Form("expect fact OWNER KEY=VALUE...", "Checks what a query would see. KEY= means missing", |p| {
         let owner = p.owner()?;
@@ -383,9 +385,19 @@ fn begin(p: &mut Parser<'_>) -> Result<Command> {
 
 fn remember(p: &mut Parser<'_>) -> Result<Command> {
     let owner = p.owner()?;
-    let pair = |p: &mut Parser<'_>| p.pair(|it| Condition::Memory(owner.clone(), it));
-    let facts = [vec![pair(p)?], p.until(|p| !p.is_fact(), pair)?].concat();
+    let pair = |p: &mut Parser<'_>| p.memory(|it| Condition::Memory(owner.clone(), it));
+    let facts = [vec![pair(p)?], p.until(|p| !p.is_memory(), pair)?].concat();
     Ok(Remember(owner, facts, p.after("for", |p| p.time())?))
+}
+
+/// `KEY` or `KEY for WHOM`, with no value.
+fn forgotten(p: &mut Parser<'_>, owner: &OwnerName) -> Result<MemoryPair> {
+    let key = p.key(Some(owner))?;
+    // At the end of the line, "for" is a key.
+    let mut ahead = p.words.clone();
+    let has_index = ahead.keyword("for") && !ahead.is_done() && p.keyword("for");
+    let index = has_index.then(|| p.word("a speaker or a value")).transpose()?;
+    Ok(MemoryPair { key, index, value: String::new() })
 }
 
 fn stimulus(p: &mut Parser<'_>) -> Result<Command> {

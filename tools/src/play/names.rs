@@ -1,6 +1,9 @@
 //! From the names in a command to the runtime's handles, and back.
 
-use super::{Session, command::OwnerName};
+use super::{
+    Session,
+    command::{MemoryPair, OwnerName},
+};
 use crate::facts::{self, Pair, excerpt};
 use crate::{Failure, Result, did_you_mean};
 use sayso::{Fact, Key, Owner, Runtime, Speaker, Value, Word};
@@ -144,8 +147,18 @@ impl Session {
         Ok(self.runtime.key(name)?)
     }
 
+    /// A memory's key, and what it is for if that is given.
+    pub(super) fn memory(
+        &mut self,
+        owner: Owner,
+        pair: &MemoryPair,
+    ) -> Result<(Key, Option<Value>)> {
+        let index = pair.index.as_ref().map(|index| self.value(index)).transpose()?;
+        Ok((self.memory_key(owner, &pair.key)?, index))
+    }
+
     /// For the world's memory, the `world.` of a key may be left out.
-    pub(super) fn memory_key(&mut self, owner: Owner, name: &str) -> Result<Key> {
+    fn memory_key(&mut self, owner: Owner, name: &str) -> Result<Key> {
         let in_full = format!("world.{name}");
         let in_full = self.runtime.find_key(&facts::key_as_meant(&self.runtime, &in_full));
         in_full.filter(|_| owner == Owner::World).map_or_else(|| self.key(name), Ok)

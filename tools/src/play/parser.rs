@@ -1,6 +1,6 @@
 //! The parts that commands are made of. Reading one notes what it takes for granted.
 
-use super::command::{Condition, OwnerName, Request};
+use super::command::{Condition, MemoryPair, OwnerName, Request};
 use crate::{Result, facts::Pair, words::Words};
 use std::ops::{Deref, DerefMut, Range};
 
@@ -127,6 +127,28 @@ impl Parser<'_> {
     /// `KEY=VALUE`, which must meet `condition`.
     pub fn pair(&mut self, condition: impl FnOnce(Pair) -> Condition) -> Result<Pair> {
         let pair = self.words.fact()?;
+        self.need(condition(pair.clone()));
+        Ok(pair)
+    }
+
+    /// Whether `KEY=VALUE` or `KEY for WHOM=VALUE` comes next.
+    pub fn is_memory(&self) -> bool {
+        let mut ahead = self.words.clone();
+        self.is_fact() || ahead.word("a key").is_ok() && ahead.keyword("for") && ahead.is_fact()
+    }
+
+    /// One of those, which must meet `condition`.
+    pub fn memory(
+        &mut self,
+        condition: impl FnOnce(MemoryPair) -> Condition,
+    ) -> Result<MemoryPair> {
+        let stem = (!self.is_fact() && self.is_memory()).then(|| self.word("a key")).transpose()?;
+        stem.as_ref().map_or(Ok(()), |_| self.require("for"))?;
+        let (last, value) = self.words.fact()?;
+        let pair = match stem {
+            Some(key) => MemoryPair { key, index: Some(last), value },
+            None => MemoryPair { key: last, index: None, value },
+        };
         self.need(condition(pair.clone()));
         Ok(pair)
     }

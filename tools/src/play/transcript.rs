@@ -124,7 +124,7 @@ impl Session {
                 }));
                 let remarks = sayso::why::unasked_followups(&self.runtime, cue);
                 self.game.lock().notices.extend(remarks);
-                let original = Chosen { text: cue.text().into(), ..chosen.clone() };
+                let original = Chosen { text: cue.filled_text().to_string(), ..chosen.clone() };
                 let spoken = Spoken {
                     chosen: original,
                     subtitle: chosen.text.clone(),

@@ -70,7 +70,14 @@ impl<'m> Profiles<'m> {
     fn add_tests(&mut self, context: &Context<'m>) {
         for (id, criterion) in context.model.criteria.iter().enumerate() {
             let is_used = context.survey.criterion_uses[id].count > 0;
-            let Some(key) = criterion.test.key().filter(|_| is_used) else { continue };
+            let Some(key) = criterion
+                .test
+                .key()
+                .filter(|_| is_used)
+                .and_then(|key| context.model.source_key(key))
+            else {
+                continue;
+            };
             let profile = self.entry(key);
             profile.is_tested |= !criterion.test.words().is_empty();
             match criterion.test {
@@ -95,7 +102,7 @@ impl<'m> Profiles<'m> {
 
     fn add_writes(&mut self, context: &Context<'m>) {
         for write in context.model.rules.iter().flat_map(|rule| &rule.writes) {
-            let profile = self.entry(&write.key);
+            let profile = self.entry(context.model.source_key(&write.key).unwrap_or(&write.key));
             profile.is_declared = true;
             match &write.op {
                 WriteOp::Set(value) => profile.is_given(value),

@@ -105,7 +105,8 @@ pub fn options(
 ) -> Vec<String> {
     let mut has_rule_options = false;
     read_cell(reader, cells, Column::Options, &ALL_OPTIONS, |parser, _| {
-        if !parser.at_keyword(RULE_STATEMENTS) || parser.at_keyword(NOT_RULE_OPTIONS) {
+        let is_lines = !parser.at_keyword(RULE_STATEMENTS) || parser.at_keyword(NOT_RULE_OPTIONS);
+        if is_lines && !parser.at_once_for_each() {
             return parser.line_option(line);
         }
         let (keyword, at) = parser.keyword("a row")?;
@@ -113,6 +114,9 @@ pub fn options(
         has_rule_options |= !GROUP_OPTIONS.contains(&keyword);
         Ok(())
     });
+    let (text, lexer) = (line.text.clone(), Lexer::for_cell("", line.at, None));
+    let origin = cells.origin(Column::Text);
+    _ = Parser::cell(reader, lexer, &[], |parser| parser.fill(line, &text, origin));
     if line.options.by.is_some()
         || line.options.point_of_no_return.is_some()
         || line.text.contains("[!]")
@@ -131,7 +135,8 @@ pub fn options(
     let rule = &draft.rule;
     let actions = rule.actions.iter().map(|action| normal(&format!("{:?}", action.kind)));
     actions
-        .chain([format!("{:?}", (rule.forced_score, rule.cooldown, rule.chance, rule.policy))])
+        .chain([format!("{:?}", (rule.forced_score, rule.chance, rule.policy))])
+        .chain([normal(&format!("{:?}", (&rule.once, &rule.cooldown, &rule.keeps_place)))])
         .collect()
 }
 

@@ -264,8 +264,8 @@ fn speakers_that_are_lists_or_placeholders() {
 fn weights_that_make_no_line_rare() {
     let rule = |rest: &str| format!("A: concept C; line a \"Aye.\"; line b \"No.\"; {rest}");
     let egg = |weight, odds| rule(&format!("line «c \"Egg.\" weight {weight}→c \"Egg.\" {odds}»"));
-    mends("a.say", &egg("0.05", "odds 5"), "not-rare", "\"odds 5\"");
-    mends("a.say", &egg("0.001", "odds 1"), "not-rare", "\"odds 1\"");
+    mends("a.say", &egg("0.05", "rare 5%"), "not-rare", "\"rare 5%\"");
+    mends("a.say", &egg("0.001", "rare 1%"), "not-rare", "\"rare 1%\"");
     mends("a.say", &egg("0", "odds 0"), "not-rare", "\"odds 0\"");
     mends("a.say", &egg("0.2", "weight 0.2\npermit repeats"), "not-rare", "\"permit repeats\"");
     let group = "response G {\nspeak a\nspeak «b weight 0.1→b weight 0.1\npermitrepeats»\n}";
@@ -380,4 +380,66 @@ fn a_definition_that_was_ignored_is_not_called_unknown() {
     mends("a.say", say, "syntax", "put //");
     let listed = txt("criterion Calm sea 0", &["criteria Calm «#old→//old»", ""]);
     mends("a.txt", &listed, "unknown-criterion", "put // before it");
+}
+
+#[test]
+fn memory_and_facts_for_each_that_miss_their_mark() {
+    let thanks = |key: &str, test: &str| {
+        format!(
+            "memory {key} default 0 / A: concept C; remember trust for from+=1 / B: concept C; criteria {test}>=1"
+        )
+    };
+    mends("a.say", &thanks("trust", "«trust→trust for from»"), "not-for-each", "say whom");
+    mends(
+        "a.say",
+        &thanks("trust", "«trust of bo→trust for self of bo»"),
+        "not-for-each",
+        "say whom",
+    );
+    let squads = "memory n default 0 / A: concept C; criteria squad=1; remember «n for squad→n for {squad}»+=1 / B: concept C; criteria n for {squad}=1";
+    mends("a.say", squads, "key-as-word", "{squad}");
+    let cast = "A: concept C; criteria who=marge / B: concept C; criteria «mrage→marge» is here";
+    mends("a.say", cast, "unknown-speaker", "\"marge\"");
+    let shared = report(
+        "a.say",
+        &script(
+            "memory from.trust default 0 / A: concept C; criteria from.trust<3; remember from.trust+=1",
+        ),
+    );
+    assert!(
+        brief(&shared) == "not-for-each" && shown(&shared).contains("\"trust for from\""),
+        "{}",
+        shown(&shared)
+    );
+}
+
+#[test]
+fn a_rare_line_needs_others_to_be_heard_in_its_place() {
+    for (rest, found) in [
+        ("line b \"B.\"", ""),
+        ("line b \"B.\"; sequential", "not-rare A"),
+        ("line b \"B.\"; no repeat", "not-rare A"),
+        ("line b \"B.\" rare", "not-rare A"),
+    ] {
+        assert_eq!(
+            brief(&report("a.say", &script(&format!("A: concept C; LINE rare; {rest}")))),
+            found
+        );
+    }
+}
+
+#[test]
+fn derived_facts_are_checked_as_the_facts_that_they_come_from() {
+    let found = |criteria: &str| {
+        let declared =
+            "fact health number 0..1 / fact kind one of guard / criterion Guard kind=guard";
+        brief(&report(
+            "a.say",
+            &script(&format!("{declared} / A: concept C; criteria {criteria} here(Guard)>0")),
+        ))
+    };
+    assert_eq!(found("health of from<0.5 health>0.7 subject is here"), "");
+    assert_eq!(found("helth of from<0.5"), "outside-schema A");
+    assert_eq!(found("here(kind=gaurd)>0"), "outside-schema A");
+    assert_eq!(found("health of from<0.2 health of from>0.7"), "never-matches A");
 }

@@ -4,6 +4,7 @@ mod addons;
 mod any_text;
 mod behaviours;
 mod corpus;
+mod derived;
 mod diagnostics;
 mod dialects;
 mod encodings;

@@ -203,8 +203,8 @@ fn a_rule_has_options_and_actions() {
     );
     let rule = &model.rules[0];
     assert_eq!(
-        (rule.once, rule.cooldown),
-        (Some(Scope::EachSpeaker), Some((10 * SECOND, Scope::Everyone)))
+        (rule.once.clone(), rule.cooldown.clone()),
+        (Some(Scope::EachSpeaker.into()), Some((10 * SECOND, Scope::Everyone.into())))
     );
     assert_eq!(rule.chance, Some(125_000));
     let (when_busy, uninterruptible) = (Some(WhenBusy::Wait(4 * SECOND)), Some(Guard::Ignore));

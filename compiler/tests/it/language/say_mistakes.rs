@@ -2,7 +2,7 @@
 
 use super::{check, read};
 
-fn in_a_rule(statements: &str) -> sayso_compiler::Project {
+pub fn in_a_rule(statements: &str) -> sayso_compiler::Project {
     let definitions = "criterion IsHurt health<0.3\ntest Sees\nmemory barrels\nmemory world.bell\nresponse Ouch {}";
     read(
         "test.say",

@@ -187,3 +187,37 @@ proptest! {
         prop_assert_eq!(compiled.bytes().is_none(), compiled.diagnostics().iter().any(|d| d.is_error()));
     }
 }
+
+#[test]
+fn a_sheet_may_say_what_a_script_says_of_others_and_of_each() {
+    let sheet = "Id,Text,Concept,Criteria,Memory,Options
+a,Hi.,Hi,bo is here n for from<{hp of bo},n for from+=1 for 9,once for each squad keep its place
+b,{n for from}!,Hi,bo is here n for from<{hp of bo},n for from+=1 for 9,\"rare, fill, if rain=1, once for each squad, keep its place\"
+c,Yo.,Hi,bo is here n for bo<{hp of from},,cooldown 3 each for each squad
+";
+    let say = r#"memory n default 0
+        rule a { concept Hi criteria bo is here n for from<{hp of bo} remember n for from+=1 for 9
+            once for each squad keep its place line a "Hi." line b "{n for from}!" rare fill if rain=1 }
+        rule c { concept Hi criteria bo is here n for bo<{hp of from} line c "Yo." cooldown 3 each for each squad }"#;
+    let (from_sheet, from_say) = (read("a.csv", sheet), read("a.say", say));
+    let rules = |project: &sayso_compiler::Project| {
+        assert!(project.diagnostics().is_empty(), "{}", shown(project));
+        let model = &project.model;
+        let rules = model.rules.iter().map(|it| {
+            let lines = model.groups[it.groups[0]].lines.iter();
+            let lines =
+                lines.map(|it| (it.options.rare, it.options.condition.is_some(), &it.payload));
+            let writes = Vec::from_iter(it.writes.iter().map(|it| (&it.key, it.expiry)));
+            format!(
+                "{:?}",
+                (&it.once, &it.cooldown, &it.keeps_place, writes, Vec::from_iter(lines))
+            )
+        });
+        (
+            Vec::from_iter(rules),
+            Vec::from_iter(model.derived.keys().cloned()),
+            model.memories[0].key.clone(),
+        )
+    };
+    assert_eq!(rules(&from_sheet), rules(&from_say));
+}

@@ -19,6 +19,10 @@ const STEPS: usize = 600;
 pub struct Random(u64);
 
 impl Random {
+    pub fn new(seed: u64) -> Self {
+        Self(seed)
+    }
+
     pub fn below(&mut self, end: usize) -> usize {
         self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
         (sayso_kernel::identity::mix(self.0) % end as u64) as usize

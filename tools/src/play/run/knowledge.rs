@@ -3,8 +3,11 @@
 use crate::Result;
 use crate::event::{Event, OwnedFact, Seconds};
 use crate::facts::{Pair, text_of};
-use crate::play::{Session, command::OwnerName};
-use sayso::{Fact, Owner, Time, Value};
+use crate::play::{
+    Session,
+    command::{MemoryPair, OwnerName},
+};
+use sayso::{Fact, Owner, Speaker, Time, Value};
 
 impl Session {
     pub(super) fn set(&mut self, owner: Owner, facts: &[Pair]) -> Result {
@@ -21,10 +24,19 @@ impl Session {
         Ok(self.runtime.set_facts(owner, &facts)?)
     }
 
-    pub(super) fn remember(&mut self, owner: Owner, facts: &[Pair], lasts: Option<Time>) -> Result {
-        facts.iter().try_for_each(|(key, value)| {
-            let fact = Fact::new(self.memory_key(owner, key)?, self.value(value)?);
-            Ok(self.runtime.remember(owner, fact, lasts)?)
+    pub(super) fn remember(
+        &mut self,
+        owner: Owner,
+        facts: &[MemoryPair],
+        lasts: Option<Time>,
+    ) -> Result {
+        facts.iter().try_for_each(|pair| {
+            let (key, index) = self.memory(owner, pair)?;
+            let fact = Fact::new(key, self.value(&pair.value)?);
+            Ok(match index {
+                Some(index) => self.runtime.remember_for(owner, index, fact, lasts),
+                None => self.runtime.remember(owner, fact, lasts),
+            }?)
         })
     }
 
@@ -44,12 +56,16 @@ impl Session {
             |id| self.runtime.find_rule(id).map_or("a rule that is gone", |rule| rule.name());
         let mut entries = Vec::new();
         for owner in self.owners(owner, Vec::new())? {
-            entries.extend(self.runtime.memory(owner)?.map(|it| Event::Memory {
-                fact: self.owned(owner, it.fact),
-                written_by: it.rule_id.map(name).map(Into::into),
-                written_at: Seconds(it.written_at),
-                expires_at: it.expires_at.map(Seconds),
-            }));
+            let keyed = self.runtime.memory_for_each(owner)?.into_iter();
+            let all = self.runtime.memory(owner)?.map(|it| (None, it));
+            entries.extend(all.chain(keyed.map(|(index, it)| (Some(index), it))).map(
+                |(index, it)| Event::Memory {
+                    fact: self.owned_for(owner, it.fact, index),
+                    written_by: it.rule_id.map(name).map(Into::into),
+                    written_at: Seconds(it.written_at),
+                    expires_at: it.expires_at.map(Seconds),
+                },
+            ));
         }
         self.list(entries, "nothing is remembered");
         Ok(())
@@ -67,6 +83,16 @@ impl Session {
     fn owned(&self, owner: Owner, fact: Fact) -> OwnedFact {
         let key = self.runtime.key_name(fact.key).unwrap_or("").into();
         OwnedFact { owner: self.owner_name(owner), key, value: text_of(&self.runtime, fact.value) }
+    }
+
+    fn owned_for(&self, owner: Owner, fact: Fact, index: Option<Value>) -> OwnedFact {
+        let mut owned = self.owned(owner, fact);
+        owned.key.extend(index.map(|index| match Speaker::from_value(index) {
+            Some(speaker) => format!(" for {}", self.label(speaker)),
+            None if index.is_missing() => " for nothing".to_owned(),
+            None => format!(" for {}", text_of(&self.runtime, index)),
+        }));
+        owned
     }
 
     fn list(&mut self, mut entries: Vec<Event>, none: &'static str) {

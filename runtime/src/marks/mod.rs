@@ -1,6 +1,10 @@
 //! What has been spent and used, by identity. Nothing here knows a position in a database, so
 //! mounting, reloading and patching leave it as it is.
 
+mod keyed;
+
+pub(crate) use keyed::{Keyed, KeyedMemory};
+
 use crate::clock::{NEVER, Time};
 use crate::config::Config;
 use crate::error::{Capacity, Error, Refusal};
@@ -9,9 +13,9 @@ use crate::storage::{id_map, id_map_bytes, reserved, room, table_bytes};
 use alloc::vec::Vec;
 use core::hash::BuildHasher;
 use hashbrown::HashTable;
-use sayso_kernel::Word;
 use sayso_kernel::format::RuleFlags;
 use sayso_kernel::identity::combine;
+use sayso_kernel::{Key, Word};
 
 /// Something spent or learnt. `speaker` is a lasting id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -41,6 +45,18 @@ pub(crate) enum Mark {
     Quiet {
         concept: Word,
         speaker: u64,
+    },
+    /// A memory, a `once` or a cooldown for one value of a fact. The value is when it expires.
+    Keyed {
+        key: Key,
+        /// It is `speaker`'s. Otherwise it is the world's, and `speaker` is 0.
+        is_own: bool,
+        /// `index` is a lasting id. Otherwise it is a hash of a word or a number, or 0.
+        is_about_speaker: bool,
+        /// It is a `once` or a cooldown.
+        spends: bool,
+        speaker: u64,
+        index: u64,
     },
     /// The value is the label by which `speaker` knows `whom`.
     Knows {
@@ -90,7 +106,8 @@ impl Mark {
     }
 
     fn is_timed(self) -> bool {
-        matches!(self, Self::Cooling { .. } | Self::CoolingFor { .. } | Self::Quiet { .. })
+        use Mark::{Cooling, CoolingFor, Keyed, Quiet};
+        matches!(self, Cooling { .. } | CoolingFor { .. } | Quiet { .. } | Keyed { .. })
     }
 
     pub fn holds(self, value: u64, now: Time) -> bool {
@@ -103,6 +120,10 @@ impl Mark {
             Self::Spent { .. } | Self::Cooling { .. } => [None, None],
             Self::Knows { whom, speaker } => {
                 [Some(speaker), Some(whom).filter(|&it| it != speaker)]
+            }
+            Self::Keyed { is_own, is_about_speaker, speaker, index, .. } => {
+                let owner = is_own.then_some(speaker);
+                [owner, is_about_speaker.then_some(index).filter(|&it| Some(it) != owner)]
             }
             Self::SpentFor { speaker, .. }
             | Self::CoolingFor { speaker, .. }
@@ -120,6 +141,8 @@ fn speaker_key(id: u64) -> u32 {
 pub(crate) struct Marks {
     /// Each with its value. The others give positions in this.
     entries: Vec<(Mark, u64)>,
+    /// Beside each entry that is [`Mark::Keyed`]. Empty until something needs it.
+    keyed: Vec<KeyedMemory>,
     vacant: Vec<u32>,
     table: HashTable<u32>,
     hasher: FixedHasher,
@@ -141,6 +164,7 @@ impl Marks {
         reserved_table.map_err(|_| Refusal(&Error::OutOfMemory))?;
         Ok(Self {
             entries: reserved(marks)?,
+            keyed: Vec::new(),
             vacant: reserved(marks)?,
             table,
             hasher: FixedHasher::default(),
