@@ -37,8 +37,8 @@ fn every_known_mistake_is_found() {
         (&csgo, "unclosed-quote", "swat.txt:1003:", 1),
         (&csgo, "unclosed-quote", "swat.txt:1004:", 1),
         (&l4d2, "forgotten-criteria", "L4D1TeamKillResponseTeenGirl", 1),
-        (&l4d2, "unknown-criterion", "ThePassing3DS", 2),
-        (&l4d2, "unknown-criterion", "ConceptWitchDowned", 3),
+        (&l4d2, "unknown-criterion", "\"ThePassing3DS\"; 1 other place", 1),
+        (&l4d2, "unknown-criterion", "\"ConceptWitchDowned\"; 2 other places", 1),
         (&l4d2, "repeated-name", "another rule", 9),
         // One is the placeholder that the incomplete clauses below ask for.
         (&l4d2, "unanswered-followup", "", 9),
