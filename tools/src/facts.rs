@@ -159,10 +159,26 @@ pub fn key_slip(runtime: &Runtime, key: &str) -> Option<String> {
     near.or_else(|| marked_key(runtime, key))
 }
 
+/// A rule may take a concept without naming it, as by a wildcard.
+fn passes_a_test_of_concept(runtime: &Runtime, concept: sayso::Word) -> bool {
+    let facts =
+        Vec::from_iter(runtime.find_key("concept").map(|key| sayso::Fact::new(key, concept)));
+    runtime.bare_moment(&sayso::Query::new(&[&facts])).is_ok_and(|moment| {
+        let explanation = moment.explain(1);
+        let rules = explanation.matches.iter().chain(&explanation.misses);
+        rules
+            .flat_map(|rule| &rule.criteria)
+            .any(|it| it.passed && it.tests("concept") && !it.test.contains('!'))
+    })
+}
+
 /// A warning, if no rule is written for `concept`.
 pub fn unknown_concept(runtime: &Runtime, concept: &str) -> Option<String> {
     let word = runtime.find_word(concept);
     if runtime.concepts().any(|known| Some(known) == word) {
+        return None;
+    }
+    if word.is_some_and(|word| passes_a_test_of_concept(runtime, word)) {
         return None;
     }
     let known = runtime.concepts().filter_map(|word| runtime.word_name(word));

@@ -16,6 +16,9 @@ memory world.tins
 rule Tale { concept Tale beat { line tale_01 "[!] Once." line tale_02 "Twice." } }
 rule Duet { concept Duet beat { line duet_01 "[!] You." line duet_02 "Me." by bo } }
 rule Toast { concept Toast when busy wait 1 line toast_01 "To us." }
+rule Sky { concept Sky line sky "Hm." line wet "Rain." if rain=1 line odd "Frogs." rare }
+rule Yarn { concept Yarn criteria fight=0 keep its place line yarn "So." then bo Peaches }
+rule Hail { concept Hail criteria ada is here line hail "Ada!" }
 quest Leaks "Leaks" { point Start { succeeds on Ordered } }
 "#;
 const CAST: &str = "speaker nell\nspeaker ivo\nspeaker bo\n";
@@ -91,6 +94,16 @@ fn what_no_query_shows_is_told_too() {
     shows("say bo Peaches / why own_01", &["The line own_01 was last heard at 0 s.\n"]);
     let skipped = "tale_02 has not been heard. This time, its rule said only tale_01 (cut off).";
     shows("say bo Tale / wait 1.5 / cut bo / wait / why tale_02", &["wins", skipped]);
+}
+
+#[test]
+fn a_line_that_was_left_out_is_told_from_one_that_was_unlucky() {
+    let left_out = "It is in its group only if rain=1, but rain is 0 (event).";
+    shows("say bo Sky rain=0 / why wet", &[left_out]);
+    shows("say bo Sky / why odd", &["It takes part in only 5% of picks."]);
+    shows("say bo Hail / why hail", &["but ada cannot hear, or is no speaker"]);
+    let fight = "set world fight=0 / say nell Yarn / set world fight=1 / wait 5 / why Own";
+    shows(fight, &["the talk had to wait at \"Peaches\""]);
 }
 
 #[test]

@@ -38,7 +38,11 @@ pub fn leave_out_the_games(
     // If the add-on repeats one of the game's mistakes, the one in its own file is the new one.
     all.sort_by_key(|finding| !is_in_game(finding));
     all.retain(|finding| {
+        // With no line, it is about a level that the options name.
+        let is_misnamed =
+            finding.diagnostic.code == "missing-include" && finding.diagnostic.line == 0;
         finding.diagnostic.is_error()
+            || is_misnamed
             || !known.as_mut().map_or_else(|| is_in_game(finding), |known| known.take(finding))
     });
     before - all.len()

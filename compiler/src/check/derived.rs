@@ -1,4 +1,4 @@
-//! Memory for each value, and others' facts, that miss what they were meant for.
+//! Memory for each value, others' facts and values in text, that miss what they were meant for.
 
 use super::memory::shared_keys;
 use super::{Context, Findings, quoted};
@@ -7,6 +7,7 @@ use ahash::{AHashMap, AHashSet};
 
 pub fn check(context: &Context<'_>, findings: &mut Findings<'_>) {
     one_memory_for_all(context, findings);
+    braces_without_fill(context, findings);
     if !context.model.derived.is_empty() {
         keys_as_speakers(context, findings);
         tests_without_for(context, findings);
@@ -26,6 +27,25 @@ fn one_memory_for_all(context: &Context<'_>, findings: &mut Findings<'_>) {
                 "to keep it apart for each, declare \"memory {stem}\", and write and test \"{stem} for {whom}\""
             );
             findings.add("not-for-each", memory.at, message).about(&memory.key).help(help);
+        }
+    }
+}
+
+/// Only known keys count, since the game may have placeholders of its own.
+fn braces_without_fill(context: &Context<'_>, findings: &mut Findings<'_>) {
+    let (model, mut shared) = (context.model, shared_keys(context));
+    shared.extend(model.memories.iter().map(|memory| fold_key(&memory.key)));
+    let lines = model.groups.iter().flat_map(|group| &group.lines);
+    for line in lines.filter(|line| line.has_own_id && !line.options.filled) {
+        let mut names = line.text.split('{').skip(1).filter_map(|it| Some(it.split_once('}')?.0));
+        let is_key = |name: &&str| {
+            (context.usage.key_id(name).is_some() || shared.contains(&fold_key(name)))
+                && !line.payload.iter().any(|field| field.name.eq_ignore_ascii_case(name))
+        };
+        if let Some(name) = names.find(is_key) {
+            let message = format!("the line {} says {{{name}}} as it is", quoted(&line.name));
+            let help = "to put the fact's value there, write \"fill\" after the text";
+            findings.add("not-filled", line.at, message).about(&line.name).help(help);
         }
     }
 }

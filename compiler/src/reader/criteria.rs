@@ -149,7 +149,12 @@ impl Reader {
                 noun: "criterion",
                 code: "unknown-criterion",
                 drops_rule: in_rule[entry.placeholder],
-                help: "define it with \"criterion\"; to test a fact, write key=value or key=this|that, with quotes around a value that has blanks: room=\"engine room\"",
+                help: match &*entry.reference.name.text {
+                    "here" => "a count is compared with something, as in here(kind=guard)>0",
+                    _ => {
+                        "define it with \"criterion\"; to test a fact, write key=value or key=this|that, with quotes around a value that has blanks: room=\"engine room\""
+                    }
+                },
             };
             self.unknown_name(&entry.reference, kind, later, &names);
         }

@@ -253,7 +253,7 @@ impl Parser<'_, '_> {
                 true => "another fact stands alone after the sign, as in health<{armour}; for a range, join two tests with \"and\"".into(),
                 false if self.token.text.starts_with(char::is_alphabetic) => format!(
                     "only plain numbers, such as 3 or 0.25, have an order; to compare with another fact, write {{{}}}",
-                    self.token.text
+                    self.meant_key()
                 ),
                 false => "only plain numbers, such as 3 or 0.25, have an order".into(),
             };

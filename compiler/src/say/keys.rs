@@ -41,6 +41,17 @@ impl Parser<'_, '_> {
         Ok(Name { text: self.reader.qualify(name, index, owner), at })
     }
 
+    /// The key that starts here, for advice. `from.health` is taken for `health of from`.
+    pub(super) fn meant_key(&self) -> String {
+        match self.token.text.split_once('.') {
+            Some((whom @ ("from" | "subject"), key)) => format!("{key} of {whom}"),
+            _ if self.at_qualifier(1) && self.ahead(2).is_name() => {
+                [0, 1, 2].map(|distance| self.ahead(distance).text).join(" ")
+            }
+            _ => self.token.text.into(),
+        }
+    }
+
     /// Whether a `for` or `of`, and then someone, is so many tokens ahead. A time may follow `for`.
     fn at_qualifier(&self, distance: usize) -> bool {
         self.ahead(distance).is_any(QUALIFIERS) && {

@@ -228,7 +228,7 @@ impl Parser<'_, '_> {
     /// What follows `once`, or a cooldown's time.
     fn spending(&mut self) -> Parsed<Spending> {
         let scope = if self.eat("each") { Scope::EachSpeaker } else { Scope::Everyone };
-        if self.token.is("for") && !self.ahead(1).is_any(&["each", "="]) {
+        if self.token.is_any(&["for", "per"]) && !self.ahead(1).is_any(&["each", "="]) {
             let help = "write \"for each\" and a fact's key, as in: for each squad";
             return self.expected("\"for each\"").help(help).fail();
         }

@@ -43,12 +43,33 @@ impl Display for Layer {
     }
 }
 
+/// A fact's key and value, as a clause.
+struct Finding<'a>(&'a FactReport);
+
+impl Display for Finding<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let FactReport { key, value, layer, .. } = self.0;
+        match (
+            key.strip_suffix(" is here").filter(|_| *layer == Some(Layer::Runtime)),
+            value.as_deref(),
+        ) {
+            (Some(who), Some("1")) => write!(f, "{who} can hear"),
+            (Some(who), _) => write!(f, "{who} cannot hear, or is no speaker"),
+            (None, value) => write!(f, "{key} is {}", value.unwrap_or("missing")),
+        }
+    }
+}
+
+impl FactReport {
+    pub(crate) fn finding(&self) -> impl Display {
+        Finding(self)
+    }
+}
+
 impl Display for FactReport {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let (Some(value), Some(layer)) = (&self.value, self.layer) else {
-            return write!(f, "{} is missing", self.key);
-        };
-        write!(f, "{} is {value} ({layer}", self.key)?;
+        let Some(layer) = self.layer else { return self.finding().fmt(f) };
+        write!(f, "{} ({layer}", self.finding())?;
         if let Some(written) = self.written_at {
             write!(
                 f,

@@ -260,31 +260,42 @@ impl<'a> Survey<'a> {
 
     fn report_criterion(&self, spot: Spot, scored: &Scored) -> Outcome<CriterionReport> {
         let mounted = self.context.state.mounts.at(spot);
-        let (tables, criterion) =
-            (mounted.tables(), &mounted.tables().rules.criteria[spot.position as usize]);
+        let criterion = &mounted.tables().rules.criteria[spot.position as usize];
         let refused = matches!(scored.rejection, Some(Rejection::FailedTest(name) | Rejection::UnknownTest(name))
             if criterion.kind() == TestKind::Game && name == mounted.matcher().word(criterion.key));
         let score = self.criteria[spot.mount as usize][spot.position as usize].filter(|_| !refused);
-        let found = describe::keys_tested(&tables.rules, criterion)?.into_iter().map(|key| {
-            let found = self.context.look_up_in(mounted.matcher(), key);
-            report_fact(self.context, mounted.matcher().key(key), found)
-        });
-        Ok(CriterionReport {
-            name: Some(tables.text.get(criterion.name))
-                .filter(|name| !name.is_empty())
-                .map(string)
-                .transpose()?,
-            test: describe::test(tables, criterion)?,
-            location: mounted
-                .location(tables.source.criteria, spot.position)
-                .map(|place| display(&place))
-                .transpose()?,
-            required: criterion.flags.has(TestFlags::REQUIRED),
-            passed: score.is_some(),
-            score: round(score.unwrap_or(0)),
-            found: try_list(found)?,
-        })
+        report_criterion(self.context, spot, score)
     }
+}
+
+/// `score` is `None` if it failed.
+fn report_criterion(
+    context: &Context<'_>,
+    spot: Spot,
+    score: Option<FineScore>,
+) -> Outcome<CriterionReport> {
+    let mounted = context.state.mounts.at(spot);
+    let (tables, criterion) =
+        (mounted.tables(), &mounted.tables().rules.criteria[spot.position as usize]);
+    let found = describe::keys_tested(&tables.rules, criterion)?.into_iter().map(|key| {
+        let found = context.look_up_in(mounted.matcher(), key);
+        report_fact(context, mounted.matcher().key(key), found)
+    });
+    Ok(CriterionReport {
+        name: Some(tables.text.get(criterion.name))
+            .filter(|name| !name.is_empty())
+            .map(string)
+            .transpose()?,
+        test: describe::test(tables, criterion)?,
+        location: mounted
+            .location(tables.source.criteria, spot.position)
+            .map(|place| display(&place))
+            .transpose()?,
+        required: criterion.flags.has(TestFlags::REQUIRED),
+        passed: score.is_some(),
+        score: round(score.unwrap_or(0)),
+        found: try_list(found)?,
+    })
 }
 
 fn text_of(names: &Names, value: Value) -> Outcome<String> {
@@ -425,6 +436,22 @@ impl Moment<'_> {
     /// How each rule called `name` scored. There are none if no such rule is mounted.
     pub fn explain_rule(&self, name: &str) -> Vec<RuleReport> {
         self.try_explain_rule(name).expect("out of memory")
+    }
+
+    /// The `if` of the line called `name`, if it has one and that fails.
+    #[cfg(feature = "std")]
+    pub(crate) fn failed_condition(&self, name: &str) -> Option<CriterionReport> {
+        let context = self.context();
+        (0..).zip(context.state.mounts.list()).find_map(|(mount, mounted)| {
+            let tables = mounted.tables();
+            let is_named = |it: &sayso_kernel::format::Line| {
+                tables.text.get(it.name).eq_ignore_ascii_case(name)
+            };
+            let line = tables.lines.lines.iter().position(is_named)?;
+            let position = tables.extensions.condition_of(line as u32)?;
+            let fails = !context.passes(mounted.matcher(), position);
+            fails.then(|| report_criterion(context, Spot { mount, position }, None).ok())?
+        })
     }
 
     /// As [`Moment::facts`].

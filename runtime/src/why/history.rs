@@ -58,9 +58,17 @@ impl<F: FnMut(&Moment<'_>, Option<(usize, Outcome)>) + Send> Host for Observer<F
             // The query that was traced just before shows these.
             Notice::Unsaid { reason: UnsaidReason::Busy | UnsaidReason::GivesWay(_), .. } => return,
             Notice::Unsaid { concept, .. } | Notice::Lapsed(concept) => (concept, None),
+            Notice::KeepsPlace(concept) => (concept, None),
             _ => return,
         };
-        let loss = Loss { text: alloc::format!("{notice}"), voiceless };
+        let text = match notice {
+            // It may have gone on since, with no query.
+            Notice::KeepsPlace(_) => alloc::format!(
+                "the talk had to wait at \"{concept}\", until the criteria of its first rule held and there was quiet"
+            ),
+            _ => alloc::format!("{notice}"),
+        };
+        let loss = Loss { text, voiceless };
         self.1.all().insert(concept.to_ascii_lowercase(), loss);
     }
 
@@ -176,11 +184,11 @@ impl Why {
             }
         }
         let runtime = replay.runtime();
-        let mut why = match Self::of_last_raise(Replay::open(log, databases.into())?, starts, rule)?
-        {
-            Some(why) => why,
-            None => Self::of_never_raised(runtime, databases, rule)?,
-        };
+        let mut why =
+            match Self::of_last_raise(Replay::open(log, databases.into())?, starts, rule, name)? {
+                Some(why) => why,
+                None => Self::of_never_raised(runtime, databases, rule)?,
+            };
         let raised = why.asked.as_ref().map(|asked| asked.time);
         let concepts = lookup::concepts(rule, databases);
         (why.since, why.cut_off) = (since, heard.cut_off(runtime, &concepts, raised));
@@ -202,6 +210,7 @@ impl Why {
         // A spreadsheet's rule may have the name of its first line.
         let is_line = runtime.lines().any(|line| line.name().eq_ignore_ascii_case(name));
         why.line = is_line.then(|| heard.history(name, rule, raised));
+        why.odds = lookup::odds_of(name, databases).filter(|&odds| odds < 100);
         Ok(Some(why))
     }
 
@@ -210,12 +219,13 @@ impl Why {
         mut replay: Replay<'_>,
         mut starts: BTreeMap<Option<u32>, usize>,
         rule: &str,
+        line: &str,
     ) -> Result<Option<Self>, Error> {
-        let (rule, mut positions) = (String::from(rule), 0..);
+        let (rule, line, mut positions) = (String::from(rule), String::from(line), 0..);
         let answers = replay.observe(move |moment, _| {
             let concept = moment.concept().map(|word| word.0);
             let is_last = positions.next()? >= *starts.get(&concept)?;
-            let why = is_last.then(|| Self::of_moment(moment, &rule))?;
+            let why = is_last.then(|| Self::of_line(moment, &rule, Some(&line)))?;
             if !why.concerns_concept() {
                 starts.remove(&concept);
                 return None;

@@ -22,12 +22,21 @@ pub(super) fn has_line(rule: &str, line: &str, databases: &[Database]) -> bool {
     rules.any(|it| it.eq_ignore_ascii_case(rule))
 }
 
+fn options_of<'a>(tables: &Tables<'a>, line: &str) -> Option<&'a format::LineOptions> {
+    let view = &tables.lines;
+    let line = view.lines.iter().find(|it| tables.text.get(it.name).eq_ignore_ascii_case(line))?;
+    Some(&view.options[view.details[line.details as usize].options as usize])
+}
+
+/// The percentage of picks that the line `name` takes part in.
+pub(super) fn odds_of(name: &str, databases: &[Database]) -> Option<u32> {
+    databases.iter().rev().find_map(|it| Some(options_of(it.tables(), name)?.odds))
+}
+
 /// Who speaks the beat's line `name`, if it names them.
 pub(super) fn speaker_of<'a>(name: &str, databases: &'a [Database]) -> Option<&'a str> {
     databases.iter().rev().map(Database::tables).find_map(|tables| {
-        let line = tables.lines.lines.iter().find(|it| tables.text.get(it.name) == name)?;
-        let options = tables.lines.details[line.details as usize].options;
-        let by = &tables.lines.options[options as usize].by;
+        let by = &options_of(tables, name)?.by;
         (by.kind == TargetKind::NAMED).then(|| tables.word_name(by.name))
     })
 }

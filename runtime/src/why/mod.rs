@@ -16,7 +16,7 @@ pub use obstacles::Obstacle;
 pub use reasons::Reason;
 
 use crate::clock::Time;
-use crate::explain::{Explanation, RuleReport, Verdict};
+use crate::explain::{CriterionReport, Explanation, RuleReport, Verdict};
 use crate::state::{Audibility, Moment};
 use alloc::{string::String, vec::Vec};
 use sayso_kernel::Fact;
@@ -45,6 +45,10 @@ pub struct Why {
     pub since: Option<Time>,
     /// Set if the question was about a line.
     pub line: Option<LineHistory>,
+    /// That line, and its `if`, if the query failed it.
+    pub condition: Option<(String, CriterionReport)>,
+    /// The percentage of picks that the line takes part in, if not all.
+    pub odds: Option<u32>,
 }
 
 /// Who was asked what, and when.
@@ -110,6 +114,12 @@ impl Why {
         };
         let reports = moment.explain_rule(rule);
         Self { rule: rule.into(), asked: asked(), reports, ..Self::default() }
+    }
+
+    /// The same, and whether the query fails the `if` of that rule's `line`.
+    pub fn of_line(moment: &Moment<'_>, rule: &str, line: Option<&str>) -> Self {
+        let condition = line.and_then(|line| Some((line.into(), moment.failed_condition(line)?)));
+        Self { condition, ..Self::of_moment(moment, rule) }
     }
 
     /// False if the rule is written for other concepts than the query's, or is not mounted.

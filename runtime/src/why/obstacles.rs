@@ -1,7 +1,7 @@
 //! The answer as things that can be counted across many queries.
 
 use super::Why;
-use crate::explain::{Hindrance, RuleReport, Verdict};
+use crate::explain::{CriterionReport, Hindrance, RuleReport, Verdict};
 use alloc::{format, string::String, string::ToString, vec, vec::Vec};
 
 /// One thing that kept a rule from being spoken. Its text has no time in it.
@@ -32,25 +32,33 @@ impl Why {
         }
         all
     }
+
+    /// What kept the line that was asked about out of its group, though its rule may have spoken.
+    pub fn line_obstacle(&self) -> Option<Obstacle> {
+        let (line, criterion) = self.condition.as_ref()?;
+        Some(needs("left-out", &format!("has the line {line} only if"), criterion))
+    }
 }
 
 fn obstacles_of(report: &RuleReport) -> Vec<Obstacle> {
     match (&report.verdict, &report.hindrance) {
         (Verdict::Won, None | Some(Hindrance::NotAsked)) => Vec::new(),
         (Verdict::Won, Some(it)) => vec![timeless(it.code(), &format!("would win, but {it}"))],
-        (Verdict::Failed, _) => Vec::from_iter(report.failures().map(|criterion| {
-            let found = criterion.found.iter().map(|fact| {
-                format!("{} is {}", fact.key, fact.value.as_deref().unwrap_or("missing"))
-            });
-            Obstacle {
-                code: "needs",
-                text: match &criterion.name {
-                    Some(name) => format!("needs {name} ({})", criterion.test),
-                    None => format!("needs {}", criterion.test),
-                },
-                found: Some(Vec::from_iter(found).join(" and ")).filter(|it| !it.is_empty()),
-            }
-        })),
+        (Verdict::Failed, _) => {
+            Vec::from_iter(report.failures().map(|it| needs("needs", "needs", it)))
+        }
         (verdict, _) => vec![timeless(verdict.code(), &verdict.to_string())],
+    }
+}
+
+fn needs(code: &'static str, lead: &str, criterion: &CriterionReport) -> Obstacle {
+    let found = criterion.found.iter().map(|fact| format!("{}", fact.finding()));
+    Obstacle {
+        code,
+        text: match &criterion.name {
+            Some(name) => format!("{lead} {name} ({})", criterion.test),
+            None => format!("{lead} {}", criterion.test),
+        },
+        found: Some(Vec::from_iter(found).join(" and ")).filter(|it| !it.is_empty()),
     }
 }

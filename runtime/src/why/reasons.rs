@@ -3,7 +3,7 @@
 use super::Why;
 use crate::clock::Time;
 use crate::error::Error;
-use crate::explain::{Hindrance, RuleReport, Verdict};
+use crate::explain::{CriterionReport, Hindrance, RuleReport, Verdict};
 use crate::state::Audibility;
 use alloc::vec::Vec;
 
@@ -66,6 +66,10 @@ impl Why {
                 reason("said-instead", &it.line, ending, Some(it.time))
             }));
         }
+        if let Some((line, criterion)) = &self.condition {
+            all.push(reason("left-out", line, "", None));
+            add_failure(&mut all, criterion);
+        }
         let since = self.since.filter(|_| self.says_never());
         all.extend(since.map(|time| reason("since", "", "", Some(time))));
         all
@@ -98,11 +102,13 @@ fn add_report<'a>(all: &mut Vec<Reason<'a>>, report: &'a RuleReport) {
         Hindrance::KeepsQuiet { until } => reason(hindrance.code(), "", "", Some(*until)),
         _ => reason(hindrance.code(), "", "", None),
     }));
-    for criterion in report.failures() {
-        all.push(reason("needs", &criterion.test, criterion.name.as_deref().unwrap_or(""), None));
-        all.extend(criterion.found.iter().map(|fact| match &fact.value {
-            Some(value) => reason("found", &fact.key, value, fact.written_at),
-            None => reason("missing", &fact.key, "", None),
-        }));
-    }
+    report.failures().for_each(|criterion| add_failure(all, criterion));
+}
+
+fn add_failure<'a>(all: &mut Vec<Reason<'a>>, criterion: &'a CriterionReport) {
+    all.push(reason("needs", &criterion.test, criterion.name.as_deref().unwrap_or(""), None));
+    all.extend(criterion.found.iter().map(|fact| match &fact.value {
+        Some(value) => reason("found", &fact.key, value, fact.written_at),
+        None => reason("missing", &fact.key, "", None),
+    }));
 }

@@ -46,10 +46,14 @@ impl Why {
         });
         let loss = self.loss.iter().map(|notice| format!("Afterwards, {notice}."));
         let line = self.line.iter().map(|history| format!("{history}"));
+        let condition =
+            self.condition.iter().map(|(_, it)| format!("It is in its group only if {it}."));
+        let odds = self.odds.filter(|_| self.condition.is_none());
+        let odds = odds.map(|odds| format!("It takes part in only {odds}% of picks."));
         let since = self.since.filter(|_| self.says_never()).map(|time| {
             format!("Nothing is known of what came before the save of {}.", Seconds(time))
         });
-        cut_off.chain(no_voice).chain(loss).chain(line).chain(since)
+        cut_off.chain(no_voice).chain(loss).chain(line).chain(condition).chain(odds).chain(since)
     }
 
     pub(super) fn says_never(&self) -> bool {

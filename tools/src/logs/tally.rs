@@ -52,6 +52,7 @@ struct Raises {
 
 struct Examiner {
     rule: String,
+    line: Option<String>,
     strides: Strides,
     concepts: HashMap<Word, Raises>,
 }
@@ -74,7 +75,7 @@ impl Examiner {
         if raises.count > 1 && !draw.is_multiple_of(raises.stride) {
             return (is_new && raises.was_mounted).then_some(Finding::Unexamined);
         }
-        let why = Box::new(Why::of_moment(moment, &self.rule));
+        let why = Box::new(Why::of_line(moment, &self.rule, self.line.as_deref()));
         raises.was_mounted = !why.reports.is_empty();
         raises.is_of_concern = why.concerns_concept() || !raises.was_mounted;
         why.concerns_concept().then_some(Finding::Answer { why, followup, moment: number })
@@ -90,12 +91,13 @@ struct Counter {
 
 impl Counter {
     fn add(&mut self, why: &Why, moment: Option<usize>) {
-        let (obstacles, time) =
+        let (mut obstacles, time) =
             (why.obstacles(), Seconds(why.asked.as_ref().map_or(0, |it| it.time)));
         why.reports.iter().take(1).for_each(|it| self.tally.rule.clone_from(&it.name));
         self.tally.asked += 1;
         self.tally.examined += 1;
         self.tally.spoken += usize::from(obstacles.is_empty());
+        obstacles.extend(why.line_obstacle());
         let is_alone = obstacles.len() == 1;
         for it in obstacles {
             let (obstacle, found) = self.obstacles.entry(it.text.clone()).or_insert_with(|| {
@@ -149,7 +151,12 @@ impl Log<'_> {
         streams: bool,
         each: &mut dyn FnMut(Why, Time) -> Result,
     ) -> (Tally, Result<Ending>) {
-        let mut examiner = Examiner { rule: rule.into(), strides, concepts: HashMap::new() };
+        let mut examiner = Examiner {
+            rule: rule.into(),
+            line: line.map(String::from),
+            strides,
+            concepts: HashMap::new(),
+        };
         let concepts = concepts_answered_by(rule, self.databases);
         let mut replay = match self.open(&|_| ()) {
             Ok(replay) => replay,

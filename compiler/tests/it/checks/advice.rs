@@ -398,6 +398,11 @@ fn memory_and_facts_for_each_that_miss_their_mark() {
     );
     let squads = "memory n default 0 / A: concept C; criteria squad=1; remember «n for squad→n for {squad}»+=1 / B: concept C; criteria n for {squad}=1";
     mends("a.say", squads, "key-as-word", "{squad}");
+    let coins = |fill| format!("rule A {{ concept C criteria n>1 line a \"{{n}} {{0}}\" {fill} }}");
+    assert_eq!(
+        [coins(""), coins("fill"), coins("n={n}")].map(|it| brief(&report("a.say", &it))),
+        ["not-filled", "", ""]
+    );
     let cast = "A: concept C; criteria who=marge / B: concept C; criteria «mrage→marge» is here";
     mends("a.say", cast, "unknown-speaker", "\"marge\"");
     let shared = report(

@@ -51,6 +51,6 @@ fn every_known_mistake_is_found() {
         l4d2.findings().iter().take_while(|found| found.severity != sayso_compiler::Severity::Note);
     assert!(
         warnings.clone().count() < 100
-            && warnings.take(5).all(|found| found.message.contains("is dropped"))
+            && warnings.take(4).all(|found| found.message.contains("is dropped"))
     );
 }

@@ -9,6 +9,10 @@ use sayso_compiler::model::{Role, Symbol};
 fn mistakes() {
     check(&[
         ("criteria health of from", "syntax ``", "health of from>=1"),
+        ("criteria hp<from.hp", "syntax `from.hp`", "{hp of from}"),
+        ("criteria hp<hp of bo", "syntax `hp`", "{hp of bo}"),
+        ("criteria here(kind=guard)", "unknown-criterion `here`", "here(kind=guard)>0"),
+        ("cooldown 5 per squad", "syntax `per`", "for each squad"),
         ("criteria health of any<3", "syntax `any`", "one speaker"),
         ("criteria health of bo of from<3", "repeated-option `of`", ""),
         ("criteria world.bell of bo=1", "conflict `world.bell of bo`", "world.bell for bo"),
