@@ -14,8 +14,7 @@ int main(void) {
     const sayso_key trust = key(runtime, "trust");
     const sayso_fact given = sayso_fact_number(trust, 2.5F), asker = sayso_fact_speaker(key(runtime, "from"), bo);
     OK(sayso_memory_set_for(runtime, sayso_of_speaker(ann), asker.value, given, SAYSO_NEVER));
-    sayso_request request;
-    SAYSO_INIT(request);
+    sayso_request request = {0};
     request.speaker = ann;
     request.concept_id = word(runtime, "Thank");
     request.facts = &asker;

@@ -21,7 +21,7 @@ static void refuses(stage it, const sayso_speaker *cast) {
     sayso_stage_config config;
     sayso_performance performance = 1;
     GIVES(SAYSO_ERROR_INVALID, sayso_stage_update(it.runtime));
-    HOLDS(sayso_last_error(), "sayso_stage_start");
+    HOLDS(seen.logged, "sayso_stage_start");
     SAYSO_INIT(config);
     config.performances = 5000;
     GIVES(SAYSO_ERROR_INVALID, sayso_stage_start(it.runtime, &config));

@@ -37,6 +37,8 @@ pub struct Mark {
     pub query: Option<u32>,
     pub is_later_line: bool,
     pub notice: Option<Box<str>>,
+    /// A line's words as they were shown, if values were filled in.
+    pub filled: Option<Box<str>>,
 }
 
 #[derive(Default)]
@@ -191,6 +193,7 @@ impl Index {
             query,
             is_later_line,
             notice,
+            filled: None,
         };
         self.marks.push(mark);
         &mut self.marks[id as usize]
@@ -214,7 +217,11 @@ impl Index {
         let Some(id) = row.and_then(|&row| self.find_open(row, is_it)) else { return };
         let at = self.place(cue.time()).max(self.mark(id).at);
         match cue.kind() {
-            CueKind::Started => self.marks[id as usize].start = at,
+            CueKind::Started => {
+                let (mark, text) = (&mut self.marks[id as usize], cue.text());
+                let filled = text.contains('{').then(|| cue.filled_text().to_string());
+                (mark.start, mark.filled) = (at, filled.filter(|it| it != text).map(Box::from));
+            }
             CueKind::Stopped(reason) => {
                 self.marks[id as usize].stop = Some(reason);
                 self.close(id, at);

@@ -35,7 +35,10 @@ pub fn words_of(line: &Line) -> &str {
 /// A line's words, a notice, or else the concept.
 pub fn label<'a>(recording: &'a Recording, mark: &'a Mark) -> &'a str {
     match mark.kind {
-        Kind::Line => recording.catalog().lines.get(mark.line).map_or("", words_of),
+        Kind::Line => {
+            let written = || recording.catalog().lines.get(mark.line).map_or("", words_of);
+            mark.filled.as_deref().unwrap_or_else(written)
+        }
         Kind::Notice => mark.notice.as_deref().unwrap_or_default(),
         _ => mark.concept.map_or("", |it| &recording.index.concepts[it as usize].name),
     }

@@ -55,6 +55,14 @@ fn headline(explanation: &Explanation) -> String {
     bare.to_string().lines().next().unwrap_or_default().into()
 }
 
+/// A count's key may hold an `=` of its own.
+fn pair(text: &str) -> Result<Pair> {
+    match text.rfind(")=").filter(|_| text.starts_with("here(")) {
+        Some(end) => Ok((text[..=end].into(), facts::plain(&text[end + 2..]))),
+        None => facts::split(text).map(|(key, value)| (facts::plain(key), facts::plain(value))),
+    }
+}
+
 pub fn answer(&Request { recording, params, .. }: &Request<'_>) -> Result<Value> {
     let id = describe::chosen_mark(&recording.index, params)?;
     let id = id.ok_or_else(|| Failure::Usage("give a `mark`".into()))?;
@@ -62,8 +70,6 @@ pub fn answer(&Request { recording, params, .. }: &Request<'_>) -> Result<Value>
     let Some(query) = recording.index.mark(id).query else {
         return Ok(json!({"mark": mark, "query": null}));
     };
-    let pair =
-        |text| facts::split(text).map(|(key, value)| (facts::plain(key), facts::plain(value)));
     let supposed = params.all("fact").map(pair).collect::<Result<Vec<Pair>>>()?;
     if supposed.iter().any(|(key, _)| key.eq_ignore_ascii_case("concept")) {
         return Err(Failure::new("the concept is what was asked, and cannot be changed"));

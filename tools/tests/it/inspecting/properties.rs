@@ -135,6 +135,23 @@ fn a_supposed_fact_gives_the_answer_that_the_real_one_would() {
 }
 
 #[test]
+fn counts_filled_text_and_conditional_lines_are_shown_as_they_were() {
+    let project = Project::new();
+    let rules = r#"rule Few { concept Look line few "{n} left" fill line wet "Rain" if rain=1 }
+        rule Many { concept Look criteria here(kind=guard)>0 line many "Guards" }"#;
+    project.write("main.say", rules);
+    let game = project.inspect("speaker al n=3 rain=0\nsay al Look\nwait");
+    let supposed = ask(&game, "why&mark=0&fact=here(kind=guard)=1");
+    assert_eq!(supposed["mark"]["label"], "3 left");
+    assert_eq!(supposed["query"]["winner"]["name"], "Many");
+    let tally = ask(&game, "rule&rule=Few&line=wet").to_string();
+    assert!(
+        tally.contains("has the line wet only if rain=1") && tally.contains("rain is 0"),
+        "{tally}"
+    );
+}
+
+#[test]
 fn no_request_and_no_damage_causes_a_panic() {
     let views = [
         "timeline",
