@@ -21,6 +21,19 @@ fn the_walk_through_shows_what_happens_and_the_sample_is_clean() {
 }
 
 #[test]
+fn a_misspelt_event_and_a_branch_that_is_no_answer_are_told_apart() {
+    let folder = sample();
+    let shown = folder.play(&format!("{BEGUN}event Doorbel")).err;
+    assert!(
+        shown.contains("no branch or quest waits") && shown.contains("\"Doorbell\""),
+        "{shown}"
+    );
+    folder.write("door.say", "rule A { concept C line a \"Hm.\" then any Doorbell }");
+    let shown = folder.run("check door.say").out;
+    assert!(shown.contains("unanswered-followup") && !shown.contains("main.say"), "{shown}");
+}
+
+#[test]
 fn a_replay_shows_the_tracks_that_were_played() {
     let folder = copy_of(&repository().join("examples/piano"));
     let tracks = |command| {
@@ -93,7 +106,7 @@ fn the_shoot_list_has_every_clip_and_is_replaced_only_while_untouched() {
         clips.inspect(|clip| assert!(list.contains(&format!(",{clip},")), "{clip}")).count(),
         16
     );
-    assert!(list.contains("Blackout,Dark,LampOut,Dark,lad,within 2 then resume,lad_match,0.5,Crouching,Crouching,match,,\r\n"));
+    assert!(list.contains("Blackout,Dark,LampOut,Dark,lad,after 0.2..0.4 within 2 then resume,lad_match,0.5,Crouching,Crouching,match,,\r\n"));
     assert!(list.contains("Blackout,Bell,Doorbell,Bell,boss,within 2 then resume,,"));
     folder.write("shoot.csv", list.replacen("Note\r", "Note,Take\r", 1));
     folder.run("export shoot main.say -o shoot.csv").fails(1, "would be lost");

@@ -37,9 +37,23 @@ fn check_categories(reader: &mut Reader, statements: &Statements, all: &Repertoi
                     "no-default",
                     format!("the category \"{text}\" has no default behaviour"),
                 );
-                report
-                    .help(format!("write one: behaviour {text} {{ ... }}"))
-                    .suggest_from(text, &suggester);
+                let mut blocks = statements.strategies.iter().flat_map(|it| &it.blocks);
+                match blocks.find(|it| {
+                    it.events.iter().any(|it| it.text.eq_ignore_ascii_case(text))
+                        && !it.category.text.eq_ignore_ascii_case(text)
+                }) {
+                    Some(branch) => {
+                        _ = report.help(format!(
+                            "that is an event; its branch takes a behaviour for {}",
+                            branch.category.text
+                        ))
+                    }
+                    None => {
+                        _ = report
+                            .help(format!("write one: behaviour {text} {{ ... }}"))
+                            .suggest_from(text, &suggester)
+                    }
+                }
             }
             _ => {}
         }

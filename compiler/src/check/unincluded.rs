@@ -1,6 +1,7 @@
 //! Scripts that lie beside a project's own, and that nothing includes.
 
 use super::{Context, Findings, quoted};
+use crate::behaviour::Repertoire;
 use crate::files::{FileSystem, MemoryFiles};
 use crate::model::{Language, Model, Place, Role, SourceFile, Symbol, fold_word};
 use crate::options::Options;
@@ -119,7 +120,19 @@ impl<'c> Unincluded<'c> {
             let criteria: Vec<_> = folded(Role::Reads(Symbol::Criterion)).collect();
             let named = criteria.iter().filter_map(|it| concepts_of_criteria.get(&**it)).copied();
             let concepts = named.flatten().map(|it| fold_word(it));
-            let concepts = concepts.chain(folded(Role::Reads(Symbol::Concept)));
+            // A branch waits for its event, and does not answer it.
+            let book = Repertoire::of(&other, &Default::default()).book;
+            let blocks = book.strategies.iter().flat_map(|it| &it.blocks);
+            let mut events =
+                Vec::from_iter(blocks.flat_map(|it| &it.events).map(|it| fold_word(it)));
+            let read = folded(Role::Reads(Symbol::Concept)).filter(|concept| {
+                events
+                    .iter()
+                    .position(|it| it == concept)
+                    .map(|at| events.swap_remove(at))
+                    .is_none()
+            });
+            let concepts = concepts.chain(read);
             let concepts: AHashSet<_> = concepts.map(String::from).collect();
 
             let is_prose = concepts.is_empty() && criteria.is_empty();

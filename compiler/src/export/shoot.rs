@@ -5,7 +5,7 @@ use super::{Budget, ExportError, Table};
 use crate::behaviour::Repertoire;
 use crate::project::Project;
 use ahash::{AHashMap, AHashSet};
-use sayso_agents::stage::format::{Action, Afterwards, Clip, Kind, Pose};
+use sayso_agents::stage::format::{Action, Afterwards, Clip, Input, Kind, Pose};
 
 pub(super) const HEADINGS: [&str; 13] = [
     "Strategy",
@@ -60,7 +60,7 @@ pub fn shoot_list(project: &Project) -> Result<Table, ExportError> {
             let halt = if on.is_empty() {
                 String::new()
             } else {
-                halt(&behaviour.actions[track], behaviour.is_outro)
+                halt(&behaviour.actions, track, behaviour.is_outro)
             };
             let place = [
                 strategy.into(),
@@ -92,7 +92,20 @@ fn seconds(time: u64) -> String {
     (time as f64 / 1e6).to_string()
 }
 
-fn halt(action: &Action, is_outro: bool) -> String {
+/// As it is written after `after`. A halt that starts with its behaviour has nothing to show.
+fn input(actions: &[Action], input: &Input) -> Option<String> {
+    let delay = match (input.delay.low, input.delay.high) {
+        (_, 0) => None,
+        (low, high) if low == high => Some(seconds(low)),
+        (low, high) => Some(format!("{}..{}", seconds(low), seconds(high))),
+    };
+    let edge = if input.on_start { "start of " } else { "" };
+    let signal = input.action.map(|it| format!("{edge}{}", &*actions[it as usize].label));
+    Some(Vec::from_iter(delay.into_iter().chain(signal)).join(" from ")).filter(|it| !it.is_empty())
+}
+
+fn halt(actions: &[Action], track: usize, is_outro: bool) -> String {
+    let action = &actions[track];
     let Kind::Halt { within, afterwards } = action.kind else { return String::new() };
     let when = if within == 0 { "at once".into() } else { format!("within {}", seconds(within)) };
     let then = match afterwards {
@@ -101,7 +114,10 @@ fn halt(action: &Action, is_outro: bool) -> String {
         Afterwards::Restart => "restart",
         Afterwards::Drop => "drop",
     };
-    format!("{when} then {then}")
+    let inputs = Vec::from_iter(action.inputs.iter().filter_map(|it| input(actions, it)));
+    let after =
+        if inputs.is_empty() { String::new() } else { format!("after {} ", inputs.join(" and ")) };
+    format!("{after}{when} then {then}")
 }
 
 fn describe(clip: &Clip, note: &str) -> [String; 7] {

@@ -38,6 +38,12 @@ fn each_mistake_is_reported_once_at_its_place() {
         ),
         ("behaviour N { criteria x=1  track a { } }".into(), "conflict `N`", "is a default"),
         ("behaviour N for M { criteria x=1  track a { } }".into(), "no-default `M`", ""),
+        (
+            strategy("roles a  block M  branch B does M on E")
+                + "\nbehaviour N for E { criteria x=1  track a { } }",
+            "no-default `E`",
+            "a behaviour for M",
+        ),
         ("behaviour N { }".into(), "incomplete `N`", "has no track"),
         (track("do A as X after Y  do B as Y"), "cycle `X`", "can never start"),
         (track("do A  do B after A"), "unknown-label `A`", "write \"as A\""),

@@ -98,7 +98,12 @@ impl Session {
             }
             StageCommand::ListTracks(strategy) => self.list_tracks(strategy.as_deref())?,
             StageCommand::ListChoices => {
-                let choices = self.stage.iter().flat_map(Stage::choices);
+                let mut choices = self.stage.iter().flat_map(Stage::choices).peekable();
+                if choices.peek().is_none() {
+                    self.warnings.push(
+                        "no behaviour has been chosen since the start, or the last load".into(),
+                    );
+                }
                 self.events.extend(choices.map(|it| Event::Filled {
                     time: Seconds(it.time),
                     performance: it.performance.to_bits(),

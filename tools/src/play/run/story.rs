@@ -1,7 +1,7 @@
 //! Playing the game's part for quests and the director. A speaker stands for each player.
 
 use crate::event::{Event, Player, Seconds, Spawn};
-use crate::{Result, facts::Pair, level, play::Session, quests, simulation};
+use crate::{Result, did_you_mean, facts::Pair, level, play::Session, quests, simulation};
 use sayso::Runtime;
 use sayso_story::{Outcome, Point, Report, Role, Status, Story};
 
@@ -67,6 +67,13 @@ impl Session {
     pub(super) fn event(&mut self, concept: &str, facts: &[Pair], by: Option<&str>) -> Result {
         let unknown = quests::unknown_event(&self.runtime, concept).is_some();
         if self.branch(concept, facts)? && unknown {
+            return Ok(());
+        }
+        let branches = self.stage.iter().flat_map(|stage| stage.events());
+        let hint = did_you_mean(concept, branches);
+        if unknown && !hint.is_empty() {
+            self.warnings
+                .push(format!("no branch or quest waits for an event called \"{concept}\"{hint}"));
             return Ok(());
         }
         let (concept, facts) = (self.word(concept)?, self.facts(facts)?);
