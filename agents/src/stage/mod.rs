@@ -27,6 +27,7 @@
 //! # Ok::<(), sayso::Error>(())
 //! ```
 
+mod choice;
 mod choose;
 mod cue;
 mod draw;
@@ -39,11 +40,12 @@ mod perform;
 mod repertoire;
 mod saves;
 mod schedule;
+mod shared;
 mod speech;
 mod state;
 mod update;
 
-pub use choose::Choice;
+pub use choice::Choice;
 pub use cue::{ActionKind, Cue, CueKind, Field};
 pub use explain::{ActionReport, BlockReport, Report};
 pub use logged::LoggedCue;
@@ -54,11 +56,11 @@ use cue::Record;
 use draw::Dice;
 use due::DueTimes;
 use format::Kind;
-use perform::Shared;
 use repertoire::Repertoire;
 use sayso::library::{Setup, identity};
 use sayso::{Error, Fact, Runtime, Speaker, Time, Word};
 use schedule::View;
+use shared::Shared;
 use state::{Member, Phase, Run, slot_of};
 
 const OVER: Error = Error::Invalid("the performance is over");

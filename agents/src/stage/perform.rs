@@ -5,37 +5,12 @@ use super::draw::Dice;
 use super::format::{Afterwards, FOREVER, Kind, Stance};
 use super::repertoire::Repertoire;
 use super::schedule::{Move, Spot, View};
-use super::state::{Frame, NEVER, Phase, Reason, Run, SLOT_BITS, Step, slot_of};
-use super::{Choice, choose, speech};
-use alloc::{collections::VecDeque, vec::Vec};
-use sayso::{Error, Runtime, SECOND, Time};
+use super::state::{Frame, NEVER, Phase, Reason, Run, Step, slot_of};
+use super::{choose, shared::Shared, speech};
+use sayso::{Runtime, SECOND, Time};
 
 /// How long speech waits for its speaker to be free.
 const PATIENCE: Time = 10 * SECOND;
-
-/// What all performances share.
-pub(super) struct Shared {
-    pub cues: VecDeque<Record>,
-    /// Lists with room for the steps of any behaviour.
-    pub spare: Vec<Vec<Step>>,
-    /// How many handles have been given.
-    pub serial: u64,
-    /// The first error that has not been reported.
-    pub error: Option<Error>,
-    /// Kept only if the game has asked.
-    pub choices: Option<Vec<Choice>>,
-}
-
-impl Shared {
-    pub fn handle(&mut self, slot: usize) -> u64 {
-        self.serial = self.serial % (u64::MAX >> SLOT_BITS) + 1;
-        self.serial << SLOT_BITS | slot as u64
-    }
-
-    pub fn note<T>(&mut self, result: Result<T, Error>) -> Option<T> {
-        result.map_err(|error| _ = self.error.get_or_insert(error)).ok()
-    }
-}
 
 pub(super) struct Performer<'a> {
     pub run: &'a mut Run,

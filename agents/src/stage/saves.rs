@@ -6,8 +6,8 @@
 use super::cue::Record;
 use super::due::DueTimes;
 use super::format::{Book, Kind, MAX_DEPTH};
-use super::perform::Shared;
 use super::repertoire::Repertoire;
+use super::shared::Shared;
 use super::state::{Frame, Reason, Run, slot_of};
 use super::{Config, Stage};
 use alloc::{collections::VecDeque, vec::Vec};

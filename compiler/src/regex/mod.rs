@@ -7,7 +7,7 @@ use regex_automata::dfa::{Automaton as _, StartKind, dense};
 use regex_automata::nfa::thompson::{self, NFA, WhichCaptures, pikevm::PikeVM};
 use regex_automata::util::{start, syntax};
 use regex_automata::{Anchored, Input, MatchKind};
-use sayso_kernel::pattern::Automaton;
+use sayso_kernel::format::automaton::Automaton;
 
 /// What marks a pattern as a regular expression.
 pub const PREFIX: &str = "@/";

@@ -2,6 +2,9 @@
 
 use crate::model::Place;
 
+/// The signs that a matcher may have around its operand.
+pub(super) const FLAGS: [char; 4] = ['<', '>', '=', '!'];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     /// A word, or one of `{ } ( ) ' :`.

@@ -54,8 +54,8 @@ impl Parser<'_, '_> {
             let message = "in a bit test only the last part counts, and bounds are ignored";
             self.reader.warning(at, "ignored-clause", message).help("write two criteria");
         }
-        let operand = clause.replace(super::matcher::FLAGS, "").replace(BIT_FLAGS, "");
-        let is_flag = |c| super::matcher::FLAGS.contains(&c) || BIT_FLAGS.contains(&c);
+        let operand = clause.replace(super::lexer::FLAGS, "").replace(BIT_FLAGS, "");
+        let is_flag = |c| super::lexer::FLAGS.contains(&c) || BIT_FLAGS.contains(&c);
         let mask = match self.member(clause.trim_matches(is_flag), &operand, at) {
             Some(value) => bits_of(value),
             None if crate::reader::is_member_name(&operand) => 0,

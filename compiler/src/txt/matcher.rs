@@ -1,14 +1,12 @@
 //! Compiles a matcher, such as `!=dog` or `>0,<=.5`, to a test.
 
 use super::mapbase::{BIT_FLAGS, is_pattern};
-use super::{Parser, lexer::Token};
+use super::{Parser, lexer::FLAGS, lexer::Token};
 use crate::model::Role::Reads;
 use crate::model::{Dialect, Place, Symbol, Test};
 use crate::reader::is_member_name;
 use sayso_kernel::number::{reading, whole_decimal};
 use std::ops::{Bound, RangeBounds};
-
-pub(super) const FLAGS: [char; 4] = ['<', '>', '=', '!'];
 
 impl Parser<'_, '_> {
     pub(super) fn matcher(&mut self, key: String, matcher: Token<'_>) -> Test {

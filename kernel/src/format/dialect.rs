@@ -26,7 +26,7 @@ section! {
         /// One at most: [`MAPBASE`] or [`SOURCE2`].
         code: u32,
         patterns: Pattern,
-        /// Pairs of the cells that [`Automaton`](crate::pattern::Automaton) reads.
+        /// Pairs of the cells that [`Automaton`](super::automaton::Automaton) reads.
         automata: u32,
     }
 }
@@ -57,7 +57,7 @@ pub(super) fn is_sound(Tables { dialect, text, .. }: &Tables<'_>) -> bool {
             && (written as usize) < text.count()
             && text.get(written).len() <= MAX_NAME_BYTES
             && (automaton.len == 0
-                || crate::pattern::Automaton(automaton.of(dialect.automata)).is_sound())
+                || super::automaton::Automaton(automaton.of(dialect.automata)).is_sound())
     };
     matches!(dialect.code, [] | [MAPBASE | SOURCE2]) && dialect.patterns.iter().all(is_sound)
 }

@@ -1,6 +1,7 @@
 //! What a database holds. Each section is an rkyv archive of flat tables of plain records, which
 //! refer to each other by position and are read in place.
 
+pub mod automaton;
 pub mod dialect;
 mod excess;
 mod extensions;
