@@ -4,9 +4,8 @@
 use super::Emitter;
 use crate::model::{
     CriterionId, Derivation, Derived, Model, Place, Restrictions, Rule, Scope, Spending, Target,
-    Time, fold_key, fold_word,
+    Time, fold_key, fold_word, is_world_key,
 };
-use crate::reader::is_world_key;
 use ahash::{AHashMap, AHashSet};
 use sayso_kernel::format::{
     self, ConceptCooldown, DerivedFlags, DerivedKind, DerivedRead, KeyFlags, MAX_KEYED_WRITES,

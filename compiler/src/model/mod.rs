@@ -22,6 +22,11 @@ pub use sayso_kernel::names::{fold_key, fold_word};
 pub use source::*;
 pub use xref::*;
 
+/// Whether `.say` means the world's memory by this key.
+pub fn is_world_key(key: &str) -> bool {
+    key.get(..6).is_some_and(|head| head.eq_ignore_ascii_case("world."))
+}
+
 /// Microseconds.
 pub type Time = u64;
 

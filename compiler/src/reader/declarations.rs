@@ -4,16 +4,11 @@ use super::criteria::End;
 use super::{Name, Reader};
 use crate::model::{
     Concept, Constant, EnumerationMember, FactWeight, Memory, Place, SchemaEntry, SchemaValues,
-    Score, Test, VoiceLimit, fold_key, fold_word,
+    Score, Test, VoiceLimit, fold_key, fold_word, is_world_key,
 };
 use crate::suggest::Suggester;
 use sayso_kernel::format;
 use std::{mem::take, ops::Bound};
-
-/// Whether `.say` means the world's memory by this key.
-pub fn is_world_key(key: &str) -> bool {
-    key.get(..6).is_some_and(|head| head.eq_ignore_ascii_case("world."))
-}
 
 pub fn member_name(enumeration: &str, member: &str) -> String {
     format!("[{enumeration}::{member}]")

@@ -17,7 +17,7 @@ mod stamps;
 mod xref;
 
 pub use criteria::{Expression, Modifiers};
-pub use declarations::{help_with_brackets, is_member_name, is_world_key, member_name};
+pub use declarations::{help_with_brackets, is_member_name, member_name};
 pub use derived::Qualifiers;
 pub use dialects::NO_PRIORITY;
 pub use report::{DiagnosticBuilder, Parsed, Reported};

@@ -5,9 +5,11 @@ use super::lexer::{Kind, Token};
 use super::parser::{Keywords, Parser};
 use super::rule::RULE_STATEMENTS;
 use crate::model::Role::{Defines, Reads, Writes};
-use crate::model::{Concept, Escalation, Place, SchemaEntry, SchemaValues, Symbol, Test};
+use crate::model::{
+    Concept, Escalation, Place, SchemaEntry, SchemaValues, Symbol, Test, is_world_key,
+};
 use crate::model::{VoiceLimit, Voices};
-use crate::reader::{Expression, Modifiers, Name, Parsed, is_world_key, member_name};
+use crate::reader::{Expression, Modifiers, Name, Parsed, member_name};
 
 const CONCEPT_STATEMENTS: Keywords =
     &["priority", "when busy", "uninterruptible", "reaction", "hold", "escalates", "cooldown"];

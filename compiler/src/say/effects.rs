@@ -4,9 +4,9 @@ use super::parser::Parser;
 use crate::model::Role::Writes;
 use crate::model::{
     ActionKind, CarriedFact, Constant, Derivation, Followup, Language, Operand, Place, Symbol,
-    Target, Time, Write, WriteOp,
+    Target, Time, Write, WriteOp, is_world_key,
 };
-use crate::reader::{Name, Parsed, is_world_key};
+use crate::reader::{Name, Parsed};
 
 impl Parser<'_, '_> {
     /// What follows `remember`, `toggle` or `forget`: one or more keys, with commas between.

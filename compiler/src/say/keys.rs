@@ -4,8 +4,8 @@
 use super::lexer::Kind;
 use super::parser::{AFTER_A_KEY, Keywords, Parser};
 use crate::limits::MAX_NAME_BYTES;
-use crate::model::{Derivation, Role, Symbol, Target, Test};
-use crate::reader::{Expression, Modifiers, Name, Parsed, is_world_key};
+use crate::model::{Derivation, Role, Symbol, Target, Test, is_world_key};
+use crate::reader::{Expression, Modifiers, Name, Parsed};
 use std::ops::Bound::Included;
 
 /// The words that may follow a key, and say whose it is or what it is for.

@@ -4,8 +4,10 @@ use super::lexer::Kind;
 use super::parser::Parser;
 use crate::limits::{MAX_NAME_BYTES, MAX_TEXT_BYTES};
 use crate::model::Role::{Reads, Writes};
-use crate::model::{Constant, Interval, Operand, Place, Role, Score, Symbol, Target, Time};
-use crate::reader::{Name, Parsed, is_member_name, is_world_key};
+use crate::model::{
+    Constant, Interval, Operand, Place, Role, Score, Symbol, Target, Time, is_world_key,
+};
+use crate::reader::{Name, Parsed, is_member_name};
 use sayso_kernel::format::{MAX_TIME, MAX_WEIGHT};
 use sayso_kernel::number::{decimal_prefix, whole_decimal};
 use std::borrow::Cow;

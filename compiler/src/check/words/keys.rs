@@ -2,8 +2,7 @@
 
 use super::profile::{Profile, Profiles};
 use super::{Slip, Word, is_among};
-use crate::model::{Language, fold_key};
-use crate::reader::is_world_key;
+use crate::model::{Language, fold_key, is_world_key};
 use crate::survey::MAX_EXPANSION;
 
 /// The facts that name a speaker.
