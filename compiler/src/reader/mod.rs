@@ -67,6 +67,8 @@ pub struct Reader {
     pub qualifiers: Qualifiers,
     /// What is being read is inside a count, where plain keys are each listener's.
     pub is_counting: bool,
+    /// A template is being read by itself, with stand-ins for its parameters.
+    pub is_skimming: bool,
     reports: report::Reports,
     parts: usize,
     lines: usize,

@@ -17,6 +17,8 @@ pub struct Origin {
     pub doubles_quotes: bool,
     /// If the text was put together from parameters, where what it was made from ends.
     pub stamped_end: Option<u32>,
+    /// What was put together is not recorded, as when the parameters are stand-ins.
+    pub is_silent: bool,
 }
 
 impl Origin {
@@ -57,6 +59,9 @@ impl Reader {
         if self.recorded.0 < MAX_PARTS {
             self.recorded.0 += 1;
             if let Some(end) = origin.stamped_end {
+                if origin.is_silent {
+                    return;
+                }
                 let (bytes, implied_name) =
                     (file.xref.range(origin.offset, end), Some(name.into()));
                 return file.xref.stamped.push(Occurrence { role, bytes, implied_name });
@@ -65,6 +70,16 @@ impl Reader {
             let implied_name = (file.xref.spelling(&bytes) != name).then(|| name.into());
             file.xref.occurrences.push(Occurrence { role, bytes, implied_name });
         }
+    }
+
+    /// What the text at `origin` was put together from, and where that is. `None` if it was not.
+    pub fn stamped_source(&self, origin: Option<Origin>) -> Option<(String, Origin)> {
+        let origin = origin?;
+        let xref = &self.model.files.get(origin.file as usize)?.xref;
+        let source = xref.spelling(&xref.range(origin.offset, origin.stamped_end?));
+        let source = source.replace("\r\n", "\n");
+        let source = if origin.doubles_quotes { source.replace("\"\"", "\"") } else { source };
+        Some((source, Origin { stamped_end: None, ..origin }))
     }
 
     /// Records the comment in a line's trivia or in a cell, if `text` has one.
@@ -105,6 +120,7 @@ impl Reader {
     pub fn skim(&mut self, parse: impl FnOnce(&mut Self)) -> Vec<(Place, Diagnostic)> {
         let mut scratch =
             Self { parts: self.skimmed_parts, recorded: self.recorded, ..Self::default() };
+        scratch.is_skimming = true;
         if scratch.parts <= MAX_PARTS {
             swap(&mut self.model.files, &mut scratch.model.files);
             parse(&mut scratch);

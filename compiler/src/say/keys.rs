@@ -58,7 +58,9 @@ impl Parser<'_, '_> {
             let next = self.ahead(distance + 1);
             let is_time = next.kind == Kind::Word
                 && next.text.starts_with(|c: char| c.is_ascii_digit() || "-–−.".contains(c));
-            next.is("{") || next.is_name() && !is_time
+            let is_stand_in =
+                self.reader.is_skimming && next.origin.is_none_or(|it| it.stamped_end.is_some());
+            next.is("{") || next.is_name() && (!is_time || is_stand_in)
         }
     }
 

@@ -165,7 +165,8 @@ impl Parser<'_, '_> {
             self.reader.error(line.at, "repeated-option", "this line has more than one [!]");
         }
         self.reader.count_line(line.at);
-        self.line_options(&mut line)?;
+        self.line_options(&mut line)
+            .inspect_err(|_| self.skip_keys(written.text, written.origin))?;
         self.fill(&mut line, written.text, written.origin).map(|()| line)
     }
 

@@ -325,6 +325,7 @@ impl<'t, 'r> Parser<'t, 'r> {
         let token = self.advance();
         if token.is_name() {
             self.reader.record_name(token.origin, token.text, token.text, Role::Unparsed);
+            self.skip_keys(token.text, token.origin);
         }
         token
     }

@@ -52,10 +52,13 @@ impl Bindings<'_> {
 
     /// Where `filled` comes from, if it was made of `written`, which is at `origin`.
     pub fn origin(&self, origin: Option<Origin>, written: &str, filled: &str) -> Option<Origin> {
-        match written == filled {
-            true => origin,
-            false => origin.filter(|_| self.at.stamp > 0).map(|it| it.stamped_from(written)),
+        if written == filled {
+            return origin;
         }
+        // Whatever the parameters are, a text may have a `{key}` that is written out.
+        let is_silent = self.at.stamp == 0;
+        let origin = origin.filter(|_| !is_silent || written.contains('{'))?;
+        Some(Origin { is_silent, ..origin.stamped_from(written) })
     }
 
     /// A `$` before a letter starts a parameter's name, and `$$` is a `$`.
