@@ -7,7 +7,7 @@
 use super::lexemes::{LexemeKind, lexemes};
 use super::with_keys;
 use crate::files::MemoryFiles;
-use crate::model::{Language, Occurrence, Role};
+use crate::model::{Language, Occurrence, Role, Symbol};
 use crate::options::Options;
 use crate::project::{Project, read_text};
 use crate::say::probe::{CURSOR, keywords_tried};
@@ -98,6 +98,12 @@ impl<'t> Cursor<'t> {
                 }
             }
         });
+        // It defines a rule, but under a name that there is already.
+        let last_words = before.split_whitespace().rev().map(str::to_ascii_lowercase);
+        if !is_txt && last_words.take(2).eq(["rule", "replace"]) {
+            let defined = names.iter_mut().filter(|it| it.0 == Role::Defines(Symbol::Rule));
+            defined.for_each(|it| it.0 = Role::Reads(Symbol::Rule));
+        }
         let line = [before, CURSOR].concat();
         if is_txt
             && lexemes(self.language, &line)
@@ -110,19 +116,57 @@ impl<'t> Cursor<'t> {
         Expected { keywords: keywords.collect(), names }
     }
 
+    /// The parameters of the template, pattern or encounter that it is in.
+    pub fn parameters(&self) -> Vec<String> {
+        let before = &self.text[..self.offset];
+        let starts = before.rmatch_indices('\n').map(|(at, _)| at + 1).chain([0]);
+        let mut holders = starts.filter_map(|at| {
+            let word = before[at..line_end(before, at)].split_whitespace().next()?;
+            let is_word = |it: &&str| it.eq_ignore_ascii_case(word.trim_start_matches('\u{feff}'));
+            Some((at, ["template", "pattern", "encounter"].into_iter().find(is_word)?))
+        });
+        let Some((start, keyword)) = holders.next() else { return Vec::new() };
+        let count =
+            |kind| lexemes(self.language, &before[start..]).filter(|it| it.kind == kind).count();
+        if count(LexemeKind::Open) <= count(LexemeKind::Close) {
+            return Vec::new();
+        }
+        let names = Cursor::new(self.language, self.text, start, &self.options).names_on_line();
+        let own = names.into_iter().filter(|it| it.0.role == Role::Defines(Symbol::Parameter));
+        own.map(|it| it.1).chain((keyword != "template").then(|| "quest".into())).collect()
+    }
+
     /// Whether `keyword` is read as one after `before`, and brings no mistake but that of stopping there.
     fn takes(&self, before: &str, keyword: &str) -> bool {
+        // A mistake in a text's `{key}` has no place of its own, so it is tried as a criterion.
+        if let Some((outside, key)) = before.rsplit_once('{')
+            && outside.contains(['"', '“', '„'])
+            && !key.trim().is_empty()
+            && !key.contains(['}', '"', '”'])
+            && lexemes(self.language, outside).last().is_some_and(|it| it.kind == LexemeKind::Other)
+        {
+            let rule = Cursor::new(self.language, "", 0, &self.options);
+            let before = format!("rule R {{ criteria {key}");
+            if rule.refuses(&rule.parse(&[&before, keyword].concat()), &before) {
+                return false;
+            }
+        }
         let project = self.parse(&[before, keyword].concat());
         let start = (self.heading.len() + before.len()) as u32;
+        let names = &project.model.files[0].xref.occurrences;
+        let is_name = names.iter().any(|it| it.bytes.start == start);
+        !self.refuses(&project, before) && !is_name
+    }
+
+    /// Whether the word after `before` is a mistake.
+    fn refuses(&self, project: &Project, before: &str) -> bool {
         let place =
             (self.heading.matches('\n').count() as u32 + 1, before.chars().count() as u32 + 1);
-        let is_refused = project.diagnostics().iter().any(|it| match it.code {
+        project.diagnostics().iter().any(|it| match it.code {
             "unclosed-brace" => true,
             "missing-argument" | "incomplete-then" => false,
             _ => (it.line, it.column) == place,
-        });
-        let names = &project.model.files[0].xref.occurrences;
-        !is_refused && !names.iter().any(|it| it.bytes.start == start)
+        })
     }
 }
 

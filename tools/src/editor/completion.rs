@@ -45,7 +45,13 @@ impl View<'_> {
         let line = self.document.lines.line(at.line).start;
         let start = line + word_start(&text[line..offset], language);
         let (before, typed) = (&text[line..start], &text[start..offset]);
+        // `$$` is a dollar sign.
+        let wants_parameter = language == Some(Language::Say)
+            && (before.len() - before.trim_end_matches('$').len()) % 2 == 1;
+        let parameters = wants_parameter.then(|| self.cursor(start)).flatten();
+        let parameters = parameters.map(|it| it.parameters()).unwrap_or_default();
         let expected = match language {
+            _ if wants_parameter => Expected::default(),
             None => expected_in_play(before),
             Some(_) => self.cursor(start).map(|it| it.expected()).unwrap_or_default(),
         };
@@ -55,6 +61,7 @@ impl View<'_> {
         let plain = |name, symbol| Candidate { name, symbol, entry: None, uses: 0 };
         let mut all = Vec::from_iter(expected.keywords.iter().map(|it| plain(&**it, None)));
         all.extend(files.iter().map(|it| plain(it, Some(Symbol::File))));
+        all.extend(parameters.iter().map(|it| plain(it, Some(Symbol::Parameter))));
         for (role, key) in &expected.names {
             self.add_names(*role, key.as_deref(), &mut all);
         }
@@ -127,7 +134,8 @@ impl View<'_> {
                 }
             }
             (_, Key) => {
-                all.extend(known(Key));
+                // With a stand-in for its parameter, `$stat>0` reads as a test of the key `0`.
+                all.extend(known(Key).filter(|it| it.name.contains(char::is_alphabetic)));
                 let unused = supplied_keys()
                     .filter(|key| role == Reads(Key) && index.find(Key, key).is_none());
                 all.extend(unused.map(|name| Candidate {

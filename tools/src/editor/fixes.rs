@@ -80,7 +80,7 @@ impl View<'_> {
         let last =
             headings.iter().map(|it| it.span.start.line).rfind(|&line| starts(line, "memory "));
         let end = if text.contains("\r\n") { "\r\n" } else { "\n" };
-        let key = &text[self.offset(problem.span.start)..self.offset(problem.span.end)];
+        let key = &text[self.offset(name.span.start)..self.offset(name.span.end)];
         let (at, new_text) = match last {
             Some(line) => {
                 (lines.position(lines.line(line).end), format!("{end}memory {key} default 0"))

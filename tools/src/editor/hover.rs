@@ -3,6 +3,7 @@
 use super::View;
 use super::analysis::Part;
 use super::text::{Position, Span};
+use super::usage::{keys_read, rules_with};
 use super::view::Name;
 use crate::count;
 use sayso::Score;
@@ -103,20 +104,12 @@ impl View<'_> {
 
     /// The rules that have a criterion for which `is_meant`, however deep.
     fn rules_with(&self, is_meant: impl Fn(&Model, usize) -> bool) -> Vec<(&Part, usize)> {
-        let mut rules = Vec::new();
-        for part in &self.analysis.parts {
-            let (model, mut has) = (&part.project.model, Vec::<bool>::new());
-            for (id, criterion) in model.criteria.iter().enumerate() {
-                has.push(is_meant(model, id) || criterion.test.members().iter().any(|&it| has[it]));
-            }
-            let own = model
-                .rules
-                .iter()
-                .enumerate()
-                .filter(|(_, it)| it.criteria.iter().any(|&it| has[it]));
-            rules.extend(own.map(|(id, _)| (part, id)));
-        }
-        rules
+        let parts = self.analysis.parts.iter();
+        let found = parts.flat_map(|part| {
+            let rules = rules_with(&part.project.model, &is_meant);
+            rules.into_iter().map(move |id| (part, id))
+        });
+        found.collect()
     }
 
     /// Each place that has the name in this role, with the definition that it is part of.
@@ -138,12 +131,7 @@ impl View<'_> {
 
     fn of_key(&self, name: &str) -> String {
         let key = fold_key(name);
-        // A derived key, such as `trust for from`, starts with the one that it reads.
-        let is_key = |other: &str| {
-            let other =
-                if name.contains(' ') { other } else { other.split(' ').next().unwrap_or(other) };
-            other.len().abs_diff(key.len()) <= 1 && fold_key(other) == key
-        };
+        let is_key = |other: &str| other.len().abs_diff(key.len()) <= 1 && fold_key(other) == key;
         let writers = self.places("Written by", Role::Writes(Symbol::Key), name);
         let source =
             match self.analysis.models().flat_map(|it| &it.memories).find(|it| is_key(&it.key)) {
@@ -153,7 +141,9 @@ impl View<'_> {
                 None if writers.is_empty() => "is written by no rule, so the game must send it",
                 None => "is written by rules",
             };
-        let testers = self.rules_with(|model, id| model.criteria[id].test.keys().any(is_key));
+        let testers = self.rules_with(|model, id| {
+            model.criteria[id].test.keys().flat_map(|it| keys_read(model, it)).any(is_key)
+        });
         let tested = list(&format!("Tested by {}", count(testers.len(), "rule")), &testers, |it| {
             self.rule_with_place(it.0, it.1)
         });

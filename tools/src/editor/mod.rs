@@ -16,7 +16,9 @@ mod play_names;
 pub mod rename;
 mod running;
 mod setup;
+mod situation;
 mod text;
+mod usage;
 mod view;
 mod witness;
 

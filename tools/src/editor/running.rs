@@ -1,16 +1,17 @@
 //! Running a play file, or one rule, as the buffers have them. What a play file saves stays in memory.
 
-use super::Editor;
-use super::analysis::{Analysis, Problem};
+use super::analysis::{Analysis, Part, Problem};
 use super::play_names::statements;
 use super::setup::paths_in;
+use super::situation::commands_for;
 use super::text::Lines;
-use super::witness::Witness;
+use super::{Editor, View};
 use crate::play::{Session, Settings};
 use crate::{Event, Failure, Remark, Result, Sink, Sources, Workspace};
 use sayso_compiler::Severity;
 use sayso_compiler::diagnostic::printable;
-use sayso_compiler::model::{Model, Rule, Symbol};
+use sayso_compiler::model::Symbol;
+use std::cmp::Reverse;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -18,8 +19,6 @@ use std::sync::Arc;
 const MOST_EVENTS: usize = 20_000;
 /// How far a `repeat` is followed while the file is being typed.
 const MOST_STEPS: u64 = 50_000;
-/// How many of the project's speakers stand by, to answer a rule's followups.
-const MOST_LISTENERS: usize = 8;
 
 /// The events of a session, and how it ended.
 fn run(
@@ -97,32 +96,37 @@ pub fn problems(
     problems
 }
 
-fn word(text: &str) -> String {
-    let is_plain = text.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c));
-    if is_plain { text.into() } else { format!("\"{}\"", text.replace('"', "\\\"")) }
-}
-
-/// The commands that put a speaker in a rule's situation.
-fn commands_for(analysis: &Analysis, model: &Model, rule: &Rule) -> String {
-    let witness = Witness::of(model, rule);
-    let mut facts = witness.facts();
-    let [who, concept] = [("who", "someone"), ("concept", "Anything")]
-        .map(|(key, or)| facts.remove(key).map_or(or.into(), |it| it.1));
-    let mut others = Vec::from_iter(
-        analysis.index.all(Symbol::Speaker).filter(|it| !it.spelling.eq_ignore_ascii_case(&who)),
-    );
-    others.sort_by_key(|it| (std::cmp::Reverse(it.uses.len()), &it.spelling));
-    let speakers =
-        [&who].into_iter().chain(others.iter().take(MOST_LISTENERS).map(|it| &it.spelling));
-    let speakers = String::from_iter(speakers.map(|name| format!("speaker \"{name}\"\n")));
-    let tests = witness.tests.iter().map(|(name, answer)| {
-        format!("test {} {}\n", word(name), if *answer { "yes" } else { "no" })
-    });
-    let facts = String::from_iter(
-        facts.values().map(|(key, value)| format!(" {}={}", word(key), word(value))),
-    );
-    let (tests, name) = (String::from_iter(tests), word(&rule.name));
-    format!("{speakers}{tests}say {} {}{facts}\nwait\nwhy {name} 1\n", word(&who), word(&concept))
+impl View<'_> {
+    /// The rule that `line` is in. Of a template's, the first that was stamped out.
+    fn rule_at(&self, line: u32) -> Result<(&Part, usize)> {
+        let nowhere = || Failure::new("put the cursor in a rule, or open a play file");
+        let around = self.outline().into_iter().rfind(|it| it.span.start.line <= line);
+        let (around, analysis) = (around.ok_or_else(nowhere)?, self.analysis);
+        let rules = analysis.parts.iter().flat_map(|part| {
+            part.project.model.rules.iter().enumerate().map(move |(id, rule)| (part, id, rule))
+        });
+        let inside = rules.filter(|&(part, _, rule)| {
+            !rule.generated
+                && (around.span.start.line + 1..=line.saturating_add(1)).contains(&rule.at.line)
+                && analysis.file_at(part, rule.at).is_some_and(|it| std::ptr::eq(it, self.file))
+        });
+        let nearest = inside.min_by_key(|(_, _, rule)| (Reverse(rule.at.line), rule.at.stamp));
+        let is_stamped = || {
+            let names = analysis.models().flat_map(|it| &it.stamps).flat_map(|it| &it.template);
+            { names }.any(|it| it.eq_ignore_ascii_case(&around.name))
+        };
+        match (nearest, around.symbol) {
+            (Some((part, id, _)), _) => Ok((part, id)),
+            (_, Some(Symbol::Rule)) => {
+                analysis.rule(&around.name, &self.document.real, line).ok_or_else(nowhere)
+            }
+            (_, Some(Symbol::Template)) if !is_stamped() => Err(Failure::new(format_args!(
+                "the template \"{}\" has no rules to play until a \"use\" stamps it out",
+                around.name
+            ))),
+            _ => Err(nowhere()),
+        }
+    }
 }
 
 impl Editor {
@@ -136,11 +140,7 @@ impl Editor {
         let (events, result) = if view.file.source().is_none() {
             run(analysis, workspace, |session, sink| session.run_file(path, sink))
         } else {
-            let around = view.outline().into_iter().rfind(|it| it.span.start.line <= line);
-            let around = around.filter(|it| it.symbol == Some(Symbol::Rule));
-            let found = around.and_then(|it| analysis.rule(&it.name, &view.document.real, line));
-            let (part, id) = found
-                .ok_or_else(|| Failure::new("put the cursor in a rule, or open a play file"))?;
+            let (part, id) = view.rule_at(line)?;
             let commands =
                 commands_for(analysis, &part.project.model, &part.project.model.rules[id]);
             shown = commands

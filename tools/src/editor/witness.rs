@@ -3,7 +3,7 @@
 //! Of an `or`, the first way that agrees with the rest is taken. So this can miss, and whoever
 //! plays the facts asks why.
 
-use sayso_compiler::model::{CriterionId, Model, Relation, Rule, Test, fold_key};
+use sayso_compiler::model::{CriterionId, Model, Relation, Test, fold_key};
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::ops::{Bound, RangeBounds};
@@ -89,9 +89,9 @@ fn value_for(demands: &[(&Test, bool)]) -> Option<Option<String>> {
 }
 
 impl<'m> Witness<'m> {
-    pub fn of(model: &'m Model, rule: &Rule) -> Self {
+    pub fn of(model: &'m Model, criteria: &[CriterionId]) -> Self {
         let (mut witness, mut steps) = (Self::default(), MOST_STEPS);
-        let mut criteria = rule.criteria.clone();
+        let mut criteria = criteria.to_vec();
         // What leaves no choice comes first.
         criteria.sort_by_key(|&id| {
             (!model.criteria[id].required, !model.criteria[id].test.members().is_empty())

@@ -96,7 +96,14 @@ fn each_fix_mends_its_problem() {
             "\"Mm.\"",
             "\"Mm.\" remember ¦nods+=1",
             "Declare the memory \"nods\"",
-            "bell default 0\nmemory nods default 0\n",
+            "trust default 0\nmemory nods default 0\n",
+        ),
+        (
+            "barks.say",
+            "visits+=1",
+            "visits+=1, ¦grudge for from+=1",
+            "Declare the memory \"grudge\"",
+            "memory grudge default 0\n",
         ),
         ("barks.say", "any_hello ", "¦", "Add this file's 1 missing id", "line hello_"),
         ("main.say", "$who_nod ", "¦", "Add this file's 1 missing id", "$who"),
@@ -168,6 +175,7 @@ fn a_name_leads_to_its_definition_and_a_followup_to_its_answers() {
         ("main.play", "say b¦en", "main.play:2"),
         ("barks.say", "who=ben top¦ic", "barks.say:11 old.txt:7"),
         ("main.say", "ol¦d.txt", "old.txt:1"),
+        ("main.say", "has {tr¦ust} and", "main.say:37"),
         ("main.say", "use Reg¦ular", "main.say:17"),
     ] {
         let buffer = Buffer::at(file, marked);
@@ -237,4 +245,72 @@ fn every_rule_matches_the_facts_that_are_made_up_for_it() {
     let transcript = buffer.editor.run(&buffer.path, buffer.at.line).unwrap();
     assert!(transcript.starts_with("> say ada Greet weather=rain\n"), "{transcript}");
     assert!(transcript.contains("Unsaved") && transcript.contains("For what?"), "{transcript}");
+}
+
+#[test]
+fn hover_counts_conditions_and_counts() {
+    for body in [
+        "line a \"A\" if Loud",
+        "criteria here(Loud or Wet)>0 line a \"A\"",
+        "line a \"{here(Loud)}\" fill",
+        "line a \"A\" remember visits:={here(Loud)}",
+        "response G }\nresponse G { response H }\nresponse H { line a \"A\" if here(Loud)=1",
+    ] {
+        for (marked, said) in
+            [("Lo¦ud noise", "Used by 1 rule:"), ("Loud no¦ise", "Tested by 1 rule:")]
+        {
+            let text = format!("criterion {marked}>1\nrule A {{ concept Nod {body} }}");
+            let buffer = Buffer::changed("barks.say", "// Greetings.", &text);
+            let hover = buffer.view().hover(buffer.at).unwrap().1;
+            assert!(hover.contains(said), "{body}: {hover}");
+        }
+    }
+}
+
+#[test]
+fn a_templates_rule_is_played_as_it_was_first_stamped() {
+    let play = |marked| {
+        let buffer = Buffer::at("main.say", marked);
+        buffer.editor.run(&buffer.path, buffer.at.line).unwrap_or_else(|it| it.to_string())
+    };
+    for (marked, said) in [
+        ("\"M¦m.\"", "[ada_Nods]"),
+        ("rule $who_Ser¦ves", "[ada_Serves]"),
+        ("line sp¦are", "until a \"use\" stamps it out"),
+        ("template Ser¦ver", "put the cursor in a rule"),
+    ] {
+        assert!(play(marked).contains(said), "{}", play(marked));
+    }
+}
+
+#[test]
+fn derived_facts_are_made_up_or_named() {
+    let play = |criteria: &str| {
+        let text = format!("rule A¦ {{ concept Try criteria {criteria}\n line a \"A\" }}");
+        let buffer = Buffer::changed("barks.say", "// Greetings.", &text);
+        buffer.editor.run(&buffer.path, buffer.at.line).unwrap()
+    };
+    for criteria in [
+        "health of from<0.3",
+        "from=ben health of from<{health} visits of bo=2",
+        "bo is here ben is not here subject is here",
+        "trust for from>2 trust for self of from=4",
+        "world.bell for {squad}=3",
+        "here(anyone)=0",
+        "here(trust for from>1 and health of {boss}=2)=1",
+        "here(anyone)=3 here(Hurt)>=2",
+        "here(squad={squad})>0",
+        "here(who=ben and trust for self>1)=1",
+    ] {
+        assert!(play(criteria).contains("[A]"), "{criteria}: {}", play(criteria));
+    }
+    for (criteria, key) in
+        [("health of last=1", "health of last"), ("here(anyone)>99", "here(anyone)")]
+    {
+        assert!(
+            play(criteria).contains(&format!("cannot make up \"{key}\"")),
+            "{}",
+            play(criteria)
+        );
+    }
 }

@@ -56,8 +56,16 @@ fn in_a_say_script() {
             ("rule A {\n  line a \"A\" then any Rep¦", "Reply", ""),
             ("rule A {\n  line a \"Hello ¦", "", "-then"),
             ("rule A { // Not h¦", "", "-chance"),
-            ("disable rule Ben¦", "BenReplies ben_Nods", ""),
-            ("use ¦", "Regular", ""),
+            ("disable rule Ben¦", "BenReplies ben_Nods ben_Serves", ""),
+            ("use ¦", "Regular Server Spare", ""),
+            ("replace rule BenR¦", "BenReplies ben_Serves", ""),
+            ("rule A {\n  line a \"{health of ¦", "ada ben", "from, self, -any, -all"),
+            ("rule A {\n  line a \"{trust for ¦", "ada ben", "from, -any, -all"),
+            ("rule A {\n  criteria health of ¦", "ada ben", "from, -any, -all"),
+            ("template T needs who, post {\nrule A {\n criteria $¦", "post who", "-not"),
+            ("template T needs who {\n rule A { line a \"$w¦", "who", ""),
+            ("template T needs who {\n rule A { line a \"$$¦", "", ""),
+            ("template T needs who {\n}\nrule $¦", "", ""),
             ("template T needs who {\n rule $who_A {\n criteria Hur¦", "Hurt", ""),
             ("quest Q {\n point P {\n succeeds on Ser¦", "Serve", ""),
             ("include \"¦", "docks.say main.say old.txt rows.csv", ""),
@@ -100,6 +108,15 @@ fn in_a_play_file() {
             ("mount do¦", "docks.say", ""),
         ],
     );
+}
+
+#[test]
+fn a_number_is_not_offered_as_a_key() {
+    let mut buffer = Buffer::changed("main.say", "$who is here", "$who>0");
+    for start in ["line a \"A\" if ", "criteria here(", "once for each "] {
+        let all = offered(&mut buffer, "main.say", &format!("rule A {{\n {start}¦")).concat();
+        assert!(all.contains(&"health".into()) && !all.contains(&"0".into()), "{start}: {all:?}");
+    }
 }
 
 #[test]

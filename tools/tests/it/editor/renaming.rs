@@ -12,9 +12,9 @@ use std::collections::HashMap;
 
 #[rustfmt::skip]
 const NAMES: &[(Symbol, &[&str])] = &[
-    (Key, &["visits", "world.bell", "weather", "health", "stamina", "topic", "weapon", "nerves", "dish"]),
+    (Key, &["visits", "world.bell", "weather", "health", "stamina", "topic", "weapon", "nerves", "dish", "trust"]),
     (Concept, &["Greet", "Reply", "Ring", "Moor", "Bang", "Nod", "Serve"]),
-    (Criterion, &["Wet", "Hurt", "CanSee", "ConceptRing", "BellRung", "Armed"]),
+    (Criterion, &["Wet", "Hurt", "CanSee", "ConceptRing", "BellRung", "Armed", "Tired"]),
     (Rule, &["Hello", "HelloInTheRain", "HelloInTheSun", "BenReplies", "Groan", "RingArmed", "Moor", "Jumpy"]),
     (Group, &["Cheers", "Rings"]),
 ];
@@ -120,6 +120,22 @@ fn a_world_key_is_spelled_as_each_place_needs() {
 }
 
 #[test]
+fn a_key_in_a_templates_text_is_renamed_whether_or_not_the_template_is_used() {
+    for usage in ["use Server for ada|ben", "", "use Server with whom=ada"] {
+        let sources = project();
+        let text = text_of("main.say").replace("use Server for ada|ben", usage);
+        sources.workspace.write(&path("main.say"), text.as_bytes()).unwrap();
+        for (old, new) in [("trust", "faith"), ("stamina", "vim")] {
+            assert_eq!(rename(&sources, Key, old, new).unwrap().obstacles, [""; 0], "{usage}");
+        }
+        assert_eq!(
+            sources.workspace.read_text(&path("main.say")).unwrap(),
+            text.replace("trust", "faith").replace("stamina", "vim")
+        );
+    }
+}
+
+#[test]
 fn what_would_change_the_meaning_is_refused() {
     for (symbol, old, new, why) in [
         (Criterion, "Wet", "hurt", "already a criterion called \"hurt\", in main.say:11"),
@@ -156,6 +172,13 @@ fn what_cannot_be_edited_is_named() {
             "ada Wet",
             "ada W¦et\n critera Wet",
             "barks.say:11: a mistake there hides what the name is",
+        ),
+        ("main.say", "{trust} and", "{tr¦ust} {$who_x} {} and", "main.say:44: a mistake there"),
+        (
+            "main.say",
+            "fill if Tired",
+            "odds fill\n remember tr¦ust+=1",
+            "main.say:45: a mistake there",
         ),
         (
             "rows.csv",
