@@ -48,7 +48,7 @@ impl Parser<'_, '_> {
     }
 
     /// After a mistake, records the words between a text's braces, since they may be keys.
-    pub(super) fn skip_keys(&mut self, written: &str, origin: Option<Origin>) {
+    pub fn skip_keys(&mut self, written: &str, origin: Option<Origin>) {
         let source = self.reader.stamped_source(origin);
         let (text, origin) = source.as_ref().map_or((written, origin), |it| (&it.0, Some(it.1)));
         for (inside, origin, _) in holes(text, origin) {

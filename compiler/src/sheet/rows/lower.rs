@@ -65,6 +65,7 @@ pub fn skim(reader: &mut Reader, cells: &Cells<'_>) {
     reader.skim(|reader| {
         let name = Name { text: String::new(), at: cells.place(Column::Id) };
         let (mut line, mut draft) = (Line::default(), RuleDraft::new(name));
+        line.text.extend(cells.get(Column::Text).map(|it| it.0));
         followups(reader, cells, &mut line);
         options(reader, cells, &mut line, &mut draft);
         rule_cells(reader, cells, &mut draft);
@@ -103,7 +104,7 @@ pub fn options(
     line: &mut Line,
     draft: &mut RuleDraft,
 ) -> Vec<String> {
-    let mut has_rule_options = false;
+    let (mut has_rule_options, errors) = (false, reader.errors());
     read_cell(reader, cells, Column::Options, &ALL_OPTIONS, |parser, _| {
         let is_lines = !parser.at_keyword(RULE_STATEMENTS) || parser.at_keyword(NOT_RULE_OPTIONS);
         if is_lines && !parser.at_once_for_each() {
@@ -116,7 +117,13 @@ pub fn options(
     });
     let (text, lexer) = (line.text.clone(), Lexer::for_cell("", line.at, None));
     let origin = cells.origin(Column::Text);
-    _ = Parser::cell(reader, lexer, &[], |parser| parser.fill(line, &text, origin));
+    _ = Parser::cell(reader, lexer, &[], |parser| {
+        // The mistake may hide a `fill`.
+        if parser.reader.errors() > errors && !line.options.filled {
+            parser.skip_keys(&text, origin);
+        }
+        parser.fill(line, &text, origin)
+    });
     if line.options.by.is_some()
         || line.options.point_of_no_return.is_some()
         || line.text.contains("[!]")

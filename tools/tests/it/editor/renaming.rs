@@ -136,6 +136,21 @@ fn a_key_in_a_templates_text_is_renamed_whether_or_not_the_template_is_used() {
 }
 
 #[test]
+fn a_key_in_a_rows_text_is_renamed_or_named() {
+    for (options, is_edited) in [("for gus|hal fill", true), ("for Nobody fill", false)] {
+        let row =
+            |id| format!("$who_R,$who_{id},Nod,,\"$who: \"\"hi\"\", {{trust}}\",{options}\r\n");
+        let text = format!("Rule,Id,Concept,Criteria,Text,Options\r\n{}{}", row(1), row(2));
+        let sources = project();
+        sources.workspace.write(&path("rows.csv"), text.as_bytes()).unwrap();
+        let plan = rename(&sources, Key, "trust", "faith").unwrap();
+        assert_eq!(plan.obstacles.is_empty(), is_edited, "{}", plan.refusal());
+        let after = sources.workspace.read(&path("rows.csv")).unwrap();
+        assert_eq!(after == text.replace("trust", "faith").as_bytes(), is_edited);
+    }
+}
+
+#[test]
 fn what_would_change_the_meaning_is_refused() {
     for (symbol, old, new, why) in [
         (Criterion, "Wet", "hurt", "already a criterion called \"hurt\", in main.say:11"),
