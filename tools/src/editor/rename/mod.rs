@@ -94,7 +94,8 @@ pub fn plan(
         .parts
         .iter()
         .flat_map(|it| it.project.diagnostics())
-        .find(|it| it.is_error() && it.line == 0)
+        // A sheet that lacks a column has none of its rows read.
+        .find(|it| it.is_error() && (it.line == 0 || it.code == "missing-column"))
     {
         return Err(Failure::new(format_args!("the project cannot be read:\n{unread}")));
     }

@@ -209,6 +209,14 @@ fn what_cannot_be_edited_is_named() {
 }
 
 #[test]
+fn a_sheet_that_cannot_be_read_stops_a_rename() {
+    let (sources, sheet) = (project(), text_of("rows.csv").replace("Concept", "Topic"));
+    sources.workspace.write(&path("rows.csv"), sheet.as_bytes()).unwrap();
+    let refused = rename(&sources, Criterion, "Hurt", "Sore");
+    assert!(refused.is_err_and(|it| it.to_string().contains("no column has the heading")));
+}
+
+#[test]
 fn what_depends_on_a_name_gets_a_warning() {
     for (symbol, old, warned) in [
         (Key, "visits", "saved games hold"),
