@@ -91,7 +91,9 @@ fn a_crowd_matches_as_the_model_says() {
     let models = prop_oneof![random::model(0..40, 0..4), random::model(100..300, 2..5)];
     let cases =
         (models, vec(random::layer(), 1..40), random::layer(), vec(random::short_layer(), 6));
-    let (config, decided) = (config(48), std::cell::Cell::new(0));
+    let (mut config, decided) = (config(48), std::cell::Cell::new(0));
+    // Lanes decide nothing for some models, and a handful of cases may hold only those.
+    config.cases = config.cases.max(16);
     let enough = 210 * config.cases as usize;
     let run = proptest::test_runner::TestRunner::new(config).run(&cases, |case| {
         decided.set(decided.get() + check(&case.0, &case.1, &case.2, &case.3));
