@@ -161,9 +161,7 @@ pub fn key_slip(runtime: &Runtime, key: &str) -> Option<String> {
 
 /// A rule may take a concept without naming it, as by a wildcard.
 fn passes_a_test_of_concept(runtime: &Runtime, concept: sayso::Word) -> bool {
-    let facts =
-        Vec::from_iter(runtime.find_key("concept").map(|key| sayso::Fact::new(key, concept)));
-    runtime.bare_moment(&sayso::Query::new(&[&facts])).is_ok_and(|moment| {
+    runtime.bare_moment(&sayso::Query::new(&[]).concept(concept)).is_ok_and(|moment| {
         let explanation = moment.explain(1);
         let rules = explanation.matches.iter().chain(&explanation.misses);
         rules

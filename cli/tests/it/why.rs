@@ -107,6 +107,15 @@ fn a_line_that_was_left_out_is_told_from_one_that_was_unlucky() {
 }
 
 #[test]
+fn a_concept_that_a_wildcard_takes_is_not_called_unknown() {
+    let folder = Folder::new();
+    let script = "criterion OnHurt concept Hurt* required\nresponse Ow { print Ow }\nrule Ow { criteria OnHurt\nresponse Ow }\n";
+    folder.write("a.txt", script).write("a.play", "speaker a\nsay a HurtArm\nsay a Wave\n");
+    let said = folder.run("play a.txt a.play --dialect mapbase").err;
+    assert!(said.contains("concept \"Wave\"") && !said.contains("HurtArm"), "{said}");
+}
+
+#[test]
 fn a_beat_that_lacked_a_speaker_names_them() {
     let ended = "The beat ended before duet_02: nobody called bo was there to speak it.";
     let lost = "remove bo / say nell Duet / wait";

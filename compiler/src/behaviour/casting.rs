@@ -13,6 +13,14 @@ pub fn check(reader: &mut Reader, statements: &Statements, all: &Repertoire) {
     all.book.strategies.iter().for_each(|strategy| check_roles(reader, strategy, all, &mut roles));
 }
 
+/// The category of a branch that `event` starts, if that has another name.
+fn category_of_event<'a>(statements: &'a Statements, event: &str) -> Option<&'a str> {
+    let is_it = |name: &Name| name.text.eq_ignore_ascii_case(event);
+    let mut blocks = statements.strategies.iter().flat_map(|it| &it.blocks);
+    let branch = blocks.find(|it| it.events.iter().any(is_it) && !is_it(&it.category))?;
+    Some(&branch.category.text)
+}
+
 /// Every category that is named must have its default.
 fn check_categories(reader: &mut Reader, statements: &Statements, all: &Repertoire) {
     let behaviours = || all.book.behaviours.iter();
@@ -37,23 +45,14 @@ fn check_categories(reader: &mut Reader, statements: &Statements, all: &Repertoi
                     "no-default",
                     format!("the category \"{text}\" has no default behaviour"),
                 );
-                let mut blocks = statements.strategies.iter().flat_map(|it| &it.blocks);
-                match blocks.find(|it| {
-                    it.events.iter().any(|it| it.text.eq_ignore_ascii_case(text))
-                        && !it.category.text.eq_ignore_ascii_case(text)
-                }) {
-                    Some(branch) => {
-                        _ = report.help(format!(
-                            "that is an event; its branch takes a behaviour for {}",
-                            branch.category.text
-                        ))
-                    }
-                    None => {
-                        _ = report
-                            .help(format!("write one: behaviour {text} {{ ... }}"))
-                            .suggest_from(text, &suggester)
-                    }
-                }
+                match category_of_event(statements, text) {
+                    Some(category) => report.help(format!(
+                        "that is an event; its branch takes a behaviour for {category}"
+                    )),
+                    None => report
+                        .help(format!("write one: behaviour {text} {{ ... }}"))
+                        .suggest_from(text, &suggester),
+                };
             }
             _ => {}
         }

@@ -101,7 +101,7 @@ fn input(actions: &[Action], input: &Input) -> Option<String> {
     };
     let edge = if input.on_start { "start of " } else { "" };
     let signal = input.action.map(|it| format!("{edge}{}", &*actions[it as usize].label));
-    Some(Vec::from_iter(delay.into_iter().chain(signal)).join(" from ")).filter(|it| !it.is_empty())
+    Some(list(delay.into_iter().chain(signal), " from ")).filter(|it| !it.is_empty())
 }
 
 fn halt(actions: &[Action], track: usize, is_outro: bool) -> String {
@@ -114,9 +114,8 @@ fn halt(actions: &[Action], track: usize, is_outro: bool) -> String {
         Afterwards::Restart => "restart",
         Afterwards::Drop => "drop",
     };
-    let inputs = Vec::from_iter(action.inputs.iter().filter_map(|it| input(actions, it)));
-    let after =
-        if inputs.is_empty() { String::new() } else { format!("after {} ", inputs.join(" and ")) };
+    let inputs = list(action.inputs.iter().filter_map(|it| input(actions, it)), " and ");
+    let after = if inputs.is_empty() { inputs } else { format!("after {inputs} ") };
     format!("{after}{when} then {then}")
 }
 

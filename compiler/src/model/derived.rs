@@ -38,6 +38,20 @@ impl Derivation {
 }
 
 impl Model {
+    /// For each criterion, a key that it or a member tests whose derivation is `wanted`.
+    pub(crate) fn derived_keys_tested(
+        &self,
+        wanted: impl Fn(&Derivation) -> bool,
+    ) -> Vec<Option<&str>> {
+        let mut found: Vec<Option<&str>> = Vec::new();
+        // Members come before the criteria that hold them.
+        for criterion in &self.criteria {
+            let own = criterion.test.keys().find(|key| self.derivation(key).is_some_and(&wanted));
+            found.push(own.or_else(|| criterion.test.members().iter().find_map(|&id| found[id])));
+        }
+        found
+    }
+
     pub fn derivation(&self, key: &str) -> Option<&Derivation> {
         // Most models have none, and folding may allocate.
         let derived = (!self.derived.is_empty()).then(|| self.derived.get(&*fold_key(key)))??;

@@ -132,13 +132,10 @@ fn expand_quests(
 /// speaker and no listeners, so it derives nothing.
 pub(crate) fn refuse_what_needs_talk(reader: &mut Reader) {
     let model = &reader.model;
-    // Members come before the criteria that hold them.
-    let mut derived: Vec<Option<&str>> = Vec::new();
-    for criterion in &model.criteria {
-        let own = criterion.test.keys().find(|key| model.derivation(key).is_some());
-        derived.push(own.or_else(|| criterion.test.members().iter().find_map(|&id| derived[id])));
+    if !model.rules.iter().any(|rule| rule.generated) {
+        return;
     }
-    let derived = &derived;
+    let derived = &model.derived_keys_tested(|_| true);
     let misplaced = model.rules.iter().filter(|rule| rule.generated).flat_map(|rule| {
         let is_encounter = rule.name.starts_with(CONCEPT_PREFIX);
         let user = if is_encounter { "an encounter" } else { "a behaviour" };

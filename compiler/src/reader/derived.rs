@@ -79,18 +79,12 @@ impl Reader {
 
     /// A named criterion can bring one into another.
     fn refuse_nested_counts(&mut self) {
-        let (model, mut counts) = (&self.model, Vec::new());
+        let model = &self.model;
         if model.counted_criteria().next().is_none() {
             return;
         }
-        for criterion in &model.criteria {
-            let is_count = |key| matches!(model.derivation(key), Some(Derivation::Count(_)));
-            counts.push(
-                criterion.test.keys().any(is_count)
-                    || criterion.test.members().iter().any(|&id| counts[id]),
-            );
-        }
-        let nested = model.counted_criteria().filter(|&(_, id)| counts[id]);
+        let counts = model.derived_keys_tested(|it| matches!(it, Derivation::Count(_)));
+        let nested = model.counted_criteria().filter(|&(_, id)| counts[id].is_some());
         for at in Vec::from_iter(nested.map(|(derived, _)| derived.at)) {
             self.error(at, "conflict", "a count cannot hold another");
         }
