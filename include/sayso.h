@@ -38,6 +38,10 @@
 // LISTS
 //   A function that lists takes an array, its capacity, and a place for the count. If the array is
 //   too short it gives SAYSO_ERROR_SHORT_BUFFER and the count needed. Null and 0 ask for the count.
+//
+// LINKING
+//   Define SAYSO_DLL to use the shared library on Windows; CMake's sayso::shared does. The helpers
+//   that end this header are inline, unless SAYSO_NO_INLINE is defined. The library exports them too.
 
 #ifndef SAYSO_H
 #define SAYSO_H
@@ -47,35 +51,25 @@
 #include <stdint.h>
 #include <string.h>
 
+#ifndef SAYSO_API
+#if defined(SAYSO_DLL) && defined(_WIN32)
+#define SAYSO_API __declspec(dllimport)
+#else
+#define SAYSO_API
+#endif
+#endif
+
+#ifdef SAYSO_NO_INLINE
+#define SAYSO_INLINE SAYSO_API
+#else
+#define SAYSO_INLINE static inline
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-// ==== Status codes, their messages, and versions ====
-
-// Changes when a program built against an older header would no longer work.
-#define SAYSO_ABI_MAJOR 1
-
-// Rises when functions, fields or constants are added.
-#define SAYSO_ABI_MINOR 1
-
-// The standard flavour: files, CPU detection and `sayso_last_error`.
-#define SAYSO_FEATURE_STANDARD 1
-
-// `sayso_compile_file` and `sayso_compile_text`.
-#define SAYSO_FEATURE_COMPILER 2
-
-// The compiler reads .xlsx and .ods.
-#define SAYSO_FEATURE_WORKBOOKS 4
-
-// Quests and the director.
-#define SAYSO_FEATURE_STORY 8
-
-// The action stack and group behaviours.
-#define SAYSO_FEATURE_AGENTS 16
-
-// Databases that were built from Mapbase's or Source 2's scripts.
-#define SAYSO_FEATURE_DIALECTS 32
+// ==== Status codes and their messages ====
 
 // `SAYSO_OK`, `SAYSO_NONE`, or a negative `SAYSO_ERROR_` code. Later releases may add errors.
 typedef int32_t sayso_status;
@@ -147,23 +141,9 @@ typedef int32_t sayso_status;
 // A bug in sayso. A runtime that was being changed can now only be destroyed.
 #define SAYSO_ERROR_BUG -20
 
-// The library's release, such as "1.2.0". The string is static.
-const char *sayso_version(void);
-
-// Checks that the library can serve this header. Pass `SAYSO_ABI_MAJOR` and `SAYSO_ABI_MINOR`.
-sayso_status sayso_check_version(uint32_t major, uint32_t minor);
-
-// The `SAYSO_FEATURE_` bits of this build. Every build has every function: those of a missing
-// feature return `SAYSO_ERROR_UNSUPPORTED`.
-uint32_t sayso_features(void);
-
 // What a status means, in English. The string is static.
+SAYSO_API
 const char *sayso_status_message(sayso_status status);
-
-// The function and cause of this thread's latest error. The next error overwrites it.
-//
-// The console flavour has no thread-local storage and returns "": use the log hook.
-const char *sayso_last_error(void);
 
 // ==== The process-wide hooks for allocation, logging, fatal errors and profiling ====
 
@@ -178,7 +158,8 @@ typedef struct sayso_hooks {
     // Passed to each hook.
     void *user;
     // Gives all the library's memory, or null. `alignment` is a power of two. The console flavour
-    // has no other allocator.
+    // has no other allocator. The compiler takes its hash seeds, which outlast any hooks, from the
+    // system.
     void *(*allocate)(void *user, size_t size, size_t alignment);
     // Takes a block back, with the size and alignment that it was asked for with.
     void (*deallocate)(void *user, void *block, size_t size, size_t alignment);
@@ -203,8 +184,56 @@ typedef struct sayso_hooks {
 // Something that happens in ordinary play, such as a reply that a cut-off line takes with it.
 #define SAYSO_LOG_INFO 3
 
-// Sets the hooks for the whole process: once, before anything is opened or created.
-sayso_status sayso_set_hooks(const struct sayso_hooks *hooks);
+// ==== Versions, setting the hooks, and the latest error ====
+
+// Changes when a program built against an older header would no longer work.
+#define SAYSO_ABI_MAJOR 1
+
+// Rises when functions, fields or constants are added.
+#define SAYSO_ABI_MINOR 1
+
+// The standard flavour: files, CPU detection and `sayso_last_error`.
+#define SAYSO_FEATURE_STANDARD 1
+
+// `sayso_compile_file` and `sayso_compile_text`.
+#define SAYSO_FEATURE_COMPILER 2
+
+// The compiler reads .xlsx and .ods.
+#define SAYSO_FEATURE_WORKBOOKS 4
+
+// Quests and the director.
+#define SAYSO_FEATURE_STORY 8
+
+// The action stack and group behaviours.
+#define SAYSO_FEATURE_AGENTS 16
+
+// Databases that were built from Mapbase's or Source 2's scripts.
+#define SAYSO_FEATURE_DIALECTS 32
+
+// The library's release, such as "1.2.0". The string is static.
+SAYSO_API
+const char *sayso_version(void);
+
+// Checks that the library can serve this header. Pass `SAYSO_ABI_MAJOR` and `SAYSO_ABI_MINOR`.
+SAYSO_API
+sayso_status sayso_check_version(uint32_t major, uint32_t minor);
+
+// The `SAYSO_FEATURE_` bits of this build. Every build has every function: those of a missing
+// feature return `SAYSO_ERROR_UNSUPPORTED`.
+SAYSO_API
+uint32_t sayso_features(void);
+
+// Sets the hooks for the whole process, or with null removes them. Nothing may be alive: call it
+// before anything is opened or created, or once all of that is closed, destroyed and freed.
+// Otherwise it gives `SAYSO_ERROR_INVALID`. After it succeeds, the old hooks are never called.
+SAYSO_API
+sayso_status sayso_set_hooks(const sayso_hooks *hooks);
+
+// The function and cause of this thread's latest error. The next error overwrites it.
+//
+// The console flavour has no thread-local storage and returns "": use the log hook.
+SAYSO_API
+const char *sayso_last_error(void);
 
 // ==== Handles, facts and buffers ====
 
@@ -268,6 +297,7 @@ typedef struct sayso_fact {
 } sayso_fact;
 
 // Frees a buffer's contents and empties it. Null or empty, it does nothing.
+SAYSO_API
 void sayso_buffer_free(struct sayso_buffer *buffer);
 
 // ==== Opening databases ====
@@ -307,6 +337,7 @@ typedef struct sayso_database_info {
 // The bytes must stay unchanged until the database is closed and unmounted everywhere. `release`,
 // unless null, is then called with `user` by the call that let go last. It is called exactly once,
 // even if this call fails.
+SAYSO_API
 sayso_status sayso_database_open(const void *bytes,
                                  size_t length,
                                  uint32_t flags,
@@ -321,15 +352,18 @@ sayso_status sayso_database_open(const void *bytes,
 //
 // Rust's standard library copies a path of 384 bytes or more, and on Windows any path, and aborts
 // if that allocation is refused. To rule that out, read the file and call `sayso_database_open`.
+SAYSO_API
 sayso_status sayso_database_open_file(const char *path,
                                       uint32_t flags,
                                       struct sayso_database **database);
 
 // Gives up this pointer. Runtimes keep what they have mounted, so it may be closed as soon as it
 // is mounted. Null does nothing.
+SAYSO_API
 void sayso_database_close(struct sayso_database *database);
 
 // Gives a database's name, checksum and bytes.
+SAYSO_API
 sayso_status sayso_database_describe(const struct sayso_database *database,
                                      struct sayso_database_info *info);
 
@@ -428,43 +462,53 @@ typedef uint32_t sayso_simd;
 #define SAYSO_SIMD_NEON 4
 
 // Fills in the default settings: 64 speakers, timed lines, and unlimited earshot.
+SAYSO_API
 sayso_status sayso_config_default(struct sayso_config *config);
 
 // Creates a runtime, with its clock at 0. A null `config` gives the defaults. Allocates.
+SAYSO_API
 sayso_status sayso_runtime_create(const struct sayso_config *config,
                                   struct sayso_runtime **runtime);
 
 // Destroys a runtime, and lets go of its databases. Null does nothing. It fails only inside one of
 // that runtime's callbacks.
+SAYSO_API
 sayso_status sayso_runtime_destroy(struct sayso_runtime *runtime);
 
 // Gives the settings that the runtime was created with.
+SAYSO_API
 sayso_status sayso_runtime_config(const struct sayso_runtime *runtime, struct sayso_config *config);
 
 // Gives the vector instructions in use. The standard flavour starts with the best that the CPU
 // has, and the console flavour with the best that it was compiled for.
+SAYSO_API
 sayso_status sayso_runtime_simd(const struct sayso_runtime *runtime, sayso_simd *level);
 
 // Chooses the vector instructions. The standard flavour refuses a level that the CPU lacks. The
 // console flavour cannot ask the CPU and takes the game's word, so a wrong level crashes.
+SAYSO_API
 sayso_status sayso_runtime_set_simd(struct sayso_runtime *runtime, sayso_simd level);
 
 // Gives the sum of all the time that `sayso_advance` has let pass. A load restores it.
+SAYSO_API
 sayso_status sayso_runtime_now(const struct sayso_runtime *runtime, sayso_time *now);
 
 // Mounts a base game, a region or a mod. All that are mounted are searched as one, and later
 // mounts win conflicts. It takes time for each name, and none for each rule. `mount` may be null.
 // Allocates, mostly 4 bytes for each of its keys times the config's `speakers`.
+SAYSO_API
 sayso_status sayso_runtime_mount(struct sayso_runtime *runtime,
                                  const sayso_database *database,
                                  sayso_mount *mount);
 
 // Unmounts a database, with its facts. The runtime keeps nothing of its bytes, even in
 // mid-conversation: its lines run their time, but their cues have only ids.
+SAYSO_API
 sayso_status sayso_runtime_unmount(struct sayso_runtime *runtime, sayso_mount mount);
 
 // Swaps a mounted database for a new build. Memory, spent rules, ids and its facts are kept.
 // Allocates.
+SAYSO_API
 sayso_status sayso_runtime_reload(struct sayso_runtime *runtime,
                                   sayso_mount mount,
                                   const sayso_database *database);
@@ -472,17 +516,20 @@ sayso_status sayso_runtime_reload(struct sayso_runtime *runtime,
 // Makes a region's rules and facts apply only to the speakers in `place`, or with 0 to all. That
 // goes for the rules that it replaces or switches off too, but not for what it declares of concepts
 // and voices. A query with no speaker sees every region.
+SAYSO_API
 sayso_status sayso_mount_set_place(struct sayso_runtime *runtime,
                                    sayso_mount mount,
                                    sayso_word place);
 
 // Lists the mounts, earliest first.
+SAYSO_API
 sayso_status sayso_mount_list(const struct sayso_runtime *runtime,
                               sayso_mount *mounts,
                               size_t capacity,
                               size_t *count);
 
 // Gives a mounted database's name, checksum and bytes.
+SAYSO_API
 sayso_status sayso_mount_describe(const struct sayso_runtime *runtime,
                                   sayso_mount mount,
                                   sayso_database_info *info);
@@ -495,6 +542,8 @@ typedef uint32_t sayso_capacity;
 // How much of a capacity a runtime uses. For one that each speaker, region, task or conversation
 // has, these are the figures of the fullest.
 typedef struct sayso_usage {
+    // Set by `SAYSO_INIT`.
+    size_t size;
     // The capacity's name, which is static.
     const char *name;
     // What the config gives.
@@ -560,12 +609,14 @@ typedef struct sayso_usage {
 //
 // The names of a database stay after it is unmounted, at some 50 bytes each. Saves, loads,
 // explanations, logs, scratches and the story take more for as long as they last.
+SAYSO_API
 sayso_status sayso_config_bytes(const sayso_config *config,
                                 const sayso_database *const *databases,
                                 size_t database_count,
                                 uint64_t *bytes);
 
 // Gives how much of a capacity is in use, the most that has been, and what a refused call needed.
+SAYSO_API
 sayso_status sayso_runtime_usage(const sayso_runtime *runtime,
                                  sayso_capacity capacity,
                                  struct sayso_usage *usage);
@@ -573,30 +624,38 @@ sayso_status sayso_runtime_usage(const sayso_runtime *runtime,
 // ==== Keys and words ====
 
 // Gives a key's id, whether or not any database knows it yet. Names ignore ASCII case.
+SAYSO_API
 sayso_status sayso_key_get(sayso_runtime *runtime, const char *name, sayso_key *key);
 
 // Gives the id of a key that the game or a database has named before, or `SAYSO_NONE`.
+SAYSO_API
 sayso_status sayso_key_find(const sayso_runtime *runtime, const char *name, sayso_key *key);
 
 // Gives a key's name, as it was first spelled.
+SAYSO_API
 sayso_status sayso_key_name(const sayso_runtime *runtime, sayso_key key, const char **name);
 
 // Lists every key named so far.
+SAYSO_API
 sayso_status sayso_key_list(const sayso_runtime *runtime,
                             sayso_key *keys,
                             size_t capacity,
                             size_t *count);
 
 // Gives a word's id, whether or not any database knows it yet. Words ignore ASCII case.
+SAYSO_API
 sayso_status sayso_word_get(sayso_runtime *runtime, const char *name, sayso_word *word);
 
 // Gives the id of a word that the game or a database has named before, or `SAYSO_NONE`.
+SAYSO_API
 sayso_status sayso_word_find(const sayso_runtime *runtime, const char *name, sayso_word *word);
 
 // Gives a word, as it was first spelled.
+SAYSO_API
 sayso_status sayso_word_name(const sayso_runtime *runtime, sayso_word word, const char **name);
 
 // Lists every word named so far.
+SAYSO_API
 sayso_status sayso_word_list(const sayso_runtime *runtime,
                              sayso_word *words,
                              size_t capacity,
@@ -604,9 +663,11 @@ sayso_status sayso_word_list(const sayso_runtime *runtime,
 
 // Gives the value that text stands for: missing if it is empty, a number if all of it is a
 // decimal, and otherwise a word.
+SAYSO_API
 sayso_status sayso_value_parse(sayso_runtime *runtime, const char *written, sayso_value *value);
 
 // Lists every concept that some rule is written for.
+SAYSO_API
 sayso_status sayso_concept_list(const sayso_runtime *runtime,
                                 sayso_word *concepts,
                                 size_t capacity,
@@ -614,6 +675,7 @@ sayso_status sayso_concept_list(const sayso_runtime *runtime,
 
 // Lists every key that can matter when a concept is raised, in rising order, so that the game need
 // compute no others. Keys that only a game-defined test reads are not known. Allocates.
+SAYSO_API
 sayso_status sayso_concept_keys(const sayso_runtime *runtime,
                                 sayso_word concept_id,
                                 sayso_key *keys,
@@ -624,6 +686,7 @@ sayso_status sayso_concept_keys(const sayso_runtime *runtime,
 
 // Adds a speaker. `id` is the game's own lasting number for it, by which saves and logs know it.
 // `name` is its `who`, and need not be unique.
+SAYSO_API
 sayso_status sayso_speaker_add(sayso_runtime *runtime,
                                uint64_t id,
                                sayso_word name,
@@ -631,15 +694,19 @@ sayso_status sayso_speaker_add(sayso_runtime *runtime,
 
 // Removes a speaker, with its facts, its memory and all that it has spent. Its line, if it has one,
 // is cut off. To bring it back later, call `sayso_speaker_save` first.
+SAYSO_API
 sayso_status sayso_speaker_remove(sayso_runtime *runtime, sayso_speaker speaker);
 
 // Gives the speaker with this lasting id, or `SAYSO_NONE`: the way back to a handle after a load.
+SAYSO_API
 sayso_status sayso_speaker_find(const sayso_runtime *runtime, uint64_t id, sayso_speaker *speaker);
 
 // Gives the lasting id that the speaker was added with.
+SAYSO_API
 sayso_status sayso_speaker_id(const sayso_runtime *runtime, sayso_speaker speaker, uint64_t *id);
 
 // Lists every speaker, parked ones too, in the order they were added.
+SAYSO_API
 sayso_status sayso_speaker_list(const sayso_runtime *runtime,
                                 sayso_speaker *speakers,
                                 size_t capacity,
@@ -647,45 +714,54 @@ sayso_status sayso_speaker_list(const sayso_runtime *runtime,
 
 // Parks a speaker, or brings it back. While parked it neither speaks nor hears, costs nothing in a
 // frame, and leaves its conversations. It keeps its handle, facts and memory.
+SAYSO_API
 sayso_status sayso_speaker_set_parked(sayso_runtime *runtime, sayso_speaker speaker, bool parked);
 
 // Says whether the speaker is parked.
+SAYSO_API
 sayso_status sayso_speaker_is_parked(const sayso_runtime *runtime,
                                      sayso_speaker speaker,
                                      bool *parked);
 
 // Says whether the speaker is busy: from the choice of a line until its `delay` after the end.
+SAYSO_API
 sayso_status sayso_speaker_is_busy(const sayso_runtime *runtime, sayso_speaker speaker, bool *busy);
 
 // Says where a speaker is, as three floats. With null it is within earshot of all in its place.
+SAYSO_API
 sayso_status sayso_speaker_set_position(sayso_runtime *runtime,
                                         sayso_speaker speaker,
                                         const float *xyz);
 
 // Moves a speaker to a place, which rules see as the fact `place`. All start in place 0.
+SAYSO_API
 sayso_status sayso_speaker_set_place(sayso_runtime *runtime,
                                      sayso_speaker speaker,
                                      sayso_word place);
 
 // Says whether `listener` would hear a line of `speaker`'s now.
+SAYSO_API
 sayso_status sayso_speaker_is_heard(const sayso_runtime *runtime,
                                     sayso_speaker speaker,
                                     sayso_speaker listener,
                                     bool *heard);
 
 // Sets what `listener` calls `speaker`. With listener 0, sets what strangers do, such as "a man".
+SAYSO_API
 sayso_status sayso_speaker_set_known_as(sayso_runtime *runtime,
                                         sayso_speaker speaker,
                                         sayso_speaker listener,
                                         const char *name);
 
 // Gives what `listener` calls `speaker`: what it has learnt, or what strangers do, or its name.
+SAYSO_API
 sayso_status sayso_speaker_known_as(const sayso_runtime *runtime,
                                     sayso_speaker speaker,
                                     sayso_speaker listener,
                                     const char **name);
 
 // Lists all who would hear a line of the speaker's now, in the order they were added.
+SAYSO_API
 sayso_status sayso_speaker_listeners(sayso_runtime *runtime,
                                      sayso_speaker speaker,
                                      sayso_speaker *listeners,
@@ -724,15 +800,18 @@ typedef struct sayso_remembered {
 } sayso_remembered;
 
 // Sets all of `facts`, or none. They last until changed, and a missing value removes its key.
+SAYSO_API
 sayso_status sayso_facts_set(sayso_runtime *runtime,
                              struct sayso_owner owner,
                              const sayso_fact *facts,
                              size_t count);
 
 // Removes all of an owner's facts.
+SAYSO_API
 sayso_status sayso_facts_clear(sayso_runtime *runtime, struct sayso_owner owner);
 
 // Lists an owner's facts, in order of key.
+SAYSO_API
 sayso_status sayso_facts_list(const sayso_runtime *runtime,
                               struct sayso_owner owner,
                               sayso_fact *facts,
@@ -740,12 +819,14 @@ sayso_status sayso_facts_list(const sayso_runtime *runtime,
                               size_t *count);
 
 // Writes to memory, to expire after so long or `SAYSO_NEVER`. A missing value forgets the key.
+SAYSO_API
 sayso_status sayso_memory_set(sayso_runtime *runtime,
                               struct sayso_owner owner,
                               sayso_fact fact,
                               sayso_time expires_after);
 
 // Gives what is remembered under `key`: missing if it is unwritten or expired, whatever its default.
+SAYSO_API
 sayso_status sayso_memory_get(const sayso_runtime *runtime,
                               struct sayso_owner owner,
                               sayso_key key,
@@ -754,6 +835,7 @@ sayso_status sayso_memory_get(const sayso_runtime *runtime,
 // As `sayso_memory_set`, for what a script calls `trust for from`. `index` is a speaker, a word or
 // a number. Each takes one of `sayso_config.marks`. It allocates, once, if no mounted database has
 // had such memory.
+SAYSO_API
 sayso_status sayso_memory_set_for(sayso_runtime *runtime,
                                   struct sayso_owner owner,
                                   sayso_value index,
@@ -761,6 +843,7 @@ sayso_status sayso_memory_set_for(sayso_runtime *runtime,
                                   sayso_time expires_after);
 
 // As `sayso_memory_get`, for one index.
+SAYSO_API
 sayso_status sayso_memory_get_for(const sayso_runtime *runtime,
                                   struct sayso_owner owner,
                                   sayso_value index,
@@ -768,11 +851,55 @@ sayso_status sayso_memory_get_for(const sayso_runtime *runtime,
                                   sayso_value *value);
 
 // Lists all that an owner remembers, in order of key.
+SAYSO_API
 sayso_status sayso_memory_list(const sayso_runtime *runtime,
                                struct sayso_owner owner,
                                struct sayso_remembered *memory,
                                size_t capacity,
                                size_t *count);
+
+// ==== Making facts and owners, and reading values ====
+
+// A fact that holds a number. NaN makes it missing.
+SAYSO_INLINE
+sayso_fact sayso_fact_number(sayso_key key, float number);
+
+// A fact with no value. In a query, it leaves the key to the layers below.
+SAYSO_INLINE
+sayso_fact sayso_fact_missing(sayso_key key);
+
+// A fact that holds a word. Word 0 makes it missing.
+SAYSO_INLINE
+sayso_fact sayso_fact_word(sayso_key key, sayso_word word);
+
+// A fact that is tested as the speaker's name, and by which followups find that very speaker.
+// Speaker 0 makes it missing.
+SAYSO_INLINE
+sayso_fact sayso_fact_speaker(sayso_key key, sayso_speaker speaker);
+
+// Whether a value is missing.
+SAYSO_INLINE
+bool sayso_value_is_missing(sayso_value value);
+
+// The number that a value holds, or `otherwise`.
+SAYSO_INLINE
+float sayso_value_number(sayso_value value, float otherwise);
+
+// The speaker that a value holds, or 0.
+SAYSO_INLINE
+sayso_speaker sayso_value_speaker(sayso_value value);
+
+// The world, as an owner of facts and memory.
+SAYSO_INLINE
+sayso_owner sayso_of_world(void);
+
+// A speaker, as an owner of facts and memory.
+SAYSO_INLINE
+sayso_owner sayso_of_speaker(sayso_speaker speaker);
+
+// A mounted database, as an owner of facts.
+SAYSO_INLINE
+sayso_owner sayso_of_region(sayso_mount mount);
 
 // ==== Bare matching, and each thread's scratch ====
 
@@ -833,6 +960,7 @@ typedef struct sayso_scored {
 // Finds the best score, and lists the rules that have it in no promised order. This is a bare
 // match: it spends nothing, draws nothing and adds no facts. Spent rules take part, and so do
 // those that rest on chance or on a game-defined test.
+SAYSO_API
 sayso_status sayso_match(sayso_runtime *runtime,
                          const struct sayso_query *query,
                          sayso_rule *ties,
@@ -841,6 +969,7 @@ sayso_status sayso_match(sayso_runtime *runtime,
 
 // As `sayso_match`, from any thread, and among only the rules that `filter` allows, unless it is
 // null. It is not asked about rules that score less than one that it has allowed.
+SAYSO_API
 sayso_status sayso_match_in(const sayso_runtime *runtime,
                             struct sayso_scratch *scratch,
                             const struct sayso_query *query,
@@ -851,6 +980,7 @@ sayso_status sayso_match_in(const sayso_runtime *runtime,
                             struct sayso_best *best);
 
 // Lists every rule that matches, in no promised order.
+SAYSO_API
 sayso_status sayso_match_all(sayso_runtime *runtime,
                              const struct sayso_query *query,
                              struct sayso_scored *matches,
@@ -858,13 +988,16 @@ sayso_status sayso_match_all(sayso_runtime *runtime,
                              size_t *count);
 
 // Creates room for one thread's queries on this runtime. Allocates.
+SAYSO_API
 sayso_status sayso_scratch_create(const sayso_runtime *runtime, struct sayso_scratch **scratch);
 
 // Makes a scratch fit again after a mount, unmount or reload. Allocates only if it did not.
+SAYSO_API
 sayso_status sayso_scratch_refresh(const sayso_runtime *runtime, struct sayso_scratch *scratch);
 
 // Destroys a scratch, before or after its runtime. Null does nothing. It fails only inside a
 // callback of a call that is using the scratch.
+SAYSO_API
 sayso_status sayso_scratch_destroy(struct sayso_scratch *scratch);
 
 // ==== Crowds: one call for many speakers ====
@@ -900,6 +1033,7 @@ typedef uint32_t sayso_column_type;
 // As `sayso_match` for each of `count` speakers, into the same position of `winners`, with a
 // speaker in each SIMD lane. They all share `query`, which must name no speaker. It fails if a
 // handle is stale, and the message says which. Parked speakers are matched like the others.
+SAYSO_API
 sayso_status sayso_match_crowd(sayso_runtime *runtime,
                                const sayso_query *query,
                                const sayso_speaker *speakers,
@@ -907,6 +1041,7 @@ sayso_status sayso_match_crowd(sayso_runtime *runtime,
                                struct sayso_winner *winners);
 
 // As `sayso_match_crowd`, from any thread.
+SAYSO_API
 sayso_status sayso_match_crowd_in(const sayso_runtime *runtime,
                                   sayso_scratch *scratch,
                                   const sayso_query *query,
@@ -919,6 +1054,7 @@ sayso_status sayso_match_crowd_in(const sayso_runtime *runtime,
 //
 // Each stride is the bytes from one item to the next, so either array may be a field of the game's
 // structs, aligned or not. With a `value_stride` of 0, all get the first value.
+SAYSO_API
 sayso_status sayso_facts_set_column(sayso_runtime *runtime,
                                     sayso_key key,
                                     const sayso_speaker *speakers,
@@ -980,11 +1116,13 @@ typedef struct sayso_choice {
 } sayso_choice;
 
 // Raises a concept on a speaker, and speaks the answer. `outcome` may be null.
+SAYSO_API
 sayso_status sayso_raise(sayso_runtime *runtime,
                          const struct sayso_request *request,
                          struct sayso_outcome *outcome);
 
 // Gives what `sayso_raise` would choose if it were called next, or `SAYSO_NONE`.
+SAYSO_API
 sayso_status sayso_preview(sayso_runtime *runtime,
                            const struct sayso_request *request,
                            struct sayso_choice *choice);
@@ -994,6 +1132,7 @@ sayso_status sayso_preview(sayso_runtime *runtime,
 // thread. Nothing is chosen for a speaker who is stale or parked.
 //
 // Keep requests with the same concept and facts together: they are matched in SIMD lanes.
+SAYSO_API
 sayso_status sayso_preview_batch(const sayso_runtime *runtime,
                                  sayso_scratch *scratch,
                                  const struct sayso_request *requests,
@@ -1005,6 +1144,7 @@ sayso_status sayso_preview_batch(const sayso_runtime *runtime,
 //
 // If the line has since been used, as when a crowd shares a group, the rule picks another than
 // `choice.line_id`, and gives `SAYSO_NOTICE_OTHER_LINE`. The cue has the line that is spoken.
+SAYSO_API
 sayso_status sayso_speak(sayso_runtime *runtime,
                          const struct sayso_request *request,
                          const struct sayso_choice *choice,
@@ -1017,37 +1157,45 @@ sayso_status sayso_speak(sayso_runtime *runtime,
 // If the cues fill up it stops short with `SAYSO_ERROR_FULL` and loses nothing: poll, and the next
 // call catches up. A line that needs another capacity goes unsaid, with a notice and the same
 // status.
+SAYSO_API
 sayso_status sayso_advance(sayso_runtime *runtime,
                            sayso_time elapsed);
 
 // Says whether nobody is busy, and nothing is waiting to be said.
+SAYSO_API
 sayso_status sayso_runtime_is_idle(const sayso_runtime *runtime, bool *idle);
 
 // Reports that a line has really ended. The next `sayso_advance` asks its followups. A timed line
 // may be ended early this way. It does not fail for lack of room: what a beat cannot write or issue
 // is told in a notice.
+SAYSO_API
 sayso_status sayso_line_end(sayso_runtime *runtime, sayso_ticket ticket);
 
 // Says how long a line lasts from its start. It will end by itself then.
+SAYSO_API
 sayso_status sayso_line_set_duration(sayso_runtime *runtime,
                                      sayso_ticket ticket,
                                      sayso_time duration);
 
 // Moves a beat's point of no return to this share of the way through the line, from 0 to 1, as a
 // translation does. If the point is in another line or has been passed, nothing changes.
+SAYSO_API
 sayso_status sayso_line_move_point_of_no_return(sayso_runtime *runtime,
                                                 sayso_ticket ticket,
                                                 float share);
 
 // Cuts a line off and cancels its followups. If it is in a beat, the talk resumes when all is quiet.
+SAYSO_API
 sayso_status sayso_line_cut(sayso_runtime *runtime,
                             sayso_ticket ticket);
 
 // Reports that a line could not be played. Its followups are cancelled, and its beat is given up.
+SAYSO_API
 sayso_status sayso_line_fail(sayso_runtime *runtime, sayso_ticket ticket);
 
 // Reports that a line's audio has reached its beat's point of no return. What there is no room to
 // write is told in a notice.
+SAYSO_API
 sayso_status sayso_line_report_point_of_no_return(sayso_runtime *runtime, sayso_ticket ticket);
 
 // ==== Cues, with their payloads and listeners ====
@@ -1144,17 +1292,20 @@ typedef struct sayso_listener {
 } sayso_listener;
 
 // Takes the oldest cue, or gives `SAYSO_NONE`. After each `sayso_advance`, call it until it does.
+SAYSO_API
 sayso_status sayso_poll(sayso_runtime *runtime, struct sayso_cue *cue);
 
 // Gives the line that a speaker is saying or about to say, with the time of its start, or
 // `SAYSO_NONE`. After a load, this tells the game what to play again. A line whose cue was not
 // polled before the save is polled as well, so poll before saving.
+SAYSO_API
 sayso_status sayso_speaker_current_line(const sayso_runtime *runtime,
                                         sayso_speaker speaker,
                                         struct sayso_cue *cue);
 
 // Gives one field of a cue's payload, or `SAYSO_NONE`. The cue must be the last one polled, or
 // its line still in progress.
+SAYSO_API
 sayso_status sayso_cue_field(const sayso_runtime *runtime,
                              const struct sayso_cue *cue,
                              const char *name,
@@ -1162,6 +1313,7 @@ sayso_status sayso_cue_field(const sayso_runtime *runtime,
 
 // Writes a cue's text, with any values filled in, on the same terms. If it does not all fit, it is
 // cut between two characters, and `count` is the capacity that it needs. Allocates nothing.
+SAYSO_API
 sayso_status sayso_cue_text(const sayso_runtime *runtime,
                             const struct sayso_cue *cue,
                             char *text,
@@ -1169,6 +1321,7 @@ sayso_status sayso_cue_text(const sayso_runtime *runtime,
                             size_t *count);
 
 // Lists the fields of a cue's payload, on the same terms.
+SAYSO_API
 sayso_status sayso_cue_payload(const sayso_runtime *runtime,
                                const struct sayso_cue *cue,
                                struct sayso_field *fields,
@@ -1177,12 +1330,14 @@ sayso_status sayso_cue_payload(const sayso_runtime *runtime,
 
 // Gives the name of the database that holds a cue's line, on the same terms, or `SAYSO_NONE` if it
 // is unmounted. With the line's id, it tells a client which line to play where two share that id.
+SAYSO_API
 sayso_status sayso_cue_database(const sayso_runtime *runtime,
                                 const struct sayso_cue *cue,
                                 const char **name);
 
 // Lists who heard a line start. Only a `SAYSO_CUE_STARTED` that was the last cue polled has any,
 // and only if `sayso_config.listeners` gives them room.
+SAYSO_API
 sayso_status sayso_cue_listeners(const sayso_runtime *runtime,
                                  const struct sayso_cue *cue,
                                  struct sayso_listener *listeners,
@@ -1202,6 +1357,7 @@ typedef struct sayso_membership {
 // Begins a conversation. Until it ends or a member begins another, only its members hear that
 // member's lines, wherever they are. Rules see its name as the fact `conversation`. Unless `scene`
 // is 0, it ends when that open scene closes. `conversation` may be null.
+SAYSO_API
 sayso_status sayso_conversation_begin(sayso_runtime *runtime,
                                       sayso_word name,
                                       const sayso_speaker *members,
@@ -1210,9 +1366,11 @@ sayso_status sayso_conversation_begin(sayso_runtime *runtime,
                                       sayso_conversation *conversation);
 
 // Ends a conversation. Its members go back to their latest that has not ended.
+SAYSO_API
 sayso_status sayso_conversation_end(sayso_runtime *runtime, sayso_conversation conversation);
 
 // Lists a speaker's conversations, latest first. The first is the one that counts.
+SAYSO_API
 sayso_status sayso_speaker_conversations(const sayso_runtime *runtime,
                                          sayso_speaker speaker,
                                          struct sayso_membership *memberships,
@@ -1220,13 +1378,16 @@ sayso_status sayso_speaker_conversations(const sayso_runtime *runtime,
                                          size_t *count);
 
 // Opens a scene. While it is open, the fact `scene.NAME` is 1.
+SAYSO_API
 sayso_status sayso_scene_open(sayso_runtime *runtime, sayso_word scene);
 
 // Closes a scene, and ends the conversations that it owns.
+SAYSO_API
 sayso_status sayso_scene_close(sayso_runtime *runtime, sayso_word scene);
 
 // Lets `perceivers`, and nobody else, notice something. The concept is raised on each after its
 // own delay, and interrupts unless it declares otherwise.
+SAYSO_API
 sayso_status sayso_stimulate(sayso_runtime *runtime,
                              sayso_word concept_id,
                              const sayso_fact *facts,
@@ -1236,9 +1397,11 @@ sayso_status sayso_stimulate(sayso_runtime *runtime,
 
 // Reports that a speaker could react now, as between two animations. The next `sayso_advance`
 // raises the stimuli that it is holding.
+SAYSO_API
 sayso_status sayso_speaker_report_safe_moment(sayso_runtime *runtime, sayso_speaker speaker);
 
 // Gives up the interrupted talks that a speaker began or can hear, so that none resumes.
+SAYSO_API
 sayso_status sayso_speaker_abandon_talk(sayso_runtime *runtime, sayso_speaker speaker);
 
 // ==== A runtime's callbacks, and what they may ask about the query ====
@@ -1353,26 +1516,32 @@ typedef struct sayso_moment_info {
 #define SAYSO_UNANSWERED -1
 
 // Sets a runtime's callbacks, from a copy of `host`. Null removes them. Allocates.
+SAYSO_API
 sayso_status sayso_runtime_set_host(sayso_runtime *runtime, const struct sayso_host *host);
 
 // Turns calls to `sayso_host.trace` on or off. They start off.
+SAYSO_API
 sayso_status sayso_runtime_set_tracing(sayso_runtime *runtime, bool on);
 
 // Gives a query's speaker, concept and time.
+SAYSO_API
 sayso_status sayso_moment_describe(const struct sayso_moment *moment,
                                    struct sayso_moment_info *info);
 
 // Gives the value of `key` in the first layer that has it.
+SAYSO_API
 sayso_status sayso_moment_fact(const struct sayso_moment *moment,
                                sayso_key key,
                                sayso_value *value);
 
 // As `sayso_key_find`, for use inside a callback.
+SAYSO_API
 sayso_status sayso_moment_key_find(const struct sayso_moment *moment,
                                    const char *name,
                                    sayso_key *key);
 
 // As `sayso_word_name`, for use inside a callback.
+SAYSO_API
 sayso_status sayso_moment_word_name(const struct sayso_moment *moment,
                                     sayso_word word,
                                     const char **name);
@@ -1418,14 +1587,17 @@ typedef struct sayso_line_info {
 } sayso_line_info;
 
 // Gives a rule's id, name and place.
+SAYSO_API
 sayso_status sayso_rule_describe(const sayso_runtime *runtime,
                                  sayso_rule rule,
                                  struct sayso_rule_info *info);
 
 // Gives the mounted rule with this id, or `SAYSO_NONE`.
+SAYSO_API
 sayso_status sayso_rule_find(const sayso_runtime *runtime, uint64_t rule_id, sayso_rule *rule);
 
 // Lists every rule that is not replaced or switched off.
+SAYSO_API
 sayso_status sayso_rule_list(const sayso_runtime *runtime,
                              sayso_rule *rules,
                              size_t capacity,
@@ -1433,11 +1605,13 @@ sayso_status sayso_rule_list(const sayso_runtime *runtime,
 
 // Gives the mounted line with this id, or `SAYSO_NONE`, so that a server can choose lines and its
 // clients play them. Of two databases that use the id, the later counts.
+SAYSO_API
 sayso_status sayso_line_describe(const sayso_runtime *runtime,
                                  uint64_t line_id,
                                  struct sayso_line_info *info);
 
 // The same in the database of this name, which `sayso_cue_database` gives. Null means any.
+SAYSO_API
 sayso_status sayso_line_describe_in(const sayso_runtime *runtime,
                                     const char *database,
                                     uint64_t line_id,
@@ -1445,6 +1619,7 @@ sayso_status sayso_line_describe_in(const sayso_runtime *runtime,
 
 // Lists the fields of a line's payload, or gives `SAYSO_NONE`. Those that take a value from a
 // query are missing here: a cue has them.
+SAYSO_API
 sayso_status sayso_line_payload(const sayso_runtime *runtime,
                                 uint64_t line_id,
                                 sayso_field *fields,
@@ -1452,6 +1627,7 @@ sayso_status sayso_line_payload(const sayso_runtime *runtime,
                                 size_t *count);
 
 // The same in the database of this name. Null means any.
+SAYSO_API
 sayso_status sayso_line_payload_in(const sayso_runtime *runtime,
                                    const char *database,
                                    uint64_t line_id,
@@ -1460,6 +1636,7 @@ sayso_status sayso_line_payload_in(const sayso_runtime *runtime,
                                    size_t *count);
 
 // Lists the id of every mounted line, so that audio can be fetched ahead.
+SAYSO_API
 sayso_status sayso_line_list(const sayso_runtime *runtime,
                              uint64_t *line_ids,
                              size_t capacity,
@@ -1475,14 +1652,17 @@ sayso_status sayso_line_list(const sayso_runtime *runtime,
 // A line that would be one too many takes the voice of the weakest that is counted, if it has a
 // higher priority, or the same and is nearer to a listener: one with a limit around it. Otherwise
 // it waits if it may, or is dropped, and spends nothing. Lowering a limit cuts no line off.
+SAYSO_API
 sayso_status sayso_voices_limit(sayso_runtime *runtime, uint32_t limit);
 
 // The same for the lines that answer one concept.
+SAYSO_API
 sayso_status sayso_voices_limit_concept(sayso_runtime *runtime,
                                         sayso_word concept_id,
                                         uint32_t limit);
 
 // The same for the lines that a listener speaks or hears. It goes when the listener is removed.
+SAYSO_API
 sayso_status sayso_voices_limit_around(sayso_runtime *runtime,
                                        sayso_speaker listener,
                                        uint32_t limit);
@@ -1492,6 +1672,7 @@ sayso_status sayso_voices_limit_around(sayso_runtime *runtime,
 // it, a concept that it may answer, and other facts that will hold, such as a voice type.
 //
 // It takes time for each rule. Allocates a bit for each line, if more are mounted than before.
+SAYSO_API
 sayso_status sayso_line_find(sayso_runtime *runtime,
                              sayso_mount mount,
                              sayso_word speaker_name,
@@ -1505,6 +1686,7 @@ sayso_status sayso_line_find(sayso_runtime *runtime,
 // The same for the lines that may come of one in progress: the rest of its beat, and the answers
 // to its followups and stimuli. The ticket may also be that of the cue last polled, whose line is
 // already over or is a server's. Allocates likewise.
+SAYSO_API
 sayso_status sayso_line_find_after(sayso_runtime *runtime,
                                    sayso_ticket ticket,
                                    uint64_t *line_ids,
@@ -1524,6 +1706,7 @@ typedef struct sayso_received {
 // Writes a message of the cue that `sayso_poll` last gave, as a list of bytes: about 50. The game
 // carries it to its clients, in order. `listener` may be 0. If it is the speaker whom a client
 // plays, the message also says what that one calls the cue's speaker.
+SAYSO_API
 sayso_status sayso_message_of_cue(const sayso_runtime *runtime,
                                   sayso_speaker listener,
                                   void *bytes,
@@ -1532,6 +1715,7 @@ sayso_status sayso_message_of_cue(const sayso_runtime *runtime,
 
 // Writes a message for a client that joins late: which builds are mounted, and a cue for each line
 // in progress. For a `listener`, those are the lines that it speaks or hears. Poll first.
+SAYSO_API
 sayso_status sayso_message_of_lines_in_progress(const sayso_runtime *runtime,
                                                 sayso_speaker listener,
                                                 void *bytes,
@@ -1542,6 +1726,7 @@ sayso_status sayso_message_of_lines_in_progress(const sayso_runtime *runtime,
 // runtime needs the databases, and no speakers or facts. If the message is damaged, newer or too
 // much for `cues`, none is queued. A line that is not mounted here is not started. `received` may
 // be null.
+SAYSO_API
 sayso_status sayso_message_receive(sayso_runtime *runtime,
                                    const void *bytes,
                                    size_t length,
@@ -1582,25 +1767,31 @@ typedef struct sayso_voice {
 // Validates a .saylang file's bytes and uses them in place, at any alignment. Any thread may do
 // it. `flags` is 0 or `SAYSO_OPEN_COPY`, without which the bytes must stay unchanged until the
 // pack is closed, unmounted or replaced.
+SAYSO_API
 sayso_status sayso_pack_open(const void *bytes,
                              size_t length,
                              uint32_t flags,
                              struct sayso_pack **pack);
 
 // Frees a pack that was not mounted. Null does nothing.
+SAYSO_API
 void sayso_pack_close(struct sayso_pack *pack);
 
 // Creates a set of languages, with no packs. Allocates.
+SAYSO_API
 sayso_status sayso_languages_create(struct sayso_languages **languages);
 
 // Frees it, and its packs. Null does nothing.
+SAYSO_API
 void sayso_languages_destroy(struct sayso_languages *languages);
 
 // Adds a pack, in place of any for the same database and language. It takes the pack, even if it
 // fails. Allocates.
+SAYSO_API
 sayso_status sayso_languages_mount(struct sayso_languages *languages, struct sayso_pack *pack);
 
 // Frees the packs of the database of this name, of a language, or of both. Null stands for any.
+SAYSO_API
 sayso_status sayso_languages_unmount(struct sayso_languages *languages,
                                      const char *database,
                                      const char *language);
@@ -1608,9 +1799,11 @@ sayso_status sayso_languages_unmount(struct sayso_languages *languages,
 // Chooses the language of texts, at any time. `tags` is a list in order of preference, such as
 // "fr-CA" or "gl, es". Each tag falls back on its shorter forms, and the last on the source, so
 // "" is the source. Allocates.
+SAYSO_API
 sayso_status sayso_languages_set_subtitles(struct sayso_languages *languages, const char *tags);
 
 // Chooses the language of `sayso_cue_voice`, in the same way. Allocates.
+SAYSO_API
 sayso_status sayso_languages_set_voice(struct sayso_languages *languages, const char *tags);
 
 // Writes a cue's subtitle, or gives `SAYSO_NONE` if its line is not mounted. `listener`, or 0, is
@@ -1621,6 +1814,7 @@ sayso_status sayso_languages_set_voice(struct sayso_languages *languages, const 
 //
 // Of a cue that is neither the last one polled nor still in progress, only `line_id` is read, so
 // a client may fill in no more than that. The text then sees no payload and no speaker.
+SAYSO_API
 sayso_status sayso_cue_subtitle(const sayso_runtime *runtime,
                                 const struct sayso_languages *languages,
                                 const sayso_cue *cue,
@@ -1631,6 +1825,7 @@ sayso_status sayso_cue_subtitle(const sayso_runtime *runtime,
 
 // Says what to play for a cue, on the same terms. `SAYSO_NONE` means the source's recording.
 // `audio` gets the file or event that the translation names, or "" to go by the line's payload.
+SAYSO_API
 sayso_status sayso_cue_voice(const sayso_runtime *runtime,
                              const struct sayso_languages *languages,
                              const sayso_cue *cue,
@@ -1644,6 +1839,7 @@ sayso_status sayso_cue_voice(const sayso_runtime *runtime,
 // `SAYSO_NONE`. `kind` is a `SAYSO_STRING_` constant, and says what `name` is. `source` is the title
 // or text that the story gives, so that an older pack's translation of other words is passed over.
 // For a name it is ignored, and may be NULL.
+SAYSO_API
 sayso_status sayso_languages_string(const sayso_runtime *runtime,
                                     const struct sayso_languages *languages,
                                     uint32_t kind,
@@ -1676,6 +1872,7 @@ typedef void (*sayso_sink_fn)(void *user, const void *bytes, size_t length);
 
 // Gives all state: speakers, facts, memory, what is spent, lines in progress, what is pending,
 // cues not yet polled, the clock and the random generator. The databases are not in it. Allocates.
+SAYSO_API
 sayso_status sayso_save(const sayso_runtime *runtime, sayso_buffer *save);
 
 // Replaces all state with a save's. Mount the databases first. A save that is damaged, or too big
@@ -1685,6 +1882,7 @@ sayso_status sayso_save(const sayso_runtime *runtime, sayso_buffer *save);
 // A speaker who is both here and in the save keeps its handle. `lost`, unless null, gets a line of
 // text for each of the save's databases that is not mounted, and for each of its rules and lines
 // that has gone, saying so if that is only because its database has.
+SAYSO_API
 sayso_status sayso_load(sayso_runtime *runtime,
                         const void *bytes,
                         size_t length,
@@ -1692,20 +1890,24 @@ sayso_status sayso_load(sayso_runtime *runtime,
 
 // Copies what `sayso_save` holds, which is all that the game has to wait for. `leave_out` is 0 or
 // `SAYSO_SAVE_` bits. The snapshot keeps open the databases that are mounted. Allocates.
+SAYSO_API
 sayso_status sayso_snapshot_create(const sayso_runtime *runtime,
                                    uint32_t leave_out,
                                    struct sayso_snapshot **snapshot);
 
 // Gives the bytes of a save for `sayso_load`. It may be called on any thread, whatever the runtime
 // is doing, and after that is destroyed. Allocates.
+SAYSO_API
 sayso_status sayso_snapshot_encode(const struct sayso_snapshot *snapshot, sayso_buffer *save);
 
 // Frees a snapshot, on any thread. Null does nothing.
+SAYSO_API
 void sayso_snapshot_destroy(struct sayso_snapshot *snapshot);
 
 // Gives one speaker alone: its id, name, place, position, facts and memory, all that it has spent,
 // and what it and others call each other. Keep the bytes, and then remove it, so that a world needs
 // room only for those who are present. `leave_out` is 0 or `SAYSO_SAVE_` bits. Allocates.
+SAYSO_API
 sayso_status sayso_speaker_save(const sayso_runtime *runtime,
                                 sayso_speaker speaker,
                                 uint32_t leave_out,
@@ -1713,15 +1915,18 @@ sayso_status sayso_speaker_save(const sayso_runtime *runtime,
 
 // Adds the speaker that `sayso_speaker_save` saved, with a new handle. Its cooldowns and memory have
 // gone on expiring by the runtime's clock. Allocates.
+SAYSO_API
 sayso_status sayso_speaker_load(sayso_runtime *runtime,
                                 const void *bytes,
                                 size_t length,
                                 sayso_speaker *speaker);
 
 // Gives a region's facts alone, to keep while it is unmounted. Allocates.
+SAYSO_API
 sayso_status sayso_region_save(const sayso_runtime *runtime, sayso_mount mount, sayso_buffer *save);
 
 // Replaces a region's facts with those from `sayso_region_save`. Allocates.
+SAYSO_API
 sayso_status sayso_region_load(sayso_runtime *runtime,
                                sayso_mount mount,
                                const void *bytes,
@@ -1730,6 +1935,7 @@ sayso_status sayso_region_load(sayso_runtime *runtime,
 // Starts a log of the state as it is and every call from now on, for `sayso replay`. `sink` gets
 // each call's bytes as the call ends, and should append them to a file. A log that is cut short
 // anywhere replays up to the cut. While recording, every call may allocate.
+SAYSO_API
 sayso_status sayso_recording_start(sayso_runtime *runtime, sayso_sink_fn sink, void *user);
 
 // Starts a log that keeps only the latest calls, for a crash report, in one buffer of `size` bytes.
@@ -1738,11 +1944,13 @@ sayso_status sayso_recording_start(sayso_runtime *runtime, sayso_sink_fn sink, v
 //
 // `SAYSO_ERROR_SHORT_BUFFER` means that `size` is less than three times that of a save. Each time
 // that half of it fills, the call that filled it takes a save. While recording, every call may allocate.
+SAYSO_API
 sayso_status sayso_recording_start_latest(sayso_runtime *runtime,
                                           uint32_t size,
                                           const void **log);
 
 // Ends the log. Its sink is not called again, or its buffer is freed.
+SAYSO_API
 sayso_status sayso_recording_stop(sayso_runtime *runtime);
 
 // ==== Explanations and fact dumps, as text for an in-game console ====
@@ -1750,6 +1958,7 @@ sayso_status sayso_recording_stop(sayso_runtime *runtime);
 // Says why raising `request` next would get the answer that it would: the winner, the other
 // matches, up to `misses` of the nearest misses, and the facts. Unless `rule` is null, it says
 // instead how the rules of that name fare, or gives `SAYSO_NONE` if there are none. Allocates.
+SAYSO_API
 sayso_status sayso_request_explain(const sayso_runtime *runtime,
                                    const sayso_request *request,
                                    const char *rule,
@@ -1757,6 +1966,7 @@ sayso_status sayso_request_explain(const sayso_runtime *runtime,
                                    sayso_buffer *text);
 
 // As `sayso_request_explain`, for a bare match.
+SAYSO_API
 sayso_status sayso_query_explain(const sayso_runtime *runtime,
                                  const sayso_query *query,
                                  const char *rule,
@@ -1764,6 +1974,7 @@ sayso_status sayso_query_explain(const sayso_runtime *runtime,
                                  sayso_buffer *text);
 
 // As `sayso_request_explain`, inside `sayso_host.trace`.
+SAYSO_API
 sayso_status sayso_moment_explain(const sayso_moment *moment,
                                   const char *rule,
                                   size_t misses,
@@ -1771,15 +1982,18 @@ sayso_status sayso_moment_explain(const sayso_moment *moment,
 
 // Gives a line for every fact of every layer, with where it came from. A query with only a speaker
 // dumps all that the speaker knows. Allocates.
+SAYSO_API
 sayso_status sayso_query_dump_facts(const sayso_runtime *runtime,
                                     const sayso_query *query,
                                     sayso_buffer *text);
 
 // As `sayso_query_dump_facts`, inside a callback.
+SAYSO_API
 sayso_status sayso_moment_dump_facts(const sayso_moment *moment, sayso_buffer *text);
 
 // Gives a line for each thing that a mounted database took from a base that is now different. These
 // are the notices that mounting gives. Allocates.
+SAYSO_API
 sayso_status sayso_runtime_mount_notices(const sayso_runtime *runtime, sayso_buffer *text);
 
 // ==== Why a rule or a line did not play, from a log ====
@@ -1807,6 +2021,7 @@ typedef struct sayso_reason {
 // cut off before it could ask again. `databases` are those that the log mounts. It touches no
 // runtime, so any thread may call it. Gives `SAYSO_NONE` if there is no such rule or line, and
 // `SAYSO_ERROR_UNSUPPORTED` in the console flavour. Allocates.
+SAYSO_API
 sayso_status sayso_log_why(const void *log,
                            size_t length,
                            sayso_database *const *databases,
@@ -1815,14 +2030,17 @@ sayso_status sayso_log_why(const void *log,
                            struct sayso_why **why);
 
 // Gives the answer as a play file's `why` prints it. The text lasts as long as the answer.
+SAYSO_API
 sayso_status sayso_why_text(const struct sayso_why *why, const char **text);
 
 // Gives the answer's reasons by `index`, from 0, and `SAYSO_NONE` after the last.
+SAYSO_API
 sayso_status sayso_why_reason(const struct sayso_why *why,
                               size_t index,
                               struct sayso_reason *reason);
 
 // Frees an answer. Null does nothing.
+SAYSO_API
 void sayso_why_destroy(struct sayso_why *why);
 
 // ==== Writing a text into the caller's buffer ====
@@ -1911,12 +2129,14 @@ typedef struct sayso_compile_options {
 
 // Compiles a script or spreadsheet, and all that it includes, on any thread. `options` may be
 // null. Needs `SAYSO_FEATURE_COMPILER`. The first use keeps about 100 bytes for good.
+SAYSO_API
 sayso_status sayso_compile_file(const char *path,
                                 const struct sayso_compile_options *options,
                                 sayso_database **database);
 
 // As `sayso_compile_file`, from `length` bytes in memory. The ending of `file_name` gives the
 // language. Includes can read only from `include_dirs`.
+SAYSO_API
 sayso_status sayso_compile_text(const char *file_name,
                                 const char *source,
                                 size_t length,
@@ -2006,6 +2226,7 @@ typedef struct sayso_quest {
 // A load also starts the story, if the save has one. But until a runtime's first story call, the
 // console flavour only keeps that story for the next save, and `lost` leaves it out. That first
 // call, whichever it is, finishes the load: it allocates and changes the runtime.
+SAYSO_API
 sayso_status sayso_story_sync(sayso_runtime *runtime);
 
 // Shows every quest something that has happened. `speaker` is who did it, or 0. Changes are
@@ -2013,6 +2234,7 @@ sayso_status sayso_story_sync(sayso_runtime *runtime);
 // hear it, or with 0 of everyone. Rules see `speaker` as `quest.causedBy`.
 //
 // If a capacity runs out for a write or a line, the quests still change, and that error is given.
+SAYSO_API
 sayso_status sayso_story_event(sayso_runtime *runtime,
                                sayso_word concept_id,
                                const sayso_fact *facts,
@@ -2022,32 +2244,38 @@ sayso_status sayso_story_event(sayso_runtime *runtime,
 // Brings the director up to the runtime's clock. Call it after each `sayso_advance`, and then carry
 // out `sayso_director_spawns`, whatever the status. If there is no memory to catch up with a mount,
 // the director still goes on, and the next call tries again.
+SAYSO_API
 sayso_status sayso_story_update(sayso_runtime *runtime);
 
 // Lists what the last event, update or sync changed in the quests, in order.
+SAYSO_API
 sayso_status sayso_story_changes(const sayso_runtime *runtime,
                                  struct sayso_point *changes,
                                  size_t capacity,
                                  size_t *count);
 
 // Lists the journal entries of the mounted quests, oldest first.
+SAYSO_API
 sayso_status sayso_story_journal(const sayso_runtime *runtime,
                                  struct sayso_journal_entry *entries,
                                  size_t capacity,
                                  size_t *count);
 
 // Lists the mounted quests, subquests included.
+SAYSO_API
 sayso_status sayso_quest_list(const sayso_runtime *runtime,
                               struct sayso_quest *quests,
                               size_t capacity,
                               size_t *count);
 
 // Gives the mounted quest of this name, or `SAYSO_NONE`.
+SAYSO_API
 sayso_status sayso_quest_find(const sayso_runtime *runtime,
                               const char *name,
                               struct sayso_quest *quest);
 
 // Lists a quest's points, each later than those it is after; or gives `SAYSO_NONE`.
+SAYSO_API
 sayso_status sayso_quest_points(const sayso_runtime *runtime,
                                 const char *name,
                                 struct sayso_point *points,
@@ -2055,6 +2283,7 @@ sayso_status sayso_quest_points(const sayso_runtime *runtime,
                                 size_t *count);
 
 // Says what a quest is waiting for, as lines of text; or gives `SAYSO_NONE`. Allocates.
+SAYSO_API
 sayso_status sayso_quest_explain(const sayso_runtime *runtime,
                                  const char *name,
                                  sayso_buffer *explanation);
@@ -2222,6 +2451,7 @@ typedef struct sayso_director_info {
 
 // Starts pacing a level, in place of any before it. `players` is the game's ids for the team, who
 // begin in the level's start. The level is copied, and is in every save. Allocates.
+SAYSO_API
 sayso_status sayso_director_start(sayso_runtime *runtime,
                                   const struct sayso_level *level,
                                   const uint64_t *players,
@@ -2229,9 +2459,11 @@ sayso_status sayso_director_start(sayso_runtime *runtime,
                                   uint64_t seed);
 
 // Stops pacing, and removes the director's facts.
+SAYSO_API
 sayso_status sayso_director_stop(sayso_runtime *runtime);
 
 // Tells the director about a player. `area` and `amount` are read only where `report` says so.
+SAYSO_API
 sayso_status sayso_director_report(sayso_runtime *runtime,
                                    uint64_t player,
                                    sayso_player_report report,
@@ -2240,6 +2472,7 @@ sayso_status sayso_director_report(sayso_runtime *runtime,
 
 // Says that `count` enemies are dead or otherwise gone, though no despawn asked for it. `role`,
 // `kind` and `area` are those of their `sayso_spawn`.
+SAYSO_API
 sayso_status sayso_director_report_gone(sayso_runtime *runtime,
                                         sayso_role role,
                                         sayso_word kind,
@@ -2247,29 +2480,35 @@ sayso_status sayso_director_report_gone(sayso_runtime *runtime,
                                         uint32_t count);
 
 // Says which areas the team can see, until the next such call. No enemy appears in them.
+SAYSO_API
 sayso_status sayso_director_set_in_sight(sayso_runtime *runtime,
                                          const uint32_t *areas,
                                          size_t count);
 
 // Lists what the last `sayso_story_update` asks for, in order. The next update replaces the list.
+SAYSO_API
 sayso_status sayso_director_spawns(const sayso_runtime *runtime,
                                    struct sayso_spawn *spawns,
                                    size_t capacity,
                                    size_t *count);
 
 // Gives the phase, the intensity and the progress.
+SAYSO_API
 sayso_status sayso_director_describe(const sayso_runtime *runtime,
                                      struct sayso_director_info *info);
 
 // Gives one player's intensity, from 0 to 100; or `SAYSO_NONE` if the team has no such player.
+SAYSO_API
 sayso_status sayso_director_intensity(const sayso_runtime *runtime,
                                       uint64_t player,
                                       uint32_t *intensity);
 
 // Gives an area's flow distance: how far it is from the start, on foot.
+SAYSO_API
 sayso_status sayso_director_flow(const sayso_runtime *runtime, uint32_t area, float *flow);
 
 // Lists the ids of the areas around the team as of the last update, nearest first.
+SAYSO_API
 sayso_status sayso_director_active_areas(const sayso_runtime *runtime,
                                          uint32_t *areas,
                                          size_t capacity,
@@ -2409,21 +2648,27 @@ typedef struct sayso_action_class {
 
 // An action of the class called `name`, with a copy of `state`, which must be of the class's size.
 // Null and 0 give it zeros. It is checked when it is used.
+SAYSO_API
 struct sayso_action sayso_action_make(const char *name, const void *state, size_t state_size);
 
 // `SAYSO_ACTION_CONTINUE`.
+SAYSO_API
 struct sayso_transition sayso_action_continue(void);
 
 // `SAYSO_ACTION_CHANGE_TO`. The first 63 bytes of a reason are copied.
+SAYSO_API
 struct sayso_transition sayso_action_change_to(struct sayso_action next, const char *reason);
 
 // `SAYSO_ACTION_SUSPEND_FOR`.
+SAYSO_API
 struct sayso_transition sayso_action_suspend_for(struct sayso_action next, const char *reason);
 
 // `SAYSO_ACTION_DONE`.
+SAYSO_API
 struct sayso_transition sayso_action_done(const char *reason);
 
 // `SAYSO_ACTION_SUSTAIN`.
+SAYSO_API
 struct sayso_transition sayso_action_sustain(void);
 
 // ==== The action stack: actors. It needs `SAYSO_FEATURE_AGENTS` ====
@@ -2502,28 +2747,34 @@ typedef struct sayso_action_record {
 } sayso_action_record;
 
 // Fills in the default settings: 64 actors and 512 actions.
+SAYSO_API
 sayso_status sayso_actions_config_default(struct sayso_actions_config *config);
 
 // Gives the runtime an action stack, once. A null `config` gives the defaults. From then on saves,
 // loads and logs take it in; before, a save that has actions is refused. Like destroying the
 // runtime, a load replaces actions without ending them. Allocates.
+SAYSO_API
 sayso_status sayso_actions_start(sayso_runtime *runtime, const struct sayso_actions_config *config);
 
 // Adds a kind of action. Register them all before a load, which loses those that it does not know.
 // Allocates.
+SAYSO_API
 sayso_status sayso_action_register(sayso_runtime *runtime, const sayso_action_class *action_class);
 
 // Updates every actor that is not parked, in the order they were added. Call it after `sayso_advance`.
 //
 // A transition that makes no sense, or that there is no room for, is not made, and gives a notice.
 // The rest of the update happens, and an error is returned.
+SAYSO_API
 sayso_status sayso_actions_update(sayso_runtime *runtime);
 
 // Updates one actor, for a game that spreads them over frames.
+SAYSO_API
 sayso_status sayso_actor_update(sayso_runtime *runtime, sayso_speaker speaker);
 
 // Gives a speaker a behaviour, which runs beside its others. Its name takes 1 to 31 bytes. `first`
 // starts in the next update. A behaviour whose last action is done can be added again.
+SAYSO_API
 sayso_status sayso_actor_add(sayso_runtime *runtime,
                              sayso_speaker speaker,
                              const char *behaviour,
@@ -2532,28 +2783,33 @@ sayso_status sayso_actor_add(sayso_runtime *runtime,
 // Ends all of an actor's actions, and forgets it. The speaker stays. If the speaker is removed
 // instead, the next update does this. From inside an action, the ends come once the update, event
 // or query in hand is over, and the actor gets no other callback.
+SAYSO_API
 sayso_status sayso_actor_remove(sayso_runtime *runtime, sayso_speaker speaker);
 
 // Offers an event to each of the actor's behaviours: to the innermost child, then to the actions
 // that it has buried, then to its parent, until one responds. From inside an action, it arrives
 // once the update, event or query in hand is over.
+SAYSO_API
 sayso_status sayso_actor_send(sayso_runtime *runtime,
                               sayso_speaker speaker,
                               const sayso_action_event *event);
 
 // Asks the speaker's actions in that same order, one behaviour after another, and then the rules.
 // Actions that are in a callback are passed over. `SAYSO_NONE` if nobody answers.
+SAYSO_API
 sayso_status sayso_actor_ask(sayso_runtime *runtime,
                              const sayso_request *query,
                              struct sayso_query_answer *answer);
 
 // Asks only the rules: gives the `answer` field of the line that raising `query` would choose. That
 // is a number, yes, no, or a word that the game has named. Nothing is spoken or spent.
+SAYSO_API
 sayso_status sayso_rules_ask(sayso_runtime *runtime,
                              const sayso_request *query,
                              struct sayso_query_answer *answer);
 
 // Lists the actors, in the order of updates.
+SAYSO_API
 sayso_status sayso_actor_list(const sayso_runtime *runtime,
                               sayso_speaker *speakers,
                               size_t capacity,
@@ -2561,6 +2817,7 @@ sayso_status sayso_actor_list(const sayso_runtime *runtime,
 
 // Lists an actor's actions: each behaviour from its top down, with each action followed by its
 // child's stack.
+SAYSO_API
 sayso_status sayso_actor_stack(const sayso_runtime *runtime,
                                sayso_speaker speaker,
                                struct sayso_action_frame *frames,
@@ -2568,6 +2825,7 @@ sayso_status sayso_actor_stack(const sayso_runtime *runtime,
                                size_t *count);
 
 // Lists an actor's last transitions, oldest first.
+SAYSO_API
 sayso_status sayso_actor_history(const sayso_runtime *runtime,
                                  sayso_speaker speaker,
                                  struct sayso_action_record *records,
@@ -2700,19 +2958,23 @@ typedef struct sayso_stage_cue {
 
 // Gives the runtime a stage, once. A null `config` gives the defaults. From then on saves, loads and
 // logs take it in; before, a save that has a stage is refused. Allocates.
+SAYSO_API
 sayso_status sayso_stage_start(sayso_runtime *runtime,
                                const struct sayso_stage_config *config);
 
 // Brings every performance up to the runtime's clock. Call it after each `sayso_advance`, and then
 // poll. If the cues fill up, it gives `SAYSO_ERROR_FULL` and loses nothing: poll, and call it again.
 // Like each call that changes the stage, it allocates only to catch up with a mount.
+SAYSO_API
 sayso_status sayso_stage_update(sayso_runtime *runtime);
 
 // Takes the stage's oldest cue, or gives `SAYSO_NONE`.
+SAYSO_API
 sayso_status sayso_stage_poll(sayso_runtime *runtime, struct sayso_stage_cue *cue);
 
 // Lists the fields of an action's payload. A `{role}` is a value that holds its speaker. The cue must
 // be the last one polled, or its action still running.
+SAYSO_API
 sayso_status sayso_stage_cue_payload(const sayso_runtime *runtime,
                                      const struct sayso_stage_cue *cue,
                                      sayso_field *fields,
@@ -2721,18 +2983,22 @@ sayso_status sayso_stage_cue_payload(const sayso_runtime *runtime,
 
 // Reports that an action of the game's is over. A clip or a pause may be ended early this way. A
 // ticket whose action has ended is stale, and does no harm.
+SAYSO_API
 sayso_status sayso_stage_end_action(sayso_runtime *runtime, uint64_t ticket);
 
 // Takes a speaker out of its performance, if it is in one. One that is removed leaves by itself.
+SAYSO_API
 sayso_status sayso_stage_leave(sayso_runtime *runtime, sayso_speaker speaker);
 
 // Has the stage keep why it chose each behaviour, for `sayso_performance_explain`. That allocates at
 // each choice, so it starts off.
+SAYSO_API
 sayso_status sayso_stage_set_explaining(sayso_runtime *runtime,
                                         bool on);
 
 // Begins a strategy, with a speaker for each of its roles, in their order. A speaker takes part in
 // one performance at a time. `performance` may be null.
+SAYSO_API
 sayso_status sayso_performance_start(sayso_runtime *runtime,
                                      const char *strategy,
                                      const sayso_speaker *cast,
@@ -2741,6 +3007,7 @@ sayso_status sayso_performance_start(sayso_runtime *runtime,
 
 // Tells a performance of an event, whose facts the branch's specialisations see. `outcome` may be
 // null. It gets `SAYSO_STAGE_COMPLETE`, `SAYSO_STAGE_HELD`, or why the event was ignored.
+SAYSO_API
 sayso_status sayso_performance_event(sayso_runtime *runtime,
                                      sayso_performance performance,
                                      sayso_word concept_id,
@@ -2749,15 +3016,18 @@ sayso_status sayso_performance_event(sayso_runtime *runtime,
                                      uint32_t *outcome);
 
 // Ends a performance where it stands.
+SAYSO_API
 sayso_status sayso_performance_stop(sayso_runtime *runtime, sayso_performance performance);
 
 // Gives the performance that a speaker takes part in, or `SAYSO_NONE`.
+SAYSO_API
 sayso_status sayso_speaker_performance(const sayso_runtime *runtime,
                                        sayso_speaker speaker,
                                        sayso_performance *performance);
 
 // Gives the `nth` of the actions under way as the cue of its start, or `SAYSO_NONE`. After a load,
 // this tells the game what to play again.
+SAYSO_API
 sayso_status sayso_performance_action(const sayso_runtime *runtime,
                                       sayso_performance performance,
                                       size_t nth,
@@ -2765,6 +3035,7 @@ sayso_status sayso_performance_action(const sayso_runtime *runtime,
 
 // Says what each block and action is doing or waiting for, and then any choices that were kept, as
 // lines of text. Allocates.
+SAYSO_API
 sayso_status sayso_performance_explain(const sayso_runtime *runtime,
                                        sayso_performance performance,
                                        sayso_buffer *explanation);
@@ -2777,44 +3048,39 @@ sayso_status sayso_performance_explain(const sayso_runtime *runtime,
 // Zeroes a struct that starts with `size`, and sets that: `sayso_cue cue; SAYSO_INIT(cue);`
 #define SAYSO_INIT(variable) (memset(&(variable), 0, sizeof(variable)), (variable).size = sizeof(variable))
 
+#ifndef SAYSO_NO_INLINE
+
 #ifdef __cplusplus
 #define SAYSO_LOW_HALF(bits) static_cast<uint32_t>(bits)
 #else
 #define SAYSO_LOW_HALF(bits) ((uint32_t)(bits))
 #endif
 
-// A fact that holds a number. NaN makes it missing.
 static inline sayso_fact sayso_fact_number(sayso_key key, float number) {
     sayso_fact fact = {key, {0, 0}};
     memcpy(&fact.value.bits, &number, sizeof number);
     return fact;
 }
 
-// A fact with no value. In a query, it leaves the key to the layers below.
 static inline sayso_fact sayso_fact_missing(sayso_key key) {
     sayso_fact fact = {key, {0, 0x7FC00000U}};
     return fact;
 }
 
-// A fact that holds a word. Word 0 makes it missing.
 static inline sayso_fact sayso_fact_word(sayso_key key, sayso_word word) {
     sayso_fact fact = {key, {word, 0}};
     return word != 0 ? fact : sayso_fact_missing(key);
 }
 
-// A fact that is tested as the speaker's name, and by which followups find that very speaker.
-// Speaker 0 makes it missing.
 static inline sayso_fact sayso_fact_speaker(sayso_key key, sayso_speaker speaker) {
     sayso_fact fact = {key, {SAYSO_LOW_HALF(speaker), SAYSO_LOW_HALF(speaker >> 32)}};
     return speaker != 0 ? fact : sayso_fact_missing(key);
 }
 
-// Whether a value is missing.
 static inline bool sayso_value_is_missing(sayso_value value) {
     return value.word == 0 && (value.bits & 0x7FFFFFFFU) > 0x7F800000U;
 }
 
-// The number that a value holds, or `otherwise`.
 static inline float sayso_value_number(sayso_value value, float otherwise) {
     if (value.word == 0 && !sayso_value_is_missing(value)) {
         memcpy(&otherwise, &value.bits, sizeof otherwise);
@@ -2822,31 +3088,29 @@ static inline float sayso_value_number(sayso_value value, float otherwise) {
     return otherwise;
 }
 
-// The speaker that a value holds, or 0.
 static inline sayso_speaker sayso_value_speaker(sayso_value value) {
     sayso_speaker high = value.bits;
     return value.word != 0 && high != 0 ? high << 32 | value.word : 0;
 }
 
-// The world, as an owner of facts and memory.
 static inline sayso_owner sayso_of_world(void) {
     sayso_owner owner = {SAYSO_OWNER_WORLD, 0};
     return owner;
 }
 
-// A speaker, as an owner of facts and memory.
 static inline sayso_owner sayso_of_speaker(sayso_speaker speaker) {
     sayso_owner owner = {SAYSO_OWNER_SPEAKER, speaker};
     return owner;
 }
 
-// A mounted database, as an owner of facts.
 static inline sayso_owner sayso_of_region(sayso_mount mount) {
     sayso_owner owner = {SAYSO_OWNER_REGION, mount};
     return owner;
 }
 
 #undef SAYSO_LOW_HALF
+
+#endif // SAYSO_NO_INLINE
 
 #ifdef __cplusplus
 }

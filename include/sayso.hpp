@@ -304,7 +304,9 @@ class Runtime : public detail::Owner<sayso_runtime> {
         return status != SAYSO_OK ? status : sayso_runtime_create(&config, out());
     }
     SAYSO_CHECKED Result<sayso_usage> usage(sayso_capacity capacity) const noexcept {
-        return value_of<sayso_usage>(sayso_runtime_usage, *this, capacity);
+        auto usage = make<sayso_usage>();
+        const sayso_status status = sayso_runtime_usage(*this, capacity, &usage);
+        return {status, usage};
     }
 
     SAYSO_CHECKED Result<Mount> mount(const sayso_database *database) noexcept {

@@ -38,6 +38,10 @@
 // LISTS
 //   A function that lists takes an array, its capacity, and a place for the count. If the array is
 //   too short it gives SAYSO_ERROR_SHORT_BUFFER and the count needed. Null and 0 ask for the count.
+//
+// LINKING
+//   Define SAYSO_DLL to use the shared library on Windows; CMake's sayso::shared does. The helpers
+//   that end this header are inline, unless SAYSO_NO_INLINE is defined. The library exports them too.
 
 #ifndef SAYSO_H
 #define SAYSO_H
@@ -46,6 +50,20 @@
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
+
+#ifndef SAYSO_API
+#if defined(SAYSO_DLL) && defined(_WIN32)
+#define SAYSO_API __declspec(dllimport)
+#else
+#define SAYSO_API
+#endif
+#endif
+
+#ifdef SAYSO_NO_INLINE
+#define SAYSO_INLINE SAYSO_API
+#else
+#define SAYSO_INLINE static inline
+#endif
 
 #ifdef __cplusplus
 extern "C" {

@@ -1,14 +1,20 @@
 //! What wraps every export: a status for each fault, a stop to unwinding, and the runtime's borrow.
 
+use crate::hooks::{Message, log};
 use crate::pointers::required;
 use crate::status::Fault;
 use crate::{SAYSO_NONE, SAYSO_OK, sayso_runtime, sayso_status};
 use core::any::type_name;
 use core::mem::ManuallyDrop;
 use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use sayso::Runtime;
+use sayso::{Error, Runtime};
 
-pub(crate) type Outcome<T = ()> = Result<T, Fault>;
+pub(crate) use crate::status::Outcome;
+
+#[cfg(feature = "std")]
+std::thread_local! {
+    pub(crate) static LAST_ERROR: core::cell::Cell<Message> = const { core::cell::Cell::new(Message::EMPTY) };
+}
 
 /// Runs the body of an export that needs no runtime.
 #[inline(always)]
@@ -79,6 +85,34 @@ fn finish(
         .unwrap_or_else(|panic| report_panic(closure, panic));
     #[cfg(not(feature = "std"))]
     run()
+}
+
+impl Fault {
+    /// Tells the log and `sayso_last_error`, without allocating. `path` has the export's name in it.
+    /// It frees what the fault holds, which spares every export the code to copy and drop one.
+    #[cold]
+    #[inline(never)]
+    fn report(&mut self, path: &str, runtime: *const sayso_runtime) -> sayso_status {
+        let fault = core::mem::replace(self, Self::NONE);
+        let status = fault.status();
+        if status < 0 {
+            let export = path.rsplit(':').find(|part| part.starts_with("sayso_"));
+            let export = export.unwrap_or("sayso");
+            let message = match fault {
+                Self::Runtime(Error::Full(capacity)) if !runtime.is_null() => {
+                    // SAFETY: only a call that could borrow the runtime finds it full, and that call
+                    // has ended its borrow and has yet to return.
+                    let needed = unsafe { &*(*runtime).inner.get() }.needed(capacity);
+                    Message::new(format_args!("{export}: {fault} ({needed} are needed)"))
+                }
+                _ => Message::new(format_args!("{export}: {fault}")),
+            };
+            #[cfg(feature = "std")]
+            LAST_ERROR.set(message);
+            log(crate::SAYSO_LOG_ERROR, &message);
+        }
+        status
+    }
 }
 
 #[cfg(feature = "std")]

@@ -1,14 +1,10 @@
 //! The process-wide hooks for allocation, logging, fatal errors and profiling.
 
-use crate::guard::call;
-use crate::pointers::growable;
-use crate::sayso_status;
-use crate::status::Fault;
-use core::alloc::{GlobalAlloc, Layout};
+use crate::status::{Fault, Outcome};
 use core::cell::UnsafeCell;
 use core::ffi::{CStr, c_char, c_void};
 use core::fmt::{self, Write};
-use core::sync::atomic::{AtomicU8, Ordering};
+use core::sync::atomic::{AtomicUsize, Ordering};
 
 /// A `SAYSO_LOG_` constant.
 pub type sayso_log_level = u32;
@@ -29,7 +25,8 @@ pub struct sayso_hooks {
     /// Passed to each hook.
     pub user: *mut c_void,
     /// Gives all the library's memory, or null. `alignment` is a power of two. The console flavour
-    /// has no other allocator.
+    /// has no other allocator. The compiler takes its hash seeds, which outlast any hooks, from the
+    /// system.
     pub allocate: Option<
         unsafe extern "C" fn(user: *mut c_void, size: usize, alignment: usize) -> *mut c_void,
     >,
@@ -51,118 +48,79 @@ pub struct sayso_hooks {
     pub end_zone: Option<unsafe extern "C" fn(user: *mut c_void, name: *const c_char)>,
 }
 
-/// Written once, before `state` becomes `SET`.
+/// The hooks, and a count of what relies on them: blocks of memory, and calls of a hook.
 struct Installed {
-    state: AtomicU8,
+    holds: AtomicUsize,
     hooks: UnsafeCell<Option<sayso_hooks>>,
 }
 
-// SAFETY: one thread wins the right to write `hooks`, and none reads them until it has.
+// SAFETY: `hooks` is read only under a hold, and written only while there can be none.
 unsafe impl Sync for Installed {}
 
-impl Installed {
-    const OPEN: u8 = 0;
-    const SETTING: u8 = 1;
-    const SET: u8 = 2;
-    /// The system allocator has given a block, so no other may take over.
-    const TOO_LATE: u8 = 3;
+static INSTALLED: Installed =
+    Installed { holds: AtomicUsize::new(0), hooks: UnsafeCell::new(None) };
 
-    fn get(&self) -> Option<&sayso_hooks> {
-        let is_set = self.state.load(Ordering::Acquire) == Self::SET;
-        // SAFETY: they are never written once set.
-        if is_set { unsafe { (*self.hooks.get()).as_ref() } } else { None }
-    }
+/// Set in `holds` while the hooks are written.
+const REPLACING: usize = 1 << (usize::BITS - 1);
 
-    fn claim(&self, state: u8) -> Result<u8, u8> {
-        self.state.compare_exchange(Self::OPEN, state, Ordering::Acquire, Ordering::Acquire)
-    }
+/// Keeps the hooks from being replaced.
+pub(crate) struct Hold(());
 
-    /// The hooks, after which they cannot change.
-    fn settle(&self) -> Option<&sayso_hooks> {
-        if cfg!(feature = "std") && self.state.load(Ordering::Relaxed) < Self::SET {
-            while self.claim(Self::TOO_LATE) == Err(Self::SETTING) {
-                core::hint::spin_loop();
-            }
+impl Hold {
+    #[inline(never)]
+    pub fn new() -> Self {
+        let mut holds = INSTALLED.holds.fetch_add(1, Ordering::Acquire);
+        while holds & REPLACING != 0 {
+            core::hint::spin_loop();
+            holds = INSTALLED.holds.load(Ordering::Acquire);
         }
-        self.get()
+        Self(())
+    }
+
+    /// # Safety
+    /// It takes the place of one that was forgotten.
+    pub unsafe fn resume() -> Self {
+        Self(())
+    }
+
+    pub fn hooks(&self) -> Option<&sayso_hooks> {
+        // SAFETY: they are not written while this is counted.
+        unsafe { (*INSTALLED.hooks.get()).as_ref() }
     }
 }
 
-static INSTALLED: Installed =
-    Installed { state: AtomicU8::new(Installed::OPEN), hooks: UnsafeCell::new(None) };
+impl Drop for Hold {
+    fn drop(&mut self) {
+        INSTALLED.holds.fetch_sub(1, Ordering::Release);
+    }
+}
 
-/// Sets the hooks for the whole process: once, before anything is opened or created.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn sayso_set_hooks(hooks: *const sayso_hooks) -> sayso_status {
-    call(|| {
-        let hooks = growable(hooks)?;
-        if hooks.allocate.is_some() != hooks.deallocate.is_some() {
-            return Err(Fault::invalid("allocate and deallocate come as a pair"));
-        }
-        if hooks.begin_zone.is_some() != hooks.end_zone.is_some() {
-            return Err(Fault::invalid("begin_zone and end_zone come as a pair"));
-        }
-        if !cfg!(feature = "std") && (hooks.allocate.is_none() || hooks.fatal.is_none()) {
-            return Err(Fault::invalid("the console flavour needs allocate, deallocate and fatal"));
-        }
-        INSTALLED.claim(Installed::SETTING).map_err(|_| {
-            Fault::invalid("hooks are set once, before anything is opened or created")
-        })?;
-        // SAFETY: this thread won the claim, and none reads them before `SET`.
-        unsafe { *INSTALLED.hooks.get() = Some(hooks) };
-        INSTALLED.state.store(Installed::SET, Ordering::Release);
-        Ok(())
-    })
+pub(crate) fn install(hooks: Option<sayso_hooks>) -> Outcome {
+    let claim =
+        INSTALLED.holds.compare_exchange(0, REPLACING, Ordering::Acquire, Ordering::Relaxed);
+    claim.map_err(|_| {
+        Fault::invalid("hooks cannot change until everything is closed, destroyed and freed")
+    })?;
+    // SAFETY: there was no hold, and a new one waits for the next line.
+    unsafe { *INSTALLED.hooks.get() = hooks };
+    INSTALLED.holds.fetch_sub(REPLACING, Ordering::Release);
+    Ok(())
 }
 
 /// Refuses to start on work that allocates, while there is nothing to allocate with.
-pub(crate) fn check_allocator() -> Result<(), Fault> {
-    let has_allocator = cfg!(feature = "std") || INSTALLED.get().is_some();
+pub(crate) fn check_allocator() -> Outcome {
+    let has_allocator = cfg!(feature = "std") || Hold::new().hooks().is_some();
     if has_allocator { Ok(()) } else { Err(Fault::invalid("call sayso_set_hooks first")) }
 }
 
-/// The global allocator of the C libraries: the game's hooks, or else the system's.
-pub struct HookedAllocator;
-
-// SAFETY: the choice of allocator is settled before the first block, and the header asks of the
-// hooks what this trait does.
-unsafe impl GlobalAlloc for HookedAllocator {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        match INSTALLED.settle() {
-            Some(&sayso_hooks { allocate: Some(allocate), user, .. }) => {
-                // SAFETY: the game gave this function for this use.
-                unsafe { allocate(user, layout.size(), layout.align()) }.cast()
-            }
-            #[cfg(feature = "std")]
-            // SAFETY: the caller owes it the same layout.
-            _ => unsafe { std::alloc::System.alloc(layout) },
-            #[cfg(not(feature = "std"))]
-            _ => core::ptr::null_mut(),
-        }
-    }
-
-    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        if let Some(&sayso_hooks { deallocate: Some(deallocate), user, .. }) = INSTALLED.get() {
-            // SAFETY: with hooks set, every block came from `allocate`.
-            unsafe { deallocate(user, block.cast(), layout.size(), layout.align()) };
-        } else {
-            #[cfg(feature = "std")]
-            // SAFETY: with none, every block came from the system.
-            unsafe {
-                std::alloc::System.dealloc(block, layout)
-            };
-        }
-    }
-}
-
 pub(crate) fn has_profiler() -> bool {
-    INSTALLED.get().is_some_and(|hooks| hooks.begin_zone.is_some())
+    Hold::new().hooks().is_some_and(|hooks| hooks.begin_zone.is_some())
 }
 
 /// Opens or closes a zone.
 pub(crate) fn zone(name: &'static CStr, opens: bool) {
     if let Some(&sayso_hooks { begin_zone: Some(begin), end_zone: Some(end), user, .. }) =
-        INSTALLED.get()
+        Hold::new().hooks()
     {
         // SAFETY: the game gave these functions for this use.
         unsafe { (if opens { begin } else { end })(user, name.as_ptr()) };
@@ -170,11 +128,11 @@ pub(crate) fn zone(name: &'static CStr, opens: bool) {
 }
 
 pub(crate) fn has_log() -> bool {
-    INSTALLED.get().is_some_and(|hooks| hooks.log.is_some())
+    Hold::new().hooks().is_some_and(|hooks| hooks.log.is_some())
 }
 
 pub(crate) fn log(level: sayso_log_level, message: &Message) {
-    if let Some(&sayso_hooks { log: Some(log), user, .. }) = INSTALLED.get() {
+    if let Some(&sayso_hooks { log: Some(log), user, .. }) = Hold::new().hooks() {
         // SAFETY: the game gave this function for this use.
         unsafe { log(user, level, message.as_ptr()) };
     }
@@ -182,7 +140,7 @@ pub(crate) fn log(level: sayso_log_level, message: &Message) {
 
 /// Calls the fatal hook, if there is one.
 pub fn report_fatal(why: fmt::Arguments<'_>) {
-    if let Some(&sayso_hooks { fatal: Some(fatal), user, .. }) = INSTALLED.get() {
+    if let Some(&sayso_hooks { fatal: Some(fatal), user, .. }) = Hold::new().hooks() {
         // SAFETY: the game gave this function for this use.
         unsafe { fatal(user, Message::new(why).as_ptr()) };
     }

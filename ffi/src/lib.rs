@@ -13,6 +13,7 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+mod allocator;
 mod guard;
 mod libraries;
 mod pointers;
@@ -23,6 +24,8 @@ mod strings;
 mod status;
 
 mod hooks;
+
+mod process;
 
 mod types;
 
@@ -37,6 +40,8 @@ mod names;
 mod speakers;
 
 mod facts;
+
+mod helpers;
 
 mod matching;
 
@@ -78,8 +83,8 @@ mod actors;
 mod stage;
 
 pub use {
-    actions::*, actors::*, compile::*, crowds::*, cues::*, database::*, explain::*, facts::*,
-    hooks::*, host::*, languages::*, matching::*, memory::*, messages::*, names::*, rules::*,
-    runtime::*, saves::*, scenes::*, speakers::*, speech::*, stage::*, status::*, story::*,
-    story_director::*, types::*, voices::*, why::*,
+    actions::*, actors::*, allocator::HookedAllocator, compile::*, crowds::*, cues::*, database::*,
+    explain::*, facts::*, helpers::*, hooks::*, host::*, languages::*, matching::*, memory::*,
+    messages::*, names::*, process::*, rules::*, runtime::*, saves::*, scenes::*, speakers::*,
+    speech::*, stage::*, status::*, story::*, story_director::*, types::*, voices::*, why::*,
 };

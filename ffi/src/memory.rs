@@ -1,7 +1,7 @@
 //! Budgeting memory.
 
 use crate::guard::{Outcome, call, read};
-use crate::pointers::{Out, array, growable_or_default, required};
+use crate::pointers::{GrowableOut, Out, array, growable_or_default, required};
 use crate::status::Fault;
 use crate::{sayso_config, sayso_database, sayso_runtime, sayso_status};
 use alloc::vec::Vec;
@@ -46,8 +46,10 @@ pub const SAYSO_CAPACITY_COUNT: sayso_capacity = 15;
 /// How much of a capacity a runtime uses. For one that each speaker, region, task or conversation
 /// has, these are the figures of the fullest.
 #[repr(C)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct sayso_usage {
+    /// Set by `SAYSO_INIT`.
+    pub size: usize,
     /// The capacity's name, which is static.
     pub name: *const c_char,
     /// What the config gives.
@@ -95,6 +97,6 @@ pub unsafe extern "C" fn sayso_runtime_usage(
         let kind = *Capacity::ALL.get(capacity as usize).ok_or(unknown)?;
         let sayso::Usage { capacity, used, peak, needed, .. } = runtime.usage(kind);
         let name = kind.c_name().as_ptr();
-        Out::required(usage)?.set(sayso_usage { name, capacity, used, peak, needed })
+        GrowableOut::new(usage)?.set(sayso_usage { size: 0, name, capacity, used, peak, needed })
     })
 }

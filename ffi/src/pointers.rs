@@ -4,8 +4,7 @@
 //! Each unsafe function here needs its pointer to be null, misaligned, or valid for its type and
 //! count during the export that was given it.
 
-use crate::guard::Outcome;
-use crate::status::Fault;
+use crate::status::{Fault, Outcome};
 use crate::{SAYSO_ERROR_NULL, SAYSO_ERROR_SHORT_BUFFER, SAYSO_ERROR_UTF8, SAYSO_ERROR_VERSION};
 use alloc::boxed::Box;
 use core::any::type_name;
@@ -15,10 +14,21 @@ use core::ptr;
 
 const ARRAY: &str = "array, whose count is not 0,";
 
+/// MSVC for 32-bit x86 keeps the stack aligned to 4, whatever is on it. Rust allows for that: on
+/// this target it generates no code that relies on more.
+const MOST_ALIGNMENT: usize = if cfg!(all(windows, target_arch = "x86")) { 4 } else { usize::MAX };
+
+/// The alignment that C can be held to.
+const fn alignment<T>() -> usize {
+    if align_of::<T>() < MOST_ALIGNMENT { align_of::<T>() } else { MOST_ALIGNMENT }
+}
+
 /// Whether it is not null, misaligned or too long.
 #[inline(always)]
 fn is_array<T>(first: *const T, count: usize) -> bool {
-    !first.is_null() && first.is_aligned() && count <= isize::MAX as usize / size_of::<T>()
+    !first.is_null()
+        && first.addr().is_multiple_of(alignment::<T>())
+        && count <= isize::MAX as usize / size_of::<T>()
 }
 
 /// `role` says what the pointer is for, or is the path of its type.
@@ -27,7 +37,7 @@ fn check<T>(pointer: *const T, count: usize, role: &'static str) -> Outcome {
     if is_array(pointer, count) {
         return Ok(());
     }
-    Err(match flaw(pointer.addr(), align_of::<T>()) {
+    Err(match flaw(pointer.addr(), alignment::<T>()) {
         Some(why) => Fault::invalid(why),
         // The console flavour has no room for the words.
         None if cfg!(feature = "std") => Fault::Null(role),
@@ -59,7 +69,7 @@ pub(crate) unsafe fn array<'a, T>(first: *const T, count: usize) -> Outcome<&'a 
     }
     check(first, count, ARRAY)?;
     // SAFETY: it is not null, misaligned or too long, and the caller vouches for the rest.
-    Ok(unsafe { core::slice::from_raw_parts(first, count) })
+    Ok(unsafe { &*ptr::slice_from_raw_parts(first, count) })
 }
 
 /// An array for results, which C need not have initialised.
@@ -73,7 +83,7 @@ pub(crate) unsafe fn uninit_array<'a, T>(
     }
     check(first, count, ARRAY)?;
     // SAFETY: it is not null, misaligned or too long, and the caller vouches for the rest.
-    Ok(unsafe { core::slice::from_raw_parts_mut(first.cast(), count) })
+    Ok(unsafe { &mut *ptr::slice_from_raw_parts_mut(first.cast(), count) })
 }
 
 /// An array whose items lie any number of bytes apart, aligned or not.

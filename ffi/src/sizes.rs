@@ -34,6 +34,7 @@ first_ended_in! {
     sayso_hooks.fatal,
     sayso_database_info.length,
     sayso_config.reserved,
+    sayso_usage.needed,
     sayso_query.layer_count,
     sayso_cue.text,
     sayso_host.trace,

@@ -1,17 +1,9 @@
-//! Status codes, their messages, and versions.
+//! Status codes and their messages.
 
-use crate::guard::call;
-use crate::hooks::{Message, log};
-use crate::sayso_runtime;
 use alloc::string::String;
 use core::ffi::{CStr, c_char};
 use core::fmt;
 use sayso::{Error, OpenError};
-
-/// Changes when a program built against an older header would no longer work.
-pub const SAYSO_ABI_MAJOR: u32 = 1;
-/// Rises when functions, fields or constants are added.
-pub const SAYSO_ABI_MINOR: u32 = 1;
 
 /// `SAYSO_OK`, `SAYSO_NONE`, or a negative `SAYSO_ERROR_` code. Later releases may add errors.
 pub type sayso_status = i32;
@@ -62,19 +54,6 @@ pub const SAYSO_ERROR_COMPILE: sayso_status = -19;
 /// A bug in sayso. A runtime that was being changed can now only be destroyed.
 pub const SAYSO_ERROR_BUG: sayso_status = -20;
 
-/// The standard flavour: files, CPU detection and `sayso_last_error`.
-pub const SAYSO_FEATURE_STANDARD: u32 = 1;
-/// `sayso_compile_file` and `sayso_compile_text`.
-pub const SAYSO_FEATURE_COMPILER: u32 = 2;
-/// The compiler reads .xlsx and .ods.
-pub const SAYSO_FEATURE_WORKBOOKS: u32 = 4;
-/// Quests and the director.
-pub const SAYSO_FEATURE_STORY: u32 = 8;
-/// The action stack and group behaviours.
-pub const SAYSO_FEATURE_AGENTS: u32 = 16;
-/// Databases that were built from Mapbase's or Source 2's scripts.
-pub const SAYSO_FEATURE_DIALECTS: u32 = 32;
-
 fn message_of(status: sayso_status) -> &'static CStr {
     match status {
         SAYSO_OK => c"no error",
@@ -104,6 +83,8 @@ fn message_of(status: sayso_status) -> &'static CStr {
         _ => c"not a sayso status",
     }
 }
+
+pub(crate) type Outcome<T = ()> = Result<T, Fault>;
 
 /// Why an export does not return `SAYSO_OK`.
 #[allow(dead_code, reason = "which of these can happen depends on the features")]
@@ -158,32 +139,6 @@ impl Fault {
             _ => SAYSO_ERROR_INVALID,
         }
     }
-
-    /// Tells the log and `sayso_last_error`, without allocating. `path` has the export's name in it.
-    /// It frees what the fault holds, which spares every export the code to copy and drop one.
-    #[cold]
-    #[inline(never)]
-    pub fn report(&mut self, path: &str, runtime: *const sayso_runtime) -> sayso_status {
-        let fault = core::mem::replace(self, Self::NONE);
-        let status = fault.status();
-        if status < 0 {
-            let export = path.rsplit(':').find(|part| part.starts_with("sayso_"));
-            let export = export.unwrap_or("sayso");
-            let message = match fault {
-                Self::Runtime(Error::Full(capacity)) if !runtime.is_null() => {
-                    // SAFETY: only a call that could borrow the runtime finds it full, and that call
-                    // has ended its borrow and has yet to return.
-                    let needed = unsafe { &*(*runtime).inner.get() }.needed(capacity);
-                    Message::new(format_args!("{export}: {fault} ({needed} are needed)"))
-                }
-                _ => Message::new(format_args!("{export}: {fault}")),
-            };
-            #[cfg(feature = "std")]
-            LAST_ERROR.set(message);
-            log(crate::SAYSO_LOG_ERROR, &message);
-        }
-        status
-    }
 }
 
 impl fmt::Display for Fault {
@@ -209,50 +164,8 @@ impl<E: Into<Error>> From<E> for Fault {
     }
 }
 
-#[cfg(feature = "std")]
-std::thread_local! {
-    static LAST_ERROR: core::cell::Cell<Message> = const { core::cell::Cell::new(Message::EMPTY) };
-}
-
-/// The library's release, such as "1.2.0". The string is static.
-#[unsafe(no_mangle)]
-pub extern "C" fn sayso_version() -> *const c_char {
-    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
-}
-
-/// Checks that the library can serve this header. Pass `SAYSO_ABI_MAJOR` and `SAYSO_ABI_MINOR`.
-#[unsafe(no_mangle)]
-pub extern "C" fn sayso_check_version(major: u32, minor: u32) -> sayso_status {
-    let can_serve = major == SAYSO_ABI_MAJOR && (0..=SAYSO_ABI_MINOR).contains(&minor);
-    call(|| if can_serve { Ok(()) } else { Err(Fault::Status(SAYSO_ERROR_VERSION)) })
-}
-
-/// The `SAYSO_FEATURE_` bits of this build. Every build has every function: those of a missing
-/// feature return `SAYSO_ERROR_UNSUPPORTED`.
-#[unsafe(no_mangle)]
-pub extern "C" fn sayso_features() -> u32 {
-    let bit = |is_built: bool, feature: u32| if is_built { feature } else { 0 };
-    bit(cfg!(feature = "std"), SAYSO_FEATURE_STANDARD)
-        | bit(cfg!(feature = "compiler"), SAYSO_FEATURE_COMPILER)
-        | bit(cfg!(feature = "workbooks"), SAYSO_FEATURE_WORKBOOKS)
-        | bit(cfg!(feature = "story"), SAYSO_FEATURE_STORY)
-        | bit(cfg!(feature = "agents"), SAYSO_FEATURE_AGENTS)
-        | bit(sayso_kernel::DIALECTS, SAYSO_FEATURE_DIALECTS)
-}
-
 /// What a status means, in English. The string is static.
 #[unsafe(no_mangle)]
 pub extern "C" fn sayso_status_message(status: sayso_status) -> *const c_char {
     message_of(status).as_ptr()
-}
-
-/// The function and cause of this thread's latest error. The next error overwrites it.
-///
-/// The console flavour has no thread-local storage and returns "": use the log hook.
-#[unsafe(no_mangle)]
-pub extern "C" fn sayso_last_error() -> *const c_char {
-    #[cfg(feature = "std")]
-    return LAST_ERROR.with(|message| message.as_ptr().cast());
-    #[cfg(not(feature = "std"))]
-    c"".as_ptr()
 }

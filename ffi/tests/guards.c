@@ -400,7 +400,6 @@ static void set_hooks(void) {
     GIVES(SAYSO_ERROR_INVALID, sayso_set_hooks(&hooks));
     hooks = counting_hooks();
     OK(sayso_set_hooks(&hooks));
-    GIVES(SAYSO_ERROR_INVALID, sayso_set_hooks(&hooks));
 }
 
 static void run(void (*test)(stage)) {
@@ -416,13 +415,9 @@ int main(void) {
         calls_from_callbacks, search_paths,   mounting_leaves_memory_flat,
     };
     set_hooks();
-    // The compiler keeps its hash seeds and the like for the life of the process.
-    run(optional_features);
-    const size_t kept = seen.bytes;
-    CHECK(kept == 0 || (sayso_features() & SAYSO_FEATURE_COMPILER) != 0);
     for (size_t i = 0; i < sizeof tests / sizeof *tests; i++) {
         run(tests[i]);
-        CHECK(seen.bytes == kept);
+        CHECK(seen.bytes == 0);
     }
     return 0;
 }

@@ -75,7 +75,9 @@ static void hearing(void) {
 static void capacities(void) {
     const sayso_fact facts[] = {sayso_fact_number(key(runtime, "a"), 1), sayso_fact_number(key(runtime, "b"), 1),
                                 sayso_fact_number(key(runtime, "c"), 1)};
-    sayso_usage usage;
+    sayso_usage usage = {0};
+    GIVES(SAYSO_ERROR_VERSION, sayso_runtime_usage(runtime, SAYSO_CAPACITY_SPEAKERS, &usage));
+    SAYSO_INIT(usage);
     GIVES(SAYSO_ERROR_FULL, sayso_facts_set(runtime, sayso_of_speaker(crowd[0]), facts, 3));
     HOLDS(seen.logged, "`speaker_facts` is used up (3 are needed)");
     OK(sayso_facts_set(runtime, sayso_of_speaker(crowd[0]), facts, 1));

@@ -18,6 +18,7 @@ pub(super) unsafe fn compile(
     source: Option<&str>,
     given: &sayso_compile_options,
 ) -> Outcome<Database> {
+    crate::allocator::seed_hash_tables();
     let options = convert(given)?;
     let compiled = match source {
         Some(source) => compile_text(path, source, &options),
