@@ -134,3 +134,24 @@ fn check_and_play_put_a_point_of_no_return_at_the_same_time() {
     };
     assert_eq!(["1.5", "1.7"].map(tellings), [2, 1]);
 }
+
+#[test]
+fn a_picture_too_large_for_mermaid_is_written_with_a_warning() {
+    let folder = Folder::new();
+    let warning = |rules: usize, name: &str, command: &str| {
+        let rule = |n| format!("rule {name}{n} {{ concept A line a{n} \"Hm.\" then any B }}\n");
+        folder.write("big.say", (0..rules).map(rule).collect::<String>());
+        let run = folder.run(command);
+        assert!(run.out.contains("n0"), "{}", run.err);
+        run.err
+    };
+    let (mermaid, long) = ("export graph big.say --as mermaid", "R".repeat(200));
+    assert_eq!(warning(500, "R", mermaid), "");
+    assert!(warning(501, "R", mermaid).contains("has 501 arrows (its maxEdges is 500); draw"));
+    assert!(warning(250, &long, mermaid).contains("characters (its maxTextSize is 50000); draw"));
+    assert_eq!(warning(501, &long, "export graph big.say"), "");
+
+    let points: String = (0..600).map(|n| format!("point P{n} {{ succeeds on E{n} }}\n")).collect();
+    folder.write("long.say", format!("quest Long {{\n{points}}}"));
+    assert!(folder.run("export quests long.say --as mermaid").err.contains("with --quest"));
+}

@@ -6,6 +6,12 @@ use std::fmt::Write;
 const DOT_OPENING: &str =
     "digraph {\n  rankdir=LR\n  node [fontname=Helvetica]\n  edge [fontname=Helvetica]\n";
 const MERMAID_OPENING: &str = "flowchart LR\n";
+const MERMAID_MOST_CHARACTERS: usize = 50_000;
+const MERMAID_MOST_EDGES: usize = 500;
+/// What Mermaid acts on even when it is written as codes, so that an invisible word joiner must go
+/// between the halves: an icon, a formula, a line break, and its own stand-ins for codes.
+const MERMAID_MARKUP: [(&str, &str); 5] =
+    [(":", "fa-"), ("$", "$"), ("\\", "n"), ("ﬂ", "°"), ("¶", "ß")];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Shape {
@@ -77,21 +83,10 @@ impl Diagram {
 
     /// A Mermaid flowchart.
     pub fn to_mermaid(&self) -> String {
-        // Labels are read as HTML and as Markdown, so all but the plainest signs become codes.
-        let escape = |text: &str| -> String {
-            let escape = |c: char| match c {
-                '\n' => "<br>".into(),
-                _ if c.is_ascii_punctuation() && !",.?!'()".contains(c) => {
-                    format!("#{};", c as u32)
-                }
-                _ => c.to_string(),
-            };
-            text.chars().map(escape).collect()
-        };
         let mut chart = MERMAID_OPENING.to_owned();
         for (id, (shape, label)) in self.nodes.iter().enumerate() {
             let (open, close) = if *shape == Shape::Box { ("[", "]") } else { ("([", "])") };
-            _ = writeln!(chart, "  n{id}{open}\"{}\"{close}", escape(label));
+            _ = writeln!(chart, "  n{id}{open}\"{}\"{close}", mermaid_label(label));
             if *shape == Shape::Missing {
                 _ = writeln!(chart, "  style n{id} stroke-dasharray: 4 4");
             }
@@ -99,9 +94,46 @@ impl Diagram {
         for (from, to, label) in &self.edges {
             _ = match label.is_empty() {
                 true => writeln!(chart, "  n{from} --> n{to}"),
-                false => writeln!(chart, "  n{from} -->|\"{}\"| n{to}", escape(label)),
+                false => writeln!(chart, "  n{from} -->|\"{}\"| n{to}", mermaid_label(label)),
             };
         }
         chart
     }
+
+    /// Why Mermaid, as wikis set it up, would refuse to draw [`Diagram::to_mermaid`].
+    #[doc(hidden)]
+    pub fn past_mermaids_limits(&self) -> Option<String> {
+        // It counts as JavaScript does.
+        let characters = self.to_mermaid().encode_utf16().count();
+        let past: Vec<_> = [
+            (characters, MERMAID_MOST_CHARACTERS, "characters", "maxTextSize"),
+            (self.edges.len(), MERMAID_MOST_EDGES, "arrows", "maxEdges"),
+        ]
+        .into_iter()
+        .filter(|(count, most, ..)| count > most)
+        .map(|(count, most, what, setting)| format!("{count} {what} (its {setting} is {most})"))
+        .collect();
+        (!past.is_empty()).then(|| past.join(" and "))
+    }
+}
+
+/// Labels are read as HTML and as Markdown, so all but the plainest signs become codes.
+fn mermaid_label(text: &str) -> String {
+    let mut label = String::new();
+    for (at, c) in text.char_indices() {
+        let (before, rest) = text.split_at(at);
+        if MERMAID_MARKUP.iter().any(|(a, b)| before.ends_with(a) && rest.starts_with(b)) {
+            label.push_str("#8288;");
+        }
+        // `direction TB` is a statement anywhere in a line, even between quotes.
+        let is_blank = c.is_whitespace() || c == '\u{feff}';
+        let needs_code = (c.is_ascii_punctuation() && !",.?!'()".contains(c))
+            || (is_blank && before.ends_with("direction"));
+        match c {
+            '\n' => label.push_str("<br>"),
+            _ if needs_code => _ = write!(label, "#{};", c as u32),
+            _ => label.push(c),
+        }
+    }
+    label
 }

@@ -122,6 +122,24 @@ fn the_graph_follows_followups_and_keeps_text_as_text() {
 }
 
 #[test]
+fn mermaid_finds_no_markup_of_its_own_in_a_line() {
+    for (text, label) in [
+        ("That direction TB", "That direction#32;TB"),
+        ("redirection\u{a0} LR", "redirection#160; LR"),
+        ("direction\u{feff}BT", "direction#65279;BT"),
+        ("fab:fa-user", "fab#58;#8288;fa#45;user"),
+        ("$$x$", "#36;#8288;#36;x#36;"),
+        ("a\\\\nb", "a#92;#8288;nb"),
+        ("ﬂ°lt¶ß", "ﬂ#8288;°lt¶#8288;ß"),
+        ("No directions, ﬂoor 2.", "No directions, ﬂoor 2."),
+    ] {
+        let source = format!("rule R {{ concept A line a \"{text}\" then any B }}");
+        let mermaid = followup_graph(&read("a.say", &source), None).unwrap().to_mermaid();
+        assert!(mermaid.contains(&format!("n0[\"R<br>“{label}”\"]")), "{mermaid}");
+    }
+}
+
+#[test]
 fn an_actors_sheet_ends_with_the_shared_lines_that_they_can_be_given() {
     let source = r#"rule Any { concept A line any "Hm." }
         rule NotBo { concept B criteria who!=bo line not_bo "Bo!" }

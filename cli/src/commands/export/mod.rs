@@ -142,10 +142,10 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result {
             )
         }
         What::Quests { quest, job } => {
-            job.draw(|project| export::quest_graph(project, quest.as_deref()), out)
+            job.draw(|project| export::quest_graph(project, quest.as_deref()), "--quest", out)
         }
         What::Graph { from, job } => {
-            job.draw(|project| export::followup_graph(project, from.as_deref()), out)
+            job.draw(|project| export::followup_graph(project, from.as_deref()), "--from", out)
         }
     }
 }
@@ -186,6 +186,7 @@ impl Job<Picture> {
     fn draw(
         &self,
         diagram: impl FnOnce(&Project) -> std::result::Result<Diagram, ExportError>,
+        narrowing_flag: &str,
         out: &mut Output,
     ) -> Result {
         let (kind, (project, sources)) = (self.kind(out)?, self.read(out)?);
@@ -195,6 +196,14 @@ impl Job<Picture> {
             Picture::Mermaid => diagram.to_mermaid(),
         };
         check_output(self.output.as_deref(), &*sources.workspace)?;
+        if let Picture::Mermaid = kind
+            && let Some(size) = diagram.past_mermaids_limits()
+        {
+            out.warn(format!(
+                "by default, Mermaid may refuse this picture, which has {size}; \
+                 draw a part of it with {narrowing_flag}, or write a .dot file"
+            ))?;
+        }
         write(self.output.as_deref(), text.as_bytes(), (diagram.node_count(), "node"), out)
     }
 }
