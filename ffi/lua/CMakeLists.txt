@@ -1,13 +1,19 @@
 # sayso.so for `require "sayso"`, and sayso::lua for an engine that embeds Lua.
 find_package(Lua 5.4 EXACT REQUIRED)
 
-# sayso.lua is compiled in, so that there is one file to ship.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS sayso.lua)
-file(READ sayso.lua script HEX)
-string(REGEX REPLACE "(..)" "0x\\1," script "${script}")
-file(CONFIGURE OUTPUT script.inc CONTENT "${script}\n")
+# The Lua half is compiled in, so that there is one file to ship. Each uses only those before it.
+set(scripts "")
+foreach(name checks criteria batches level recorder sayso)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${name}.lua)
+  string(HEX ${name} name_bytes)
+  file(READ ${name}.lua text_bytes HEX)
+  string(APPEND scripts "${name_bytes}00${text_bytes}00")
+endforeach()
+string(REGEX REPLACE "(..)" "0x\\1," scripts "${scripts}00")
+file(CONFIGURE OUTPUT script.inc CONTENT "${scripts}\n")
 
-set(sources module.c database.c runtime.c values.c)
+set(sources calls.c collector.c cues.c database.c director.c facts.c languages.c module.c mounts.c quests.c
+  runtime.c saves.c scenes.c speakers.c speech.c values.c)
 add_library(sayso_lua STATIC ${sources})
 add_library(sayso::lua ALIAS sayso_lua)
 add_library(sayso_lua_module MODULE ${sources})

@@ -1,17 +1,20 @@
-// Opening and compiling databases.
-#include "module.h"
+#include "database.h"
+#include "methods.h"
+#include "values.h"
 
 static sayso_database **new_database(lua_State *L) {
-    sayso_database **database = lua_newuserdatauv(L, sizeof(sayso_database *), 0);
-    *database = NULL;
+    sl_database *self = lua_newuserdatauv(L, sizeof *self, 0);
+    *self = (sl_database){NULL, 0};
     luaL_setmetatable(L, SL_DATABASE);
-    return database;
+    return &self->database;
 }
 
 static int close_database(lua_State *L) {
-    sayso_database **database = luaL_checkudata(L, 1, SL_DATABASE);
-    sayso_database_close(*database);
-    *database = NULL;
+    sl_database *self = luaL_checkudata(L, 1, SL_DATABASE);
+    if (self->readers == 0) {
+        sayso_database_close(self->database);
+        self->database = NULL;
+    }
     return 0;
 }
 
@@ -40,27 +43,37 @@ static int compile(lua_State *L) {
     size_t length = 0;
     const char *path = sl_name(L, 2);
     const char *text = luaL_optlstring(L, 3, NULL, &length);
-    sayso_database **base = luaL_testudata(L, 4, SL_DATABASE);
+    sl_database none = {NULL, 0};
+    sl_database *base = luaL_testudata(L, 4, SL_DATABASE);
+    base = base != NULL ? base : &none;
     luaL_checktype(L, 1, LUA_TTABLE);
     sayso_database **database = new_database(L);
 
     sl_call call = {L, false};
     sayso_compile_options options;
     SAYSO_INIT(options);
-    options.base = base != NULL ? *base : NULL;
+    options.base = base->database;
     options.user = &call;
     options.on_diagnostic = on_diagnostic;
+    base->readers++;
     const sayso_status status = text != NULL ? sayso_compile_text(path, text, length, &options, database)
                                              : sayso_compile_file(path, &options, database);
+    base->readers--;
     if (call.failed) {
         return lua_error(L);
     }
     return status != SAYSO_ERROR_COMPILE && sl_check(L, status);
 }
 
-void sl_open_databases(lua_State *L) {
-    const luaL_Reg methods[] = {{"__gc", close_database}, {"__close", close_database}, {"close", close_database}, {NULL, NULL}};
-    const luaL_Reg functions[] = {{"open", open_database}, {"compile", compile}, {NULL, NULL}};
-    sl_define(L, SL_DATABASE, methods);
-    luaL_setfuncs(L, functions, 0);
-}
+const luaL_Reg sl_database_methods[] = {
+    {"__gc", close_database},
+    {"__close", close_database},
+    {"close", close_database},
+    {NULL, NULL},
+};
+
+const luaL_Reg sl_database_functions[] = {
+    {"open", open_database},
+    {"compile", compile},
+    {NULL, NULL},
+};

@@ -1,188 +1,108 @@
 -- The public half of the Lua module, documented in docs/lua.md. A rule that a script adds is
 -- written out as .say and compiled, and its functions and response are kept here under its name.
 local core = ...
-local sayso = { version = core.version }
+local fail, folded, check_fields = core.checks.fail, core.checks.folded, core.checks.fields
+local compile, write_rule = core.batches.compile, core.criteria.write_rule
 
-local function fail(message, ...)
-  error(message:format(...), 0)
-end
-
-local function sorted_keys(fields)
-  local keys = {}
-  for key in pairs(fields) do
-    if type(key) ~= "string" then fail("a key must be a string, not a %s value", type(key)) end
-    keys[#keys + 1] = key
-  end
-  table.sort(keys)
-  return keys
-end
-
-local function check_fields(what, fields, known)
-  if type(fields) ~= "table" then fail("%s must be a table, not a %s value", what, type(fields)) end
-  for _, key in ipairs(sorted_keys(fields)) do
-    if not known:find(" " .. key .. " ", 1, true) then fail('%s cannot have "%s", only:%s', what, key, known) end
-  end
-end
-
--- Names ignore the case of A to Z alone, whatever the locale.
-local function folded(name)
-  return (name:gsub("[A-Z]", function(letter) return string.char(letter:byte() + 32) end))
-end
+local sayso = core.criteria.public
+sayso.version = core.version
 
 function core.Speaker.__eq(a, b) return getmetatable(a) == getmetatable(b) and a.id == b.id end
 function core.Speaker.__tostring(speaker) return speaker.name end
 
----- Writing .say
+---@class sayso.Speaker
+---@field id integer
+---@field name string
 
-local function quoted(name)
-  if type(name) ~= "string" then fail("a name must be a string, not a %s value", type(name)) end
-  if name:find("[\0-\31\127]") then fail("%q holds a control code", name) end
-  return '"' .. name:gsub('[\\"]', "\\%0") .. '"'
-end
+---@class sayso.Options
+---@field seed? integer
+---@field reported? boolean
+---@field capacities? table<string, integer>
+---@field step_aside? boolean
+---@field earshot? number
+---@field story? boolean
+---@field on_notice? fun(message: string)
 
--- .say has no exponents, and its point is never a comma.
-local function decimal(number)
-  if type(number) ~= "number" or number ~= number or math.abs(number) > 3.4e38 then
-    fail("expected a number that a float can hold, not %s", tostring(number))
-  end
-  local single = string.unpack("f", string.pack("f", number))
-  return (("%.60f"):format(single):gsub("[^%d-]+", "."):gsub("0+$", ""):gsub("%.$", ""))
-end
-
-local function literal(value)
-  if type(value) == "boolean" then return value and "1" or "0" end
-  return type(value) == "string" and quoted(value) or decimal(value)
-end
-
-local function choices(values)
-  if type(values) ~= "table" then return literal(values) end
-  if #values == 0 then fail("a list of values cannot be empty") end
-  local literals = {}
-  for i, value in ipairs(values) do literals[i] = literal(value) end
-  return table.concat(literals, "|")
-end
-
----- Criteria
-
-local Criterion = { __name = "sayso.criterion" }
-
-local function criterion(fields) return setmetatable(fields, Criterion) end
-
-local function as_criterion(value)
-  if getmetatable(value) == Criterion then return value end
-  return criterion(type(value) == "function" and { call = value } or { test = "=" .. choices(value) })
-end
-
-local function changed(value, field, setting)
-  local copy = {}
-  for key, old in pairs(as_criterion(value)) do copy[key] = old end
-  copy[field] = setting
-  return criterion(copy)
-end
-
-for name, sign in pairs { below = "<", at_most = "<=", above = ">", at_least = ">=" } do
-  sayso[name] = function(limit) return criterion { test = sign .. decimal(limit) } end
-end
-function sayso.between(low, high) return criterion { test = "=" .. decimal(low) .. ".." .. decimal(high) } end
-function sayso.is_not(values) return criterion { test = "!=" .. choices(values) } end
-function sayso.weight(weight, value) return changed(value, "weight", decimal(weight)) end
-function sayso.optional(value) return changed(value, "is_optional", true) end
-sayso.missing = criterion { test = " is missing" }
-sayso.present = criterion { test = " is present" }
-
----- Rules
-
-local function write_criterion(rule, key, given, declarations)
-  local text = given.test and quoted(key) .. given.test
-  if given.call then
-    if given.is_optional then fail('the function for "%s" cannot be optional', key) end
-    local test = ("%s(%s)"):format(rule.name, key)
-    rule.calls[#rule.calls + 1] = { test = folded(test), key = key, call = given.call }
-    declarations[#declarations + 1] = "test " .. quoted(test)
-    -- Reading the key makes it known to the runtime, and spares the call when it is missing.
-    text = ("%s is present weight 0 %s"):format(quoted(key), quoted(test))
-  end
-  local weight = given.weight and " weight " .. given.weight or ""
-  return (given.is_optional and "optional " or "criteria ") .. text .. weight
-end
-
-local function write_rule(rule, given)
-  local declarations, body = {}, { "concept any" }
-  for _, key in ipairs(sorted_keys(given.criteria or {})) do
-    local value = given.criteria[key]
-    if key == "concept" and type(value) == "string" then
-      body[1] = "concept " .. quoted(value)
-    else
-      body[#body + 1] = write_criterion(rule, key, as_criterion(value), declarations)
-    end
-  end
-  if given.score then body[#body + 1] = "score " .. decimal(given.score) end
-  if given.once then body[#body + 1] = "once" end
-  if given.cooldown then body[#body + 1] = "cooldown " .. decimal(given.cooldown) end
-  if given.chance then body[#body + 1] = "chance " .. decimal(given.chance) .. "%" end
-  local duration = given.duration and " duration " .. decimal(given.duration) or ""
-  body[#body + 1] = ('line %s ""%s'):format(quoted("lua:" .. rule.name), duration)
-  local heading = ("%s\nrule %s"):format(table.concat(declarations, "\n"), quoted(rule.name))
-  return ("%s {\n%s\n}\n"):format(heading, table.concat(body, "\n"))
-end
-
-local function compile(self, path, text)
-  local reports = {}
-  local database = core.compile(reports, path, text, self.base)
-  if not database then error(table.concat(reports, "\n"), 0) end
-  return database, reports
-end
-
-local function drop_batch(self, batch)
-  for _, rule in ipairs(batch) do
-    if self.added[folded(rule.name)] == rule then self.waiting[#self.waiting + 1] = rule end
-  end
-  self.runtime:unmount(batch.mount)
-end
-
--- Mounts the rules that were added since the last time, as one database. A batch takes in those
--- that are not much larger, so there are few databases, and each rule is compiled a few times.
-local function flush(self)
-  if not self.is_changed then return end
-  local batches = self.batches
-  for i = #batches, 1, -1 do
-    if batches[i].is_changed or #batches[i] <= 2 * #self.waiting then
-      drop_batch(self, batches[i])
-      table.remove(batches, i)
-    end
-  end
-  local batch, texts = {}, {}
-  for _, rule in ipairs(self.waiting) do
-    if self.added[folded(rule.name)] == rule then
-      batch[#batch + 1], texts[#texts + 1], rule.batch = rule, rule.source, batch
-    end
-  end
-  if #batch > 0 then
-    local database <close> = compile(self, "lua.say", table.concat(texts))
-    batch.mount = self.runtime:mount(database)
-    batches[#batches + 1] = batch
-  end
-  self.waiting, self.is_changed = {}, false
-end
-
+---@class sayso.Rules
+---@field runtime any The C half.
+---@field seed integer
+---@field dice integer
+---@field count integer How many rules have ever been added.
+---@field added table<string, sayso.Added>
+---@field waiting sayso.Added[] Those that are in no batch.
+---@field batches sayso.Batch[]
+---@field is_changed? boolean The batches are out of date.
+---@field tests table<string, function>
+---@field facts table
+---@field base any
+---@field base_mount? integer
+---@field has_story boolean
+---@field is_story_behind boolean
+---@field on_notice fun(message: string)
+---@field held_notices? string[]
+---@field recorder? sayso.Recorder
 local Rules = { __name = "sayso.rules" }
 Rules.__index = Rules
 
+-- `warn` is off unless the program has turned it on, and nothing tells whether it has.
+---@return fun(message: string)
+local function default_on_notice()
+  local shown, count, warn = {}, 0, warn
+  return function(message)
+    if not shown[message] then
+      if count == 1000 then shown, count = {}, 0 end
+      shown[message], count = true, count + 1
+      core.show(message)
+    end
+    if warn then warn(message) end
+  end
+end
+
+---@param options? sayso.Options
+---@return sayso.Rules
 function sayso.new(options)
   options = options or {}
-  check_fields("the options", options, " seed reported capacities step_aside on_notice ")
+  check_fields("the options", options, " seed reported capacities step_aside earshot story on_notice ")
   local self = setmetatable({ added = {}, waiting = {}, batches = {}, tests = {}, count = 0 }, Rules)
-  self.dice = options.seed or 0
+  self.seed, self.dice = options.seed or 0, options.seed or 0
+  self.has_story, self.is_story_behind = not not options.story, true
+  self.on_notice = options.on_notice or default_on_notice()
   self.facts = setmetatable({}, { __index = function(_, key) return self.runtime:fact(key) end })
   local function on_test(name)
     local test = self.tests[folded(name)]
     return test and not not test(self.facts)
   end
-  self.runtime = core.new(self.dice, options.reported, options.capacities or {}, on_test, options.on_notice or warn,
-    options.step_aside)
+  local function on_notice(message)
+    if self.held_notices then table.insert(self.held_notices, message) else self.on_notice(message) end
+  end
+  self.runtime = core.new(self.seed, options.reported, options.capacities or {}, on_test, on_notice,
+    options.step_aside, options.earshot)
   return self
 end
 
+---@param self sayso.Rules
+local function note_mounts(self)
+  self.is_story_behind = true
+  if self.recorder then self.recorder.is_behind = true end
+end
+
+-- Brings the runtime up to date with what has been added and mounted.
+---@param self sayso.Rules
+local function flush(self)
+  if self.is_changed then
+    note_mounts(self)
+    core.batches.flush(self)
+  end
+  if self.has_story and self.is_story_behind then
+    self.is_story_behind = false
+    self.runtime:sync_story()
+  end
+end
+
+---- Rules
+
+---@param name string
+---@return boolean
 function Rules:remove(name)
   local rule = self.added[folded(name)]
   if not rule then return false end
@@ -192,12 +112,14 @@ function Rules:remove(name)
   return true
 end
 
+---@param given sayso.Rule
+---@return string name
 function Rules:add(given)
   check_fields("a rule", given, " name criteria response score once cooldown chance duration ")
-  local rule = { name = given.name or "rule#" .. self.count + 1, response = given.response, calls = {} }
+  local rule = { name = given.name or ("rule#" .. self.count + 1), response = given.response, calls = {} }
   rule.source = write_rule(rule, given)
   -- Compiled alone first, so that a mistake is reported by the call that made it.
-  compile(self, "lua.say", rule.source):close()
+  compile(self.base, "lua.say", rule.source):close()
 
   self:remove(rule.name)
   for _, each in ipairs(rule.calls) do
@@ -210,7 +132,12 @@ end
 
 ---- Queries
 
+---@alias sayso.Match { name: string, score: number, response: any }
+
 -- The query's own Lua values, in any letter case, over the world's.
+---@param self sayso.Rules
+---@param facts table
+---@return table
 local function view_of(self, facts)
   return setmetatable({}, {
     __index = function(_, key)
@@ -223,6 +150,10 @@ local function view_of(self, facts)
   })
 end
 
+---@param self sayso.Rules
+---@param match sayso.Match
+---@param view table
+---@return boolean
 local function passes(self, match, view)
   local rule = self.added[folded(match.name)]
   if not rule then
@@ -236,12 +167,19 @@ local function passes(self, match, view)
   return true
 end
 
+---@param a sayso.Match
+---@param b sayso.Match
 local function best_first(a, b)
   if a.score ~= b.score then return a.score > b.score end
-  return a.name < b.name
+  return core.precedes(a.name, b.name)
 end
 
+---@param self sayso.Rules
+---@param facts? table
+---@param only_best boolean
+---@return sayso.Match[]
 local function find(self, facts, only_best)
+  local _ <close> = self.recorder
   flush(self)
   local candidates, view, found = self.runtime:matches(facts), view_of(self, facts or {}), {}
   table.sort(candidates, best_first)
@@ -252,8 +190,13 @@ local function find(self, facts, only_best)
   return found
 end
 
+---@param facts? table
 function Rules:matches(facts) return find(self, facts, false) end
 
+---@param facts? table
+---@return any response
+---@return string? name
+---@return number? score
 function Rules:query(facts)
   local ties = find(self, facts, true)
   if #ties == 0 then return nil end
@@ -265,31 +208,74 @@ end
 
 ---- Databases
 
-local function mount(self, replaced, database, warnings)
-  local handle = self.runtime:mount(database, replaced)
-  if not self.base or handle == self.base_mount then
-    self.base, self.base_mount = database, handle
+---@param self sayso.Rules
+---@param database any
+---@param handle? integer
+local function set_base(self, database, handle)
+  if self.base then self.base:close() end
+  self.base, self.base_mount = database, handle
+end
+
+---@param self sayso.Rules
+---@param replaced? integer
+---@param path string
+---@param text? string
+---@return integer mount
+---@return string[] warnings
+local function mount(self, replaced, path, text)
+  local _ <close> = self.recorder
+  local database, warnings
+  if not text and type(path) == "string" and folded(path):find("%.saydb$") then
+    database, warnings = core.open(path), {}
+  else
+    local is_base = replaced and replaced == self.base_mount
+    database, warnings = compile(not is_base and self.base or nil, path, text)
+  end
+  note_mounts(self)
+  local is_mounted, handle = pcall(self.runtime.mount, self.runtime, database, replaced)
+  if is_mounted and (not self.base or handle == self.base_mount) then
+    set_base(self, database, handle)
   else
     database:close()
   end
-  return handle, warnings or {}
+  if not is_mounted then error(handle, 0) end
+  return handle, warnings
 end
 
-local function read(self, path, text, replaced)
-  if not text and type(path) == "string" and folded(path):find("%.saydb$") then return core.open(path) end
-  local is_base = replaced and replaced == self.base_mount
-  return compile(is_base and {} or self, path, text)
-end
+---@param path string
+---@param text? string
+function Rules:mount(path, text) return mount(self, nil, path, text) end
 
-function Rules:mount(path, text) return mount(self, nil, read(self, path, text)) end
+---@param handle integer
+---@param path string
+---@param text? string
+function Rules:reload(handle, path, text) return mount(self, handle or 0, path, text) end
 
-function Rules:reload(handle, path, text) return mount(self, handle or 0, read(self, path, text, handle)) end
-
+---@param handle integer
 function Rules:unmount(handle)
+  local _ <close> = self.recorder
+  note_mounts(self)
   self.runtime:unmount(handle)
-  if handle == self.base_mount then self.base, self.base_mount = nil, nil end
+  if handle == self.base_mount then set_base(self, nil, nil) end
 end
 
+---@param path string
+---@param bytes? string
+function Rules:mount_pack(path, bytes)
+  if type(path) ~= "string" then fail("a path must be a string, not a %s value", type(path)) end
+  local problem
+  if not bytes then
+    local file <close>, cause = io.open(path, "rb")
+    if not file then error(cause, 0) end
+    bytes, problem = file:read("a")
+  end
+  local is_mounted = false
+  if bytes then is_mounted, problem = pcall(self.runtime.mount_pack, self.runtime, bytes) end
+  if not is_mounted then fail("%s: %s", path, problem) end
+end
+
+---@param name string
+---@param answer? fun(facts: table): any
 function Rules:test(name, answer)
   if answer ~= nil and type(answer) ~= "function" then fail("a test must be a function") end
   self.tests[folded(name)] = answer
@@ -297,31 +283,107 @@ end
 
 ---- Speaking
 
-for _, name in ipairs { "add_speaker", "find_speaker", "remove_speaker", "set_fact", "remember", "recall", "close" } do
-  Rules[name] = function(self, ...) return self.runtime[name](self.runtime, ...) end
+---@param self sayso.Rules
+local function flush_story(self)
+  if not self.has_story then fail("these rules have no story: make them with sayso.new { story = true }") end
+  flush(self)
+end
+
+-- Makes methods of the C half's, each after `prepare`.
+---@param names string
+---@param prepare? fun(self: sayso.Rules)
+local function forward(names, prepare)
+  local methods = Rules --[[@as table<string, any>]]
+  for name in names:gmatch("[a-z_]+") do
+    methods[name] = function(self, ...)
+      local _ <close> = self.recorder
+      if prepare then prepare(self) end
+      return self.runtime[name](self.runtime, ...)
+    end
+  end
+end
+
+forward [[
+  add_speaker find_speaker remove_speaker set_position set_place listeners known_as
+  set_fact remember recall remember_for recall_for end_line cut_line time_line
+  begin_conversation end_conversation conversation open_scene close_scene report_safe_moment abandon_talk
+  unmount_packs set_subtitles set_voice
+]]
+forward("raise stimulate explain save load", flush)
+forward([[
+  event quest quests explain_quest journal
+  stop_director report_player report_gone set_in_sight spawns director
+]], flush_story)
+
+---@param seconds number
+function Rules:advance(seconds)
+  local _ <close> = self.recorder
+  flush(self)
+  self.runtime:advance(seconds, self.has_story)
+end
+
+---@param level sayso.Level
+---@param players integer[]
+---@param seed? integer
+function Rules:start_director(level, players, seed)
+  local _ <close> = self.recorder
+  flush_story(self)
+  self.runtime:start_director(core.level.completed(level), players, seed or self.seed)
+end
+
+---@param self sayso.Rules
+---@param cue? table
+---@return table?
+local function with_response(self, cue)
+  local rule = cue and self.added[folded(cue.rule)]
+  if cue and rule then
+    cue.response = rule.response
+    if type(rule.response) == "string" then cue.text, cue.subtitle = rule.response, rule.response end
+  end
+  return cue
+end
+
+---@param listener? sayso.Speaker
+---@return fun(): table?
+function Rules:cues(listener)
+  return function()
+    local _ <close> = self.recorder
+    return with_response(self, self.runtime:poll(listener))
+  end
+end
+
+---@param speaker sayso.Speaker
+---@param listener? sayso.Speaker
+---@return table?
+function Rules:current_line(speaker, listener)
+  return with_response(self, self.runtime:current_line(speaker, listener))
+end
+
+---- Recording
+
+---@param on_log fun(bytes: string)
+---@param on_database? fun(file_name: string, bytes: string)
+function Rules:start_recording(on_log, on_database)
+  if type(on_log) ~= "function" or on_database ~= nil and type(on_database) ~= "function" then
+    fail("start_recording takes a function for the log, and perhaps one for the databases")
+  end
+  self:stop_recording()
+  flush(self)
+  self.recorder = core.recorder.start(self.runtime, on_log, on_database)
+  local _ <close> = self.recorder
+end
+
+function Rules:stop_recording()
+  if self.recorder then self.recorder:stop() end
+  self.recorder = nil
+end
+
+function Rules:close()
+  local is_stopped, problem = pcall(self.stop_recording, self)
+  self.runtime:close()
+  set_base(self, nil, nil)
+  if not is_stopped then error(problem, 0) end
 end
 Rules.__close = Rules.close
-
-for _, name in ipairs { "raise", "advance", "explain", "save", "load" } do
-  Rules[name] = function(self, ...)
-    flush(self)
-    return self.runtime[name](self.runtime, ...)
-  end
-end
-
-function Rules:end_line(ticket) self.runtime:stop_line(ticket, false) end
-function Rules:cut_line(ticket) self.runtime:stop_line(ticket, true) end
-
-function Rules:cues()
-  return function()
-    local cue = self.runtime:poll()
-    local rule = cue and self.added[folded(cue.rule)]
-    if rule then
-      cue.response = rule.response
-      if type(rule.response) == "string" then cue.text = rule.response end
-    end
-    return cue
-  end
-end
 
 return sayso

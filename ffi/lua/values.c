@@ -1,5 +1,4 @@
-// Lua values as facts, names, times and speakers, and back.
-#include "module.h"
+#include "values.h"
 
 const char *sl_name(lua_State *L, int index) {
     size_t length = 0;
@@ -13,12 +12,63 @@ const char *sl_name(lua_State *L, int index) {
     return name;
 }
 
+const char *sl_optional_name(lua_State *L, int index) {
+    return lua_isnoneornil(L, index) ? NULL : sl_name(L, index);
+}
+
 sayso_time sl_time(lua_State *L, int index) {
     const lua_Number seconds = lua_type(L, index) == LUA_TNUMBER ? lua_tonumber(L, index) : -1;
     if (!(seconds >= 0 && seconds < 1e12)) {
         luaL_error(L, "a time must be a number of seconds, from 0");
     }
     return (sayso_time)(seconds * (lua_Number)SAYSO_SECOND + 0.5);
+}
+
+float sl_float(lua_State *L, int index, const char *what) {
+    const lua_Number number = lua_tonumber(L, index);
+    if (lua_type(L, index) != LUA_TNUMBER || !(number >= -3.4e38 && number <= 3.4e38)) {
+        luaL_error(L, "%s must be a number that a float can hold, not %s", what, luaL_tolstring(L, index, NULL));
+    }
+    return (float)number;
+}
+
+uint32_t sl_whole(lua_State *L, int index, const char *what) {
+    int is_whole = 0;
+    const lua_Integer number = lua_type(L, index) == LUA_TNUMBER ? lua_tointegerx(L, index, &is_whole) : 0;
+    if (!is_whole || number < 0 || number > UINT32_MAX) {
+        luaL_error(L, "%s must be a whole number from 0 to 4294967295, not %s", what, luaL_tolstring(L, index, NULL));
+    }
+    return (uint32_t)number;
+}
+
+uint32_t sl_choice(lua_State *L, int index, const char *what, const char *const *choices) {
+    const char *name = lua_type(L, index) == LUA_TSTRING ? sl_name(L, index) : "";
+    for (uint32_t i = 0; choices[i] != NULL; i++) {
+        if (strcmp(choices[i], name) == 0) {
+            return i;
+        }
+    }
+    lua_pushfstring(L, "%s cannot be %s, only:", what, luaL_tolstring(L, index, NULL));
+    for (; *choices != NULL; choices++) {
+        lua_pushfstring(L, " %s", *choices);
+        lua_concat(L, 2);
+    }
+    return (uint32_t)lua_error(L);
+}
+
+void *sl_array(lua_State *L, int index, const char *what, size_t item_size, size_t *count) {
+    size_t entries = 0;
+    if (!lua_istable(L, index)) {
+        luaL_error(L, "%s must be a list, not a %s value", what, luaL_typename(L, index));
+    }
+    for (lua_pushnil(L); lua_next(L, index) != 0; lua_pop(L, 1)) {
+        entries++;
+    }
+    if (entries != lua_rawlen(L, index)) {
+        luaL_error(L, "%s must be a list, with no holes and no other keys", what);
+    }
+    *count = entries;
+    return lua_newuserdatauv(L, entries * item_size, 0);
 }
 
 sayso_key sl_key(lua_State *L, sl_runtime *self, int index) {
@@ -58,6 +108,24 @@ sayso_speaker sl_speaker(lua_State *L, sl_runtime *self, int index) {
     return speaker;
 }
 
+sayso_word sl_optional_word(lua_State *L, sl_runtime *self, int index) {
+    return lua_isnoneornil(L, index) ? 0 : sl_word(L, self, index);
+}
+
+sayso_speaker sl_optional_speaker(lua_State *L, sl_runtime *self, int index) {
+    return lua_isnoneornil(L, index) ? 0 : sl_speaker(L, self, index);
+}
+
+const sayso_speaker *sl_speakers(lua_State *L, sl_runtime *self, int index, size_t *count) {
+    sayso_speaker *speakers = sl_array(L, index, "the speakers", sizeof *speakers, count);
+    for (size_t i = 0; i < *count; i++) {
+        lua_rawgeti(L, index, (lua_Integer)i + 1);
+        speakers[i] = sl_speaker(L, self, lua_gettop(L));
+        lua_pop(L, 1);
+    }
+    return speakers;
+}
+
 sayso_owner sl_owner(lua_State *L, sl_runtime *self, int index) {
     return lua_isnoneornil(L, index) ? sayso_of_world() : sayso_of_speaker(sl_speaker(L, self, index));
 }
@@ -78,18 +146,47 @@ sayso_fact sl_fact(lua_State *L, sl_runtime *self, sayso_key key, int index) {
     return fact;
 }
 
-// Whether the value can pass no test but "is not" and "is present".
-static bool is_other_word(lua_State *L, sl_runtime *self, int index) {
+static size_t skip_digits(const char **text) {
+    const size_t count = strspn(*text, "0123456789");
+    *text += count;
+    return count;
+}
+
+static bool skip_one_of(const char **text, const char *signs) {
+    const bool is_there = strspn(*text, signs) > 0;
+    *text += is_there;
+    return is_there;
+}
+
+// As sayso_value_parse has it. Lua's own numerals may also be in hex, padded, or of the locale.
+static bool is_decimal(const char *text) {
+    skip_one_of(&text, "+-");
+    size_t digits = skip_digits(&text);
+    if (skip_one_of(&text, ".")) {
+        digits += skip_digits(&text);
+    }
+    if (digits > 0 && skip_one_of(&text, "eE")) {
+        skip_one_of(&text, "+-");
+        digits = skip_digits(&text);
+    }
+    return digits > 0 && *text == '\0';
+}
+
+bool sl_is_new_word(lua_State *L, sl_runtime *self, int index) {
     sayso_word word = 0;
     size_t length = 0;
-    if (lua_type(L, index) != LUA_TSTRING) {
-        return !lua_isboolean(L, index) && !lua_isnumber(L, index) && !is_speaker(L, index);
-    }
-    const char *text = lua_tolstring(L, index, &length);
+    const char *text = lua_type(L, index) == LUA_TSTRING ? lua_tolstring(L, index, &length) : "";
     if (strlen(text) != length) {
         return true;
     }
-    return length > 0 && !lua_isnumber(L, index) && sayso_word_find(self->runtime, text, &word) != SAYSO_OK;
+    return length > 0 && !is_decimal(text) && sayso_word_find(self->runtime, text, &word) != SAYSO_OK;
+}
+
+// Whether the value can pass no test but "is not" and "is present".
+static bool is_other_word(lua_State *L, sl_runtime *self, int index) {
+    const int type = lua_type(L, index);
+    return type == LUA_TSTRING ? sl_is_new_word(L, self, index)
+                               : type != LUA_TBOOLEAN && type != LUA_TNUMBER && !is_speaker(L, index);
 }
 
 sayso_layer sl_facts(lua_State *L, sl_runtime *self, int index, bool is_bare) {
@@ -151,5 +248,31 @@ void sl_push_value(lua_State *L, sl_runtime *self, sayso_value value) {
         lua_pushinteger(L, (int32_t)number);
     } else {
         lua_pushnumber(L, number);
+    }
+}
+
+void sl_set_text(lua_State *L, const char *field, const char *text) {
+    lua_pushstring(L, text);
+    lua_setfield(L, -2, field);
+}
+
+void sl_set_name(lua_State *L, const char *field, const char *name) {
+    sl_set_text(L, field, *name != '\0' ? name : NULL);
+}
+
+void sl_set_word(lua_State *L, sl_runtime *self, const char *field, sayso_word word) {
+    sl_push_value(L, self, sayso_fact_word(0, word).value);
+    lua_setfield(L, -2, field);
+}
+
+void sl_set_integer(lua_State *L, const char *field, lua_Integer integer) {
+    lua_pushinteger(L, integer);
+    lua_setfield(L, -2, field);
+}
+
+void sl_set_time(lua_State *L, const char *field, sayso_time time) {
+    if (time != SAYSO_NEVER) {
+        lua_pushnumber(L, (lua_Number)time / (lua_Number)SAYSO_SECOND);
+        lua_setfield(L, -2, field);
     }
 }

@@ -1,26 +1,7 @@
--- Run with LUA_CPATH leading to sayso.so, and the path of docs/lua.md as the argument.
-local sayso = require "sayso"
+-- Rules, queries and speaking, as the first release had them. Programs like these must keep working.
+local sayso, helpers = require "sayso", require "helpers"
+local same, fails, started = helpers.same, helpers.fails, helpers.started
 local tests = {}
-
-local function same(found, expected)
-  if found ~= expected then error(("expected %s, found %s"):format(tostring(expected), tostring(found)), 2) end
-end
-
-local function fails(part, ...)
-  local passed, message = pcall(...)
-  if passed or not tostring(message):find(part, 1, true) then
-    error(("expected an error with %q, found %s"):format(part, passed and "none" or message), 2)
-  end
-end
-
-local function started(rules)
-  local cues = {}
-  rules:advance(30)
-  for cue in rules:cues() do
-    if cue.kind == "started" then cues[#cues + 1] = cue end
-  end
-  return cues
-end
 
 function tests.the_most_specific_rule_gives_its_own_value(rules)
   local responses = { "text", 7, false, {}, print, coroutine.create(print), io.stdout }
@@ -226,28 +207,4 @@ function tests.errors_in_callbacks_come_out_of_the_call(rules)
   same(started(rules)[1].text, "done")
 end
 
--- Each lua block of the manual carries on from the last, and prints what its `-->` comments say.
-function tests.the_manual_is_true()
-  local file <close> = assert(io.open(arg[1]))
-  local blocks, expected, printed = {}, {}, {}
-  for block in file:read("a"):gmatch("```lua\n(.-)```") do
-    blocks[#blocks + 1] = block
-    for line in block:gmatch("%-%-> ([^\n]*)") do expected[#expected + 1] = line end
-  end
-  local function capture(...)
-    local parts = table.pack(...)
-    for i = 1, parts.n do parts[i] = tostring(parts[i]) end
-    printed[#printed + 1] = table.concat(parts, "  ")
-  end
-  assert(load(table.concat(blocks), "=manual", "t", setmetatable({ print = capture }, { __index = _G })))()
-  assert(#expected > 0)
-  same(table.concat(printed, "\n"), table.concat(expected, "\n"))
-end
-
-local failures = 0
-for name, test in pairs(tests) do
-  local passed, message = xpcall(test, debug.traceback, sayso.new())
-  print(passed and "ok  " or "FAIL", name, passed and "" or message)
-  failures = failures + (passed and 0 or 1)
-end
-os.exit(failures == 0, true)
+return tests
