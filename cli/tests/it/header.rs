@@ -19,6 +19,21 @@ fn it_lists_each_kind_of_name_and_replaces_only_its_own_file() {
     folder.run("export header main.say --namespace a::class").fails(2, "cannot be a C++ namespace");
 }
 
+/// `.ci/csharp` compiles such a file, of awkward names.
+#[test]
+fn it_writes_csharp_and_replaces_that_after_git_has_changed_its_line_ends() {
+    let folder = Folder::new();
+    let export = "export header main.say --namespace Game.Talk -o Names.cs";
+    folder.run(export).ok();
+    let names = String::from_utf8(folder.read("Names.cs")).unwrap();
+    assert!(names.contains("namespace Game.Talk\n"), "{names}");
+    assert!(names.contains("Sayso.KeyName world_alarm = new(\"world.alarm\");"), "{names}");
+    folder.write("Names.cs", names.replace('\n', "\r\n")).run(export).ok();
+    assert_eq!(folder.read("Names.cs"), names.as_bytes());
+    folder.write("Own.cs", "class A {}").run("export header main.say -o Own.cs").fails(1, "not be");
+    folder.run("export header main.say --as csharp --namespace a::b").fails(2, "a C# namespace");
+}
+
 #[cfg(unix)]
 #[test]
 fn any_name_compiles_and_a_wrong_one_does_not() {

@@ -1,10 +1,8 @@
 //! A vocabulary as a C++ header.
 
-use super::identifiers::identifiers;
+use super::identifiers::{OPENING, identifiers};
 use super::{ExportError, Vocabulary};
 use sayso_kernel::identity::of_name;
-
-pub(super) const OPENING: &str = "// Written by `sayso export header`. Do not edit it.\n";
 
 /// The keywords of C++26, then lower-case macros of the common compilers and systems.
 const RESERVED: &str = "alignas alignof and and_eq asm auto bitand bitor bool break case catch \
@@ -77,7 +75,7 @@ pub fn to_cpp_header(names: &Vocabulary, namespace: Option<&str>) -> Result<Stri
     body += if outer.is_empty() { "" } else { "\n" };
     body.extend(outer.iter().rev().map(|part| format!("}} // namespace {part}\n")));
     let (guard, body) = (format!("SAYSO_NAMES_{:016X}", of_name(&body)), body.trim_start());
-    Ok(format!("{OPENING}#ifndef {guard}\n#define {guard}\n\n{TYPES}\n{body}\n#endif\n"))
+    Ok(format!("{OPENING}\n#ifndef {guard}\n#define {guard}\n\n{TYPES}\n{body}\n#endif\n"))
 }
 
 fn is_identifier(word: &str) -> bool {

@@ -23,7 +23,7 @@ pub fn read_earlier(
     encoding: Option<Encoding>,
 ) -> Result<Option<Catalog>, String> {
     let text = crate::decode::decode(bytes);
-    if Diagram::is_written_in(&text) || text.starts_with(super::cpp::OPENING) {
+    if Diagram::is_written_in(&text) || text.starts_with(super::identifiers::OPENING) {
         return Ok(None);
     }
     if let Some(replaceable) = check_shoot_list(bytes, encoding) {

@@ -3,6 +3,9 @@
 use ahash::AHashMap;
 use sayso_kernel::identity::of_name;
 
+/// The first line of such a file, by which a later export knows that it may replace it.
+pub(super) const OPENING: &str = "// Written by `sayso export header`. Do not edit it.";
+
 /// A different identifier for each of `names`, in ASCII, which is none of the `reserved` words.
 ///
 /// Names that would share one all get a suffix. So adding a name may break the code that uses

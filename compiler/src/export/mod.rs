@@ -6,6 +6,7 @@ mod cast;
 mod casting;
 mod conversation;
 mod cpp;
+mod csharp;
 mod diagram;
 mod earlier;
 mod identifiers;
@@ -35,6 +36,7 @@ pub use workbook::to_xlsx;
 pub use {
     call_sheets::{Sessions, sessions},
     cpp::to_cpp_header,
+    csharp::to_csharp,
     earlier::{earlier_call_sheets, read_earlier},
     shoot::shoot_list,
     strings::catalog,

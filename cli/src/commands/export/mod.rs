@@ -24,7 +24,7 @@ enum What {
     Strings(strings::Arguments),
     /// The keys, words and concepts as constants, so that a misspelling in the game does not compile
     Header {
-        /// The namespace around `keys`, `words` and `concepts`, such as game::talk
+        /// The namespace around `keys`, `words` and `concepts`, such as game::talk, or in C# Game.Talk
         #[arg(long, value_name = "NAME")]
         namespace: Option<String>,
         #[command(flatten)]
@@ -93,11 +93,17 @@ impl Kind for Picture {
 enum Code {
     #[default]
     Cpp,
+    Csharp,
 }
 
 impl Kind for Code {
-    const ENDINGS: &[(&str, Self)] =
-        &[("h", Self::Cpp), ("hpp", Self::Cpp), ("hh", Self::Cpp), ("hxx", Self::Cpp)];
+    const ENDINGS: &[(&str, Self)] = &[
+        ("h", Self::Cpp),
+        ("hpp", Self::Cpp),
+        ("hh", Self::Cpp),
+        ("hxx", Self::Cpp),
+        ("cs", Self::Csharp),
+    ];
 }
 
 #[derive(clap::Args)]
@@ -123,6 +129,7 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result {
             let names = export::vocabulary(&project);
             let text = match kind {
                 Code::Cpp => export::to_cpp_header(&names, namespace.as_deref()),
+                Code::Csharp => export::to_csharp(&names, namespace.as_deref()),
             };
             let text = text.map_err(|error| Failure::Usage(error.to_string()))?;
             let count = names.keys.len() + names.words.len() + names.concepts.len();
