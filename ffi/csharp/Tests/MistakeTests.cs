@@ -1,0 +1,64 @@
+using System;
+using System.IO;
+using Sayso;
+using static Tests.Expect;
+
+namespace Tests
+{
+    internal static class MistakeTests
+    {
+        public static void ErrorsCarrySaysosMessages()
+        {
+            var it = new Scene(new RuntimeConfig { Speakers = 2 });
+            Refused(ErrorCode.Full, "(3 are needed)", () => it.Runtime.AddSpeaker(3, "odo"));
+            Refused(ErrorCode.File, "nowhere/é.saydb", () => Database.OpenFile("nowhere/é.saydb"));
+            Refused(ErrorCode.Damaged, "sayso_database_open", () => Database.Open(default));
+            Refused(ErrorCode.Damaged, "sayso_pack_open", () => LanguagePack.Open(new byte[99]));
+            Refused(ErrorCode.Compile, "bad.say:2", () => Database.CompileText("bad.say", "rule A {\n critera x=1 }"));
+            Refused(ErrorCode.Stale, "speaker", () => it.Runtime.Raise(default, it.Runtime.GetConcept("OnHit")));
+            Refused(ErrorCode.UnknownName, "sayso_facts_set", () => it.Runtime.SetFact(it.Ilse, default, 1));
+            Throws<SaysoException>(() => it.Runtime.ClearFacts(default));
+            Throws<SaysoException>(() => it.Runtime.GetText(default));
+            Throws<SaysoException>(() => default(Moment).DumpFacts());
+        }
+
+        public static void BadArgumentsNeverReachTheLibrary()
+        {
+            var runtime = new Runtime();
+            Throws<ArgumentNullException>(() => runtime.GetKey(null!));
+            Throws<ArgumentNullException>(() => runtime.GetKey(default(KeyName)));
+            Throws<ArgumentNullException>(() => runtime.Mount(null!));
+            Throws<ArgumentException>(() => runtime.GetWord("a\0b"));
+            Throws<ArgumentException>(() => runtime.GetWord("\ud800"));
+            Throws<ArgumentException>(() => runtime.StartRecording(new MemoryStream(new byte[1], writable: false)));
+            Throws<ArgumentOutOfRangeException>(() => runtime.Advance(TimeSpan.FromTicks(-1)));
+            Throws<ArgumentOutOfRangeException>(() => runtime.Advance(double.NaN));
+            Throws<ArgumentOutOfRangeException>(() => runtime.Advance(double.PositiveInfinity));
+            Throws<ArgumentOutOfRangeException>(() => new RuntimeConfig().Cues = -1);
+            Same(runtime.Now, TimeSpan.Zero);
+        }
+
+        public static void WhatIsGoneIsNeverRead()
+        {
+            var it = new Scene();
+            var (cue, german) = (it.Say("OnHit"), Scene.German());
+            Same((it.Rules.Name, it.Rules.Checksum), ("main", Database.OpenFile("main.saydb").Checksum));
+            it.Rules.Dispose();
+            it.Rules.Dispose();
+            Throws<ObjectDisposedException>(() => it.Runtime.Mount(it.Rules));
+            Same(it.Runtime.GetText(cue), "Ow.");
+            it.Runtime.Unmount(it.Mount);
+            Same((it.Runtime.GetText(cue), german.GetSubtitle(it.Runtime, cue)), ("", ""));
+            Same((it.Runtime.GetLineName(cue.LineId), it.Runtime.GetRuleName(cue.RuleId)), (null, null));
+
+            var pack = LanguagePack.Open(File.ReadAllBytes("main.de.saylang"));
+            german.Mount(pack);
+            Throws<ObjectDisposedException>(() => german.Mount(pack));
+            it.Runtime.StartRecordingLatest(1 << 16);
+            it.Runtime.Dispose();
+            Throws<ObjectDisposedException>(() => it.Runtime.GetText(cue));
+            Throws<ObjectDisposedException>(() => it.Runtime.GetLatestLog());
+            Throws<ObjectDisposedException>(() => it.Runtime.Story.Update());
+        }
+    }
+}
