@@ -61,7 +61,10 @@ namespace Sayso
                 latest = null;
             }
             Check(status);
-            stream?.Flush();
+            if (stream is { CanWrite: true })
+            {
+                stream.Flush();
+            }
         }
 
         [MonoPInvokeCallback(typeof(sayso_sink_fn))]

@@ -45,16 +45,20 @@ namespace Sayso
         }
 
         /// <summary>Lets time pass, to the nearest microsecond. Then <see cref="Poll"/>.</summary>
-        public void Advance(TimeSpan elapsed) => Check(sayso_advance(Raw, Microseconds(elapsed, nameof(elapsed))));
+        /// <returns>
+        /// False if a capacity ran out. For cues that loses nothing, and the next call catches up. For any
+        /// other, a line goes unsaid, with a notice.
+        /// </returns>
+        public bool Advance(TimeSpan elapsed) => HadRoom(sayso_advance(Raw, Microseconds(elapsed, nameof(elapsed))));
 
         /// <summary>The same for an engine's delta time, which Mono's <c>TimeSpan.FromSeconds</c> would round to milliseconds.</summary>
-        public void Advance(double seconds)
+        public bool Advance(double seconds)
         {
             if (!(seconds >= 0 && seconds < TimeSpan.MaxValue.TotalSeconds))
             {
                 throw new ArgumentOutOfRangeException(nameof(seconds), seconds, "It must be a time that is not negative.");
             }
-            Check(sayso_advance(Raw, (ulong)Math.Round(seconds * SAYSO_SECOND)));
+            return HadRoom(sayso_advance(Raw, (ulong)Math.Round(seconds * SAYSO_SECOND)));
         }
 
         /// <summary>Reports that a line's audio has ended. Like the other reports, it is false if the line is already over.</summary>
@@ -84,6 +88,9 @@ namespace Sayso
 
         /// <summary>The same for the lines that a listener speaks or hears.</summary>
         public void LimitVoices(Speaker listener, int? limit) => Check(sayso_voices_limit_around(Raw, listener.Id, Voices(limit)));
+
+        /// <summary>For calls that go on without room. An exception would skip the polling that makes some, frame after frame.</summary>
+        internal bool HadRoom(int status) => Check(status == SAYSO_ERROR_FULL ? SAYSO_NONE : status);
 
         private static uint Voices(int? limit) => limit is { } given ? Unsigned(given, nameof(limit)) : SAYSO_VOICES_AS_WRITTEN;
 

@@ -94,16 +94,18 @@ namespace Sayso
         public void Sync() => runtime.Check(sayso_story_sync(runtime.Raw));
 
         /// <summary>Shows every quest something that has happened, and who did it, if anyone.</summary>
-        public void Event(Concept concept, ReadOnlySpan<Fact> facts = default, Speaker cause = default)
+        /// <returns>False if a capacity ran out for a write or a line. The quests have still changed.</returns>
+        public bool Event(Concept concept, ReadOnlySpan<Fact> facts = default, Speaker cause = default)
         {
             fixed (Fact* first = facts)
             {
-                runtime.Check(sayso_story_event(runtime.Raw, concept.Id, (sayso_fact*)first, (nuint)facts.Length, cause.Id));
+                return runtime.HadRoom(sayso_story_event(runtime.Raw, concept.Id, (sayso_fact*)first, (nuint)facts.Length, cause.Id));
             }
         }
 
-        /// <summary>Brings the director up to the runtime's clock. Then carry out <see cref="Director.GetSpawns"/>, even if it throws.</summary>
-        public void Update() => runtime.Check(sayso_story_update(runtime.Raw));
+        /// <summary>Brings the director up to the runtime's clock. Then carry out <see cref="Director.GetSpawns"/>.</summary>
+        /// <returns>False if a capacity ran out for a fact or a line. The spawns still stand.</returns>
+        public bool Update() => runtime.HadRoom(sayso_story_update(runtime.Raw));
 
         /// <summary>Lists what the last event, update or sync changed in the quests, in order.</summary>
         public int GetChanges(Span<QuestPoint> changes)

@@ -22,6 +22,23 @@ namespace Tests
             Throws<SaysoException>(() => default(Moment).DumpFacts());
         }
 
+        public static void AFrameWithFullCuesGoesOnAndCatchesUp()
+        {
+            var it = new Scene(new RuntimeConfig { Cues = 3 });
+            it.Raise("OnHit", it.Fact("health", 0.1f));
+            True(!it.Runtime.Advance(1.5));
+            string said = "";
+            for (int frame = 0; frame < 3; frame++)
+            {
+                it.Runtime.Advance(0);
+                while (it.Runtime.Poll(out var cue))
+                {
+                    said += cue.Kind == CueKind.Started ? it.Runtime.GetText(cue) : " ";
+                }
+            }
+            Same((said, it.Runtime.Advance(0)), ("One more and I'm done. Lean on me.", true));
+        }
+
         public static void BadArgumentsNeverReachTheLibrary()
         {
             var runtime = new Runtime();
