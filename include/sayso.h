@@ -348,7 +348,8 @@ sayso_status sayso_database_open(const void *bytes,
 // Maps a .saydb file and opens it. Standard flavour only.
 //
 // Without `SAYSO_OPEN_COPY`, nothing may write into the file or shorten it while the database
-// lives. Replacing it is fine, and is what `sayso build` does.
+// lives. Replacing it by renames is fine, and is what `sayso build` does. Windows may refuse
+// another tool that tries to delete it or rename over it.
 //
 // Rust's standard library copies a path of 384 bytes or more, and on Windows any path, and aborts
 // if that allocation is refused. To rule that out, read the file and call `sayso_database_open`.

@@ -8,9 +8,9 @@ use std::{fs::File, io, path::Path};
 /// [`io::ErrorKind::InvalidData`] that holds the [`OpenError`](crate::OpenError).
 ///
 /// # Safety
-/// Nothing may write into the file or shorten it while the database lives. Replacing it is fine,
-/// and is what `sayso build` does. For a file that you cannot vouch for, read it into
-/// [`AlignedBytes`](crate::AlignedBytes) instead.
+/// Nothing may write into the file or shorten it while the database lives. Replacing it by renames
+/// is fine, and is what `sayso build` does; Windows may refuse another tool that tries. For a file
+/// that you cannot vouch for, read it into [`AlignedBytes`](crate::AlignedBytes) instead.
 pub unsafe fn map_database(path: impl AsRef<Path>) -> io::Result<Database> {
     // SAFETY: the caller keeps the file unchanged.
     let bytes = unsafe { memmap2::Mmap::map(&File::open(path)?) }?;

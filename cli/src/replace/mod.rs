@@ -1,5 +1,9 @@
 //! Replacing a file whole, by writing a draft beside it and renaming that.
 
+#[cfg_attr(windows, path = "windows.rs")]
+#[cfg_attr(not(windows), path = "posix.rs")]
+mod system;
+
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
@@ -40,6 +44,7 @@ pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         // A device or a pipe is written to, never replaced.
         return fs::write(path, bytes);
     }
+    refuse_read_only(old.as_ref())?;
     let path = destination(path)?;
     remove_abandoned_drafts(path.parent().unwrap_or(&path));
     let (draft, mut file) = create_draft(&path)?;
@@ -48,7 +53,8 @@ pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         // Some file systems have no permissions to keep.
         let _ = file.set_permissions(old.permissions());
     }
-    written.and_then(|()| fs::rename(&draft, path)).inspect_err(|_| _ = fs::remove_file(&draft))
+    let placed = written.and_then(|()| system::put_in_place(file, &draft, &path));
+    placed.inspect_err(|_| _ = fs::remove_file(&draft))
 }
 
 /// Fails where [`replace`] would for want of a folder or of permission, and changes nothing.
@@ -57,11 +63,22 @@ pub fn rehearse(path: &Path) -> io::Result<()> {
         Ok(old) if old.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
         // Opening a pipe would wait for its reader, and closing it would end that.
         Ok(old) if !old.is_file() => Ok(()),
-        _ => create_draft(&destination(path)?).and_then(|(draft, _lock)| fs::remove_file(draft)),
+        old => {
+            refuse_read_only(old.ok().as_ref())?;
+            create_draft(&destination(path)?).and_then(|(draft, _claim)| fs::remove_file(draft))
+        }
     }
 }
 
-/// The file is locked for as long as it is open, which tells other runs that it is not abandoned.
+/// On Windows that flag forbids replacing too, and marks a file that is not checked out.
+fn refuse_read_only(old: Option<&fs::Metadata>) -> io::Result<()> {
+    match cfg!(windows) && old.is_some_and(|old| old.permissions().readonly()) {
+        true => Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only")),
+        false => Ok(()),
+    }
+}
+
+/// The file is claimed for as long as it is open, which tells other runs that it is not abandoned.
 fn create_draft(beside: &Path) -> io::Result<(PathBuf, File)> {
     loop {
         // Containers that share a folder may share process ids too.
@@ -69,9 +86,8 @@ fn create_draft(beside: &Path) -> io::Result<(PathBuf, File)> {
         let draft =
             beside.with_file_name(format!("{DRAFT_PREFIX}{process}-{chance}{DRAFT_SUFFIX}"));
         let file = File::create_new(&draft)?;
-        // Where there are no locks, no draft is removed.
-        let _ = file.lock();
-        // Another run may have removed it before it was locked.
+        system::claim(&file);
+        // Another run may have removed it before it was claimed.
         if draft.try_exists()? {
             return Ok((draft, file));
         }
@@ -87,8 +103,7 @@ fn remove_abandoned_drafts(folder: &Path) {
     for entry in folder.read_dir().into_iter().flatten().flatten() {
         if entry.file_name().to_str().is_some_and(is_draft)
             && entry.file_type().is_ok_and(|it| it.is_file())
-            && let Ok(file) = File::open(entry.path())
-            && file.try_lock_shared().is_ok()
+            && let Some(_held) = system::open_abandoned(&entry.path())
         {
             let _ = fs::remove_file(entry.path());
         }
