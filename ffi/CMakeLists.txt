@@ -16,12 +16,11 @@ option(SAYSO_AGENTS "Put the action stack and group behaviours in the library" O
 cmake_dependent_option(SAYSO_DIALECTS "Let the console flavour open Mapbase and Source 2 databases" OFF
   "NOT is_standard" ON)
 option(SAYSO_SHARED "Also build the shared library, sayso::shared" OFF)
-option(SAYSO_CLI "Build the sayso program for this machine, sayso::cli" ON)
+option(SAYSO_CLI "Build the sayso program, sayso::cli" ON)
 option(SAYSO_DEBUG "Build without optimisation, which is quick to compile and slow to run" OFF)
 option(SAYSO_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
-cmake_dependent_option(SAYSO_SEAL "Hide all of the static library's symbols but its own" ON
-  "CMAKE_EXECUTABLE_FORMAT STREQUAL ELF" OFF)
 set(SAYSO_RUST_TARGET "" CACHE STRING "The Rust target to build for, or the path of its .json")
+set(SAYSO_CLI_TARGET "" CACHE STRING "The Rust target of the sayso program, if not this machine")
 set(SAYSO_CARGO_FLAGS "" CACHE STRING "More arguments for building the library, such as -Zbuild-std=core,alloc")
 set(SAYSO_CARGO_DIR "${CMAKE_CURRENT_BINARY_DIR}/cargo" CACHE PATH "Cargo's target folder")
 find_program(SAYSO_CARGO cargo HINTS "$ENV{CARGO_HOME}/bin" "$ENV{HOME}/.cargo/bin" REQUIRED)
@@ -30,10 +29,9 @@ if(NOT is_standard AND (SAYSO_COMPILER OR SAYSO_WORKBOOKS OR SAYSO_LUA OR SAYSO_
   message(FATAL_ERROR "The console flavour is one optimised static library. Turn off "
     "SAYSO_COMPILER, SAYSO_WORKBOOKS, SAYSO_LUA, SAYSO_SHARED and SAYSO_DEBUG.")
 endif()
-if(CMAKE_CROSSCOMPILING AND NOT SAYSO_RUST_TARGET)
-  message(FATAL_ERROR "To cross-compile sayso, set SAYSO_RUST_TARGET, as in aarch64-unknown-linux-gnu")
-endif()
 
+include(cmake/target.cmake)
+include(cmake/sealing.cmake)
 include(cmake/build.cmake)
 include(cmake/sayso-databases.cmake)
 if(SAYSO_LUA)

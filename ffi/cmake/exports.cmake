@@ -1,8 +1,8 @@
-# Sets `out` to linker arguments that need, and so keep, each function that a header declares.
-function(sayso_require_exports out path)
+# Sets `out` to the name of each function that a header declares.
+function(sayso_exports out path)
   file(READ "${path}" header)
   string(REGEX REPLACE "\nstatic inline [^\n]*" "" header "${header}")
   string(REGEX MATCHALL "\n[a-z][a-z0-9_ ]*[ *]sayso_[a-z0-9_]+\\(" exports "${header}")
-  list(TRANSFORM exports REPLACE ".*(sayso_[a-z0-9_]+)\\($" "--require-defined=\\1")
+  list(TRANSFORM exports REPLACE ".*(sayso_[a-z0-9_]+)\\($" "\\1")
   set(${out} ${exports} PARENT_SCOPE)
 endfunction()

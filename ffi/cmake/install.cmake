@@ -7,15 +7,34 @@ if(WIN32)
   set(shared_folder "${CMAKE_INSTALL_BINDIR}")
 endif()
 
-install(FILES "${PROJECT_SOURCE_DIR}/include/sayso.h" "${PROJECT_SOURCE_DIR}/include/sayso.hpp"
-  "${PROJECT_SOURCE_DIR}/include/sayso_actions.hpp"
-  "${PROJECT_SOURCE_DIR}/include/sayso_stage.hpp"
-  "${PROJECT_SOURCE_DIR}/include/sayso_languages.hpp" TYPE INCLUDE)
+install(DIRECTORY "${PROJECT_SOURCE_DIR}/include/" TYPE INCLUDE)
 install(FILES "${PROJECT_SOURCE_DIR}/LICENSE-APACHE" "${PROJECT_SOURCE_DIR}/LICENSE-MIT"
   DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/sayso")
+
+# Gives an installed library a second name, by a link where there are links.
+function(sayso_install_alias name alias)
+  install(CODE "
+    cmake_path(APPEND CMAKE_INSTALL_PREFIX \"${CMAKE_INSTALL_LIBDIR}\" OUTPUT_VARIABLE folder)
+    set(alias \"\$ENV{DESTDIR}\${folder}/${alias}\")
+    file(CREATE_LINK ${name} \"\${alias}\" SYMBOLIC RESULT failure)
+    if(failure)
+      file(COPY_FILE \"\$ENV{DESTDIR}\${folder}/${name}\" \"\${alias}\")
+    endif()
+    list(APPEND CMAKE_INSTALL_MANIFEST_FILES \"\${folder}/${alias}\")")
+endfunction()
+
 install(FILES "${static_library}" TYPE LIB RENAME ${static_name})
+# -lsayso would find the shared library first, and a bare path is put before the program's objects.
+set(pc_name ${package_name})
+if(is_standard AND static_suffix STREQUAL .a)
+  set(pc_name sayso-static)
+  sayso_install_alias(${static_name} libsayso-static.a)
+endif()
 if(SAYSO_SHARED)
-  install(PROGRAMS "${copies}/${shared_name}" DESTINATION "${shared_folder}")
+  install(PROGRAMS "${copies}/${loaded_name}" DESTINATION "${shared_folder}")
+  if(NOT loaded_name STREQUAL shared_name)
+    sayso_install_alias(${loaded_name} ${shared_name})
+  endif()
   if(import_name)
     install(FILES "${copies}/${import_name}" TYPE LIB)
   endif()

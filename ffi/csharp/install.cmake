@@ -41,11 +41,7 @@ function(sayso_install_csharp)
   install(FILES "${PROJECT_SOURCE_DIR}/docs/csharp.md" DESTINATION "${root}/${package}/Documentation~" COMPONENT csharp)
 
   # Unity takes a file for a plug-in by its ending, so this copy has no version in its name.
-  set(cpu "${CMAKE_SYSTEM_PROCESSOR}")
-  if(SAYSO_RUST_TARGET)
-    string(REGEX REPLACE "-.*" "" cpu "${SAYSO_RUST_TARGET}")
-  endif()
-  string(REGEX REPLACE "^(AMD64|amd64)$" x86_64 cpu "${cpu}")
+  string(REGEX REPLACE "-.*" "" cpu "${rust_target}")
   string(REGEX REPLACE "^(aarch64|arm64)$" ARM64 cpu "${cpu}")
   set(editor_os ${CMAKE_SYSTEM_NAME})
   set(file libsayso.so)

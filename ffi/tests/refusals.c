@@ -130,6 +130,7 @@ static sayso_status open_copy(world *it) {
     return open_with(it, SAYSO_OPEN_COPY);
 }
 
+#ifndef _WIN32
 static sayso_status map_file(world *it) {
     return sayso_database_open_file("refusals.saydb", 0, &it->opened);
 }
@@ -145,6 +146,7 @@ static sayso_status open_no_file(world *it) {
 static sayso_status open_folder(world *it) {
     return sayso_database_open_file(".", 0, &it->opened);
 }
+#endif
 
 static sayso_status create(world *it) {
     const sayso_config config = small_config();
@@ -421,10 +423,12 @@ typedef struct table_row {
 static const table_row rows[] = {
     ROW("open", open_in_place),
     ROW("open a copy", open_copy),
+#ifndef _WIN32 // There the copy of a path cannot be refused, as the header says.
     ROW("map a file", map_file, FILES),
     ROW("copy a file", copy_file, FILES),
     ROW("open a missing file", open_no_file, FILES, .gives = SAYSO_ERROR_FILE),
     ROW("open a folder", open_folder, FILES, .gives = SAYSO_ERROR_FILE),
+#endif
     ROW("create", create),
     ROW("mount", mount_mod),
     ROW("mount other weights", mount_weights, .gives = SAYSO_ERROR_FACT_WEIGHTS),
