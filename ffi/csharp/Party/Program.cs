@@ -3,10 +3,12 @@
 // A party walks through three regions and back to the first. In the quarry the game is saved in
 // mid-line, and carried on in a new runtime. In the harbour the player turns to French.
 using System;
-using System.Text;
+using System.IO;
 using Party;
 
-Console.OutputEncoding = new UTF8Encoding(false);
+// UTF-8 in a file or a pipe, whatever the code page.
+using var output = new StreamWriter(Console.OpenStandardOutput()) { AutoFlush = true };
+Console.SetOut(Console.IsOutputRedirected ? output : Console.Out);
 Engine.InstallHooks();
 using (var game = new Game())
 {

@@ -1,4 +1,4 @@
-// With no arguments, runs every test in a folder that .ci/csharp has filled. "corpus FOLDER..." checks
+// Runs every test, or those named, in a folder that .ci/csharp has filled. "corpus FOLDER..." checks
 // shipped games' answers, and "layout" prints C that asserts each struct's layout.
 using System;
 using System.Linq;
@@ -18,6 +18,7 @@ switch (args.FirstOrDefault())
         var tests = typeof(Expect).Assembly.GetTypes()
             .Where(type => type.Name.EndsWith("Tests", StringComparison.Ordinal))
             .SelectMany(type => type.GetMethods(BindingFlags.Public | BindingFlags.Static))
+            .Where(test => args.Length == 0 || args.Contains(test.Name))
             .ToArray();
         int failed = 0;
         foreach (var test in tests)
