@@ -22,7 +22,9 @@ function(sayso_install_csharp)
   endfunction()
 
   function(add_asset source path settings)
-    install(FILES "${source}" DESTINATION "${root}/${package}" RENAME "${path}" COMPONENT csharp)
+    cmake_path(GET path PARENT_PATH folder)
+    cmake_path(GET path FILENAME name)
+    install(FILES "${source}" DESTINATION "${root}/${package}/${folder}" RENAME "${name}" COMPONENT csharp)
     add_meta("${path}" "${settings}")
   endfunction()
 
