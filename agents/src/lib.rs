@@ -7,4 +7,9 @@
 extern crate alloc;
 
 pub mod actions;
+pub mod bodies;
+pub mod navigation;
 pub mod stage;
+pub mod teammates;
+
+mod vector;

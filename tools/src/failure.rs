@@ -55,6 +55,12 @@ impl From<sayso::Error> for Failure {
     }
 }
 
+impl From<sayso_agents::navigation::Error> for Failure {
+    fn from(error: sayso_agents::navigation::Error) -> Self {
+        Self::new(error)
+    }
+}
+
 impl From<sayso_story::Error> for Failure {
     fn from(error: sayso_story::Error) -> Self {
         match error {

@@ -50,6 +50,14 @@ impl<A: Action> Actions<A> {
         let _ = runtime.log_entry::<Self>(&Logged { number: 0, id: 0, entry: Entry::Emptied });
     }
 
+    /// For a library that keeps its actions inside its own section, which a log's reader passes over.
+    pub(crate) fn log_afresh(&self, runtime: &mut Runtime) {
+        Self::log_emptied(runtime);
+        for &actor in &self.table.order {
+            self.table.behaviours_of(actor).for_each(|it| self.log_stack(runtime, actor, it));
+        }
+    }
+
     pub(super) fn log_stack(&self, runtime: &mut Runtime, actor: usize, behaviour: usize) {
         if !sayso::library::is_recording(runtime) {
             return;

@@ -81,6 +81,7 @@ pub use action::{Action, Context, World};
 pub use config::{Capacity, Config, Error, MAX_NESTING};
 pub use log::{LogReader, LoggedActor};
 pub use rules::{Answer, Source, ask_rules};
+pub(crate) use saves::Bytes;
 pub use stacks::Actions;
 pub use text::{Name, Reason, Text};
 pub use transition::{Priority, Response, Transition};

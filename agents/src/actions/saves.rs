@@ -46,7 +46,7 @@ struct SavedResponse {
     next: Option<(Name, Bytes)>,
 }
 
-struct Bytes(Vec<u8>);
+pub(crate) struct Bytes(pub Vec<u8>);
 
 wire_struct!(Saved { next_number, actors });
 wire_struct!(SavedActor { number, id, is_gone, updated_at, behaviours, history });

@@ -48,6 +48,7 @@ mod list;
 pub use list::{Absent, AnyLibrary};
 
 use crate::error::Error;
+use crate::mounts::{Line, Rule};
 use crate::persist::Lost;
 use crate::runtime::Runtime;
 use crate::speakers::Speaker;
@@ -63,6 +64,9 @@ pub use sayso_kernel::fallible;
 pub use sayso_kernel::identity::{combine, of_name as identity};
 #[doc(inline)]
 pub use sayso_kernel::number::{flush as flush_denormal, sortable};
+
+#[doc(hidden)]
+pub use sayso_kernel::shared::Shared;
 
 /// State that is kept beside a runtime, with a section of its own in each save.
 pub trait Library: Sized {
@@ -131,6 +135,17 @@ impl Deref for Setup<'_> {
 /// The section of a database that has this tag. Opening has not checked what it holds.
 pub fn database_section(database: &Database, tag: [u8; 4]) -> Option<Section<'_>> {
     database.container().section(tag)
+}
+
+/// The lines of a rule's own groups, in order. Groups that those refer to are not followed.
+pub fn lines_of<'a>(runtime: &'a Runtime, rule: Rule<'a>) -> impl Iterator<Item = Line<'a>> {
+    let mounts = &runtime.state().mounts;
+    let groups =
+        rule.groups().iter().filter_map(move |&it| mounts.bind_group(rule.spot.beside(it)));
+    let lines = groups.flat_map(move |group| {
+        mounts.group(group).lines.range().map(move |it| Line::new(mounts, group.beside(it as u32)))
+    });
+    lines.filter(|line| line.details.group == sayso_kernel::format::NONE)
 }
 
 /// Whether the game has given `speaker` a place or a position.

@@ -193,7 +193,7 @@ impl Event {
                     format!("(director: {verb} {role}, {count} {kind} in area {area}, {side})"),
                 )
             }
-            Self::Simulation { summary, .. } => summary.clone(),
+            Self::Simulation { summary, .. } | Self::Playtest { summary, .. } => summary.clone(),
 
             Self::Answer { rule: None, .. } => "no rule matches".into(),
             Self::Answer { rule: Some(rule), score, line, text } => {

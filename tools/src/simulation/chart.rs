@@ -11,9 +11,10 @@ const INTENSITY: Panel = Panel { top: 84, height: 190 };
 const POPULATION: Panel = Panel { top: 326, height: 150 };
 const LANES_TOP: u64 = 518;
 const LANE: u64 = 26;
+const AXIS: u64 = 50;
 
-const INK: &str = "#222";
-const GREY: &str = "#666";
+pub(super) const INK: &str = "#222";
+pub(super) const GREY: &str = "#666";
 const PHASES: [(&str, &str); 4] = [
     ("Build Up", "#fdf3d7"),
     ("Sustain Peak", "#ee9a8d"),
@@ -36,13 +37,14 @@ impl Panel {
 
 const TITLE: &str = "<title>The director's pacing</title>";
 
-/// Whether [`Run::chart`] wrote `text`. A drawing program that saves it lays it out afresh.
+/// Whether a simulation wrote `text`. A drawing program that saves it lays it out afresh.
 pub fn is_chart(text: &str) -> bool {
-    text.starts_with("<svg ") && text.lines().nth(1).is_some_and(|line| line.starts_with(TITLE))
+    let has_title = |line: &str| [TITLE, super::bots::TITLE].iter().any(|it| line.starts_with(it));
+    text.starts_with("<svg ") && text.lines().nth(1).is_some_and(has_title)
 }
 
 /// Text that stays text in XML.
-struct Escaped<'a>(&'a str);
+pub(super) struct Escaped<'a>(pub &'a str);
 
 impl Display for Escaped<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -55,11 +57,11 @@ impl Display for Escaped<'_> {
     }
 }
 
-fn clock(time: Time) -> String {
+pub(super) fn clock(time: Time) -> String {
     format!("{}:{:02}", time / SECOND / 60, time / SECOND % 60)
 }
 
-fn label(
+pub(super) fn label(
     f: &mut Formatter<'_>,
     (x, y): (u64, u64),
     anchor: &str,
@@ -132,6 +134,14 @@ impl Run {
 
     /// The run as an SVG document.
     pub fn chart(&self) -> impl Display {
+        self.laid_out()
+    }
+
+    pub(super) fn chart_height(&self) -> u64 {
+        self.laid_out().bottom() + AXIS
+    }
+
+    fn laid_out(&self) -> Chart<'_> {
         let mut lanes: Vec<_> =
             self.arrivals.iter().map(|arrival| (arrival.role, &*arrival.kind)).collect();
         lanes.sort_unstable_by_key(|&(role, kind)| (role as u8, kind));
@@ -142,8 +152,8 @@ impl Run {
 
 impl Display for Chart<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let bottom = LANES_TOP + LANE * self.lanes.len() as u64;
-        let (width, height) = (LEFT + WIDTH + 40, bottom + 50);
+        let bottom = self.bottom();
+        let (width, height) = (LEFT + WIDTH + 40, bottom + AXIS);
         writeln!(
             f,
             r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" width="{width}" height="{height}" font-family="sans-serif" font-size="13">"#
@@ -163,6 +173,10 @@ impl Display for Chart<'_> {
 }
 
 impl Chart<'_> {
+    fn bottom(&self) -> u64 {
+        LANES_TOP + LANE * self.lanes.len() as u64
+    }
+
     fn x(&self, time: Time) -> u64 {
         LEFT + time * WIDTH / self.run.duration().max(1)
     }

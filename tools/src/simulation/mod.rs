@@ -3,6 +3,7 @@
 //! The team is crude on purpose. It walks the route, stops when it is attacked, and kills and is
 //! hurt at fixed odds: enough to show what a change of tuning does to the rhythm.
 
+pub mod bots;
 mod chart;
 
 pub use chart::is_chart;

@@ -1,0 +1,81 @@
+//! A level from a Wavefront file. Its objects' names say which are props and markers.
+
+use super::scene::Scene;
+use crate::{Failure, Result};
+use parry3d::bounding_volume::Aabb;
+use parry3d::math::Vec3;
+use std::path::Path;
+use tobj::LoadError;
+
+const MAX_TRIANGLES: usize = 500_000;
+const MAX_THINGS: usize = 10_000;
+
+impl Scene {
+    /// `path` is what errors call the file.
+    pub fn from_obj(path: &Path, text: &str) -> Result<Self> {
+        let options = tobj::LoadOptions {
+            triangulate: true,
+            ignore_lines: true,
+            ignore_points: true,
+            ..Default::default()
+        };
+        let mut rest = text.as_bytes();
+        let loaded = tobj::load_obj_buf(&mut rest, &options, |_| Err(LoadError::OpenFileFailed));
+        let (objects, _) = loaded.map_err(|error| {
+            let line = text[..text.len() - rest.len()].lines().count();
+            // A face's numbers are checked only when its object ends.
+            let cause = match error {
+                LoadError::FaceVertexOutOfBounds => {
+                    "the object that ends here has a face with a vertex that is not there".into()
+                }
+                error => error.to_string(),
+            };
+            Failure::new(format_args!("{}:{line}: {cause}", path.display()))
+        })?;
+        let mut scene = Self::default();
+        for tobj::Model { name, mesh } in objects.iter().filter(|it| !it.mesh.indices.is_empty()) {
+            let points = Vec::from_iter(mesh.positions.chunks_exact(3).map(Vec3::from_slice));
+            let wrong = |why| Failure::at(path, format_args!("the object {name:?} {why}"));
+            if !points.iter().all(|it| it.is_finite() && it.abs().max_element() <= 1e5) {
+                return Err(wrong(
+                    "has a coordinate that is not a number from -100,000 to 100,000",
+                ));
+            }
+            let bounds = Aabb::from_points(points.iter().copied());
+            let foot = bounds.center().with_y(bounds.mins.y);
+            // Modelling programs number their copies, as in `prop.001` and `Prop_12`.
+            let role = name.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+            match &*role.to_ascii_lowercase() {
+                "prop" => scene.props.push(bounds),
+                "ladder" => scene.ladders.push(bounds),
+                "item" => scene.items.push(foot),
+                "start" if scene.start.replace(foot).is_some() => {
+                    return Err(wrong("is a second start"));
+                }
+                "exit" if scene.exit.replace(foot).is_some() => {
+                    return Err(wrong("is a second exit"));
+                }
+                "start" | "exit" => {}
+                _ => {
+                    let first = scene.vertices.len() as u32;
+                    scene.vertices.extend(points);
+                    scene.triangles.extend(
+                        mesh.indices.chunks_exact(3).map(|it| [0, 1, 2].map(|nth| first + it[nth])),
+                    );
+                }
+            }
+        }
+        let things = scene.props.len() + scene.ladders.len() + scene.items.len();
+        match scene.triangles.len() {
+            0 => Err(Failure::at(
+                path,
+                "it has no faces to walk on; with --bots, a level is an .obj file",
+            )),
+            count if count > MAX_TRIANGLES || things > MAX_THINGS => Err(Failure::at(
+                path,
+                "a level may have 500,000 triangles, and 10,000 props, ladders and items",
+            )),
+            _ => Ok(scene),
+        }
+    }
+}
