@@ -1,11 +1,14 @@
 //! The part of a path that is still ahead, and the point on it to steer for.
 
-use crate::navigation::{Graph, Portal, Step};
+use crate::navigation::{Graph, Portal, Spot, Step};
 use crate::vector::{TINY, Vec2, Vec3, direction, flat, share_along};
 use alloc::vec::Vec;
 
 /// How many portals ahead are looked through.
 const MAX_PORTALS: usize = 32;
+
+/// Steps that a path keeps free, for the way back to it.
+pub(super) const STRAY_ROOM: usize = 8;
 
 /// The portals from a body's area to the end of its path. The next is last.
 #[derive(Default)]
@@ -81,6 +84,59 @@ impl Corridor {
             .push(Step { portal, share: share_along(flat(back.right), flat(back.left), point) });
         self.strays = self.strays.saturating_add(1);
         true
+    }
+
+    /// Replaces the next `distance` of the path with a straight walk, if one leads there by portals
+    /// that are `is_cheap`. Where areas meet in the open, the search's choice among them is chance.
+    pub fn straighten(
+        &mut self,
+        graph: &Graph,
+        foot: Spot,
+        distance: f32,
+        mut is_cheap: impl FnMut(u32, &Portal) -> bool,
+    ) {
+        let (from, ahead) = (flat(foot.point), self.steps.iter().rev().take(MAX_PORTALS));
+        let ahead =
+            ahead.map(|it| (graph.portal(it.portal), it.share)).take_while(|it| !it.0.is_link());
+        let mut is_near = true;
+        let ahead = ahead.take_while(|it| {
+            core::mem::replace(&mut is_near, flat(it.0.at(it.1)).distance(from) < distance)
+        });
+        let Some((nth, (last, share))) = ahead.enumerate().last().filter(|it| it.0 >= 1.max(self.strays as usize)) else {
+            return;
+        };
+        // Just beyond it, so that the walk ends in a known area.
+        let beyond = -direction(flat(last.left - last.right)).perp() * (8.0 * graph.slack);
+        let (to, mut fresh) = (
+            flat(last.at(share.clamp(0.01, 0.99))) + beyond,
+            [Step { portal: 0, share: 0.0 }; MAX_PORTALS],
+        );
+        let mut count = 0;
+        let (end, met_wall) = graph.slide(foot, to, |number, portal, _| {
+            let [right, left] =
+                [portal.right, portal.left].map(|it| (to - from).perp_dot(flat(it) - from).abs());
+            let is_taken = count < MAX_PORTALS && is_cheap(number, portal);
+            if is_taken {
+                fresh[count] = Step { portal: number, share: right / (right + left + TINY) };
+                count += 1;
+            }
+            is_taken
+        });
+        let kept = self.steps.len() - nth - 1;
+        if !met_wall
+            && end.area == last.to
+            && kept + count + STRAY_ROOM / 2 <= self.steps.capacity()
+        {
+            self.steps.truncate(kept);
+            self.steps.extend(fresh[..count].iter().rev());
+            self.strays = 0;
+        }
+    }
+
+    /// The next portal of the path itself, unless that is a link.
+    pub fn next_edge(&self, graph: &Graph) -> Option<u32> {
+        let next = self.steps.iter().rev().nth(self.strays as usize)?.portal;
+        (!graph.portal(next).is_link()).then_some(next)
     }
 
     /// How far it is from `position` back to the path.

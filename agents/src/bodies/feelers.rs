@@ -8,6 +8,8 @@ use crate::vector::{Vec2, Vec3, direction, flat, raised};
 
 /// The seconds between feels while the way is clear.
 const PERIOD: f32 = 0.15;
+/// The seconds for which a body that is stuck backs away.
+const BACKING_OFF: f32 = 0.3;
 /// The cosine and sine of the angle between two directions of the fan, which is 22.5 degrees.
 const NOTCH: Vec2 = Vec2::new(0.923_879_5, 0.382_683_43);
 /// Half a feeler's width, in radii of a climb's hull. A wide pair is a little wider than the body.
@@ -34,7 +36,9 @@ impl Walker<'_> {
     ) -> Option<Vec2> {
         trip.side_for -= self.elapsed;
         trip.until_feeling -= self.elapsed;
-        if trip.until_feeling > 0.0 {
+        if trip.stuck_count > 0 && trip.anchored_for < BACKING_OFF {
+            return Some(turned(heading, trip.side, NOTCHES + 1));
+        } else if trip.until_feeling > 0.0 {
             return Some(heading);
         }
         let body = self.entry.body;
@@ -42,29 +46,17 @@ impl Walker<'_> {
             (body.speed * (PERIOD + 2.0 * self.elapsed)).max(body.height / 2.0) + body.radius;
         // What lies beyond the point that it steers for is not in its way.
         let length = full.min(distance + body.radius / 2.0);
-        let whiskers = self.feel(heading, length, WIDE);
-        if whiskers == [1.0; 2] {
+        let rise = self.stride(foot, heading, length).y;
+        let [right, left] = self.feel(raised(heading * length, rise));
+        if right.min(left) == 1.0 {
             trip.until_feeling = if trip.side_for > 0.0 { 0.0 } else { PERIOD };
             trip.turns = if trip.side_for > 0.0 { trip.turns } else { 0 };
             return Some(heading);
         }
 
-        let ahead = self.feel(heading, length, NARROW);
-        if ahead == [1.0; 2] {
-            // It would only graze something, or is touching it.
-            let [right, left] = whiskers;
-            let notches = if right.max(left) < 1.0 {
-                0
-            } else if right.min(left) > 0.2 {
-                1
-            } else {
-                2
-            };
-            return Some(turned(heading, if right < left { 1.0 } else { -1.0 }, notches));
-        }
         let is_new = trip.side_for <= 0.0;
         if is_new {
-            trip.side = if ahead[0] > ahead[1] { -1.0 } else { 1.0 };
+            trip.side = if right > left { -1.0 } else { 1.0 };
         }
         trip.side_for = trip.side_for.max(0.7);
         let length = length.max(body.height / 2.0);
@@ -93,32 +85,41 @@ impl Walker<'_> {
         }
         (trip.side, trip.side_for, trip.turns) = (-trip.side, 1.5, trip.turns.saturating_add(1));
         if trip.turns >= MAX_TURNS {
-            let corridor = &self.entry.corridor;
-            let next =
-                corridor.steps.iter().rev().nth(corridor.strays as usize).map(|it| it.portal);
             trip.turns = 0;
-            trip.shun(next.filter(|&it| !self.graph.portal(it).is_link()));
+            trip.shun(self.entry.corridor.next_edge(self.graph));
         }
         Some(turned(heading, trip.side, NOTCHES + 1))
     }
 
+    /// Where the mesh would take a body that set off this way, from where it is.
+    fn stride(&self, foot: Spot, heading: Vec2, length: f32) -> Vec3 {
+        self.graph.slide(foot, flat(foot.point) + heading * length, |_, _, _| true).0.point
+            - foot.point
+    }
+
     /// `heading`, or that of a wall which it meets, if the mesh and the props leave room that way.
     fn way_past(&mut self, foot: Spot, heading: Vec2, length: f32) -> Option<Vec2> {
-        let (end, _) = self.graph.slide(foot, flat(foot.point) + heading * length, |_, _, _| true);
-        let way = flat(end.point - foot.point);
-        let is_clear = way.length() > 0.4 * length
-            && self.feel(direction(way), way.length(), NARROW) == [1.0; 2];
-        is_clear.then(|| direction(way))
+        let way = self.stride(foot, heading, length);
+        (flat(way).length() > 0.4 * length && self.feel(way) == [1.0; 2])
+            .then(|| direction(flat(way)))
     }
 
     /// How much of the right feeler is clear, and of the left.
-    fn feel(&mut self, heading: Vec2, length: f32, width: f32) -> [f32; 2] {
-        let (body, radius) = (&self.entry.body, width * self.entry.body.hull_radius());
-        let hull = [radius, body.height - body.step];
+    fn feel(&mut self, way: Vec3) -> [f32; 2] {
+        let (body, across) = (&self.entry.body, raised(direction(flat(way)).perp(), 0.0));
         let start = self.entry.position + Vec3::Y * body.step;
         [-1.0, 1.0].map(|side| {
-            let from = start + raised(heading.perp() * (side * radius), 0.0);
-            self.tracer.sweep(Purpose::Feeler, from, from + raised(heading * length, 0.0), hull)
+            let mut sweep = |width: f32, aside: f32| {
+                let radius = width * body.hull_radius();
+                let (from, hull) =
+                    (start + across * (side * radius), [radius, body.height - body.step]);
+                let to = from + way + across * (side * aside * body.hull_radius());
+                self.tracer.sweep(Purpose::Feeler, from, to, hull)
+            };
+            // One that starts in what the body touches is drawn in, and splayed to its width instead.
+            Some(sweep(WIDE, 0.0))
+                .filter(|&it| it > 0.0)
+                .unwrap_or_else(|| sweep(NARROW, 2.0 * (WIDE - NARROW)))
         })
     }
 }

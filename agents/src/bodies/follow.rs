@@ -1,12 +1,12 @@
 //! Reactive path following: steer for a point ahead, give way, and notice trouble.
 
 use super::corridor::{Landmark, Target};
-use super::entry::{Plan, Trip};
+use super::entry::{Entry, Plan, Trip};
 use super::event::{EventKind, Failure};
 use super::neighbours::Neighbours;
 use super::walker::Walker;
 use crate::navigation::{Purpose, Spot, Traveller, is_open};
-use crate::vector::{Vec2, Vec3, direction, flat, raised};
+use crate::vector::{LARGEST, Vec2, Vec3, direction, flat, raised};
 
 /// The seconds between checks that the rest of a path is still open.
 const REVIEW: f32 = 0.5;
@@ -46,8 +46,10 @@ impl Walker<'_> {
         let mut trip = self.entry.trip.filter(|it| it.plan != Plan::Wanted)?;
         let (body, here) = (self.entry.body, flat(foot.point));
         let (ahead, margin) = (body.look_ahead.max(trip.within), body.height / 20.0);
-        let Target { point, is } =
-            self.entry.corridor.look_ahead(self.graph, here, trip.end, ahead, margin);
+        let Target { point, is } = match self.is_end_at_hand(foot, &trip) {
+            true => Target { point: flat(trip.end), is: Landmark::End },
+            false => self.entry.corridor.look_ahead(self.graph, here, trip.end, ahead, margin),
+        };
         let distance = point.distance(here);
         let exact = (body.height / 200.0).max(4.0 * self.graph.slack);
         if is == Landmark::End && trip.plan != Plan::Partial {
@@ -59,7 +61,7 @@ impl Walker<'_> {
                 return None;
             }
         }
-        if !self.watch_progress(&mut trip, here) {
+        if !self.watch_progress(&mut trip, foot) {
             self.finish(Some(Failure::Stuck));
             return None;
         }
@@ -82,20 +84,31 @@ impl Walker<'_> {
         Some((heading?, body.speed.min(limit), distance))
     }
 
+    /// Whether the end is a short, straight walk away. Giving corners their margin would then take a
+    /// body past it, if it lies in a sliver.
+    fn is_end_at_hand(&mut self, foot: Spot, trip: &Trip) -> bool {
+        let (id, game) = (self.entry.id, &mut *self.tracer.game);
+        foot.point.distance(trip.end) < self.entry.body.height / 2.0
+            && trip.plan != Plan::Partial
+            && {
+                let (end, met_wall) = self
+                    .graph
+                    .slide(foot, flat(trip.end), |_, it, _| is_open(game.area_cost(id, it.to)));
+                !met_wall && (end.point.y - trip.end.y).abs() < self.entry.body.height / 2.0
+            }
+    }
+
     /// False if the trip should be given up.
-    fn watch_progress(&mut self, trip: &mut Trip, here: Vec2) -> bool {
-        let (body, corridor) = (self.entry.body, &self.entry.corridor);
-        let next = corridor.steps.iter().rev().nth(corridor.strays as usize).map(|it| it.portal);
+    fn watch_progress(&mut self, trip: &mut Trip, foot: Spot) -> bool {
+        let body = self.entry.body;
         trip.until_review -= self.elapsed;
         let is_due = trip.until_review <= 0.0;
         if is_due {
             trip.until_review = REVIEW;
         }
-        if trip.plan == Plan::Partial && corridor.steps.len() < FEW_STEPS
-            || is_due
-                && (corridor.stray_distance(self.graph, here) > body.look_ahead / 2.0
-                    || self.is_barred())
-        {
+        let is_running_out =
+            trip.plan == Plan::Partial && self.entry.corridor.steps.len() < FEW_STEPS;
+        if is_running_out || is_due && !self.review_path(trip, foot) {
             trip.plan = Plan::Wanted;
         }
 
@@ -110,7 +123,7 @@ impl Walker<'_> {
             (trip.anchored_for, trip.stuck_count) = (0.0, trip.stuck_count.saturating_add(1));
             (trip.side, trip.side_for) = (-trip.side, 2.0);
             // At first it only tries the other side, since a crowd may soon clear.
-            trip.shun(next.filter(|&it| trip.stuck_count > 1 && !self.graph.portal(it).is_link()));
+            trip.shun(self.entry.corridor.next_edge(self.graph).filter(|_| trip.stuck_count > 1));
             if trip.stuck_count == 1 {
                 self.emit(EventKind::Stuck);
             }
@@ -119,14 +132,22 @@ impl Walker<'_> {
         trip.stuck_count < MAX_STUCK && trip.time_left.is_none_or(|it| it > 0.0)
     }
 
-    /// Whether the game has blocked any of the path since it was planned.
-    fn is_barred(&mut self) -> bool {
-        let (body, climb, game) = (self.entry.id, self.entry.body.climb, &mut *self.tracer.game);
-        let traveller = Traveller { body, climb, shunned: &[], penalty: 0.0 };
-        self.entry.corridor.steps.iter().map(|it| self.graph.portal(it.portal)).any(|portal| {
-            !is_open(game.area_cost(body, portal.to))
-                || portal.is_link() && !is_open(traveller.link_cost(self.graph, portal, game))
-        })
+    /// Straightens the path ahead. False if the body is far off it, or the game has blocked any of it.
+    fn review_path(&mut self, trip: &Trip, foot: Spot) -> bool {
+        let (Entry { id, body, corridor, .. }, game, graph) =
+            (&mut *self.entry, &mut *self.tracer.game, self.graph);
+        if corridor.stray_distance(graph, flat(foot.point)) > body.look_ahead / 2.0 {
+            return false;
+        }
+        let rate = game.area_cost(*id, foot.area).clamp(1.0, LARGEST);
+        corridor.straighten(graph, foot, body.look_ahead, |number, portal| {
+            !trip.shunned.contains(&number) && game.area_cost(*id, portal.to) <= rate
+        });
+        let traveller = Traveller { body: *id, climb: body.climb, shunned: &[], penalty: 0.0 };
+        corridor.steps.iter().map(|it| graph.portal(it.portal)).all(|portal| {
+                is_open(game.area_cost(*id, portal.to))
+                    && (!portal.is_link() || is_open(traveller.link_cost(graph, portal, game)))
+            })
     }
 
     fn step(&mut self, foot: Spot, wanted: Vec2, push: Vec2) {

@@ -1,12 +1,12 @@
 //! The section of a save: every body with its path and what it knows, and no mesh.
 
 use super::body::{Body, Config};
-use super::corridor::Corridor;
+use super::corridor::{Corridor, STRAY_ROOM};
 use super::entry::{Entry, Passage, Plan, Trip};
 use super::event::Crossing;
 use super::ledge::Ledge;
 use super::senses::{Percept, Senses};
-use super::table::{Bodies, STRAY_ROOM};
+use super::table::Bodies;
 use crate::navigation::{Error, Graph, NONE, Spot};
 use crate::vector::{Stored, Vec3, flat, raised, wire_with_vectors};
 use alloc::{string::String, vec::Vec};

@@ -1,7 +1,7 @@
 //! The room that all bodies take.
 
 use super::body::Config;
-use super::corridor::Corridor;
+use super::corridor::{Corridor, STRAY_ROOM};
 use super::entry::Entry;
 use super::event::Event;
 use super::facts::Vocabulary;
@@ -13,9 +13,6 @@ use alloc::vec::Vec;
 use sayso::Time;
 use sayso::library::Setup;
 use sayso::library::fallible::{reserved, try_list};
-
-/// Steps that a path keeps free, for the way back to it.
-pub(super) const STRAY_ROOM: usize = 8;
 
 /// All the bodies of one level, beside one runtime.
 ///

@@ -179,16 +179,17 @@ impl Graph {
     }
 
     pub fn locate(&self, point: Vec3, reach: f32) -> Option<Spot> {
-        let (mut gap, mut best) = (reach * reach, None::<Spot>);
-        self.tree.visit(&Bounds { low: point, high: point }, gap, |area| {
+        let (most, mut best) = (reach * reach, None::<((f32, u32), Vec3)>);
+        self.tree.visit(&Bounds { low: point, high: point }, most, |area| {
             let nearest = self.nearest_in(area, point);
-            let its_gap = nearest.distance_squared(point);
-            if its_gap < gap || its_gap == gap && best.is_none_or(|it| area < it.area) {
-                (gap, best) = (its_gap, Some(Spot { area, point: nearest }));
+            // A mesh's heights are rough, and its outline is not.
+            let rank = (((nearest - point) * Vec3::new(4.0, 1.0, 4.0)).length_squared(), area);
+            if nearest.distance_squared(point) <= most && best.is_none_or(|it| rank < it.0) {
+                best = Some((rank, nearest));
             }
-            gap
+            best.map_or(most, |it| it.0.0.min(most))
         });
-        best
+        best.map(|((_, area), point)| Spot { area, point })
     }
 }
 
@@ -209,7 +210,8 @@ impl Mesh {
         (area < self.0.len()).then(|| self.0.centre(area).into())
     }
 
-    /// The nearest point of the mesh within `reach`, after its area.
+    /// The nearest point of the mesh within `reach`, after its area. A length sideways counts four
+    /// times one up or down.
     pub fn locate(&self, point: Point, reach: f32) -> Option<(u32, Point)> {
         let point = Some(Vec3::from(point)).filter(|&it| is_sound(it) && reach >= 0.0)?;
         self.0.locate(point, reach).map(|it| (it.area, it.point.into()))

@@ -1,7 +1,9 @@
 //! Simulated aim: it takes time, it is a little off, and it never fires toward a teammate.
 
-use super::member::{Act, Member};
+use super::member::{Act, Errand, Member};
 use super::squad::Squad;
+use super::steps::Step;
+use crate::navigation::Tracer;
 use crate::vector::{TINY, Vec2, Vec3, direction, flat, radians, raised};
 use sayso::SECOND;
 
@@ -32,7 +34,7 @@ impl Squad<'_> {
 
     /// How far above its feet a body is aimed at.
     pub fn chest(&self, id: u64) -> f32 {
-        self.body(id).map_or(0.0, |it| 0.6 * it.height)
+        self.body(id).map_or(0.0, |it| it.height / 2.0)
     }
 
     /// Whether a shot toward `point` would pass every teammate, even if it missed.
@@ -67,13 +69,19 @@ impl Squad<'_> {
     }
 
     /// Turns on its target, and shoots or shoves it when it can. False if it has none.
-    pub fn attack(&self, me: &mut Member, elapsed: f32) -> bool {
+    pub fn attack(&mut self, me: &mut Member, elapsed: f32) -> bool {
         let target = self.known(me).find(|it| Some(it.id) == me.target);
         let Some((target, body)) = target.and_then(|it| Some((it, self.body(it.id)?))) else {
             return false;
         };
-        let (config, eyes) = (&self.roster.config, self.eyes(me));
-        let chest = Vec3::from(target.position) + Vec3::Y * self.chest(target.id);
+        let (config, eyes) = (self.roster.config, self.eyes(me));
+        // Cover may hide its chest.
+        let (parts, mut tracer) =
+            (body.outline(target.position.into()), Tracer::new(self.game, me.id));
+        let chest = parts
+            .into_iter()
+            .find(|&it| !target.is_in_sight || tracer.sees(eyes, it))
+            .unwrap_or(parts[0]);
         let (distance, toward) = (chest.distance(eyes), (chest - eyes).normalize_or_zero());
         let ([across, up], error) =
             (self.draw(me, SECOND / 3), tangent(config.aim_error) * distance);
@@ -83,6 +91,16 @@ impl Squad<'_> {
         let is_on_target = me.aim.distance(toward) <= (body.radius + error) / (distance + TINY);
         let is_at_hand =
             self.position(me).distance(target.position.into()) <= config.reach + body.radius;
+        if me.task == Step::Defend && target.is_in_sight && !self.is_clear(me, chest) {
+            // It circles round, until no teammate is in the way.
+            let (there, side) =
+                (Vec3::from(target.position), self.draw(me, 4 * SECOND)[0].signum());
+            let round = Vec2::new(0.6, 0.8 * side).rotate(direction(flat(eyes - there)));
+            me.errand = Some(Errand {
+                goal: there + raised(round * (0.7 * config.danger), 0.0),
+                within: config.reach / 4.0,
+            });
+        }
         me.act = if !target.is_in_sight {
             None
         } else if is_on_target && distance <= config.range && self.is_clear(me, eyes + me.aim) {

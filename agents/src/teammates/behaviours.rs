@@ -73,6 +73,8 @@ impl Action for Step {
 
     fn answer(&self, cx: &mut Cx<'_, '_>, query: &Request<'_>) -> Option<Value> {
         let is_asked = query.concept == cx.world.roster.names.should_advance;
-        (is_asked && *self == Self::Defend).then_some(Value::number(0.0))
+        // An enemy that will not die holds the team up only for a while.
+        let is_busy = *self == Self::Defend || *self == Self::Fight && cx.age < 8 * SECOND;
+        (is_asked && is_busy).then_some(Value::number(0.0))
     }
 }

@@ -43,7 +43,7 @@ impl Squad<'_> {
         }
     }
 
-    fn act(&self, me: &mut Member, elapsed: f32) {
+    fn act(&mut self, me: &mut Member, elapsed: f32) {
         let reach = self.roster.config.reach;
         let place_of = |id| match self.member(id) {
             Some(teammate) => Some(self.position(teammate)),

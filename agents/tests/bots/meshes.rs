@@ -90,17 +90,21 @@ fn locating_agrees_with_looking_at_every_square() {
             let (point, reach) = ([(); 3].map(|()| random.f32() * 30.0 - 3.0), random.f32() * 20.0);
             let nearest = |area| {
                 let [x, y, z] = mesh.centre(area).unwrap();
+                [point[0].clamp(x - 1.0, x + 1.0), y, point[2].clamp(z - 1.0, z + 1.0)]
+            };
+            let rank = |it: Point| {
                 distance(
-                    point,
-                    [point[0].clamp(x - 1.0, x + 1.0), y, point[2].clamp(z - 1.0, z + 1.0)],
+                    it.map(|it| 4.0 * it),
+                    [4.0 * point[0], 3.0 * it[1] + point[1], 4.0 * point[2]],
                 )
             };
-            let least = (0..mesh.area_count()).map(nearest).fold(f32::MAX, f32::min);
-            match mesh.locate(point, reach) {
-                Some((area, found)) => assert!(
-                    (distance(point, found) - least).abs() + (nearest(area) - least).abs() < 1e-3
-                ),
-                None => assert!(least > reach - 1e-3),
+            let within =
+                (0..mesh.area_count()).map(nearest).filter(|&it| distance(it, point) <= reach);
+            let (least, found) =
+                (within.map(rank).min_by(f32::total_cmp), mesh.locate(point, reach));
+            assert_eq!(least.is_some(), found.is_some());
+            for (least, (area, found)) in least.into_iter().zip(found) {
+                assert!((rank(found) - least).abs() + distance(found, nearest(area)) < 1e-3);
             }
         }
     }

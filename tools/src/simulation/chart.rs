@@ -125,7 +125,11 @@ impl Run {
         format!(
             "seed {}: {} {}; peaks {}, mobs {mobs}, specials {specials}, bosses {bosses}; {}% of the time in Relax",
             self.seed,
-            if self.finished { "finished in" } else { "still not finished after" },
+            match (self.finished, self.is_lost) {
+                (true, _) => "finished in",
+                (_, true) => "all dead after",
+                _ => "still not finished after",
+            },
             clock(self.duration()),
             self.peaks(),
             self.percent_in_relax(),

@@ -90,6 +90,8 @@ pub struct Run {
     pub arrivals: Vec<Arrival>,
     /// Whether the team got to the exit.
     pub finished: bool,
+    /// Nobody is left alive.
+    is_lost: bool,
     seed: u64,
     peak: u64,
 }

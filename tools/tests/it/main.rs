@@ -1,5 +1,6 @@
 //! The tools, with no disk.
 
+mod bots;
 mod editor;
 mod inspecting;
 mod playing;

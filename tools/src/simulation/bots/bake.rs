@@ -4,7 +4,7 @@ use super::scene::Scene;
 use crate::{Failure, Result};
 use parry3d::bounding_volume::Aabb;
 use parry3d::math::Vec3;
-use rerecast::{Aabb3d, AreaType, BuildContoursFlags, HeightfieldBuilder, PolygonNavmesh, TriMesh};
+use rerecast::{Aabb3d, AreaType, BuildContoursFlags, CompactHeightfield, HeightfieldBuilder, PolygonNavmesh, TriMesh};
 use sayso_agents::navigation::{MeshData, Point};
 
 /// A voxel's width and height.
@@ -14,10 +14,13 @@ const LAYER: f32 = 0.1;
 const RADIUS: u16 = 2;
 const HEIGHT: u16 = 19;
 const STEP: u16 = 5;
+const SQUARE: u16 = 24;
 const LARGEST: f32 = 400.0;
 /// How many columns of voxels the triangles' boxes may cover between them.
 const MAX_COVER: f32 = 4e7;
-const MAX_AREAS: usize = 4000;
+const MAX_AREAS: usize = 8000;
+
+type Outcome = std::result::Result<PolygonNavmesh, Box<dyn std::error::Error>>;
 
 pub struct Baked {
     vertices: Vec<Point>,
@@ -52,7 +55,7 @@ fn check_size(scene: &Scene, bounds: &Aabb) -> Result {
 fn recast(
     scene: &Scene,
     bounds: Aabb,
-) -> std::result::Result<PolygonNavmesh, Box<dyn std::error::Error>> {
+) -> Outcome {
     let mut triangles = TriMesh {
         vertices: scene.vertices.iter().map(|&it| it.into()).collect(),
         indices: scene.triangles.iter().map(|&it| it.into()).collect(),
@@ -65,9 +68,22 @@ fn recast(
     field.populate_from_trimesh(triangles, HEIGHT, STEP)?;
     let mut field = field.into_compact(HEIGHT, STEP)?;
     field.erode_walkable_area(RADIUS);
+    // Now and then an outline crosses itself, and other squares cut it differently.
+    let again = |outcome: Outcome, side| outcome.or_else(|_| polygons(field.clone(), side));
+    (SQUARE + 1..SQUARE + 8).fold(polygons(field.clone(), SQUARE), again)
+}
+
+/// No area spans two squares of this side. A larger one would not follow a hill, and would give the
+/// director little choice of places.
+fn polygons(mut field: CompactHeightfield, side: u16) -> Outcome {
+    let width = field.width;
+    for (x, z) in (0..field.height).flat_map(|z| (0..width).map(move |x| (x, z))) {
+        let spans = field.cell_at(x, z).index_range();
+        let walkable = field.areas[spans].iter_mut().filter(|it| **it != AreaType::NOT_WALKABLE);
+        walkable.for_each(|it| *it = AreaType::from(1 + (x / side % 2 + z / side % 2 * 2) as u8));
+    }
     field.build_distance_field();
     field.build_regions(0, 64, 400)?;
-    // Short edges keep areas small, which the director's choice of places needs.
     Ok(field.build_contours(1.3, 40, BuildContoursFlags::default()).into_polygon_mesh(6)?)
 }
 

@@ -107,7 +107,7 @@ impl<'a> Game<'a> {
     fn add_bots(&mut self, options: &Options) -> Result {
         let mut body = Body::new(self.runtime.word("Teammate")?);
         (body.team, body.notices, body.enemies) = (TEAM, 1 << ENEMIES | 1 << ITEMS, 1 << ENEMIES);
-        (body.speed, body.climb) = (3.6, BOT_CLIMB);
+        (body.speed, body.climb) = (3.0, BOT_CLIMB);
         body.reaction = SECOND * u64::from(140 - options.skill) / 200;
         for (id, name) in (1..).zip(&options.names) {
             let name = self.runtime.word(name)?;
@@ -172,10 +172,9 @@ impl<'a> Game<'a> {
         let is_out = |it: &Survivor| {
             !it.condition.is_down && self.position(it.id).distance(self.level.exit.1.into()) < 7.0
         };
-        self.report.run.finished = !self.survivors.is_empty() && self.survivors.iter().all(is_out);
-        Ok(!self.report.run.finished
-            && !self.survivors.is_empty()
-            && self.now() - self.furthest.1 < PATIENCE)
+        let (is_lost, are_all_out) = (self.survivors.is_empty(), self.survivors.iter().all(is_out));
+        (self.report.run.is_lost, self.report.run.finished) = (is_lost, are_all_out && !is_lost);
+        Ok(!are_all_out && self.now() - self.furthest.1 < PATIENCE)
     }
 
     /// Lets a frame's time pass, and notes what is said in it.

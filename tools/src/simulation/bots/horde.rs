@@ -32,9 +32,9 @@ pub(super) struct Traits {
 
 pub(super) fn traits(role: Role) -> Traits {
     match role {
-        Role::Boss => Traits { health: 3000.0, speed: 4.0, damage: 16.0 },
+        Role::Boss => Traits { health: 2500.0, speed: 4.0, damage: 15.0 },
         Role::Special => Traits { health: 400.0, speed: 6.5, damage: 5.0 },
-        _ => Traits { health: 100.0, speed: 5.5, damage: 2.0 },
+        _ => Traits { health: 100.0, speed: 5.5, damage: 4.0 },
     }
 }
 

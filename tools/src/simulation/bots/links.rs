@@ -1,6 +1,6 @@
 //! Finding a level's links: its ladders, and the drops, climbs and jumps at the edges of its mesh.
 
-use super::physics::Physics;
+use super::physics::{Physics, is_over};
 use crate::{Failure, Result};
 use parry3d::bounding_volume::Aabb;
 use parry3d::math::Vec3;
@@ -25,7 +25,7 @@ fn link_from(mesh: &Mesh, physics: &Physics, edge: Vec3, outward: Vec3) -> Optio
         physics.sweep_level(from + Vec3::Y * KNEES, to + Vec3::Y * KNEES, RADIUS, 1.2) == 1.0
     };
     let over = feet + outward * OVER;
-    if locate(mesh, edge + outward * 0.15, 0.1).is_some() || !passes(feet, over) {
+    if is_over(mesh, edge + outward * 0.15, 0.5) || !passes(feet, over) {
         return None;
     }
     let depth = DEEPEST * physics.sweep_level(over, over - Vec3::Y * DEEPEST, RADIUS, 1.2);

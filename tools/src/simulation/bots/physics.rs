@@ -8,7 +8,7 @@ use parry3d::partitioning::{Bvh, BvhBuildStrategy};
 use parry3d::query::{Ray, RayCast, ShapeCastOptions, cast_shapes};
 use parry3d::shape::{Cuboid, TriMesh};
 use sayso_agents::bodies::{Bodies, Body};
-use sayso_agents::navigation::{Error, Point, Purpose, Surroundings, Trace};
+use sayso_agents::navigation::{Error, Mesh, Point, Purpose, Surroundings, Trace};
 
 pub struct Physics {
     level: TriMesh,
@@ -19,6 +19,12 @@ pub struct Physics {
 /// The box of a hull whose base is at `feet`.
 pub(super) fn hull_at(feet: Vec3, radius: f32, height: f32) -> Aabb {
     Aabb::new(feet - Vec3::new(radius, 0.0, radius), feet + Vec3::new(radius, height, radius))
+}
+
+/// Whether the mesh is straight under or over `point`, within `reach`.
+pub(super) fn is_over(mesh: &Mesh, point: Vec3, reach: f32) -> bool {
+    let nearest = mesh.locate(point.into(), reach);
+    nearest.is_some_and(|(_, [x, _, z])| (x - point.x).abs() + (z - point.z).abs() < 0.02)
 }
 
 impl Physics {
@@ -36,7 +42,7 @@ impl Physics {
         self.prop_tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &self.props);
     }
 
-    pub(super) fn props(&self) -> &[Aabb] {
+    pub fn props(&self) -> &[Aabb] {
         &self.props
     }
 
@@ -114,9 +120,8 @@ impl Physics {
                 continue;
             }
             let is_free = |&it: &Point| !self.is_in_a_prop(&body, it);
-            let is_over_mesh = |it: &Point| {
-                let nearest = bodies.mesh().and_then(|mesh| mesh.locate(*it, 1.5 * body.height));
-                nearest.is_some_and(|(_, [x, _, z])| (x - it[0]).abs() + (z - it[2]).abs() < 0.02)
+            let is_over_mesh = |&it: &Point| {
+                bodies.mesh().is_some_and(|mesh| is_over(mesh, it.into(), body.height))
             };
             let mut feet = state.position;
             // One that starts inside a prop may walk out of it.

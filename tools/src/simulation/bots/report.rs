@@ -84,13 +84,8 @@ impl Playtest {
         let (alive, all, moves) = (self.survivors(), self.names.len(), self.moves());
         let (lines, unspoken) =
             (crate::count(self.concepts().count(), "line"), self.unspoken().join(", "));
-        let pacing = self.run.summary();
         [
-            if alive == 0 {
-                pacing.replacen("still not finished after", "all dead after", 1)
-            } else {
-                pacing
-            },
+            self.run.summary(),
             format!(
                 "{}: {alive} of {all} alive; kills {kills}, downs {downs}, revives {revives}, heals {heals}; stuck {stuck}, moved {moves}",
                 self.names.join(", ")
