@@ -10,6 +10,7 @@ import { actions } from "./views/actions.js";
 import { changes } from "./views/changes.js";
 import { conversations } from "./views/conversations.js";
 import { heard } from "./views/heard.js";
+import { level } from "./views/level.js";
 import { search } from "./views/search.js";
 import { story } from "./views/story.js";
 import { tracks } from "./views/tracks.js";
@@ -19,7 +20,7 @@ import { tracks } from "./views/tracks.js";
 const POLL_MS = 400;
 
 const app = new App();
-const views = [timeline, search, conversations, heard, story, actions, tracks, changes].map(
+const views = [timeline, search, conversations, heard, story, actions, tracks, level, changes].map(
   (create) => create(app),
 );
 const refreshPanel = startPanel(app, byId("panel"));

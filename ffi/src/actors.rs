@@ -16,6 +16,8 @@ mod convert;
 #[cfg(feature = "agents")]
 mod enabled;
 #[cfg(feature = "agents")]
+pub(crate) use enabled::send_if_actor;
+#[cfg(feature = "agents")]
 use {callbacks::Event, convert::*, enabled::*};
 
 /// An export's body, which a build without agents leaves out.

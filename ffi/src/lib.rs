@@ -82,9 +82,16 @@ mod actors;
 
 mod stage;
 
+mod navigation;
+
+mod bodies;
+
+mod teammates;
+
 pub use {
-    actions::*, actors::*, allocator::HookedAllocator, compile::*, crowds::*, cues::*, database::*,
-    explain::*, facts::*, helpers::*, hooks::*, host::*, languages::*, matching::*, memory::*,
-    messages::*, names::*, process::*, rules::*, runtime::*, saves::*, scenes::*, speakers::*,
-    speech::*, stage::*, status::*, story::*, story_director::*, types::*, voices::*, why::*,
+    actions::*, actors::*, allocator::HookedAllocator, bodies::*, compile::*, crowds::*, cues::*,
+    database::*, explain::*, facts::*, helpers::*, hooks::*, host::*, languages::*, matching::*,
+    memory::*, messages::*, names::*, navigation::*, process::*, rules::*, runtime::*, saves::*,
+    scenes::*, speakers::*, speech::*, stage::*, status::*, story::*, story_director::*,
+    teammates::*, types::*, voices::*, why::*,
 };

@@ -2,7 +2,7 @@
 
 mod actions_slot;
 #[cfg(feature = "agents")]
-mod stage_slot;
+mod slot;
 #[cfg(feature = "story")]
 mod story_slot;
 
@@ -20,11 +20,15 @@ pub(crate) struct Libraries {
     story: sayso::library::Absent,
     pub actions: ActionsSlot,
     #[cfg(feature = "agents")]
-    pub stage: stage_slot::StageSlot,
+    pub stage: slot::Slot<sayso_agents::stage::Stage>,
+    #[cfg(feature = "agents")]
+    pub bodies: slot::Slot<sayso_agents::bodies::Bodies>,
+    #[cfg(feature = "agents")]
+    pub teammates: slot::Slot<sayso_agents::teammates::Teammates>,
 }
 
-/// A build without agents spends nothing on the stage, so it skips a save's.
-const COUNT: usize = if cfg!(feature = "agents") { 3 } else { 2 };
+/// A build without agents spends nothing on the stage, bodies or teammates, so it skips a save's.
+const COUNT: usize = if cfg!(feature = "agents") { 5 } else { 2 };
 
 impl Libraries {
     pub const NEW: Self = Self {
@@ -37,7 +41,11 @@ impl Libraries {
         ),
         actions: ActionsSlot::NEW,
         #[cfg(feature = "agents")]
-        stage: stage_slot::StageSlot::NEW,
+        stage: slot::Slot::new("call sayso_stage_start first"),
+        #[cfg(feature = "agents")]
+        bodies: slot::Slot::new("call sayso_bodies_start first"),
+        #[cfg(feature = "agents")]
+        teammates: slot::Slot::new("call sayso_teammates_start first"),
     };
 
     pub fn all(&self) -> Outcome<[&dyn AnyLibrary; COUNT]> {
@@ -50,6 +58,10 @@ impl Libraries {
             self.actions.library()?,
             #[cfg(feature = "agents")]
             self.stage.library(),
+            #[cfg(feature = "agents")]
+            self.bodies.library(),
+            #[cfg(feature = "agents")]
+            self.teammates.library(),
         ])
     }
 
@@ -63,6 +75,10 @@ impl Libraries {
             self.actions.library_mut()?,
             #[cfg(feature = "agents")]
             self.stage.library_mut(),
+            #[cfg(feature = "agents")]
+            self.bodies.library_mut(),
+            #[cfg(feature = "agents")]
+            self.teammates.library_mut(),
         ])
     }
 }

@@ -50,6 +50,16 @@ first_ended_in! {
     sayso_actions_config.reserved,
     sayso_stage_config.cues,
     sayso_stage_cue.blends,
+    sayso_mesh_data.reach,
+    sayso_surroundings.link_cost,
+    sayso_path_query.body,
+    sayso_bodies_config.search,
+    sayso_body.reserved,
+    sayso_body_state.is_crossing,
+    sayso_crossing.reserved,
+    sayso_teammates_config.turn_speed,
+    sayso_condition.has_kit,
+    sayso_controls.move_to,
 }
 
 // These targets link with `cc`, so they have one, and all of them lay structs out alike.

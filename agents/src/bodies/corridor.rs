@@ -102,7 +102,9 @@ impl Corridor {
         let ahead = ahead.take_while(|it| {
             core::mem::replace(&mut is_near, flat(it.0.at(it.1)).distance(from) < distance)
         });
-        let Some((nth, (last, share))) = ahead.enumerate().last().filter(|it| it.0 >= 1.max(self.strays as usize)) else {
+        let Some((nth, (last, share))) =
+            ahead.enumerate().last().filter(|it| it.0 >= 1.max(self.strays as usize))
+        else {
             return;
         };
         // Just beyond it, so that the walk ends in a known area.
@@ -133,10 +135,9 @@ impl Corridor {
         }
     }
 
-    /// The next portal of the path itself, unless that is a link.
-    pub fn next_edge(&self, graph: &Graph) -> Option<u32> {
-        let next = self.steps.iter().rev().nth(self.strays as usize)?.portal;
-        (!graph.portal(next).is_link()).then_some(next)
+    /// The next portal of the path itself.
+    pub fn next_portal(&self) -> Option<u32> {
+        self.steps.iter().rev().nth(self.strays as usize).map(|it| it.portal)
     }
 
     /// How far it is from `position` back to the path.

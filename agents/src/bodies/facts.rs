@@ -141,11 +141,12 @@ impl Vocabulary {
     ) -> Result<(), Error> {
         let changed = (0..self.kinds.len() as u32)
             .filter(|kind| (before ^ senses.kinds_in_sight) >> kind & 1 == 1);
-        changed.fold(Ok(()), |outcome, kind| {
+        let mut outcome = Ok(());
+        for kind in changed {
             let is_lost = before >> kind & 1 == 1;
             let all = senses.known().filter(|it| it.kind == kind && it.is_in_sight != is_lost);
             // What has gone because it was removed is forgotten, and is no loss.
-            let Some(first) = nearest(all.clone(), from) else { return outcome };
+            let Some(first) = nearest(all.clone(), from) else { continue };
             let facts = [
                 Fact::new(self.kind, self.kinds[kind as usize].word),
                 Fact::new(self.count, all.count() as f32),
@@ -158,7 +159,8 @@ impl Vocabulary {
             ];
             let facts = &facts[..facts.len() - usize::from(facts[4].value.is_missing())];
             let concept = self.stimuli[usize::from(is_lost)];
-            outcome.and(runtime.stimulate(concept, facts, &[speaker]).map_err(Error::from))
-        })
+            outcome = outcome.and(runtime.stimulate(concept, facts, &[speaker]));
+        }
+        Ok(outcome?)
     }
 }

@@ -86,7 +86,7 @@ impl Walker<'_> {
         (trip.side, trip.side_for, trip.turns) = (-trip.side, 1.5, trip.turns.saturating_add(1));
         if trip.turns >= MAX_TURNS {
             trip.turns = 0;
-            trip.shun(self.entry.corridor.next_edge(self.graph));
+            trip.shun(self.entry.corridor.next_portal());
         }
         Some(turned(heading, trip.side, NOTCHES + 1))
     }

@@ -123,7 +123,8 @@ impl Walker<'_> {
             (trip.anchored_for, trip.stuck_count) = (0.0, trip.stuck_count.saturating_add(1));
             (trip.side, trip.side_for) = (-trip.side, 2.0);
             // At first it only tries the other side, since a crowd may soon clear.
-            trip.shun(self.entry.corridor.next_edge(self.graph).filter(|_| trip.stuck_count > 1));
+            let is_to_blame = |&it: &u32| trip.stuck_count > 1 && !self.graph.portal(it).is_link();
+            trip.shun(self.entry.corridor.next_portal().filter(is_to_blame));
             if trip.stuck_count == 1 {
                 self.emit(EventKind::Stuck);
             }
@@ -145,9 +146,9 @@ impl Walker<'_> {
         });
         let traveller = Traveller { body: *id, climb: body.climb, shunned: &[], penalty: 0.0 };
         corridor.steps.iter().map(|it| graph.portal(it.portal)).all(|portal| {
-                is_open(game.area_cost(*id, portal.to))
-                    && (!portal.is_link() || is_open(traveller.link_cost(graph, portal, game)))
-            })
+            is_open(game.area_cost(*id, portal.to))
+                && (!portal.is_link() || is_open(traveller.link_cost(graph, portal, game)))
+        })
     }
 
     fn step(&mut self, foot: Spot, wanted: Vec2, push: Vec2) {

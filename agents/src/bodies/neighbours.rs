@@ -81,6 +81,7 @@ impl Neighbours {
         let (me, mut result) = (&self.all[number], Influence::default());
         let (mut flock, mut allowance) =
             (Vec2::ZERO, if me.radius > 0.0 { MAX_NEIGHBOURS } else { 0 });
+        let mut fellows = 0.0;
         for offset in [[0, 0], [-1, 0], [1, 0], [0, -1], [0, 1], [-1, -1], [1, 1], [-1, 1], [1, -1]]
         {
             let mut next = self.cells[self.cell(me.position, offset)] as usize;
@@ -113,13 +114,15 @@ impl Neighbours {
                     result.turn += heading.perp() * (side * (1.2 - gap / range));
                 }
                 if flocking > 0.0 && other.team == me.team {
-                    flock += direction(other.velocity)
-                        + toward * ((gap - 1.5 * touching) / (range * touching));
+                    let cohesion = toward * (3.0 * (gap - 1.3 * touching) / (range * touching));
+                    (flock, fellows) =
+                        (flock + direction(other.velocity) + cohesion, fellows + 1.0);
                 }
             }
         }
         // The path must win, so the flock only turns a body, and by less than 30 degrees.
-        let sideways = (3.0 * heading.perp_dot(flock)).clamp(-1.0, 1.0) * flocking / 2.0;
+        let sideways =
+            (heading.perp_dot(flock) / f32::max(fellows, 1.0)).clamp(-1.0, 1.0) * flocking / 2.0;
         result.turn = result.turn.clamp_length_max(1.2) + heading.perp() * sideways;
         result
     }

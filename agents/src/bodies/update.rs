@@ -30,9 +30,11 @@ impl Bodies {
             self.plan(game);
             self.walk(runtime, game, seconds(elapsed.min(LONGEST_STEP)));
         }
-        let looked = (0..self.entries.len())
-            .fold(Ok(()), |first, at| first.and(self.look(at, runtime, game)));
-        looked.and(self.log_bodies(runtime))
+        let mut outcome = Ok(());
+        for at in 0..self.entries.len() {
+            outcome = outcome.and(self.look(at, runtime, game));
+        }
+        outcome.and(self.log_bodies(runtime))
     }
 
     /// Finds paths for those that want one, in turn, until the update's allowance is spent.

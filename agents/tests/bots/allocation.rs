@@ -51,6 +51,6 @@ fn each_refused_allocation_is_an_error() {
     (0..50).for_each(|frame| play(&mut squad, frame));
     let (World { runtime, bodies, .. }, team) = (&mut squad.world, &mut squad.team);
     let mut save = Vec::new();
-    assert!(refusals(|| Ok(save = runtime.save_with(&[bodies, team])?)) > 10);
+    assert!(refusals(|| Ok(runtime.save_with(&[bodies, team]).map(|it| save = it)?)) > 10);
     assert!(refusals(|| Ok(runtime.load_with(&save, &mut [bodies, team]).map(drop)?)) > 250);
 }

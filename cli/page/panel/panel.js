@@ -17,7 +17,7 @@ const KEYS = [
   ["+ - 0", "Zoom in, out, or to the whole log"],
   ["Shift ← →", "Move through time"],
   ["/", "Search"],
-  ["1 … 8", "Go to a view"],
+  ["1 … 9", "Go to a view"],
   ["w Esc", "Go to this panel, and back"],
   ["?", "Show these keys"],
 ];

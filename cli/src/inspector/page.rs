@@ -12,7 +12,7 @@ const FILES: &[(&str, &str)] = files![
     "timeline/transcript.js"
     "views/actions.js"
     "views/changes.js" "views/conversations.js" "views/heard.js" "views/search.js" "views/story.js"
-    "views/tracks.js"
+    "views/level.js" "views/tracks.js"
 ];
 
 /// Its media type and its text.

@@ -3,7 +3,7 @@
 //! Its callbacks call back in. So no borrow of the runtime or of its libraries lasts across one, and
 //! a call from inside one reaches the actions through the borrow that the callback was lent.
 
-use super::callbacks::{Class, Game, Instance};
+use super::callbacks::{Class, Event, Game, Instance};
 use super::convert::fault;
 use crate::guard::{Outcome, call};
 use crate::libraries::{ActionsSlot, read_with};
@@ -117,4 +117,18 @@ pub(super) unsafe fn read_actions(
 ) -> sayso_status {
     // SAFETY: they are idle or were lent, and no call is changing them.
     read_with(runtime, |_, it| body(unsafe { &*actions(&it.actions)? }))
+}
+
+/// As `sayso_actor_send`, except that a speaker with no behaviours is no error.
+pub(crate) unsafe fn send_if_actor(
+    runtime: *mut sayso_runtime,
+    speaker: sayso::Speaker,
+    event: &crate::sayso_action_event,
+) -> sayso_status {
+    write_actions(runtime, |actions, game| {
+        match actions.send(game, speaker, Event::copy_of(event)?) {
+            Err(sayso_agents::actions::Error::NoActor) => Ok(()),
+            sent => sent.map_err(fault),
+        }
+    })
 }

@@ -4,6 +4,7 @@ mod actions;
 mod catalog;
 mod changes;
 mod index;
+mod level;
 mod params;
 mod recording;
 mod stage;

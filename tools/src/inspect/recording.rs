@@ -1,6 +1,7 @@
 //! A log that has been read so far: its index, and the way back to any of its queries.
 
 use super::actions::ActionTracks;
+use super::level::LevelTracks;
 use super::stage::StageTracks;
 use super::{catalog::Catalog, changes::Changes, index::Index, index::Trace, story::StoryTracks};
 use crate::logs::watch::{Seen, watch};
@@ -20,6 +21,7 @@ pub struct Recording {
     pub story: StoryTracks,
     pub actions: ActionTracks,
     pub stage: StageTracks,
+    pub level: LevelTracks,
     pub changes: Changes,
     /// The databases that are not the builds that were recorded.
     pub edited: Vec<String>,
@@ -51,6 +53,7 @@ impl Recording {
             story: StoryTracks::default(),
             actions: ActionTracks::default(),
             stage: StageTracks::default(),
+            level: LevelTracks::default(),
             databases,
             index: Index::default(),
             changes: Changes::new(keeps_all),
@@ -102,6 +105,7 @@ impl Recording {
             self.index.add_call(replay, self.traces.try_iter(), &step.replayed);
             self.stage.add_call(replay, &step.sections, self.index.end);
             self.story.add_call(replay, &step.sections, self.index.end);
+            self.level.add_call(&step.sections, self.index.end);
             self.actions.add_call(&step.sections, self.index.end)?;
             self.changes.add_call(step, replay.runtime(), &self.index, first_mark);
             self.bytes_since_checkpoint += bytes_left - replay.bytes_left();

@@ -6,6 +6,7 @@ mod conversations;
 mod describe;
 mod find;
 mod heard;
+mod level;
 mod rule;
 mod search;
 mod status;
@@ -33,7 +34,9 @@ const VIEWS: &[(&str, View)] = &[
     ("changes", changes::answer),
     ("conversations", conversations::answer),
     ("find", find::answer),
+    ("ground", level::ground),
     ("heard", heard::answer),
+    ("level", level::answer),
     ("rule", rule::answer),
     ("search", search::answer),
     ("story", story::answer),

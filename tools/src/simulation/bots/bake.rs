@@ -4,7 +4,10 @@ use super::scene::Scene;
 use crate::{Failure, Result};
 use parry3d::bounding_volume::Aabb;
 use parry3d::math::Vec3;
-use rerecast::{Aabb3d, AreaType, BuildContoursFlags, CompactHeightfield, HeightfieldBuilder, PolygonNavmesh, TriMesh};
+use rerecast::{
+    Aabb3d, AreaType, BuildContoursFlags, CompactHeightfield, HeightfieldBuilder, PolygonNavmesh,
+    TriMesh,
+};
 use sayso_agents::navigation::{MeshData, Point};
 
 /// A voxel's width and height.
@@ -52,10 +55,7 @@ fn check_size(scene: &Scene, bounds: &Aabb) -> Result {
     }
 }
 
-fn recast(
-    scene: &Scene,
-    bounds: Aabb,
-) -> Outcome {
+fn recast(scene: &Scene, bounds: Aabb) -> Outcome {
     let mut triangles = TriMesh {
         vertices: scene.vertices.iter().map(|&it| it.into()).collect(),
         indices: scene.triangles.iter().map(|&it| it.into()).collect(),

@@ -42,7 +42,7 @@ impl Physics {
         self.prop_tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &self.props);
     }
 
-    pub fn props(&self) -> &[Aabb] {
+    pub(super) fn props(&self) -> &[Aabb] {
         &self.props
     }
 

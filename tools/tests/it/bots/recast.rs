@@ -45,52 +45,8 @@ fn arrivals(mut level: Level) -> usize {
         }
         let has_arrived = bodies.events().iter().any(|it| it.kind == EventKind::Arrived);
         if !has_arrived {
-            println!(
-                "{from:?} to {to:?}, climbing {}: {:?} at {:?}",
-                body.climb,
-                bodies.events(),
-                bodies.state(1).map(|it| it.position)
-            );
+            println!("{from:?} to {to:?}, climbing {}: {:?}", body.climb, bodies.events());
         }
-        if !has_arrived {
-            //DBG
-            let n = trail.len();
-            let e = trail[n - 1]; //DBG
-            let mut o = format!(
-                "<svg xmlns='http://www.w3.org/2000/svg' width='400' height='400' viewBox='{} {} 12 12'>",
-                e[0] - 6.0,
-                e[2] - 6.0
-            ); //DBG
-            for a in 0..mesh.area_count() {
-                if (mesh.centre(a).unwrap()[1] - e[1]).abs() < 3.0 {
-                    o += &format!(
-                        "<polygon fill='#ddd' stroke='white' stroke-width='.03' points='{}'/>",
-                        String::from_iter(mesh.corners(a).map(|p| format!("{},{} ", p[0], p[2])))
-                    );
-                }
-            } //DBG
-            for p in level.physics.props() {
-                o += &format!(
-                    "<rect fill='tan' x='{}' y='{}' width='{}' height='{}'/><text x='{}' y='{}' font-size='.4'>{:.1}</text>",
-                    p.mins.x,
-                    p.mins.z,
-                    p.extents().x,
-                    p.extents().z,
-                    p.mins.x,
-                    p.mins.z,
-                    p.maxs.y - e[1]
-                );
-            } //DBG
-            o += &format!(
-                "<polyline fill='none' stroke='blue' stroke-width='.02' points='{}'/><text x='{}' y='{}' font-size='.5'>{} {}</text></svg>",
-                String::from_iter(trail.iter().map(|p| format!("{},{} ", p[0], p[2]))),
-                e[0] - 5.0,
-                e[2] - 5.0,
-                body.climb,
-                n
-            ); //DBG
-            std::fs::write(format!("/tmp/r/dbg/{}.svg", runtime.now()), o).unwrap(); //DBG
-        } //DBG
         bodies.remove(1).unwrap();
         (has_arrived, trail)
     };
