@@ -204,7 +204,7 @@ typedef struct sayso_hooks {
 // Quests and the director.
 #define SAYSO_FEATURE_STORY 8
 
-// The action stack and group behaviours.
+// The action stack, group behaviours, navigation, bodies and teammates.
 #define SAYSO_FEATURE_AGENTS 16
 
 // Databases that were built from Mapbase's or Source 2's scripts.
@@ -3040,6 +3040,674 @@ SAYSO_API
 sayso_status sayso_performance_explain(const sayso_runtime *runtime,
                                        sayso_performance performance,
                                        sayso_buffer *explanation);
+
+// ==== Navigation: meshes and paths. It needs `SAYSO_FEATURE_AGENTS` ====
+
+// In place of the number of an area or a link: there is none.
+#define SAYSO_NOWHERE 4294967295
+
+// Up or down a ladder.
+#define SAYSO_LINK_LADDER 0
+
+// Off an edge.
+#define SAYSO_LINK_DROP 1
+
+// Over a gap.
+#define SAYSO_LINK_JUMP 2
+
+// Up to a ledge that traces find, by a body that can climb so high.
+#define SAYSO_LINK_CLIMB 3
+
+// It should hit what the mesh does not account for, such as props.
+#define SAYSO_TRACE_FEELER 0
+
+// It should hit all that is solid.
+#define SAYSO_TRACE_CLIMB 1
+
+// It should hit all that cannot be seen through.
+#define SAYSO_TRACE_SIGHT 2
+
+// Convex polygons, called areas, and the links between them. It never changes, and any number of
+// threads and runtimes may share it.
+typedef struct sayso_mesh sayso_mesh;
+
+// Room for one thread's searches of one mesh.
+typedef struct sayso_pathfinder sayso_pathfinder;
+
+// A point or a direction, with y up, in the game's own unit. Defaults suit metres.
+typedef struct sayso_vector {
+    float x;
+    float y;
+    float z;
+} sayso_vector;
+
+// A way between two points of a mesh that is not a walk.
+typedef struct sayso_mesh_link {
+    // A `SAYSO_LINK_` constant.
+    uint32_t kind;
+    // Unless this is 0, it can be crossed from its end too.
+    uint32_t is_two_way;
+    // Where it starts.
+    struct sayso_vector from;
+    // Where it ends.
+    struct sayso_vector to;
+} sayso_mesh_link;
+
+// A mesh as the game gives it. Start from `sayso_mesh_data_default`.
+typedef struct sayso_mesh_data {
+    // Set by `SAYSO_INIT`.
+    size_t size;
+    // What `corners` refers to.
+    const struct sayso_vector *vertices;
+    // How many there are.
+    size_t vertex_count;
+    // The vertices of each area in turn, in either direction round it.
+    const uint32_t *corners;
+    // How many there are in all.
+    size_t corner_count;
+    // How many corners each area has: 3 to 32.
+    const uint32_t *sizes;
+    // How many areas there are. They are numbered from 0, in this order.
+    size_t area_count;
+    // Ladders, drops, jumps and climbs.
+    const struct sayso_mesh_link *links;
+    // How many there are.
+    size_t link_count;
+    // Pairs of areas that may see each other, end to end, as from `sayso_mesh_survey`.
+    const uint32_t *visible;
+    // How many numbers that is: two for each pair.
+    size_t visible_count;
+    // Edges that run so near each other are joined, as those of two tiles do. At 0, only those that
+    // share both vertices are.
+    float weld;
+    // How far such edges may differ in height, and a link's end be from the mesh.
+    float reach;
+} sayso_mesh_data;
+
+// A point where a path enters an area.
+typedef struct sayso_waypoint {
+    // Where.
+    struct sayso_vector point;
+    // The area.
+    uint32_t area;
+    // The link by which it enters, which starts at `point`, or `SAYSO_NOWHERE`.
+    uint32_t link;
+} sayso_waypoint;
+
+// A hull or a ray, to be swept through the game's world. Only sayso makes one, so it may grow.
+typedef struct sayso_trace {
+    // Whose it is, or 0.
+    uint64_t body;
+    // A `SAYSO_TRACE_` constant.
+    uint32_t purpose;
+    // Where the middle of the hull's base starts.
+    struct sayso_vector from;
+    // Where that ends.
+    struct sayso_vector to;
+    // Half the width of the hull, which is an upright box or cylinder. It is 0 for a ray.
+    float radius;
+    // The hull's height. It is 0 for a ray.
+    float height;
+} sayso_trace;
+
+// The game's physics, and what it knows of the ground. Where this or a callback is null, nothing is
+// in the way and all ground costs 1.
+typedef struct sayso_surroundings {
+    // Set by `SAYSO_INIT`.
+    size_t size;
+    // Passed to each callback.
+    void *user;
+    // Gives the share of the way that is clear, from 0 to 1. One that starts inside something gives
+    // 0. Leave bodies out.
+    float (*trace)(void *user, const struct sayso_trace *trace);
+    // What a length of this area costs this body. Less than 1 counts as 1. Infinity and NaN block it.
+    float (*area_cost)(void *user, uint64_t body, uint32_t area);
+    // The same for a link.
+    float (*link_cost)(void *user, uint64_t body, uint32_t link);
+} sayso_surroundings;
+
+// What a path is wanted for.
+typedef struct sayso_path_query {
+    // Set by `SAYSO_INIT`.
+    size_t size;
+    // The start.
+    struct sayso_vector from;
+    // The goal.
+    struct sayso_vector to;
+    // How far each end may be from the mesh. 0 stands for 2.
+    float reach;
+    // The highest `SAYSO_LINK_CLIMB` that it may take.
+    float climb;
+    // Whose costs are asked for.
+    uint64_t body;
+} sayso_path_query;
+
+// Fills in an empty mesh, with a `weld` of 0.01 and a `reach` of 1.
+SAYSO_API
+sayso_status sayso_mesh_data_default(struct sayso_mesh_data *data);
+
+// Checks `data`, and finds which areas adjoin. An error names the area or link that is wrong. Allocates.
+SAYSO_API
+sayso_status sayso_mesh_create(const struct sayso_mesh_data *data,
+                               struct sayso_mesh **mesh);
+
+// Destroys a mesh. Bodies and pathfinders that were given it keep it while they need it. Null does nothing.
+SAYSO_API
+sayso_status sayso_mesh_destroy(struct sayso_mesh *mesh);
+
+// Gives the nearest point of the mesh within `reach`, or `SAYSO_NONE`. A length sideways counts four
+// times one up or down.
+SAYSO_API
+sayso_status sayso_mesh_locate(const struct sayso_mesh *mesh,
+                               struct sayso_vector point,
+                               float reach,
+                               struct sayso_waypoint *nearest);
+
+// Gives the mean of an area's corners.
+SAYSO_API
+sayso_status sayso_mesh_centre(const struct sayso_mesh *mesh,
+                               uint32_t area,
+                               struct sayso_vector *centre);
+
+// Lists each area's flow distance: how far it is from the area `start`, or infinity. Allocates.
+SAYSO_API
+sayso_status sayso_mesh_flow(const struct sayso_mesh *mesh,
+                             uint32_t start,
+                             float *distances,
+                             size_t capacity,
+                             size_t *count);
+
+// Lists the areas that `start` is connected with, for a `sayso_level`. None is safe. Allocates.
+SAYSO_API
+sayso_status sayso_mesh_level_areas(const struct sayso_mesh *mesh,
+                                    uint32_t start,
+                                    sayso_area *areas,
+                                    size_t capacity,
+                                    size_t *count);
+
+// Lists the links of that level: which of those areas adjoin or are linked. Allocates.
+SAYSO_API
+sayso_status sayso_mesh_level_links(const struct sayso_mesh *mesh,
+                                    uint32_t start,
+                                    sayso_link *links,
+                                    size_t capacity,
+                                    size_t *count);
+
+// Lists the areas that may be seen from `area`, in order, with itself.
+SAYSO_API
+sayso_status sayso_mesh_visible(const struct sayso_mesh *mesh,
+                                uint32_t area,
+                                uint32_t *areas,
+                                size_t capacity,
+                                size_t *count);
+
+// Lists, end to end, the pairs of areas within `range` that adjoin, or have a line of sight between
+// their centres or corners at the height of `eyes`. Each call makes many traces, so it is for a
+// level's build. Allocates.
+SAYSO_API
+sayso_status sayso_mesh_survey(const struct sayso_mesh *mesh,
+                               float eyes,
+                               float range,
+                               const struct sayso_surroundings *surroundings,
+                               uint32_t *pairs,
+                               size_t capacity,
+                               size_t *count);
+
+// Reserves all the room that a search of `mesh` can need. Bodies have their own. Allocates.
+SAYSO_API
+sayso_status sayso_pathfinder_create(const struct sayso_mesh *mesh,
+                                     struct sayso_pathfinder **pathfinder);
+
+// Destroys a pathfinder. Null does nothing. It fails only inside a callback of its own search.
+SAYSO_API
+sayso_status sayso_pathfinder_destroy(struct sayso_pathfinder *pathfinder);
+
+// Lists a cheap way to the goal, unsmoothed: its start, each portal and link, and its end. If there
+// is none, it lists the way to the nearest point that can be reached, and gives `SAYSO_NONE`.
+SAYSO_API
+sayso_status sayso_pathfinder_find(struct sayso_pathfinder *pathfinder,
+                                   const struct sayso_path_query *query,
+                                   const struct sayso_surroundings *surroundings,
+                                   struct sayso_waypoint *waypoints,
+                                   size_t capacity,
+                                   size_t *count);
+
+// ==== Bodies that walk a mesh, climb and see. It needs `SAYSO_FEATURE_AGENTS` ====
+
+// It got to its goal.
+#define SAYSO_BODY_ARRIVED 0
+
+// It has given its goal up. The subject is a `SAYSO_FAILED_` constant.
+#define SAYSO_BODY_FAILED 1
+
+// It is trying to move, and has got nowhere for a while.
+#define SAYSO_BODY_STUCK 2
+
+// It has come free.
+#define SAYSO_BODY_UNSTUCK 3
+
+// It has begun to cross a link or climb a ledge.
+#define SAYSO_BODY_CROSSING 4
+
+// That is over.
+#define SAYSO_BODY_CROSSED 5
+
+// It has had the body whose id is the subject in sight for its reaction time.
+#define SAYSO_BODY_SIGHT 6
+
+// It no longer has.
+#define SAYSO_BODY_LOST_SIGHT 7
+
+// It is not on the mesh, or there is none.
+#define SAYSO_FAILED_OFF_MESH 1
+
+// It has come as near as there is a way to.
+#define SAYSO_FAILED_NO_WAY 2
+
+// It stayed stuck, or has taken far too long.
+#define SAYSO_FAILED_STUCK 3
+
+// A trace gave NaN, or a share that is not from 0 to 1.
+#define SAYSO_FAILED_BAD_TRACE 4
+
+// The room that bodies reserve once, and how often things are done. Start from `sayso_bodies_config_default`.
+typedef struct sayso_bodies_config {
+    // Set by `SAYSO_INIT`.
+    size_t size;
+    // The time between one body's looks.
+    sayso_time look_every;
+    // The time between a log's pictures of all bodies. At 0 there are none.
+    sayso_time log_every;
+    // Bodies at once.
+    uint32_t bodies;
+    // Areas of a path that each keeps. A longer path is planned again on the way.
+    uint32_t path;
+    // Others that each can know of. The nearest are kept.
+    uint32_t known;
+    // No more paths are begun in an update once so many areas have been searched.
+    uint32_t search;
+} sayso_bodies_config;
+
+// Something that happened to a body.
+typedef struct sayso_body_event {
+    // Its id.
+    uint64_t body;
+    // As `kind` says, or 0.
+    uint64_t subject;
+    // A `SAYSO_BODY_` constant. Pass over any that you do not know.
+    uint32_t kind;
+} sayso_body_event;
+
+// What a body is like. Start from `sayso_body_default`.
+typedef struct sayso_body {
+    // Set by `SAYSO_INIT`.
+    size_t size;
+    // How long something must be in unbroken sight before it knows.
+    sayso_time reaction;
+    // How long it remembers what it no longer senses.
+    sayso_time memory;
+    // What rules call it, in the facts of those who see it. There may be 64 kinds.
+    sayso_word kind;
+    // From 0 to 31.
+    uint32_t team;
+    // A bit for each team that it looks out for. With none, it does not look.
+    uint32_t notices;
+    // A bit for each team that is a threat to it.
+    uint32_t enemies;
+    // Others keep clear of this, unless it is 0.
+    float radius;
+    // From its feet, where its position is.
+    float height;
+    // What it walks over without climbing.
+    float step;
+    // The highest ledge that it climbs, or 0.
+    float climb;
+    // Lengths in a second. At 0, only the game moves it.
+    float speed;
+    // How much its velocity can change in a second.
+    float acceleration;
+    // Its speed over links and up ledges. At 0, a crossing lasts until `sayso_body_end_crossing`.
+    float crossing_speed;
+    // How far along its path it steers for.
+    float look_ahead;
+    // From 0 to 1: how much it keeps with the neighbours of its team.
+    float flocking;
+    // How far it sees.
+    float sight;
+    // The whole angle that it sees, in degrees, up to 360.
+    float field_of_view;
+    // Unused. It keeps the struct free of padding, so that it can grow.
+    uint32_t reserved;
+} sayso_body;
+
+// How a body stands.
+typedef struct sayso_body_state {
+    // Set by `SAYSO_INIT`.
+    size_t size;
+    // Of its feet.
+    sayso_vector position;
+    // What it walked at in the last update, on the ground plane.
+    sayso_vector velocity;
+    // Where it looks, of length 1.
+    sayso_vector facing;
+    // Where it is going, if `has_goal`.
+    sayso_vector goal;
+    // `SAYSO_NOWHERE` if it is off the mesh.
+    uint32_t area;
+    // 1 or 0, as are the next two.
+    uint32_t has_goal;
+    // It is trying to move, and has got nowhere for a while.
+    uint32_t is_stuck;
+    // `sayso_body_crossing` says how.
+    uint32_t is_crossing;
+} sayso_body_state;
+
+// A body's way over a link, or up a ledge.
+typedef struct sayso_crossing {
+    // Set by `SAYSO_INIT`.
+    size_t size;
+    // The identity of the line that the rules chose for a climb, whose payload names its animation, or 0.
+    uint64_t line_id;
+    // A `SAYSO_LINK_` constant.
+    uint32_t kind;
+    // The mesh's link, or `SAYSO_NOWHERE` on a prop.
+    uint32_t link;
+    // Where its feet start.
+    sayso_vector from;
+    // Where they end.
+    sayso_vector to;
+    // The forward edge of a climb's ledge, where the hands go.
+    sayso_vector edge;
+    // That ledge's height above `from`, or 0 if there is none.
+    float height;
+    // How much of it is done, from 0 to 1. It stays 0 if the game is to end it.
+    float progress;
+    // 0.
+    uint32_t reserved;
+} sayso_crossing;
+
+// Another body, as one knows it.
+typedef struct sayso_known {
+    // Its id.
+    uint64_t id;
+    // When it was last sensed.
+    sayso_time time;
+    // Where.
+    sayso_vector position;
+    // Its kind.
+    sayso_word kind;
+    // Whether its team is one of the knower's enemies.
+    bool is_enemy;
+    // Whether it has been in unbroken sight for the reaction time.
+    bool is_in_sight;
+    // Whether the knower has since looked at `position`, and not found it there.
+    bool has_left;
+} sayso_known;
+
+// Fills in the default settings, for 128 bodies.
+SAYSO_API
+sayso_status sayso_bodies_config_default(struct sayso_bodies_config *config);
+
+// Gives the runtime bodies, once. A null `config` gives the defaults. From then on saves, loads and logs
+// take them in; before, a save that has bodies is refused. Allocates.
+SAYSO_API
+sayso_status sayso_bodies_start(sayso_runtime *runtime,
+                                const struct sayso_bodies_config *config);
+
+// Gives them a mesh, in place of any before it. Unless it is the same as that one, or as a loaded
+// save's, each body is found on it afresh and plans again. A save does not hold it. Allocates.
+SAYSO_API
+sayso_status sayso_bodies_set_mesh(sayso_runtime *runtime, const sayso_mesh *mesh);
+
+// Puts the mesh's outline in the log, for the inspector to draw the bodies on. Call it once a log has
+// been started, and after each new mesh. With no log it does nothing; with one it allocates.
+SAYSO_API
+sayso_status sayso_bodies_log_mesh(sayso_runtime *runtime);
+
+// Brings every body up to the runtime's clock. Call it after `sayso_advance`.
+//
+// If a speaker has no room for a fact or a stimulus, or a line of sight gives NaN, the rest of the
+// update happens, and the first error is returned.
+SAYSO_API
+sayso_status sayso_bodies_update(sayso_runtime *runtime, const sayso_surroundings *surroundings);
+
+// Lists what happened in the last update, in order.
+SAYSO_API
+sayso_status sayso_bodies_events(const sayso_runtime *runtime,
+                                 struct sayso_body_event *events,
+                                 size_t capacity,
+                                 size_t *count);
+
+// Sends each of those events to the actor of its body's id, if there is one, with the same subject.
+// Their names are Arrived, Failed, Stuck, Unstuck, Crossing, Crossed, Sight and LostSight.
+SAYSO_API
+sayso_status sayso_bodies_send_events(sayso_runtime *runtime);
+
+// Fills in a person who runs, and neither looks nor climbs, in metres. It still needs a kind.
+SAYSO_API
+sayso_status sayso_body_default(struct sayso_body *body);
+
+// Adds a body, with the game's lasting id. If a speaker has that id too, what the body knows becomes
+// its facts and stimuli. A new kind takes two of the runtime's `names`.
+SAYSO_API
+sayso_status sayso_body_add(sayso_runtime *runtime,
+                            uint64_t id,
+                            const struct sayso_body *body,
+                            sayso_vector position);
+
+// Changes what a body is like, as when it limps.
+SAYSO_API
+sayso_status sayso_body_change(sayso_runtime *runtime, uint64_t id, const struct sayso_body *body);
+
+// Removes a body. Others forget it at their next look.
+SAYSO_API
+sayso_status sayso_body_remove(sayso_runtime *runtime, uint64_t id);
+
+// Sends a body to within so far of `goal`. Unless it is stopped or sent elsewhere first, that ends in
+// one event: it arrives or it fails.
+SAYSO_API
+sayso_status sayso_body_go_to(sayso_runtime *runtime,
+                              uint64_t id,
+                              sayso_vector goal,
+                              float within);
+
+// Makes a body give its goal up, with no event. It finishes any crossing.
+SAYSO_API
+sayso_status sayso_body_stop(sayso_runtime *runtime, uint64_t id);
+
+// Says where a body really is: where physics, animation or a player has taken it, near or far.
+SAYSO_API
+sayso_status sayso_body_set_position(sayso_runtime *runtime, uint64_t id, sayso_vector position);
+
+// Says where a body looks. With null, it looks where it walks.
+SAYSO_API
+sayso_status sayso_body_set_facing(sayso_runtime *runtime, uint64_t id, const sayso_vector *facing);
+
+// While a body is driven, as by a player, only the game moves it. Others go round it.
+SAYSO_API
+sayso_status sayso_body_set_driven(sayso_runtime *runtime, uint64_t id, bool is_driven);
+
+// Says that the animation of a body's crossing is over. The next update puts it at the end.
+SAYSO_API
+sayso_status sayso_body_end_crossing(sayso_runtime *runtime, uint64_t id);
+
+// Lets a body hear or feel another, as when it is hit from behind. After its reaction time it knows
+// where that one was.
+SAYSO_API
+sayso_status sayso_body_alert(sayso_runtime *runtime, uint64_t id, uint64_t about);
+
+// Gives how a body stands.
+SAYSO_API
+sayso_status sayso_body_get(const sayso_runtime *runtime,
+                            uint64_t id,
+                            struct sayso_body_state *state);
+
+// Gives the link or ledge that a body is on, or `SAYSO_NONE`.
+SAYSO_API
+sayso_status sayso_body_crossing(const sayso_runtime *runtime,
+                                 uint64_t id,
+                                 struct sayso_crossing *crossing);
+
+// Lists what is left of a body's path, unsmoothed.
+SAYSO_API
+sayso_status sayso_body_path(const sayso_runtime *runtime,
+                             uint64_t id,
+                             sayso_waypoint *waypoints,
+                             size_t capacity,
+                             size_t *count);
+
+// Lists the others that a body knows of, in order of id.
+SAYSO_API
+sayso_status sayso_body_known(const sayso_runtime *runtime,
+                              uint64_t id,
+                              struct sayso_known *known,
+                              size_t capacity,
+                              size_t *count);
+
+// ==== Teammates: bots that stand in for players. It needs `SAYSO_FEATURE_AGENTS` ====
+
+// Nothing.
+#define SAYSO_ACT_NONE 0
+
+// Shooting along its aim. No teammate is in the line of fire.
+#define SAYSO_ACT_FIRE 1
+
+// Pushing off an enemy that is too near to shoot safely.
+#define SAYSO_ACT_SHOVE 2
+
+// Helping a teammate up.
+#define SAYSO_ACT_REVIVE 3
+
+// Using its kit on a teammate, or on itself.
+#define SAYSO_ACT_HEAL 4
+
+// Taking an item.
+#define SAYSO_ACT_PICK_UP 5
+
+// How bots behave. Their senses and reaction time are their bodies'. Start from `sayso_teammates_config_default`.
+typedef struct sayso_teammates_config {
+    // Set by `SAYSO_INIT`.
+    size_t size;
+    // Where the error in their aim, and their glances, come from.
+    uint64_t seed;
+    // How long a bot is out of place before it asks to be moved.
+    sayso_time patience;
+    // Teammates at once, humans included: 1 to 64.
+    uint32_t members;
+    // The kind of body that heals. With 0, bots pick up only what the rules tell them to.
+    sayso_word kit;
+    // How far a bot lets its leader get.
+    float keep_near;
+    // Beyond this from its leader, it is out of place.
+    float too_far;
+    // How far its hands reach.
+    float reach;
+    // It deals with an enemy this near before it helps anyone up.
+    float danger;
+    // How far it goes for an item.
+    float scavenge;
+    // It heals a teammate whose health is below this.
+    float heal_below;
+    // How far its weapon carries.
+    float range;
+    // The most that the game turns a shot from the aim, in degrees.
+    float spread;
+    // The most that its aim is off, in degrees.
+    float aim_error;
+    // Degrees in a second.
+    float turn_speed;
+} sayso_teammates_config;
+
+// How a teammate is. Teammates know this of each other, and where they are.
+typedef struct sayso_condition {
+    // Set by `SAYSO_INIT`.
+    size_t size;
+    // The body that has hold of it, which another must kill or shove, if `is_held`.
+    uint64_t held_by;
+    // From 0 to 1.
+    float health;
+    // Unless this is 0, it must be helped up.
+    uint32_t is_down;
+    // Unless this is 0, an enemy has hold of it.
+    uint32_t is_held;
+    // Unless this is 0, it can heal someone.
+    uint32_t has_kit;
+} sayso_condition;
+
+// What a bot asks of the game, as of the last update.
+typedef struct sayso_controls {
+    // Set by `SAYSO_INIT`.
+    size_t size;
+    // The name of the action that its main behaviour has chosen, such as "Revive".
+    char task[32];
+    // The id of the body that `act` is done to.
+    uint64_t object;
+    // A `SAYSO_ACT_` constant: what its hands do. It goes on until the game reports the result.
+    uint32_t act;
+    // Unless this is 0, it is far out of place, and would be moved to `move_to`. No human could see
+    // either place.
+    uint32_t asks_to_move;
+    // From its eyes, which are at nine tenths of its height. It is of length 1.
+    sayso_vector aim;
+    // See `asks_to_move`.
+    sayso_vector move_to;
+} sayso_controls;
+
+// Fills in the default settings, whose lengths suit metres.
+SAYSO_API
+sayso_status sayso_teammates_config_default(struct sayso_teammates_config *config);
+
+// Gives the runtime a team, once, after `sayso_bodies_start`. A null `config` gives the defaults. From
+// then on saves, loads and logs take it in; before, a save that has one is refused. Allocates.
+SAYSO_API
+sayso_status sayso_teammates_start(sayso_runtime *runtime,
+                                   const struct sayso_teammates_config *config);
+
+// Says where a team with no human makes for. With null, it stays.
+SAYSO_API
+sayso_status sayso_teammates_set_goal(sayso_runtime *runtime, const sayso_vector *goal);
+
+// Lets each bot decide. Call it once after each `sayso_bodies_update`, when the game has reported where
+// every teammate is, and then carry out their controls.
+//
+// If a rule gives an answer that makes no sense, the rest of the update happens, and the first error is
+// returned.
+SAYSO_API
+sayso_status sayso_teammates_update(sayso_runtime *runtime,
+                                    const sayso_surroundings *surroundings);
+
+// Adds a human or a bot, which must have a speaker and a body of this id. A bot's body should notice its
+// enemies and the team of items. A teammate leaves when its body or its speaker is removed.
+SAYSO_API
+sayso_status sayso_teammate_add(sayso_runtime *runtime,
+                                uint64_t id,
+                                bool is_human);
+
+// Lets a player take a bot over, or hand it back. The body of a human is driven: report where it is and
+// where it looks.
+SAYSO_API
+sayso_status sayso_teammate_set_human(sayso_runtime *runtime,
+                                      uint64_t id,
+                                      bool is_human);
+
+// Says how a teammate is. Report a human's too.
+SAYSO_API
+sayso_status sayso_teammate_set_condition(sayso_runtime *runtime,
+                                          uint64_t id,
+                                          const struct sayso_condition *condition);
+
+// Tells a bot to go somewhere and stay there, or with null to keep near the team again. It still leaves
+// its post to help someone or to take something.
+SAYSO_API
+sayso_status sayso_teammate_order(sayso_runtime *runtime,
+                                  uint64_t id,
+                                  const sayso_vector *post);
+
+// Gives what a bot asks of the game. A human asks nothing.
+SAYSO_API
+sayso_status sayso_teammate_controls(const sayso_runtime *runtime,
+                                     uint64_t id,
+                                     struct sayso_controls *controls);
 
 // ==== Inline helpers ====
 

@@ -94,7 +94,7 @@ bool show_events(sayso::Runtime &runtime) {
             auto crossing = sayso::make<sayso_crossing>();
             auto line = sayso::make<sayso_line_info>();
             check(sayso_body_crossing(runtime, it->body, &crossing));
-            check(sayso_line_find(runtime, crossing.line_id, &line));
+            check(sayso_line_describe(runtime, crossing.line_id, &line));
             std::printf("%s climbs %.1f m, with %s\n", NAMES[it->body], static_cast<double>(crossing.height), line.name);
         } else if (it->kind == SAYSO_BODY_ARRIVED && it->body == 1) {
             return false;
@@ -118,7 +118,7 @@ void obey(sayso::Runtime &runtime, uint64_t id, int &enemy_health) {
 int main() {
     sayso::Database database;
     sayso::Runtime runtime;
-    check(database.open_file("bots.saydb"));
+    check(sayso_database_open_file("bots.saydb", 0, database.out()));
     check(runtime.create());
     check(runtime.mount(database));
     check(sayso_bodies_start(runtime, nullptr));

@@ -19,7 +19,7 @@ pub const SAYSO_FEATURE_COMPILER: u32 = 2;
 pub const SAYSO_FEATURE_WORKBOOKS: u32 = 4;
 /// Quests and the director.
 pub const SAYSO_FEATURE_STORY: u32 = 8;
-/// The action stack and group behaviours.
+/// The action stack, group behaviours, navigation, bodies and teammates.
 pub const SAYSO_FEATURE_AGENTS: u32 = 16;
 /// Databases that were built from Mapbase's or Source 2's scripts.
 pub const SAYSO_FEATURE_DIALECTS: u32 = 32;

@@ -70,7 +70,8 @@ sayso_add_database(actions.saydb SOURCE actions.say)
 add_program(actions "actions.c;actions.saydb" sayso::sayso)
 sayso_add_database(stage.saydb SOURCE stage.say)
 add_program(stage "stage.c;stage.saydb" sayso::sayso)
-set_tests_properties(actions stage PROPERTIES SKIP_RETURN_CODE 77)
+add_program(bots bots.c sayso::sayso)
+set_tests_properties(actions stage bots PROPERTIES SKIP_RETURN_CODE 77)
 
 # Every function of the frozen header must be there, whether or not the program calls it.
 include(../cmake/exports.cmake)

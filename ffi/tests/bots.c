@@ -163,7 +163,7 @@ static void a_body_walks_and_its_actions_hear_of_it(sayso_runtime *runtime, cons
     run(runtime, surroundings, 5);
     OK(sayso_body_path(runtime, 1, NULL, 0, &count));
     CHECK(count == 4);
-    OK(sayso_save(runtime, 0, &save));
+    OK(sayso_save(runtime, &save));
 
     for (int round = 0; round < 2; round++) {
         const size_t allocations = seen.allocations;
@@ -174,7 +174,7 @@ static void a_body_walks_and_its_actions_hear_of_it(sayso_runtime *runtime, cons
         OK(sayso_body_known(runtime, 1, &known, 1, &count));
         CHECK(state.area == 3 && !state.has_goal && count == 1 && known.id == 9 && known.is_enemy);
         CHECK(seen.allocations == allocations);
-        OK(sayso_load(runtime, save.bytes, save.length, NULL));
+        OK(sayso_load(runtime, save.data, save.length, NULL));
     }
     sayso_buffer_free(&save);
     OK(sayso_body_remove(runtime, 1));

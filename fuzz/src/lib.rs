@@ -4,6 +4,7 @@
 //! `regressions/TARGET`, which once found a fault.
 
 mod actions;
+mod bots;
 mod c_abi;
 mod choices;
 mod database;
@@ -101,6 +102,16 @@ pub const MATCHING: Target =
 
 pub const STAGE: Target =
     Target { name: "stage", body: stage::run, seeds: stage::seeds, vocabulary: &[] };
+pub const BODIES: Target =
+    Target { name: "bodies", body: bots::calls, seeds: choices::seeds, vocabulary: &[] };
+pub const STORED_BODIES: Target = Target {
+    name: "stored_bodies",
+    body: bots::stored,
+    seeds: bots::stored_seeds,
+    vocabulary: &[],
+};
+pub const OBJ: Target =
+    Target { name: "obj", body: bots::obj, seeds: bots::obj_seeds, vocabulary: &[] };
 
 impl Target {
     pub fn run(&self, input: &[u8]) {
@@ -143,5 +154,5 @@ mod tests {
     replay!(say: SAY, txt: TXT, sheet: SHEET, play: PLAY, queries: QUERIES, level: LEVEL);
     replay!(database: DATABASE, save: SAVE, log: LOG, c_abi: C_ABI, matching: MATCHING);
     replay!(message: MESSAGE, language: LANGUAGE, stage: STAGE, actions: ACTIONS);
-    replay!(editor: EDITOR);
+    replay!(editor: EDITOR, bodies: BODIES, stored_bodies: STORED_BODIES, obj: OBJ);
 }

@@ -146,6 +146,10 @@ impl Graph {
         &self.portals.items[number as usize]
     }
 
+    pub fn is_climb(&self, portal: &Portal) -> bool {
+        self.link_kinds.get(portal.link as usize) == Some(&LinkKind::Climb)
+    }
+
     pub fn centre(&self, area: u32) -> Vec3 {
         let corners = self.corners.of(area);
         corners.iter().fold(Vec3::ZERO, |sum, &it| sum + it) / corners.len() as f32

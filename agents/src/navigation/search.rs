@@ -4,7 +4,7 @@
 //! little more than taking the middle, and chooses far better among long, thin triangles.
 
 use super::error::{Error, sound};
-use super::mesh::{Graph, LinkKind, Mesh, NONE, Point, Portal, Spot};
+use super::mesh::{Graph, Mesh, NONE, Point, Portal, Spot};
 use super::surroundings::{Surroundings, is_open};
 use crate::vector::{LARGEST, TINY, Vec3, flat};
 use alloc::{collections::BinaryHeap, vec::Vec};
@@ -23,7 +23,7 @@ pub struct PathQuery {
     pub body: u64,
     /// How far each end may be from the mesh. 2 by default.
     pub reach: f32,
-    /// The highest [climb](LinkKind::Climb) that it may take. 0 by default.
+    /// The highest [climb](super::LinkKind::Climb) that it may take. 0 by default.
     pub climb: f32,
 }
 
@@ -103,7 +103,7 @@ impl Path<'_> {
 pub(crate) struct Traveller<'a> {
     pub body: u64,
     pub climb: f32,
-    /// Portals that have given trouble. Such a link is closed, and such an edge costs `penalty` more.
+    /// Portals that have given trouble. Such a climb is closed, and any other costs `penalty` more.
     pub shunned: &'a [u32],
     pub penalty: f32,
 }
@@ -116,8 +116,7 @@ impl Traveller<'_> {
         portal: &Portal,
         game: &mut (impl Surroundings + ?Sized),
     ) -> f32 {
-        let is_climb = graph.link_kinds[portal.link as usize] == LinkKind::Climb;
-        let is_too_high = is_climb && portal.left.y - portal.right.y > self.climb;
+        let is_too_high = graph.is_climb(portal) && portal.left.y - portal.right.y > self.climb;
         if is_too_high { f32::INFINITY } else { game.link_cost(self.body, portal.link) }
     }
 }
@@ -265,20 +264,20 @@ impl Pathfinder {
                 continue;
             }
             let (rate, is_shunned) = (rate.max(1.0), traveller.shunned.contains(&number));
+            let penalty = if is_shunned { traveller.penalty } else { 0.0 };
             let (share, point, cost);
             if portal.is_link() {
                 let link_rate = traveller.link_cost(graph, portal, game);
-                if is_shunned || !is_open(link_rate) {
+                if is_shunned && graph.is_climb(portal) || !is_open(link_rate) {
                     continue;
                 }
                 (share, point) = (0.0, portal.left);
                 cost = here.cost
                     + here.point.distance(portal.right) * here.rate
-                    + portal.right.distance(point) * link_rate.max(1.0);
+                    + portal.right.distance(point) * link_rate.max(1.0) + penalty;
             } else {
                 share = best_share(portal, here.point, goal.point);
                 point = portal.at(share);
-                let penalty = if is_shunned { traveller.penalty } else { 0.0 };
                 cost = here.cost + here.point.distance(point) * here.rate + penalty;
             }
             let last_rate = if portal.to == goal.area { rate } else { 1.0 };

@@ -88,7 +88,7 @@ export function level(app) {
   const body = h("div", { class: "body level-body", tabindex: -1 });
   const time = h("span", { class: "number" });
   const slider = h("input", { type: "range", step: "any", "aria-label": "Moment" });
-  const follow = h("select", { "aria-label": "Follow" });
+  const follow = h("select", { "aria-label": "Close up on" });
   const play = button("Play", () => {
     setPlaying(!timer);
   });

@@ -2,6 +2,7 @@
 
 mod acting;
 mod behaviours;
+mod bots;
 mod building;
 mod client;
 mod editing;

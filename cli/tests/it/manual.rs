@@ -13,6 +13,11 @@ pub fn blocks(page: &str) -> impl Iterator<Item = (&str, &str)> {
     page.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap())
 }
 
+/// A page's blocks in one language.
+pub fn examples(name: &str, language: &str) -> Vec<String> {
+    blocks(&page(name)).filter(|block| block.0 == language).map(|block| block.1.into()).collect()
+}
+
 pub fn files_under(folder: &Path) -> Vec<PathBuf> {
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     paths.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()

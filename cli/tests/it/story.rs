@@ -1,14 +1,10 @@
 //! Quests and the director, as a writer meets them: the samples, the manual and the commands.
 
-use crate::manual::{blocks, copy_of, page};
+use crate::manual::{copy_of, examples, page};
 use crate::support::{Folder, repository};
 
 fn samples() -> Folder {
     copy_of(&repository().join("examples/story"))
-}
-
-fn examples(name: &str, language: &str) -> Vec<String> {
-    blocks(&page(name)).filter(|block| block.0 == language).map(|block| block.1.into()).collect()
 }
 
 fn assert_clean(folder: &Folder, script: &str) {

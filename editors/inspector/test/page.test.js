@@ -290,6 +290,28 @@ scenario("an actor's stack is shown at each change", async (page, _, open) => {
 });
 
 scenario(
+  "the level is shown from above, with paths, sight and speech",
+  async (page, folder, open) => {
+    folder.run("simulate", "bots.say", "--bots", "--record", "run.saylog");
+    await open("run.saylog", "bots.say");
+    await goTo(page, "Level");
+    await page.getByLabel("Moment").fill("1");
+    await page.locator("svg.level .area").first().waitFor();
+    await shows(page, "svg.level text", "The ferry leaves at dark.");
+    assert.equal(await page.locator("svg.level .cone").count(), 4);
+    await page.locator("svg.level .path").first().waitFor({ state: "attached" });
+    await page.locator(".said").getByRole("button", { name: "The ferry leaves" }).click();
+    await shows(page, "aside", "LevelStart");
+    await page.getByRole("button", { name: "Play" }).click();
+    await page.locator("svg.level .sight").first().waitFor({ state: "attached" });
+    await page.getByRole("button", { name: "Pause" }).click();
+    await page.getByLabel("Close up on").selectOption("mira");
+    await page.locator("svg.level .cone").nth(1).waitFor({ state: "detached" });
+  },
+  { example: "bots" },
+);
+
+scenario(
   "a performance's blocks and tracks are drawn over time",
   async (page, _, open) => {
     await open("blackout.play");

@@ -591,6 +591,206 @@ namespace Sayso.Interop
         public uint blends;
     }
 
+    internal unsafe struct sayso_mesh { }
+
+    internal unsafe struct sayso_pathfinder { }
+
+    internal unsafe struct sayso_vector
+    {
+        public float x;
+        public float y;
+        public float z;
+    }
+
+    internal unsafe struct sayso_mesh_link
+    {
+        public uint kind;
+        public uint is_two_way;
+        public sayso_vector from;
+        public sayso_vector to;
+    }
+
+    internal unsafe struct sayso_mesh_data
+    {
+        public nuint size;
+        public sayso_vector* vertices;
+        public nuint vertex_count;
+        public uint* corners;
+        public nuint corner_count;
+        public uint* sizes;
+        public nuint area_count;
+        public sayso_mesh_link* links;
+        public nuint link_count;
+        public uint* visible;
+        public nuint visible_count;
+        public float weld;
+        public float reach;
+    }
+
+    internal unsafe struct sayso_waypoint
+    {
+        public sayso_vector point;
+        public uint area;
+        public uint link;
+    }
+
+    internal unsafe struct sayso_trace
+    {
+        public ulong body;
+        public uint purpose;
+        public sayso_vector from;
+        public sayso_vector to;
+        public float radius;
+        public float height;
+    }
+
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    internal unsafe delegate float sayso_surroundings_trace(void* user, sayso_trace* trace);
+
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    internal unsafe delegate float sayso_surroundings_area_cost(void* user, ulong body, uint area);
+
+    [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+    internal unsafe delegate float sayso_surroundings_link_cost(void* user, ulong body, uint link);
+
+    internal unsafe struct sayso_surroundings
+    {
+        public nuint size;
+        public void* user;
+        public IntPtr trace;
+        public IntPtr area_cost;
+        public IntPtr link_cost;
+    }
+
+    internal unsafe struct sayso_path_query
+    {
+        public nuint size;
+        public sayso_vector from;
+        public sayso_vector to;
+        public float reach;
+        public float climb;
+        public ulong body;
+    }
+
+    internal unsafe struct sayso_bodies_config
+    {
+        public nuint size;
+        public ulong look_every;
+        public ulong log_every;
+        public uint bodies;
+        public uint path;
+        public uint known;
+        public uint search;
+    }
+
+    internal unsafe struct sayso_body_event
+    {
+        public ulong body;
+        public ulong subject;
+        public uint kind;
+    }
+
+    internal unsafe struct sayso_body
+    {
+        public nuint size;
+        public ulong reaction;
+        public ulong memory;
+        public uint kind;
+        public uint team;
+        public uint notices;
+        public uint enemies;
+        public float radius;
+        public float height;
+        public float step;
+        public float climb;
+        public float speed;
+        public float acceleration;
+        public float crossing_speed;
+        public float look_ahead;
+        public float flocking;
+        public float sight;
+        public float field_of_view;
+        public uint reserved;
+    }
+
+    internal unsafe struct sayso_body_state
+    {
+        public nuint size;
+        public sayso_vector position;
+        public sayso_vector velocity;
+        public sayso_vector facing;
+        public sayso_vector goal;
+        public uint area;
+        public uint has_goal;
+        public uint is_stuck;
+        public uint is_crossing;
+    }
+
+    internal unsafe struct sayso_crossing
+    {
+        public nuint size;
+        public ulong line_id;
+        public uint kind;
+        public uint link;
+        public sayso_vector from;
+        public sayso_vector to;
+        public sayso_vector edge;
+        public float height;
+        public float progress;
+        public uint reserved;
+    }
+
+    internal unsafe struct sayso_known
+    {
+        public ulong id;
+        public ulong time;
+        public sayso_vector position;
+        public uint kind;
+        public byte is_enemy;
+        public byte is_in_sight;
+        public byte has_left;
+    }
+
+    internal unsafe struct sayso_teammates_config
+    {
+        public nuint size;
+        public ulong seed;
+        public ulong patience;
+        public uint members;
+        public uint kit;
+        public float keep_near;
+        public float too_far;
+        public float reach;
+        public float danger;
+        public float scavenge;
+        public float heal_below;
+        public float range;
+        public float spread;
+        public float aim_error;
+        public float turn_speed;
+    }
+
+    internal unsafe struct sayso_condition
+    {
+        public nuint size;
+        public ulong held_by;
+        public float health;
+        public uint is_down;
+        public uint is_held;
+        public uint has_kit;
+    }
+
+    internal unsafe struct sayso_controls
+    {
+        public nuint size;
+        public fixed byte task[32];
+        public ulong @object;
+        public uint act;
+        public uint asks_to_move;
+        public sayso_vector aim;
+        public sayso_vector move_to;
+    }
+
     internal static unsafe partial class Native
     {
         public const int SAYSO_OK = 0;
@@ -778,6 +978,32 @@ namespace Sayso.Interop
         public const int SAYSO_STAGE_BUSY = 9;
         public const int SAYSO_STAGE_NO_BRANCH = 10;
         public const int SAYSO_STAGE_HELD = 11;
+        public const uint SAYSO_NOWHERE = 4294967295;
+        public const int SAYSO_LINK_LADDER = 0;
+        public const int SAYSO_LINK_DROP = 1;
+        public const int SAYSO_LINK_JUMP = 2;
+        public const int SAYSO_LINK_CLIMB = 3;
+        public const int SAYSO_TRACE_FEELER = 0;
+        public const int SAYSO_TRACE_CLIMB = 1;
+        public const int SAYSO_TRACE_SIGHT = 2;
+        public const int SAYSO_BODY_ARRIVED = 0;
+        public const int SAYSO_BODY_FAILED = 1;
+        public const int SAYSO_BODY_STUCK = 2;
+        public const int SAYSO_BODY_UNSTUCK = 3;
+        public const int SAYSO_BODY_CROSSING = 4;
+        public const int SAYSO_BODY_CROSSED = 5;
+        public const int SAYSO_BODY_SIGHT = 6;
+        public const int SAYSO_BODY_LOST_SIGHT = 7;
+        public const int SAYSO_FAILED_OFF_MESH = 1;
+        public const int SAYSO_FAILED_NO_WAY = 2;
+        public const int SAYSO_FAILED_STUCK = 3;
+        public const int SAYSO_FAILED_BAD_TRACE = 4;
+        public const int SAYSO_ACT_NONE = 0;
+        public const int SAYSO_ACT_FIRE = 1;
+        public const int SAYSO_ACT_SHOVE = 2;
+        public const int SAYSO_ACT_REVIVE = 3;
+        public const int SAYSO_ACT_HEAL = 4;
+        public const int SAYSO_ACT_PICK_UP = 5;
         public const int SAYSO_SECOND = 1000000;
 
         [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -1418,5 +1644,137 @@ namespace Sayso.Interop
 
         [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int sayso_performance_explain(sayso_runtime* runtime, ulong performance, sayso_buffer* explanation);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_mesh_data_default(sayso_mesh_data* data);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_mesh_create(sayso_mesh_data* data, sayso_mesh** mesh);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_mesh_destroy(sayso_mesh* mesh);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_mesh_locate(sayso_mesh* mesh, sayso_vector point, float reach, sayso_waypoint* nearest);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_mesh_centre(sayso_mesh* mesh, uint area, sayso_vector* centre);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_mesh_flow(sayso_mesh* mesh, uint start, float* distances, nuint capacity, nuint* count);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_mesh_level_areas(sayso_mesh* mesh, uint start, sayso_area* areas, nuint capacity, nuint* count);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_mesh_level_links(sayso_mesh* mesh, uint start, sayso_link* links, nuint capacity, nuint* count);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_mesh_visible(sayso_mesh* mesh, uint area, uint* areas, nuint capacity, nuint* count);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_mesh_survey(sayso_mesh* mesh, float eyes, float range, sayso_surroundings* surroundings, uint* pairs, nuint capacity, nuint* count);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_pathfinder_create(sayso_mesh* mesh, sayso_pathfinder** pathfinder);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_pathfinder_destroy(sayso_pathfinder* pathfinder);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_pathfinder_find(sayso_pathfinder* pathfinder, sayso_path_query* query, sayso_surroundings* surroundings, sayso_waypoint* waypoints, nuint capacity, nuint* count);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_bodies_config_default(sayso_bodies_config* config);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_bodies_start(sayso_runtime* runtime, sayso_bodies_config* config);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_bodies_set_mesh(sayso_runtime* runtime, sayso_mesh* mesh);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_bodies_log_mesh(sayso_runtime* runtime);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_bodies_update(sayso_runtime* runtime, sayso_surroundings* surroundings);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_bodies_events(sayso_runtime* runtime, sayso_body_event* events, nuint capacity, nuint* count);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_bodies_send_events(sayso_runtime* runtime);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_body_default(sayso_body* body);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_body_add(sayso_runtime* runtime, ulong id, sayso_body* body, sayso_vector position);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_body_change(sayso_runtime* runtime, ulong id, sayso_body* body);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_body_remove(sayso_runtime* runtime, ulong id);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_body_go_to(sayso_runtime* runtime, ulong id, sayso_vector goal, float within);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_body_stop(sayso_runtime* runtime, ulong id);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_body_set_position(sayso_runtime* runtime, ulong id, sayso_vector position);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_body_set_facing(sayso_runtime* runtime, ulong id, sayso_vector* facing);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_body_set_driven(sayso_runtime* runtime, ulong id, byte is_driven);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_body_end_crossing(sayso_runtime* runtime, ulong id);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_body_alert(sayso_runtime* runtime, ulong id, ulong about);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_body_get(sayso_runtime* runtime, ulong id, sayso_body_state* state);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_body_crossing(sayso_runtime* runtime, ulong id, sayso_crossing* crossing);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_body_path(sayso_runtime* runtime, ulong id, sayso_waypoint* waypoints, nuint capacity, nuint* count);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_body_known(sayso_runtime* runtime, ulong id, sayso_known* known, nuint capacity, nuint* count);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_teammates_config_default(sayso_teammates_config* config);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_teammates_start(sayso_runtime* runtime, sayso_teammates_config* config);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_teammates_set_goal(sayso_runtime* runtime, sayso_vector* goal);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_teammates_update(sayso_runtime* runtime, sayso_surroundings* surroundings);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_teammate_add(sayso_runtime* runtime, ulong id, byte is_human);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_teammate_set_human(sayso_runtime* runtime, ulong id, byte is_human);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_teammate_set_condition(sayso_runtime* runtime, ulong id, sayso_condition* condition);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_teammate_order(sayso_runtime* runtime, ulong id, sayso_vector* post);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_teammate_controls(sayso_runtime* runtime, ulong id, sayso_controls* controls);
     }
 }

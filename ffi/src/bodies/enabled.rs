@@ -133,9 +133,9 @@ pub(super) fn describe_event(event: &Event) -> sayso_body_event {
 pub(super) unsafe fn send_events(runtime: *mut sayso_runtime) -> sayso_status {
     let mut count = 0;
     let mut first = read_bodies(runtime, |bodies| {
- count = bodies.events().len();
- Ok(())
- });
+        count = bodies.events().len();
+        Ok(())
+    });
     for nth in 0..count {
         let mut next = None;
         let found = write_bodies(runtime, |bodies, runtime| {

@@ -18,7 +18,8 @@ fn latest(all: &[(Time, Box<[u8]>)], at: Time) -> Option<usize> {
 impl LevelTracks {
     pub fn add_call(&mut self, sections: &[LoggedSection], at: Time) {
         for section in sections.iter().filter(|it| Logged::is_in(it)) {
-            let list = if Logged::is_mesh(&section.bytes) { &mut self.meshes } else { &mut self.pictures };
+            let list =
+                if Logged::is_mesh(&section.bytes) { &mut self.meshes } else { &mut self.pictures };
             list.push((at, section.bytes[..].into()));
         }
     }

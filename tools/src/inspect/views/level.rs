@@ -23,7 +23,9 @@ fn points(all: &[Rough]) -> Value {
 /// The outline of the mesh with the number `mesh`.
 pub fn ground(&Request { recording, params, .. }: &Request<'_>) -> Result<Value> {
     let found = params.number("mesh")?.map(|it| recording.level.mesh(it)).transpose()?;
-    let Some(Logged::Mesh { areas, links }) = found.flatten() else { return Ok(json!({"areas": [], "links": []})) };
+    let Some(Logged::Mesh { areas, links }) = found.flatten() else {
+        return Ok(json!({"areas": [], "links": []}));
+    };
     Ok(json!({
         "areas": Value::from_iter(areas.iter().map(|it| points(it))),
         "links": Value::from_iter(links.iter().map(|it| points(&[it.0, it.1]))),
@@ -33,13 +35,22 @@ pub fn ground(&Request { recording, params, .. }: &Request<'_>) -> Result<Value>
 pub fn answer(&Request { recording, params, .. }: &Request<'_>) -> Result<Value> {
     let index = &recording.index;
     let at = params.time("at")?.unwrap_or(index.end).min(index.end);
-    let Some(Logged::Picture { kinds, bodies }) = recording.level.picture_at(at)? else { return Ok(Value::Null) };
+    let Some(Logged::Picture { kinds, bodies }) = recording.level.picture_at(at)? else {
+        return Ok(Value::Null);
+    };
     let saying = |row: &Row| {
         let begun = &row.marks[..row.marks.partition_point(|&it| index.mark(it).at <= at)];
-        let &last = begun.iter().rfind(|&&it| index.mark(it).kind == Kind::Line && index.mark(it).start <= at)?;
-        index.mark(last).end.is_none_or(|end| at < end.saturating_add(LINGER)).then(|| mark(recording, last))
+        let &last = begun
+            .iter()
+            .rfind(|&&it| index.mark(it).kind == Kind::Line && index.mark(it).start <= at)?;
+        index
+            .mark(last)
+            .end
+            .is_none_or(|end| at < end.saturating_add(LINGER))
+            .then(|| mark(recording, last))
     };
-    let rows: std::collections::HashMap<_, _> = index.rows.iter().map(|it| (it.speaker_id, it)).collect();
+    let rows: std::collections::HashMap<_, _> =
+        index.rows.iter().map(|it| (it.speaker_id, it)).collect();
     let bodies = bodies.iter().map(|it| {
         let (row, Rough([radius, sight, field_of_view])) = (rows.get(&Some(it.id)), it.measures);
         json!({
