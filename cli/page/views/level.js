@@ -41,7 +41,8 @@ function boxOf(points) {
   const [xs, zs] = [points.map((it) => it[0]), points.map((it) => it[2])];
   const [x, z] = [xs, zs].map((all) => all.reduce((a, b) => Math.min(a, b), Infinity));
   const [right, bottom] = [xs, zs].map((all) => all.reduce((a, b) => Math.max(a, b), -Infinity));
-  if (x === undefined || z === undefined || points.length === 0) return { x: 0, z: 0, width: 1, depth: 1 };
+  if (x === undefined || z === undefined || points.length === 0)
+    return { x: 0, z: 0, width: 1, depth: 1 };
   const [width, depth] = [(right ?? x) - x, (bottom ?? z) - z];
   const margin = 0.03 * Math.max(width, depth, 30);
   return { x: x - margin, z: z - margin, width: width + 2 * margin, depth: depth + 2 * margin };
@@ -52,11 +53,20 @@ function drawGround({ areas, links }) {
   const heights = areas.map((it) => it.reduce((sum, point) => sum + point[1], 0) / it.length);
   const lowest = heights.reduce((a, b) => Math.min(a, b), Infinity);
   const rise = heights.reduce((most, it) => Math.max(most, it - lowest), 4);
-  const shapes = areas.map((corners, nth) => ({ corners, share: ((heights[nth] ?? 0) - lowest) / rise }));
+  const shapes = areas.map((corners, nth) => ({
+    corners,
+    share: ((heights[nth] ?? 0) - lowest) / rise,
+  }));
   return [
     shapes
       .sort((a, b) => a.share - b.share)
-      .map(({ corners, share }) => svg("polygon", { class: "area", points: outline(corners), "fill-opacity": 0.16 + 0.4 * share })),
+      .map(({ corners, share }) =>
+        svg("polygon", {
+          class: "area",
+          points: outline(corners),
+          "fill-opacity": 0.16 + 0.4 * share,
+        }),
+      ),
     links.map((ends) => svg("polyline", { class: "way", points: outline(ends) })),
   ];
 }
@@ -83,7 +93,12 @@ export function level(app) {
   let timer;
 
   const [floor, cast] = [svg("g", {}), svg("g", {})];
-  const map = svg("svg", { class: "level", role: "img", "aria-label": "The level from above" }, floor, cast);
+  const map = svg(
+    "svg",
+    { class: "level", role: "img", "aria-label": "The level from above" },
+    floor,
+    cast,
+  );
   const said = h("div", { class: "said" });
   const body = h("div", { class: "body level-body", tabindex: -1 });
   const time = h("span", { class: "number" });
@@ -106,7 +121,11 @@ export function level(app) {
     const isWatched = followed === "" ? it.name !== null : it.id === followed;
     const seen = it.in_sight.flatMap((id) => all.get(id) ?? []);
     const title = `${it.name ?? it.kind ?? ""} (${it.id})${it.is_stuck ? ", stuck" : ""}`;
-    const dot = svg("circle", { class: it.is_stuck ? "dot stuck" : "dot", cx: x, cy: z, r: radius }, svg("title", {}, title));
+    const dot = svg(
+      "circle",
+      { class: it.is_stuck ? "dot stuck" : "dot", cx: x, cy: z, r: radius },
+      svg("title", {}, title),
+    );
     dot.addEventListener("click", () => {
       followed = it.id;
       refresh();
@@ -115,8 +134,12 @@ export function level(app) {
       "g",
       { "data-tone": TONES[it.team % TONES.length] ?? "plain" },
       isWatched && it.sight > 0 && drawCone(it),
-      isWatched && seen.map((other) => svg("polyline", { class: "sight", points: outline([it.position, other.position]) })),
-      it.path.length > 0 && svg("polyline", { class: "path", points: outline([it.position, ...it.path]) }),
+      isWatched &&
+        seen.map((other) =>
+          svg("polyline", { class: "sight", points: outline([it.position, other.position]) }),
+        ),
+      it.path.length > 0 &&
+        svg("polyline", { class: "path", points: outline([it.position, ...it.path]) }),
       dot,
     );
   }
@@ -124,7 +147,11 @@ export function level(app) {
   /** Labels are stacked, since a team stands close together. @param {Body[]} speakers @param {number} unit */
   function drawLabels(speakers, unit) {
     return speakers.map(({ position: [x, , z], name, saying }, nth) =>
-      svg("text", { x, y: z - unit * (1.5 + 2 * nth), "font-size": 1.5 * unit, "stroke-width": 0.4 * unit }, `${name ?? ""}: ${saying?.label ?? ""}`),
+      svg(
+        "text",
+        { x, y: z - unit * (1.5 + 2 * nth), "font-size": 1.5 * unit, "stroke-width": 0.4 * unit },
+        `${name ?? ""}: ${saying?.label ?? ""}`,
+      ),
     );
   }
 
@@ -135,23 +162,36 @@ export function level(app) {
     const reach = subject && (subject.sight || 80 * subject.radius || 30);
     const box =
       subject && reach
-        ? { x: subject.position[0] - reach, z: subject.position[2] - 0.6 * reach, width: 2 * reach, depth: 1.2 * reach }
+        ? {
+            x: subject.position[0] - reach,
+            z: subject.position[2] - 0.6 * reach,
+            width: 2 * reach,
+            depth: 1.2 * reach,
+          }
         : (ground.box ?? boxOf(bodies.map((it) => it.position)));
     const unit = Math.max(box.width, 1.5 * box.depth) / 100;
     map.setAttribute("viewBox", `${box.x} ${box.z} ${box.width} ${box.depth}`);
-    cast.replaceChildren(...bodies.map((it) => drawBody(it, all, unit)), ...drawLabels(speaking, unit));
-    const lines = speaking.map(({ name, saying: mark }) =>
-      mark &&
-      link([`${name ?? ""}: `, speech(mark.label)], () => {
-        setPlaying(false);
-        app.choose({ mark });
-      }),
+    cast.replaceChildren(
+      ...bodies.map((it) => drawBody(it, all, unit)),
+      ...drawLabels(speaking, unit),
+    );
+    const lines = speaking.map(
+      ({ name, saying: mark }) =>
+        mark &&
+        link([`${name ?? ""}: `, speech(mark.label)], () => {
+          setPlaying(false);
+          app.choose({ mark });
+        }),
     );
     fill(said, lines);
     const choices = bodies.filter((it) => it.name !== null || it === subject);
-    const options = [h("option", { value: "" }, "Whole level"), ...choices.map((it) => h("option", { value: it.id }, it.name ?? it.kind))];
+    const options = [
+      h("option", { value: "" }, "Whole level"),
+      ...choices.map((it) => h("option", { value: it.id }, it.name ?? it.kind)),
+    ];
     // Replacing them would close the list while it is open.
-    if (options.map((it) => it.value).join() !== [...follow.options].map((it) => it.value).join()) fill(follow, options);
+    if (options.map((it) => it.value).join() !== [...follow.options].map((it) => it.value).join())
+      fill(follow, options);
     follow.value = subject?.id ?? "";
     time.textContent = clock(now);
     if (!map.isConnected) fill(body, key, map, said);
@@ -167,7 +207,10 @@ export function level(app) {
         /** @type {Picture | null} */
         const picture = await ask("level", { at });
         if (!picture) {
-          fill(body, empty("This log has no bodies", "Try the log of sayso simulate --bots --record."));
+          fill(
+            body,
+            empty("This log has no bodies", "Try the log of sayso simulate --bots --record."),
+          );
           return;
         }
         const key = `${app.status?.epoch} ${picture.mesh}`;
@@ -210,6 +253,11 @@ export function level(app) {
     at = app.choice?.mark?.at ?? at;
   });
   styled(slider, { flex: "1" });
-  const element = h("div", { class: "view" }, h("div", { class: "toolbar" }, play, slider, time, follow), body);
+  const element = h(
+    "div",
+    { class: "view" },
+    h("div", { class: "toolbar" }, play, slider, time, follow),
+    body,
+  );
   return { title: "Level", element, refresh, focus: body.focus.bind(body) };
 }
