@@ -169,7 +169,7 @@ static void a_body_walks_and_its_actions_hear_of_it(sayso_runtime *runtime, cons
         const size_t allocations = seen.allocations;
         heard[0] = 0;
         run(runtime, surroundings, 100);
-        SAME(heard, "Sight9 Crossing0 Crossed0 Arrived0 ");
+        SAME(heard, "Sight9 Crossing0 Crossed0 LostSight9 Arrived0 ");
         OK(sayso_body_get(runtime, 1, &state));
         OK(sayso_body_known(runtime, 1, &known, 1, &count));
         CHECK(state.area == 3 && !state.has_goal && count == 1 && known.id == 9 && known.is_enemy);
