@@ -33,7 +33,7 @@ Level read_mesh(const std::string &path) {
         numbers.push_back(face[0] != 0 ? next++ : Level::NONE);
     }
     for (const auto &face : faces) {
-        std::vector<unsigned short> polygon(2 * Level::CORNERS, Level::NONE);
+        std::vector<unsigned short> polygon(2UL * Level::CORNERS, Level::NONE);
         // Detour winds the other way.
         for (size_t nth = 0; nth < 3; nth++) {
             polygon[nth] = static_cast<unsigned short>(face[4 - nth] - 1);

@@ -123,7 +123,8 @@ impl Walker<'_> {
             (trip.anchored_for, trip.stuck_count) = (0.0, trip.stuck_count.saturating_add(1));
             (trip.side, trip.side_for) = (-trip.side, 2.0);
             // At first it only tries the other side, since a crowd may soon clear.
-            let is_to_blame = |&it: &u32| trip.stuck_count > 1 && !self.graph.is_climb(self.graph.portal(it));
+            let is_to_blame =
+                |&it: &u32| trip.stuck_count > 1 && !self.graph.is_climb(self.graph.portal(it));
             trip.shun(self.entry.corridor.next_portal().filter(is_to_blame));
             if trip.stuck_count == 1 {
                 self.emit(EventKind::Stuck);

@@ -274,7 +274,8 @@ impl Pathfinder {
                 (share, point) = (0.0, portal.left);
                 cost = here.cost
                     + here.point.distance(portal.right) * here.rate
-                    + portal.right.distance(point) * link_rate.max(1.0) + penalty;
+                    + portal.right.distance(point) * link_rate.max(1.0)
+                    + penalty;
             } else {
                 share = best_share(portal, here.point, goal.point);
                 point = portal.at(share);

@@ -21,7 +21,8 @@ pub struct Teammates {
 }
 
 pub(super) fn room_for(config: &Config) -> actions::Config {
-    let (actors, actions) = (config.members, 12 * config.members);
+    // The actor of a speaker that was removed keeps its room until the end of the next update.
+    let (actors, actions) = (2 * config.members, 24 * config.members);
     actions::Config { actors, actions, behaviours: 2, ..Default::default() }
 }
 
@@ -76,12 +77,7 @@ impl Teammates {
         if !is_human && bodies.body(id)?.speed == 0.0 {
             return Err(Error::Invalid("a bot's body needs a speed"));
         } else if old.is_human != is_human {
-            if is_human {
-                self.end_actions(runtime, bodies, speaker);
-            } else {
-                self.actions.add(runtime, speaker, "main", Step::Watch)?;
-                self.actions.add(runtime, speaker, "legs", Step::KeepNear)?;
-            }
+            self.end_actions(runtime, bodies, speaker);
             self.roster.members[at] =
                 Member { is_human, condition: old.condition, ..Member::new(id, facing.into()) };
         }
@@ -117,6 +113,7 @@ impl Teammates {
             return Err(Error::Invalid("health must be from 0 to 1"));
         }
         let old = core::mem::replace(&mut self.member(id)?.condition, condition);
+        // A scratch is no reason for everyone to think again.
         if old != (Condition { health: old.health.max(condition.health), ..condition }) {
             self.roster.members.iter_mut().for_each(|it| it.next_thought = 0);
         }
@@ -152,6 +149,13 @@ impl Teammates {
         for it in self.roster.members.iter_mut().filter(|it| !it.is_human) {
             (it.act, it.errand, it.move_to) = (None, None, None);
             bodies.set_driven(it.id, !it.condition.is_able())?;
+            // It has none if it is new, or if its speaker has been removed and added again.
+            if let Some(speaker) = runtime.find_speaker(it.id)
+                && self.actions.history(speaker).is_err()
+            {
+                self.actions.add(runtime, speaker, "main", Step::Watch)?;
+                self.actions.add(runtime, speaker, "legs", Step::KeepNear)?;
+            }
         }
         let squad = &mut Squad { runtime, bodies, roster: &mut self.roster, game, error: None };
         for at in 0..squad.bodies.events().len() {

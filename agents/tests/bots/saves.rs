@@ -72,6 +72,34 @@ fn a_game_that_is_saved_and_loaded_at_any_moment_goes_on_alike() {
     assert!(crossings > 20, "{crossings}");
 }
 
+fn digest() -> u64 {
+    let mut squad = busy(1);
+    (0..600).fold(0, |sum, frame| {
+        play(&mut squad, frame);
+        let states = squad.world.bodies.ids().map(|id| squad.world.state(id));
+        let numbers = states.flat_map(|it| [it.position, it.facing]).flatten();
+        numbers.fold(sum, |sum, it| sayso::library::combine(sum, (it + 0.0).to_bits().into()))
+    })
+}
+
+#[test]
+fn a_game_is_the_same_on_every_platform() {
+    assert_eq!(digest(), 0xf6665fe922cdf9d6);
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+#[allow(unsafe_code)]
+fn a_game_is_the_same_when_denormals_are_flushed() {
+    let usual = digest();
+    let flushed = std::thread::spawn(|| {
+        // SAFETY: flush-to-zero and denormals-are-zero are set as an engine sets them, on a thread of its own.
+        unsafe { std::arch::asm!("ldmxcsr [{}]", in(reg) &0x9fc0u32) };
+        digest()
+    });
+    assert_eq!(flushed.join().unwrap(), usual);
+}
+
 #[test]
 fn a_save_loads_before_its_mesh_or_onto_another_and_is_refused_if_it_does_not_fit() {
     let mut world = World::new("........ #######. ........");

@@ -217,6 +217,17 @@ fn rules_say_what_is_dangerous_what_to_take_and_whom_to_heal() {
 }
 
 #[test]
+fn a_bot_goes_on_when_its_speaker_is_streamed_out_and_in_within_a_frame() {
+    let mut squad = Squad::new(&open_floor(10, 4), "");
+    squad.join(1, [1.0, 0.0, 4.0], false);
+    squad.wait(1);
+    squad.world.runtime.remove_speaker(squad.world.runtime.find_speaker(1).unwrap()).unwrap();
+    squad.world.add_speaker(1, "mate");
+    squad.enemy(9, "Wolf", [9.0, 0.0, 4.0]);
+    assert_eq!(squad.next_act(1), Some(Act::Fire(9)));
+}
+
+#[test]
 fn a_kit_is_left_for_a_human_who_has_none() {
     let mut squad = Squad::new(&open_floor(6, 2), "");
     [(1, 1.0, false), (2, 3.0, true)]

@@ -32,6 +32,7 @@ fn a_level_of_one_s_own_is_played_by_the_bots_that_are_named() {
     folder
         .write("a.obj", &examples("bots.md", "obj")[0])
         .write("ceiling.obj", "v 0 0 0\nv 9 0 0\nv 0 0 9\nf 1 2 3\n");
+    folder.write("mute.say", "rule Wait { concept ShouldAdvance  line wait \"Wait.\" }");
     for _ in 0..2 {
         let run = folder.run("simulate bots.say --bots=ada,bo --level a.obj -o a.svg --record a.saylog --format json").json();
         assert_eq!(
@@ -44,7 +45,12 @@ fn a_level_of_one_s_own_is_played_by_the_bots_that_are_named() {
         ("--bots=ada --players 2", 2, "--bots names 1, and --players is 2"),
         ("--bots --players 65", 2, "64 players at most"),
         ("--record a.saylog", 2, "--bots"),
-        ("bots.say --bots --record bots.say", 1, "bots.say"),
+        ("bots.say --bots --record bots.say", 2, "bots.say is being read"),
+        (
+            "mute.say --bots",
+            1,
+            "the line wait does not answer ShouldAdvance: it has no field answer=",
+        ),
         ("--bots --level ceiling.obj", 1, "ceiling.obj: it has no floor that a person fits on"),
     ] {
         folder.run(&format!("simulate {arguments}")).fails(status, cause);

@@ -1,31 +1,33 @@
 //! One run of a level: setting it up, and its frames.
 
-use super::horde::Horde;
 use super::level::{BOT_CLIMB, Level};
-use super::report::{Mark, MarkKind, Playtest};
+use super::report::{MarkKind, Playtest};
 use super::speech::{Detail, raise};
-use super::survivors::Survivor;
-use crate::Result;
+use super::state::{ENEMIES, Game, Horde, ITEMS, MAX_BODIES, Survivor, TEAM, TICK};
 use crate::simulation::{Run, STEP, Sample};
-use parry3d::math::Vec3;
-use sayso::{CueKind, Database, Runtime, SECOND, Time};
+use crate::{Failure, Result};
+use sayso::{CueKind, Database, Host, Notice, Runtime, SECOND, Time};
 use sayso_agents::bodies::{self, Bodies, Body, EventKind};
-use sayso_agents::navigation::{LinkKind, Point};
+use sayso_agents::navigation::LinkKind;
 use sayso_agents::teammates::{self, Teammates};
 use sayso_story::format::ONE;
 use sayso_story::{Report, Rng, Story};
 use std::sync::{Arc, Mutex};
 
-/// The length of a frame.
-pub const TICK: Time = STEP / 4;
 /// A run stops once the team has got no further for so long.
 const PATIENCE: Time = 300 * SECOND;
-/// The teams of bodies.
-pub(super) const TEAM: u32 = 0;
-pub(super) const ENEMIES: u32 = 1;
-pub(super) const ITEMS: u32 = 2;
-pub(super) const MAX_ENEMIES: u32 = 300;
-const MAX_BODIES: u32 = 512;
+
+/// Keeps the last notice from a library, which says which line gave a bot an answer that is no use.
+#[derive(Clone, Default)]
+struct LastNotice(Arc<Mutex<Option<String>>>);
+
+impl Host for LastNotice {
+    fn notice(&self, notice: &Notice<'_>) {
+        if let (Notice::Library(text), Ok(mut last)) = (notice, self.0.lock()) {
+            *last = Some((*text).into());
+        }
+    }
+}
 
 pub struct Options {
     /// The `who` of each bot. Their ids count from 1.
@@ -34,28 +36,6 @@ pub struct Options {
     pub skill: u32,
     pub seed: u64,
     pub is_recorded: bool,
-}
-
-pub struct Game<'a> {
-    pub(super) level: &'a Level,
-    pub(super) runtime: Runtime,
-    pub(super) story: Story,
-    pub bodies: Bodies,
-    pub team: Teammates,
-    pub(super) tuning: teammates::Config,
-    /// Those who are alive.
-    pub(super) survivors: Vec<Survivor>,
-    pub(super) horde: Horde,
-    /// Where the director's caches may be.
-    pub(super) spots: Vec<Point>,
-    pub(super) rng: Rng,
-    pub(super) next_id: u64,
-    /// Who was struck in the last frame, and by whom.
-    pub blows: Vec<(u64, u64)>,
-    pub(super) report: Playtest,
-    log: Arc<Mutex<Vec<u8>>>,
-    /// How far the team has got, and when.
-    furthest: (u32, Time),
 }
 
 impl<'a> Game<'a> {
@@ -118,31 +98,6 @@ impl<'a> Game<'a> {
         self.team.set_goal(Some(self.level.exit.1))?;
         self.publish_survivors()?;
         self.raise_on_anyone("LevelStart", &[])
-    }
-
-    pub fn now(&self) -> Time {
-        self.runtime.now()
-    }
-
-    pub(super) fn position(&self, id: u64) -> Vec3 {
-        self.bodies.state(id).map_or(Vec3::ZERO, |it| it.position.into())
-    }
-
-    pub(super) fn kits(&self) -> impl Iterator<Item = u64> {
-        self.bodies.ids().filter(|&it| self.bodies.body(it).is_ok_and(|it| it.team == ITEMS))
-    }
-
-    pub(super) fn room_for_bodies(&self) -> u32 {
-        MAX_BODIES - self.bodies.ids().len() as u32
-    }
-
-    /// From 0 to 1.
-    pub(super) fn chance(&mut self) -> f32 {
-        self.rng.below(1 << 16) as f32 / 65_535.0
-    }
-
-    pub(super) fn mark(&mut self, id: u64, kind: MarkKind) {
-        self.report.marks.push(Mark { time: self.now(), id, position: self.position(id), kind });
     }
 
     fn raise_on_anyone(&mut self, concept: &str, details: &[Detail<'_>]) -> Result {
@@ -257,7 +212,12 @@ impl<'a> Game<'a> {
 
     /// Plays to the end, with a look at the game after each frame, and lets the last words be said.
     pub fn play(mut self, mut look: impl FnMut(&Self)) -> Result<Playtest> {
-        while self.step()? {
+        let notice = LastNotice::default();
+        self.runtime.set_host(Box::new(notice.clone()));
+        let explained = |failure| {
+            notice.0.lock().ok().and_then(|mut it| it.take()).map_or(failure, Failure::new)
+        };
+        while self.step().map_err(explained)? {
             look(&self);
         }
         if self.report.run.finished {

@@ -1,58 +1,17 @@
 //! The director's enemies: bringing them in, running them, and taking them out.
 
 use super::enemies::{Conduct, Deed, Hunt};
-use super::game::{ENEMIES, Game, ITEMS, MAX_ENEMIES, TEAM};
+use super::state::{ENEMIES, Enemy, Game, Horde, ITEMS, MAX_ENEMIES, TEAM, traits};
 use crate::simulation::Arrival;
 use crate::{Failure, Result};
 use parry3d::math::Vec3;
-use sayso::{Runtime, SECOND, Time};
-use sayso_agents::actions::{self, Actions};
+use sayso::SECOND;
 use sayso_agents::bodies::Body;
 use sayso_agents::navigation::Point;
 use sayso_story::{Role, Side};
-use std::collections::BTreeMap;
 
 /// An enemy that is left so far behind is taken out.
 const FORGOTTEN: f32 = 90.0;
-
-pub(super) struct Enemy {
-    pub role: Role,
-    pub kind: String,
-    area: u32,
-    pub health: f32,
-    /// It was shoved, and strikes nobody until then.
-    pub reeling_until: Time,
-}
-
-pub(super) struct Traits {
-    health: f32,
-    speed: f32,
-    pub damage: f32,
-}
-
-pub(super) fn traits(role: Role) -> Traits {
-    match role {
-        Role::Boss => Traits { health: 2500.0, speed: 4.0, damage: 15.0 },
-        Role::Special => Traits { health: 400.0, speed: 6.5, damage: 5.0 },
-        _ => Traits { health: 100.0, speed: 5.5, damage: 4.0 },
-    }
-}
-
-pub(super) struct Horde {
-    runtime: Runtime,
-    actions: Actions<Conduct>,
-    pub enemies: BTreeMap<u64, Enemy>,
-}
-
-impl Horde {
-    pub fn new() -> Result<Self> {
-        let (mut config, mut room) = (sayso::Config::default(), actions::Config::default());
-        (config.speakers, room.actors, room.actions) =
-            (2 * MAX_ENEMIES, 2 * MAX_ENEMIES, 4 * MAX_ENEMIES);
-        let actions = Actions::new(room).map_err(Failure::new)?;
-        Ok(Self { runtime: Runtime::new(config)?, actions, enemies: BTreeMap::new() })
-    }
-}
 
 impl Game<'_> {
     /// Carries out what the director asks.

@@ -4,6 +4,7 @@
 //! wounds that a real game would.
 
 mod bake;
+mod controls;
 mod enemies;
 mod game;
 mod horde;
@@ -15,13 +16,15 @@ mod physics;
 mod report;
 mod scene;
 mod speech;
-mod survivors;
+mod state;
 mod town;
+mod wounds;
 
-pub use game::{Game, Options, TICK};
+pub use game::Options;
 pub use level::Level;
 pub(super) use map::TITLE;
 pub use physics::Physics;
 pub use report::Playtest;
 pub use scene::Scene;
 pub use speech::{CONCEPTS, cast};
+pub use state::{Game, TICK};
