@@ -279,7 +279,7 @@ pub unsafe extern "C" fn sayso_body_add(
         .map_err(fault)))
 }
 
-/// Changes what a body is like, as when it limps.
+/// Changes what a body is like, as when it limps. With no speed, it keeps its goal for later.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sayso_body_change(
     runtime: *mut sayso_runtime,
@@ -291,7 +291,7 @@ pub unsafe extern "C" fn sayso_body_change(
         .map_err(fault)))
 }
 
-/// Removes a body. Others forget it at their next look.
+/// Removes a body, and others forget it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sayso_body_remove(runtime: *mut sayso_runtime, id: u64) -> sayso_status {
     if_built!(write_bodies(runtime, |bodies, _| bodies.remove(id).map_err(fault)))
@@ -341,7 +341,8 @@ pub unsafe extern "C" fn sayso_body_set_facing(
         .map_err(fault)))
 }
 
-/// While a body is driven, as by a player, only the game moves it. Others go round it.
+/// While a body is driven, as by a player, only the game moves it, and others go round it. Any
+/// crossing ends, and any goal is kept for later.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sayso_body_set_driven(
     runtime: *mut sayso_runtime,

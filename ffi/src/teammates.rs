@@ -57,7 +57,7 @@ pub struct sayso_condition {
     pub size: usize,
     /// The body that has hold of it, which another must kill or shove, if `is_held`.
     pub held_by: u64,
-    /// From 0 to 1.
+    /// From 0 to 1. More or less counts as those.
     pub health: f32,
     /// Unless this is 0, it must be helped up.
     pub is_down: u32,

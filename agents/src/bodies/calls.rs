@@ -70,24 +70,21 @@ impl Bodies {
         Ok(())
     }
 
-    /// Changes what a body is like, as when it limps.
+    /// Changes what a body is like, as when it limps. With no speed, it keeps its goal for later.
     pub fn change(&mut self, runtime: &mut Runtime, id: u64, body: &Body) -> Result<(), Error> {
         let at = body.check().and(self.find(id))?;
         let kind = self.kind(runtime, body.kind)?;
         let entry = &mut self.entries[at];
         (entry.body, entry.kind) = (*body, kind);
         entry.trip.iter_mut().for_each(|it| it.time_left = None);
-        if entry.walks() {
-            entry.plan_again()
-        } else {
-            entry.stop()
-        }
+        entry.plan_again();
         Ok(())
     }
 
-    /// Removes a body. Others forget it at their next look. Its speaker keeps the facts that it has.
+    /// Removes a body, and others forget it. Its speaker keeps the facts that it has.
     pub fn remove(&mut self, id: u64) -> Result<(), Error> {
         let Entry { mut corridor, mut senses, .. } = self.entries.remove(self.find(id)?);
+        self.entries.iter_mut().for_each(|it| it.senses.forget(id));
         corridor.clear();
         senses.percepts.clear();
         (senses.kinds_in_sight, senses.published) = (0, 0);
@@ -134,6 +131,7 @@ impl Bodies {
     /// Says where a body really is: where physics, animation or a player has taken it, near or far.
     pub fn set_position(&mut self, id: u64, position: Point) -> Result<(), Error> {
         let ((entry, graph), position) = (self.entry_mut(id)?, sound(position)?);
+        entry.is_reported = true;
         if position != entry.position {
             entry.place(graph, position);
         }
@@ -151,13 +149,14 @@ impl Bodies {
         Ok(())
     }
 
-    /// While a body is driven, as by a player, only the game moves it. Others go round it.
+    /// While a body is driven, as by a player, only the game moves it, and others go round it. Any
+    /// crossing ends, and any goal is kept for later.
     pub fn set_driven(&mut self, id: u64, is_driven: bool) -> Result<(), Error> {
-        let (entry, _) = self.entry_mut(id)?;
+        let (entry, graph) = self.entry_mut(id)?;
         entry.is_driven = is_driven;
         if is_driven {
             entry.velocity = Vec2::ZERO;
-            entry.stop();
+            entry.break_off_crossing(graph);
         }
         Ok(())
     }

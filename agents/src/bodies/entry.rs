@@ -120,6 +120,8 @@ pub(super) struct Entry {
     pub is_facing_held: bool,
     /// Only the game moves it.
     pub is_driven: bool,
+    /// The game has said where it is since the last update.
+    pub is_reported: bool,
     /// It stands on a prop.
     pub is_aloft: bool,
     pub trip: Option<Trip>,
@@ -146,6 +148,7 @@ impl Entry {
             facing: Vec3::X,
             is_facing_held: false,
             is_driven: false,
+            is_reported: false,
             is_aloft: false,
             trip: None,
             passage: None,
@@ -210,19 +213,24 @@ impl Entry {
         met_wall
     }
 
+    /// Makes the next update end its crossing where it now is.
+    pub fn break_off_crossing(&mut self, graph: Option<&Graph>) {
+        if let Some(Passage { crossing, .. }) = &mut self.passage {
+            (crossing.progress, crossing.to) = (1.0, self.position.into());
+            self.relocate(graph);
+        }
+    }
+
     /// Takes the game's word for where it is.
     pub fn place(&mut self, graph: Option<&Graph>, position: Vec3) {
         self.position = position;
-        if let Some(Passage { crossing: Crossing { from, to, .. }, .. }) = self.passage {
+        if let Some(Passage { crossing: Crossing { from, to, progress, .. }, .. }) = self.passage {
             let (from, to) = (Vec3::from(from), Vec3::from(to));
-            if position.distance(from) + position.distance(to)
-                <= 1.5 * from.distance(to) + self.body.reach()
-            {
+            let detour = position.distance(from) + position.distance(to) - 1.5 * from.distance(to);
+            if detour <= self.body.reach() && progress < 1.0 {
                 return;
             }
-            self.passage.iter_mut().for_each(|it| it.crossing.progress = 1.0);
-            self.passage.iter_mut().for_each(|it| it.crossing.to = position.into());
-            return self.relocate(graph);
+            return self.break_off_crossing(graph);
         }
         if let Some(graph) = graph {
             self.slide(graph, flat(position), |_| true);

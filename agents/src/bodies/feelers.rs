@@ -54,6 +54,10 @@ impl Walker<'_> {
             return Some(heading);
         }
 
+        if foot.point.distance(trip.end) < body.height {
+            // The prop may be on the very goal, so it goes round once and no more.
+            trip.time_left = trip.time_left.map(|it| it.min(8.0 * body.height / body.speed + 1.0));
+        }
         let is_new = trip.side_for <= 0.0;
         if is_new {
             trip.side = if right > left { -1.0 } else { 1.0 };

@@ -18,12 +18,13 @@ const FEW_STEPS: usize = 6;
 impl Walker<'_> {
     /// `number` is the body's among `neighbours`.
     pub fn walk(&mut self, neighbours: &Neighbours, number: usize) {
+        let is_reported = core::mem::take(&mut self.entry.is_reported);
         if self.entry.passage.is_some() {
             return self.go_on_crossing();
         }
         let Some(foot) = self.entry.foot.filter(|_| self.entry.walks()) else {
             self.entry.velocity = Vec2::ZERO;
-            if self.entry.trip.is_some() && self.entry.foot.is_none() {
+            if self.entry.trip.is_some() && self.entry.walks() {
                 self.finish(Some(Failure::OffMesh));
             }
             return;
@@ -34,7 +35,12 @@ impl Walker<'_> {
         } else {
             let influence =
                 neighbours.influence(number, self.entry.body.flocking, heading, distance);
-            self.step(foot, direction(heading + influence.turn) * speed, influence.push);
+            self.step(
+                foot,
+                direction(heading + influence.turn) * speed,
+                influence.push,
+                is_reported,
+            );
         }
         if self.tracer.has_failed && self.entry.trip.is_some() {
             self.finish(Some(Failure::BadTrace));
@@ -108,7 +114,8 @@ impl Walker<'_> {
         }
         let is_running_out =
             trip.plan == Plan::Partial && self.entry.corridor.steps.len() < FEW_STEPS;
-        if is_running_out || is_due && !self.review_path(trip, foot) {
+        let is_shut_in = !is_open(self.tracer.game.area_cost(self.entry.id, foot.area));
+        if is_running_out || is_shut_in || is_due && !self.review_path(trip, foot) {
             trip.plan = Plan::Wanted;
         }
 
@@ -152,7 +159,7 @@ impl Walker<'_> {
         })
     }
 
-    fn step(&mut self, foot: Spot, wanted: Vec2, push: Vec2) {
+    fn step(&mut self, foot: Spot, wanted: Vec2, push: Vec2, is_reported: bool) {
         let (entry, elapsed) = (&mut *self.entry, self.elapsed);
         let (body, stride) = (entry.body, entry.body.speed * elapsed);
         entry.velocity += (wanted - entry.velocity).clamp_length_max(body.acceleration * elapsed);
@@ -182,8 +189,10 @@ impl Walker<'_> {
         {
             entry.facing = raised(direction(entry.velocity), 0.0);
         }
-        // The mesh's heights are rough, so it keeps the height above them that the game last gave it.
-        entry.position = point + Vec3::Y * offset.y;
+        // The mesh's heights are rough, so a game that reports its own keeps them. Others come down to it.
+        let fall =
+            if is_reported || entry.is_aloft { 0.0 } else { offset.y.clamp(-stride, stride) };
+        entry.position = point + Vec3::Y * (offset.y - fall);
         if entry.is_aloft {
             self.settle(point.y);
         }

@@ -41,7 +41,7 @@ wire_struct!(
 wire_enum!(Plan { 0 => Wanted, 1 => ToGoal, 2 => ToNearest, 3 => Partial, });
 wire_with_vectors!(Spot { area; point });
 wire_with_vectors!(Percept {
-    id, kind, is_enemy, time, visible_since, known_from, is_known, is_in_sight, has_left; position
+    id, kind, is_enemy, time, visible_since, known_from, is_known, is_in_sight, has_left, is_gone; position
 });
 wire_struct!(Senses { percepts, next_look, kinds_in_sight }, ..Senses::default());
 wire_with_vectors!(
@@ -77,7 +77,7 @@ impl Wire for Entry {
         writer.put(&self.corridor);
         writer.put(&self.senses);
         writer.put(&(self.foot, (Stored(raised(self.velocity, 0.0)), Stored(self.facing))));
-        writer.put(&(self.is_facing_held, (self.is_driven, self.is_aloft)));
+        writer.put(&((self.is_facing_held, self.is_reported), (self.is_driven, self.is_aloft)));
         writer.put(&(self.trip, self.passage));
         self.trip.iter().flat_map(|it| &it.shunned).for_each(|it| writer.put(it));
     }
@@ -88,7 +88,7 @@ impl Wire for Entry {
         let velocity;
         (it.foot, (Stored(velocity), Stored(it.facing))) = reader.get()?;
         it.velocity = flat(velocity);
-        (it.is_facing_held, (it.is_driven, it.is_aloft)) = reader.get()?;
+        ((it.is_facing_held, it.is_reported), (it.is_driven, it.is_aloft)) = reader.get()?;
         (it.trip, it.passage) = reader.get()?;
         for portal in it.trip.iter_mut().flat_map(|it| &mut it.shunned) {
             *portal = reader.get()?;

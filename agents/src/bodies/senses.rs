@@ -43,6 +43,8 @@ pub(super) struct Percept {
     pub is_known: bool,
     pub is_in_sight: bool,
     pub has_left: bool,
+    /// It has been removed, though another may have its id by now.
+    pub is_gone: bool,
 }
 
 /// A body, as a watcher finds it.
@@ -139,6 +141,7 @@ impl Percept {
             is_known: false,
             is_in_sight: false,
             has_left: false,
+            is_gone: false,
         }
     }
 
@@ -185,7 +188,8 @@ impl Senses {
         mut emit: impl FnMut(EventKind),
     ) {
         let (from, mut allowance) = (look.watcher.position, room);
-        self.percepts.retain_mut(|it| look.review(it, find(it.id), &mut emit));
+        self.percepts
+            .retain_mut(|it| look.review(it, find(it.id).filter(|_| !it.is_gone), &mut emit));
         for subject in all {
             let reach = look.watcher.body.sight + look.watcher.body.height + subject.body.height;
             if !look.notices(&subject)
@@ -210,6 +214,13 @@ impl Senses {
                 self.insert(percept);
                 allowance -= 1;
             }
+        }
+    }
+
+    /// The next look tells of the loss, if it was in sight.
+    pub fn forget(&mut self, id: u64) {
+        if let Ok(at) = self.percepts.binary_search_by_key(&id, |it| it.id) {
+            (self.percepts[at].is_known, self.percepts[at].is_gone) = (false, true);
         }
     }
 

@@ -43,7 +43,8 @@ impl Bodies {
         let first = self.entries.partition_point(|it| it.id < self.next_planner);
         let (earlier, later) = self.entries.split_at_mut(first);
         let mut allowance = self.config.search;
-        for entry in later.iter_mut().chain(earlier).filter(|it| it.passage.is_none()) {
+        for entry in later.iter_mut().chain(earlier).filter(|it| it.passage.is_none() && it.walks())
+        {
             let wanting = entry.trip.as_mut().filter(|it| it.plan == Plan::Wanted);
             let Some((trip, foot)) = wanting.zip(entry.foot) else { continue };
             if allowance == 0 {

@@ -198,7 +198,16 @@ impl Pathfinder {
     ) -> Path<'_> {
         let target = self.mesh.0.locate(goal, reach);
         let aim = target.unwrap_or(Spot { area: NONE, point: goal });
-        self.begin(start, game.area_cost(traveller.body, start.area));
+        let rate = game.area_cost(traveller.body, start.area);
+        self.begin(start, rate);
+        // From a blocked area the nearest way out is the only one, so that nobody passes a door as it shuts.
+        let mut way_out = (!is_open(rate)).then(|| {
+            let ways =
+                self.mesh.0.portals_of(start.area).filter(|it| {
+                    !it.1.is_link() && is_open(game.area_cost(traveller.body, it.1.to))
+                });
+            ways.min_by_key(|it| it.1.gap(flat(start.point)).to_bits()).map_or(NONE, |it| it.0)
+        });
         while let Some(Reverse(key)) = self.open.pop() {
             let (area, node) = (key as u32, &mut self.nodes[key as u32 as usize]);
             if node.stamp == self.stamp {
@@ -207,14 +216,15 @@ impl Pathfinder {
                 if area == aim.area {
                     break;
                 }
-                self.expand(area, aim, traveller, game);
+                self.expand(area, way_out.take(), aim, traveller, game);
             }
         }
         let (graph, found) =
             (&*self.mesh.0, target.filter(|it| self.closed.last() == Some(&it.area)));
         let end = found.unwrap_or_else(|| {
-            let spots =
-                self.closed.iter().map(|&area| Spot { area, point: graph.nearest_in(area, goal) });
+            let spots = self.closed[usize::from(!is_open(rate))..]
+                .iter()
+                .map(|&area| Spot { area, point: graph.nearest_in(area, goal) });
             spots.min_by_key(|it| it.point.distance_squared(goal).to_bits()).unwrap_or(start)
         });
         let mut node = &self.nodes[end.area as usize];
@@ -235,7 +245,6 @@ impl Pathfinder {
         self.open.clear();
         self.closed.clear();
         self.steps.clear();
-        // One who stands in a blocked area may leave it.
         let rate = if is_open(rate) { rate.max(1.0) } else { 1.0 };
         let (stamp, point) = (self.stamp, start.point);
         self.nodes[start.area as usize] =
@@ -247,6 +256,7 @@ impl Pathfinder {
     fn expand(
         &mut self,
         area: u32,
+        only: Option<u32>,
         goal: Spot,
         traveller: &Traveller<'_>,
         game: &mut (impl Surroundings + ?Sized),
@@ -254,7 +264,7 @@ impl Pathfinder {
         let (graph, here, stamp) = (&*self.mesh.0, self.nodes[area as usize], self.stamp);
         for (number, portal) in graph.portals_of(area) {
             let next = &mut self.nodes[portal.to as usize];
-            if next.stamp == stamp + 1 {
+            if next.stamp == stamp + 1 || only.is_some_and(|it| it != number) {
                 continue;
             }
             let is_open_already = next.stamp == stamp;

@@ -50,6 +50,8 @@ impl Squad<'_> {
             None => self.known(me).find(|it| it.id == id).map(|it| Vec3::from(it.position)),
         };
         let place = me.task.object().and_then(place_of);
+        // Once begun, it keeps at one who moves about.
+        let leash = if me.begun.take() == Some(me.task) { 2.0 * reach } else { reach };
         let act = match me.task {
             Step::Helpless => return,
             Step::Scavenge(item) => Some(Act::PickUp(item)),
@@ -59,9 +61,9 @@ impl Squad<'_> {
         };
         me.errand = place.map(|goal| Errand { goal, within: 0.6 * reach });
         if let Some((act, place)) =
-            act.zip(place).filter(|it| it.1.distance(self.position(me)) <= reach)
+            act.zip(place).filter(|it| it.1.distance(self.position(me)) <= leash)
         {
-            me.act = Some(act);
+            (me.act, me.begun) = (Some(act), Some(me.task));
             if act != Act::Heal(me.id) {
                 self.look_at(me, place, elapsed);
             }

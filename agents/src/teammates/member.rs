@@ -9,7 +9,7 @@ use sayso::Time;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Condition {
-    /// From 0 to 1.
+    /// From 0 to 1. More or less counts as those.
     pub health: f32,
     /// It must be helped up.
     pub is_down: bool,
@@ -80,6 +80,8 @@ pub(super) struct Member {
     /// What most needs doing, whom it would shoot, and when it next thinks about both.
     pub task: Step,
     pub target: Option<u64>,
+    /// The task whose act its hands were at in the last update.
+    pub begun: Option<Step>,
     pub next_thought: Time,
     /// The bodies that it has failed to get to, and until when it leaves them be. The latest is first.
     pub given_up: [(u64, Time); 4],
@@ -102,6 +104,7 @@ impl Member {
             order: None,
             task: Step::Watch,
             target: None,
+            begun: None,
             next_thought: 0,
             given_up: [(0, 0); 4],
             next_stride: 0,

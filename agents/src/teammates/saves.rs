@@ -20,7 +20,7 @@ impl Wire for Member {
     fn write(&self, writer: &mut Writer) {
         writer.put(&(self.id, Stored(self.aim)));
         writer.put(&((self.is_human, self.condition), self.order.map(Stored)));
-        writer.put(&((self.task, self.target), self.next_thought));
+        writer.put(&((self.task, self.target), (self.begun, self.next_thought)));
         writer.put(&((self.next_stride, self.is_cut_off), self.astray_since));
         self.given_up.iter().for_each(|it| writer.put(it));
     }
@@ -31,7 +31,7 @@ impl Wire for Member {
         it = Self::new(id, aim);
         ((it.is_human, it.condition), order) = reader.get()?;
         it.order = order.map(|it| it.0);
-        ((it.task, it.target), it.next_thought) = reader.get()?;
+        ((it.task, it.target), (it.begun, it.next_thought)) = reader.get()?;
         ((it.next_stride, it.is_cut_off), it.astray_since) = reader.get()?;
         for place in &mut it.given_up {
             *place = reader.get()?;

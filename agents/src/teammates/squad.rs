@@ -102,10 +102,10 @@ impl Squad<'_> {
         self.roster.members.iter().filter(move |it| it.id != id)
     }
 
-    /// What `me` knows of that is still there.
+    /// What `me` knows of, and has not looked for in vain.
     pub fn known(&self, me: &Member) -> impl Iterator<Item = Known> + use<'_> {
         let all = self.bodies.known(me.id).into_iter().flatten();
-        all.filter(|it| !it.has_left && self.bodies.body(it.id).is_ok())
+        all.filter(|it| !it.has_left)
     }
 
     /// The nearest human, or else the first bot that is on its feet. It may be `me`.

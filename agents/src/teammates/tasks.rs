@@ -39,6 +39,12 @@ impl Squad<'_> {
                 self.subject(threat.id),
             ];
             let danger = self.ask(speaker, names.how_dangerous, facts).unwrap_or(1.0);
+            // One that stands over a helpless teammate is past leaving alone.
+            let is_upon = |it: &Member| {
+                !it.condition.is_able() && self.position(it).distance(there) <= config.danger
+            };
+            let danger =
+                if danger <= 0.0 && self.roster.members.iter().any(is_upon) { 1.0 } else { danger };
             let menace = |it: &Member| {
                 let is_held = it.condition.held_by == Some(threat.id);
                 let weight = if it.is_human {

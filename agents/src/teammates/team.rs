@@ -81,7 +81,11 @@ impl Teammates {
             self.roster.members[at] =
                 Member { is_human, condition: old.condition, ..Member::new(id, facing.into()) };
         }
-        bodies.set_driven(id, is_human || !old.condition.is_able())
+        if is_human {
+            bodies.stop(id).and(bodies.set_driven(id, true))
+        } else {
+            bodies.set_driven(id, false)
+        }
     }
 
     fn end_actions(&mut self, runtime: &mut Runtime, bodies: &mut Bodies, speaker: sayso::Speaker) {
@@ -109,9 +113,10 @@ impl Teammates {
 
     /// Says how a teammate is. Report a human's too.
     pub fn set_condition(&mut self, id: u64, condition: Condition) -> Result<(), Error> {
-        if !(0.0..=1.0).contains(&condition.health) {
-            return Err(Error::Invalid("health must be from 0 to 1"));
+        if condition.health.is_nan() {
+            return Err(Error::Invalid("health is not a number"));
         }
+        let condition = Condition { health: condition.health.clamp(0.0, 1.0), ..condition };
         let old = core::mem::replace(&mut self.member(id)?.condition, condition);
         // A scratch is no reason for everyone to think again.
         if old != (Condition { health: old.health.max(condition.health), ..condition }) {
@@ -148,7 +153,9 @@ impl Teammates {
         self.drop_those_gone(runtime, bodies);
         for it in self.roster.members.iter_mut().filter(|it| !it.is_human) {
             (it.act, it.errand, it.move_to) = (None, None, None);
-            bodies.set_driven(it.id, !it.condition.is_able())?;
+            // One who is helpless is not pushed about, but is not left on a ladder either.
+            let is_crossing = bodies.state(it.id)?.crossing.is_some();
+            bodies.set_driven(it.id, !it.condition.is_able() && !is_crossing)?;
             // It has none if it is new, or if its speaker has been removed and added again.
             if let Some(speaker) = runtime.find_speaker(it.id)
                 && self.actions.history(speaker).is_err()

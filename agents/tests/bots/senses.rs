@@ -117,6 +117,22 @@ fn a_blow_from_behind_is_known_after_the_reaction_time_and_then_looked_for() {
 }
 
 #[test]
+fn a_new_body_with_an_old_id_is_a_stranger() {
+    let mut world = World::new(&open_floor(8, 1));
+    world.add(0, "a", [8.0, 0.0, 1.0], watcher);
+    world.add(1, "b", [12.0, 0.0, 1.0], of_team(1));
+    world.wait(1.0);
+    world.bodies.remove(1).unwrap();
+    world.add(1, "b", [1.0, 0.0, 1.0], of_team(1));
+    assert_eq!(world.bodies.known(0).unwrap().count(), 0);
+    world.wait(1.0);
+    assert_eq!(
+        (world.bodies.known(0).unwrap().count(), world.events_of(0)),
+        (0, vec![Sight(1), LostSight(1)])
+    );
+}
+
+#[test]
 fn a_full_memory_keeps_the_nearest_and_every_sight_is_lost_once() {
     let mut config = every_tick();
     config.known = 3;

@@ -214,6 +214,12 @@ fn rules_say_what_is_dangerous_what_to_take_and_whom_to_heal() {
     assert_eq!(squad.next_act(1), None);
     squad.team.set_condition(1, Condition::default()).unwrap();
     assert_eq!(squad.next_act(1), Some(Act::PickUp(21)));
+    let [x, y, z] = squad.world.position(1);
+    squad.world.bodies.remove(21).and(squad.world.bodies.set_position(7, [x + 1.0, y, z])).unwrap();
+    squad.world.bodies.alert(&squad.world.runtime, 1, 7).unwrap();
+    squad.join(2, [x + 1.0, y, z + 1.0], true);
+    squad.team.set_condition(2, condition(|it| it.held_by = Some(7))).unwrap();
+    assert!(matches!(squad.next_act(1), Some(Act::Fire(7) | Act::Shove(7))));
 }
 
 #[test]
@@ -225,6 +231,22 @@ fn a_bot_goes_on_when_its_speaker_is_streamed_out_and_in_within_a_frame() {
     squad.world.add_speaker(1, "mate");
     squad.enemy(9, "Wolf", [9.0, 0.0, 4.0]);
     assert_eq!(squad.next_act(1), Some(Act::Fire(9)));
+}
+
+#[test]
+fn a_bot_keeps_healing_a_human_who_walks_on() {
+    let mut squad = Squad::new(&open_floor(20, 2), "");
+    [(1, false), (2, true)]
+        .into_iter()
+        .for_each(|(id, is_human)| squad.join(id, [id as f32, 0.0, 2.0], is_human));
+    squad.team.set_condition(1, condition(|it| (it.has_kit, it.health) = (true, 1.2))).unwrap();
+    squad.team.set_condition(2, condition(|it| it.health = -0.1)).unwrap();
+    squad.next_act(1);
+    for frame in 0..200 {
+        squad.world.bodies.set_position(2, [2.0 + 2.7 * frame as f32 / 25.0, 0.0, 2.0]).unwrap();
+        squad.tick();
+        assert_eq!(squad.controls(1).act, Some(Act::Heal(2)), "{frame}");
+    }
 }
 
 #[test]

@@ -190,6 +190,67 @@ fn a_body_plans_again_when_its_way_is_blocked_or_it_is_thrown_far_off() {
 }
 
 #[test]
+fn a_body_in_a_doorway_that_shuts_leaves_by_the_nearer_side() {
+    for (frames, ending) in [(20, Failed(Failure::NoWay)), (27, Arrived)] {
+        let mut world = World::new(".....");
+        world.add(1, "a", [1.0, 0.0, 1.0], |_| {});
+        world.bodies.go_to(1, [9.0, 0.0, 1.0], 0.0).unwrap();
+        (0..frames).for_each(|_| world.tick());
+        assert_eq!(world.state(1).area, Some(2));
+        world.physics.areas = vec![(2, f32::INFINITY)];
+        assert_eq!(world.finish(1).1, ending);
+    }
+}
+
+#[test]
+fn a_goal_waits_while_a_body_is_driven_or_stunned_and_being_driven_ends_a_crossing() {
+    let ladder = Link::new(LinkKind::Ladder, [3.5, 0.0, 1.0], [4.5, 3.0, 1.0]);
+    let mut world = World::with("..33", &[ladder], "", Config::default());
+    world.add(1, "a", [1.0, 0.0, 1.0], |_| {});
+    world.bodies.go_to(1, [7.0, 3.0, 1.0], 0.0).unwrap();
+    world.wait(0.8);
+    world.bodies.set_driven(1, true).unwrap();
+    world.bodies.set_position(1, [3.0, 0.0, 1.0]).unwrap();
+    world.wait(60.0);
+    let (whole, mut stunned) = (*world.bodies.body(1).unwrap(), *world.bodies.body(1).unwrap());
+    stunned.speed = 0.0;
+    world
+        .bodies
+        .change(&mut world.runtime, 1, &stunned)
+        .and(world.bodies.set_driven(1, false))
+        .unwrap();
+    world.wait(60.0);
+    assert_eq!((world.position(1), world.events_of(1)), ([3.0, 0.0, 1.0], vec![Crossing, Crossed]));
+    world.bodies.change(&mut world.runtime, 1, &whole).unwrap();
+    assert_eq!(world.finish(1).1, Arrived);
+}
+
+#[test]
+fn a_body_comes_down_to_the_mesh_unless_the_game_keeps_reporting_its_height() {
+    for (is_reported, height) in [(false, 0.0), (true, 1.0)] {
+        let mut world = World::new("........");
+        world.add(1, "a", [1.0, 1.0, 1.0], |_| {});
+        world.bodies.go_to(1, [15.0, 0.0, 1.0], 0.0).unwrap();
+        while world.state(1).goal.is_some() {
+            let _ = world.bodies.set_position(is_reported.into(), world.position(1));
+            world.tick();
+        }
+        assert_eq!(world.position(1)[1], height);
+    }
+}
+
+#[test]
+fn a_goal_under_a_prop_is_soon_given_up() {
+    let mut world = World::new(&open_floor(6, 6));
+    world.physics.props = vec![crate_at(6.0, 6.0, [1.0; 2])];
+    world.add(1, "a", [1.0, 0.0, 6.0], |_| {});
+    assert_eq!(
+        (world.walk(1, [6.0, 0.0, 6.0]).1, world.runtime.now() < 6 * SECOND),
+        (Failed(Failure::Stuck), true)
+    );
+}
+
+#[test]
 fn what_cannot_be_walked_fails_or_is_refused() {
     let mut world = World::new("....");
     world.add(1, "a", [1.0, 30.0, 1.0], |_| {});

@@ -81,14 +81,28 @@ function drawCone({ position: [x, , z], facing, sight, field_of_view }) {
   return svg("polygon", { class: "cone", points: outline([[x, 0, z], ...rim]) });
 }
 
+/** @param {number} team */
+const toneOf = (team) => TONES[team % TONES.length] ?? "plain";
+
+/** Each team goes by the kinds that it has now. @param {Body[]} bodies */
+function drawKey(bodies) {
+  const teams = [...new Set(bodies.map((it) => it.team))].sort((a, b) => a - b);
+  /** @type {[string, string, string][]} */
+  const entries = teams.map((team) => {
+    const kinds = new Set(bodies.filter((it) => it.team === team).map((it) => it.kind));
+    return ["●", toneOf(team), [...kinds].sort().join(", ")];
+  });
+  return legend([...entries, ["┅", "plain", "Path"], ["─", "cool", "In sight"]]);
+}
+
 /** @param {App} app @returns {View} */
 export function level(app) {
   /** The moment that is shown. With none, it is the log's end. @type {number | undefined} */
   let at;
   /** The id of the body that is kept in the middle. */
   let followed = "";
-  /** @type {{key: string, box: Box | undefined}} */
-  let ground = { key: "", box: undefined };
+  /** @type {{name: string, box: Box | undefined}} */
+  let ground = { name: "", box: undefined };
   /** @type {ReturnType<typeof setInterval> | undefined} */
   let timer;
 
@@ -107,13 +121,7 @@ export function level(app) {
   const play = button("Play", () => {
     setPlaying(!timer);
   });
-  const key = legend([
-    ["●", "good", "Team 0"],
-    ["●", "bad", "Team 1"],
-    ["●", "warm", "Team 2"],
-    ["┅", "plain", "Path"],
-    ["─", "cool", "In sight"],
-  ]);
+  const key = h("div");
 
   /** @param {Body} it @param {Map<string, Body>} all @param {number} unit A hundredth of the view. */
   function drawBody(it, all, unit) {
@@ -132,7 +140,7 @@ export function level(app) {
     });
     return svg(
       "g",
-      { "data-tone": TONES[it.team % TONES.length] ?? "plain" },
+      { "data-tone": toneOf(it.team) },
       isWatched && it.sight > 0 && drawCone(it),
       isWatched &&
         seen.map((other) =>
@@ -193,6 +201,7 @@ export function level(app) {
     if (options.map((it) => it.value).join() !== [...follow.options].map((it) => it.value).join())
       fill(follow, options);
     follow.value = subject?.id ?? "";
+    fill(key, drawKey(bodies));
     time.textContent = clock(now);
     if (!map.isConnected) fill(body, key, map, said);
   }
@@ -213,11 +222,11 @@ export function level(app) {
           );
           return;
         }
-        const key = `${app.status?.epoch} ${picture.mesh}`;
-        if (key !== ground.key) {
+        const name = `${app.status?.epoch} ${picture.mesh}`;
+        if (name !== ground.name) {
           /** @type {Ground} */
           const answer = await ask("ground", { mesh: picture.mesh });
-          ground = { key, box: answer.areas.length > 0 ? boxOf(answer.areas.flat()) : undefined };
+          ground = { name, box: answer.areas.length > 0 ? boxOf(answer.areas.flat()) : undefined };
           floor.replaceChildren();
           for (const shape of drawGround(answer).flat()) floor.append(shape);
         }

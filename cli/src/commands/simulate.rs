@@ -20,7 +20,7 @@ pub struct Arguments {
     seed: u64,
     /// Has bots play a 3D level and talk. It may name them [default: those that the rules name most]
     #[arg(long, value_name = "NAMES", num_args = 0..=1, require_equals = true, value_delimiter = ',')]
-    #[arg(conflicts_with_all = ["length", "pace"], value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    #[arg(conflicts_with_all = ["length", "pace"], value_parser = name)]
     bots: Option<Vec<String>>,
     /// Writes a log of the bots' run, for `sayso inspect`, `sayso coverage` and `sayso replay`
     #[arg(long, value_name = "LOG", requires = "bots")]
@@ -45,10 +45,25 @@ pub struct Arguments {
     sources: SourceArgs,
 }
 
+fn name(text: &str) -> std::result::Result<String, &'static str> {
+    Some(text.trim()).filter(|it| !it.is_empty()).map(String::from).ok_or("a name is empty")
+}
+
 pub fn run(arguments: Arguments, out: &mut Output) -> Result {
     let Arguments { output, seed, level: file, length, skill, pace, .. } = arguments;
     if let Some(path) = output.as_ref().filter(|path| !has_ending(path, "svg")) {
         return Err(Failure::Usage(format!("{} does not end in .svg", path.display())));
+    }
+    // What follows --bots after a space is taken for a database.
+    for path in arguments.databases.iter().filter(|_| arguments.bots.is_some()) {
+        let text = path.display().to_string();
+        if has_ending(path, "obj") {
+            return Err(Failure::Usage(format!("{text} is a level; write --level {text}")));
+        } else if path.extension().is_none() && !path.exists() {
+            return Err(Failure::Usage(format!(
+                "there is no file {text}; to name bots, write --bots={text}"
+            )));
+        }
     }
     let (sources, databases) = arguments.sources.for_databases(arguments.databases, None, out)?;
     let mut runtime = sources.runtime(&databases, out)?;
@@ -100,6 +115,7 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result {
     let level = bots::Level::new(&scene).map_err(in_file)?;
     let databases = Vec::from_iter(runtime.mounts().map(|it| it.1.clone()));
     let names = if names.is_empty() { bots::cast(&databases, players as usize) } else { names };
+    bots::doubts(&runtime, &databases, &names).into_iter().try_for_each(|it| out.warn(it))?;
     let options = bots::Options { names, skill, seed, is_recorded: record.is_some() };
     let playtest = bots::Game::new(&level, &databases, &options)?.play(|_| {})?;
     draw(&|| playtest.picture(&level))?;

@@ -40,8 +40,17 @@ fn a_level_of_one_s_own_is_played_by_the_bots_that_are_named() {
             (&true.into(), r#"["ada","bo"]"#.into())
         );
     }
+    folder.write("slips.say", "rule A { concept Grabed  criteria who=bram  line a \"A\" }");
+    let warnings = folder.run("simulate slips.say --bots=brm --level a.obj").err;
+    assert!(
+        warnings.contains(r#"never raise "Grabed"; did you mean "Grabbed"?"#)
+            && warnings.contains(r#""brm" as who; did you mean "bram"?"#),
+        "{warnings}"
+    );
     for (arguments, status, cause) in [
         ("--level a.obj", 2, "a.obj is a level for bots; add --bots"),
+        ("--bots a.obj", 2, "write --level a.obj"),
+        ("--bots ada,bo", 2, "write --bots=ada,bo"),
         ("--bots=ada --players 2", 2, "--bots names 1, and --players is 2"),
         ("--bots --players 65", 2, "64 players at most"),
         ("--record a.saylog", 2, "--bots"),

@@ -97,7 +97,8 @@ pub enum Event {
     Playtest {
         seed: u64, finished: bool, duration: Seconds, peaks: usize, mobs: usize, specials: usize, bosses: usize,
         percent_in_relax: usize, bots: Vec<String>, alive: usize, kills: u32, downs: usize, revives: u32, heals: u32,
-        stuck: usize, moved: usize, lines: usize, unspoken: Vec<&'static str>, #[serde(skip)] summary: String,
+        stuck: usize, moved: usize, lines: usize, unspoken: Vec<&'static str>, unwritten: Vec<&'static str>,
+        #[serde(skip)] summary: String,
     },
 
     // Group behaviours.

@@ -1,6 +1,6 @@
 //! Making a navigation mesh from triangles, with Recast's method. A game does this in its own tools.
 
-use super::scene::Scene;
+use super::scene::{ADVICE, Scene};
 use crate::{Failure, Result};
 use parry3d::bounding_volume::Aabb;
 use parry3d::math::Vec3;
@@ -107,9 +107,7 @@ pub fn bake(scene: &Scene) -> Result<Baked> {
         }
     }
     match baked.sizes.len() {
-        0 => Err(Failure::new(
-            "it has no floor that a person fits on; export it in metres, with y up and floors facing up",
-        )),
+        0 => Err(Failure::new(format_args!("it has no floor that a person fits on; {ADVICE}"))),
         count if count > MAX_AREAS => {
             Err(Failure::new(format_args!("its mesh has {count} areas, and may have {MAX_AREAS}")))
         }

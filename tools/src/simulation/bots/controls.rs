@@ -57,7 +57,7 @@ impl Game<'_> {
                     me.condition.has_kit = false;
                     self.survivor(whom)
                         .into_iter()
-                        .for_each(|it| it.health += 0.8 * (100.0 - it.health));
+                        .for_each(|it| (it.health, it.downs) = (80.0 + 0.2 * it.health, 0));
                     self.report.heals += 1;
                 }
                 Some((Act::PickUp(item), _)) if self.kits().any(|it| it == item) => {

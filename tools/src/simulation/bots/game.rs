@@ -2,7 +2,7 @@
 
 use super::level::{BOT_CLIMB, Level};
 use super::report::{MarkKind, Playtest};
-use super::speech::{Detail, raise};
+use super::speech::{Detail, raise, unwritten};
 use super::state::{ENEMIES, Game, Horde, ITEMS, MAX_BODIES, Survivor, TEAM, TICK};
 use crate::simulation::{Run, STEP, Sample};
 use crate::{Failure, Result};
@@ -71,7 +71,7 @@ impl<'a> Game<'a> {
             rng: Rng::new(options.seed, "bots", ""),
             next_id: 1000,
             blows: Vec::new(),
-            report: Playtest::new(run, &options.names),
+            report: Playtest::new(run, &options.names, unwritten(&runtime)),
             furthest: (0, 0),
             level,
             runtime,

@@ -3,7 +3,7 @@
 use super::bake::bake;
 use super::links::find_links;
 use super::physics::Physics;
-use super::scene::Scene;
+use super::scene::{ADVICE, Scene, place_name};
 use crate::{Failure, Result};
 use parry3d::math::Vec3;
 use sayso_agents::navigation::{Link, Mesh, Open, PathQuery, Pathfinder, Point};
@@ -50,10 +50,10 @@ impl Level {
         let (baked, physics) = (bake(scene)?, Physics::new(scene)?);
         let plain = Mesh::new(&baked.data())?;
         let place = |name: &str, point: Vec3| {
-            let Vec3 { x, y, z } = point;
+            let at = place_name(point);
             let off = || {
                 Failure::new(format_args!(
-                    "{name} at {x:.1} {y:.1} {z:.1} is not on a floor that a person fits on"
+                    "{name} at {at} is not on a floor that a person fits on; {ADVICE}"
                 ))
             };
             plain
@@ -90,8 +90,9 @@ impl Level {
         let mut pathfinder = Pathfinder::new(&self.mesh)?;
         let path = pathfinder.find(&query, &mut Open)?;
         match path.waypoints().last().filter(|_| !path.is_complete()).map(|it| it.point) {
-            Some([x, y, z]) => Err(Failure::new(format_args!(
-                "there is no way from the start to the exit; the nearest is {x:.1} {y:.1} {z:.1}"
+            Some(end) => Err(Failure::new(format_args!(
+                "there is no way from the start to the exit: bots get only as far as {}; they climb {BOT_CLIMB} m and drop 4, so add a ladder or a ramp, or {ADVICE}",
+                place_name(end.into())
             ))),
             None if self.start.0 == self.exit.0 => Err(Failure::new(
                 "its start and its exit are in one area of its mesh; it needs a longer way between them",

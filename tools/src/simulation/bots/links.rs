@@ -1,6 +1,7 @@
 //! Finding a level's links: its ladders, and the drops, climbs and jumps at the edges of its mesh.
 
 use super::physics::{Physics, is_over};
+use super::scene::place_name;
 use crate::{Failure, Result};
 use parry3d::bounding_volume::Aabb;
 use parry3d::math::Vec3;
@@ -45,13 +46,11 @@ fn link_from(mesh: &Mesh, physics: &Physics, edge: Vec3, outward: Vec3) -> Optio
 fn ladder(mesh: &Mesh, bounds: &Aabb) -> Result<Link> {
     let [foot, top] =
         [bounds.mins.y, bounds.maxs.y].map(|y| locate(mesh, bounds.center().with_y(y), 1.2));
-    let Vec3 { x, y, z } = bounds.center();
+    let at = place_name(bounds.center());
     let ends =
         foot.zip(top).map(|(foot, top)| Link::new(LinkKind::Ladder, foot.into(), top.into()));
     ends.ok_or_else(|| {
-        Failure::new(format_args!(
-            "the ladder at {x:.1} {y:.1} {z:.1} has no floor beside one of its ends"
-        ))
+        Failure::new(format_args!("the ladder at {at} has no floor beside one of its ends"))
     })
 }
 

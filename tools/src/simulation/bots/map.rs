@@ -11,7 +11,7 @@ use std::fmt::{self, Display, Formatter};
 pub const TITLE: &str = "<title>The bots' run</title>";
 const WIDTH: f32 = 1200.0;
 const MARGIN: f32 = 40.0;
-const TOP: f32 = 112.0;
+const TOP: f32 = 130.0;
 const TALLEST: f32 = 900.0;
 const TRAILS: [&str; 4] = ["#0072b2", "#009e73", "#cc79a7", "#e69f00"];
 
@@ -101,6 +101,13 @@ impl Map<'_> {
             writeln!(f, "</circle>")?;
             label(f, (x + 12, 94), "start", INK, name)?;
         }
+        label(
+            f,
+            (MARGIN as u64, 112),
+            "start",
+            GREY,
+            "Darker ground is higher. Brown boxes are props, thick strokes ladders, and thin ones drops and jumps.",
+        )?;
         let bots = self.playtest.names.iter().zip(TRAILS);
         (620..).step_by(135).zip(bots).try_for_each(|(x, (name, colour))| {
             writeln!(f, r#"<path d="M{x} 90h20" stroke="{colour}" stroke-width="3"/>"#)?;

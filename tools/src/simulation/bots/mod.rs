@@ -26,5 +26,5 @@ pub(super) use map::TITLE;
 pub use physics::Physics;
 pub use report::Playtest;
 pub use scene::Scene;
-pub use speech::{CONCEPTS, cast};
+pub use speech::{cast, doubts};
 pub use state::{Game, TICK};

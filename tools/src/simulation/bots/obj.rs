@@ -22,13 +22,17 @@ impl Scene {
         let mut rest = text.as_bytes();
         let loaded = tobj::load_obj_buf(&mut rest, &options, |_| Err(LoadError::OpenFileFailed));
         let (objects, _) = loaded.map_err(|error| {
-            let line = text[..text.len() - rest.len()].lines().count();
+            let read = text[..text.len() - rest.len()].lines();
+            let (line, last) = (
+                read.clone().count(),
+                String::from_iter(read.last().unwrap_or_default().chars().take(60)),
+            );
             // A face's numbers are checked only when its object ends.
             let cause = match error {
                 LoadError::FaceVertexOutOfBounds => {
                     "the object that ends here has a face with a vertex that is not there".into()
                 }
-                error => error.to_string(),
+                error => format!("{error} in {last:?}"),
             };
             Failure::new(format_args!("{}:{line}: {cause}", path.display()))
         })?;
@@ -45,17 +49,19 @@ impl Scene {
             let foot = bounds.center().with_y(bounds.mins.y);
             // Modelling programs number their copies, as in `prop.001` and `Prop_12`.
             let role = name.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+            // An exit sign is not the exit.
+            let is_marker = !name[role.len()..].contains(char::is_alphabetic);
             match &*role.to_ascii_lowercase() {
                 "prop" => scene.props.push(bounds),
                 "ladder" => scene.ladders.push(bounds),
                 "item" => scene.items.push(foot),
-                "start" if scene.start.replace(foot).is_some() => {
+                "start" if is_marker && scene.start.replace(foot).is_some() => {
                     return Err(wrong("is a second start"));
                 }
-                "exit" if scene.exit.replace(foot).is_some() => {
+                "exit" if is_marker && scene.exit.replace(foot).is_some() => {
                     return Err(wrong("is a second exit"));
                 }
-                "start" | "exit" => {}
+                "start" | "exit" if is_marker => {}
                 _ => {
                     let first = scene.vertices.len() as u32;
                     scene.vertices.extend(points);

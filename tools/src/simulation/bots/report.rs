@@ -34,6 +34,8 @@ pub(super) struct Mark {
 pub struct Playtest {
     pub run: Run,
     pub(super) names: Vec<String>,
+    /// Those of the concepts that no rule answers.
+    unwritten: Vec<&'static str>,
     /// Where each bot was at each of the run's samples, while it lived.
     pub(super) trails: Vec<Vec<Vec3>>,
     pub(super) marks: Vec<Mark>,
@@ -47,8 +49,14 @@ pub struct Playtest {
 }
 
 impl Playtest {
-    pub(super) fn new(run: Run, names: &[String]) -> Self {
-        Self { run, names: names.into(), trails: vec![Vec::new(); names.len()], ..Self::default() }
+    pub(super) fn new(run: Run, names: &[String], unwritten: Vec<&'static str>) -> Self {
+        Self {
+            run,
+            unwritten,
+            names: names.into(),
+            trails: vec![Vec::new(); names.len()],
+            ..Self::default()
+        }
     }
 
     fn count(&self, kind: &MarkKind) -> usize {
@@ -74,6 +82,7 @@ impl Playtest {
     fn unspoken(&self) -> Vec<&'static str> {
         CONCEPTS
             .into_iter()
+            .filter(|name| !self.unwritten.contains(name))
             .filter(|name| !self.concepts().any(|it| it.eq_ignore_ascii_case(name)))
             .collect()
     }
@@ -82,19 +91,20 @@ impl Playtest {
         let Self { kills, heals, revives, .. } = self;
         let [downs, stuck] = [MarkKind::Down, MarkKind::Stuck].map(|it| self.count(&it));
         let (alive, all, moves) = (self.survivors(), self.names.len(), self.moves());
-        let (lines, unspoken) =
-            (crate::count(self.concepts().count(), "line"), self.unspoken().join(", "));
+        let mut speech = crate::count(self.concepts().count(), "line") + " said";
+        for (what, concepts) in [("none for", &self.unspoken()), ("no rules for", &self.unwritten)]
+        {
+            speech.extend(
+                (!concepts.is_empty()).then(|| format!("; {what} {}", concepts.join(", "))),
+            );
+        }
         [
             self.run.summary(),
             format!(
                 "{}: {alive} of {all} alive; kills {kills}, downs {downs}, revives {revives}, heals {heals}; stuck {stuck}, moved {moves}",
                 self.names.join(", ")
             ),
-            if unspoken.is_empty() {
-                format!("{lines} said")
-            } else {
-                format!("{lines} said; none for {unspoken}")
-            },
+            speech,
         ]
     }
 }
@@ -121,6 +131,7 @@ impl From<&Playtest> for Event {
             moved: it.moves(),
             lines: it.concepts().count(),
             unspoken: it.unspoken(),
+            unwritten: it.unwritten.clone(),
             summary: it.summary().join("\n"),
         }
     }

@@ -16,6 +16,14 @@ pub struct Scene {
     pub(super) exit: Option<Vec3>,
 }
 
+/// What is most often wrong with an export.
+pub(super) const ADVICE: &str = "export it in metres, with y up and floors facing up";
+
+/// A point, for a message.
+pub(super) fn place_name(point: Vec3) -> String {
+    point.to_array().map(|it| format!("{:.1}", (it * 10.0).round() / 10.0 + 0.0)).join(" ")
+}
+
 impl Scene {
     /// Its front is the side from which the corners go anticlockwise.
     pub(super) fn add_quad(&mut self, corners: [Vec3; 4]) {

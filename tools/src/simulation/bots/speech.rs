@@ -1,12 +1,12 @@
 //! The concepts that bots raise on the project's rules, and who the bots are.
 
-use crate::Result;
+use crate::{Result, did_you_mean};
 use sayso::{Database, Fact, Request, Runtime, Value};
 use sayso_kernel::format::{TestFlags, TestKind};
 use std::cmp::Reverse;
 
 /// All that a run can raise. The manual says when.
-pub const CONCEPTS: [&str; 19] = [
+pub(super) const CONCEPTS: [&str; 19] = [
     "LevelStart",
     "Idle",
     "Sight",
@@ -59,6 +59,43 @@ pub(super) fn raise(
     }
     let request = Request::new(speaker, runtime.word(concept)?);
     Ok(runtime.raise(&request.with(&facts)).map(drop)?)
+}
+
+fn answered(runtime: &Runtime) -> Vec<&str> {
+    runtime.concepts().filter_map(|it| runtime.word_name(it)).collect()
+}
+
+fn is_among(all: &[&str], name: &str) -> bool {
+    all.iter().any(|it| it.eq_ignore_ascii_case(name))
+}
+
+/// Those of the concepts that no rule answers.
+pub(super) fn unwritten(runtime: &Runtime) -> Vec<&'static str> {
+    let answered = answered(runtime);
+    CONCEPTS.into_iter().filter(|it| !is_among(&answered, it)).collect()
+}
+
+/// Warnings of names, in the rules or for the bots, that look like slips.
+pub fn doubts(runtime: &Runtime, databases: &[Database], bots: &[String]) -> Vec<String> {
+    let (wanted, unwritten) = (indexed_names(databases), unwritten(runtime));
+    let (wanted, bots) = (
+        Vec::from_iter(wanted.iter().map(|it| &*it.0)),
+        Vec::from_iter(bots.iter().map(|it| &**it)),
+    );
+    let unplayed = Vec::from_iter(wanted.iter().copied().filter(|it| !is_among(&bots, it)));
+    let concepts = answered(runtime).into_iter().filter(|it| !is_among(&CONCEPTS, it));
+    let concepts = concepts.map(|it| {
+        (format!("bots never raise {it:?}"), did_you_mean(it, unwritten.iter().copied()))
+    });
+    let names = bots.iter().filter(|it| !is_among(&wanted, it));
+    let names = names.map(|it| {
+        (format!("no rule wants {it:?} as who"), did_you_mean(it, unplayed.iter().copied()))
+    });
+    concepts
+        .chain(names)
+        .filter(|it| !it.1.is_empty())
+        .map(|(doubt, guess)| doubt + &guess)
+        .collect()
 }
 
 /// Names for so many bots: first those that the most rules want as `who`.

@@ -31,6 +31,8 @@ pub(super) struct Survivor {
     /// What its hands are doing, and since when.
     pub act: Option<(Act, Time)>,
     pub ready_at: Time,
+    /// How many times it has been down since it was last healed.
+    pub downs: u32,
     pub struck_at: Option<Time>,
     pub area: u32,
 }
@@ -39,7 +41,16 @@ impl Survivor {
     pub fn new(id: u64, area: u32) -> Self {
         let mut condition = Condition::default();
         condition.has_kit = true;
-        Self { id, health: 100.0, condition, act: None, ready_at: 0, struck_at: None, area }
+        Self {
+            id,
+            health: 100.0,
+            condition,
+            act: None,
+            ready_at: 0,
+            downs: 0,
+            struck_at: None,
+            area,
+        }
     }
 }
 

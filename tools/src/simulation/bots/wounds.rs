@@ -10,6 +10,8 @@ use sayso_story::{Report, Role};
 /// The health of one who is down, which drains by so much in a second.
 const LAST_BREATH: f32 = 200.0;
 const BLEEDING: f32 = 2.0;
+/// How many times one can be down, with no healing between, and live.
+const LIVES: u32 = 2;
 
 impl Game<'_> {
     /// Frees whoever this enemy has hold of.
@@ -37,6 +39,10 @@ impl Game<'_> {
         } else if it.health <= 0.0 {
             (it.health, it.condition.is_down, it.condition.held_by, concept) =
                 (LAST_BREATH, true, None, Some("Downed"));
+            it.downs += 1;
+            if it.downs > LIVES {
+                it.health = 0.0;
+            }
             self.story.director_mut()?.report(victim, Report::Incapacitated)?;
             self.mark(victim, MarkKind::Down);
         } else if role == Role::Special && it.condition.held_by.is_none() && !is_holding {

@@ -79,7 +79,7 @@ fn level(text: &str) -> Result<Level, String> {
 #[test]
 fn a_level_s_objects_give_its_markers_and_its_gaps_give_links() {
     let text = [
-        floor("Floor", [0.0; 3], [20.0, 6.0]),
+        floor("exit_road", [0.0; 3], [20.0, 6.0]),
         floor("Far", [21.4, 0.0, 0.0], [10.0, 6.0]),
         floor("Roof", [31.4, 3.0, 0.0], [10.0, 6.0]),
         floor("Cellar", [41.4, 0.0, 0.0], [20.0, 6.0]),
@@ -101,7 +101,7 @@ fn a_level_that_cannot_be_played_says_why() {
     let ground = floor("Floor", [0.0; 3], [30.0, 6.0]);
     let with = |name, at| ground.clone() + &floor(name, at, [3.0; 2]);
     let cases = [
-        ("v 0 0 0\nv 1 0,5 0\n".into(), "a.obj:2: position parse error"),
+        ("v 0 0 0\nv 1 0,5 0\n".into(), "a.obj:2: position parse error in \"v 1 0,5 0\""),
         (
             "v 0 0 0\nf 1 2 3\n".into(),
             "a.obj:2: the object that ends here has a face with a vertex that is not there",
