@@ -3495,11 +3495,11 @@ sayso_status sayso_body_add(sayso_runtime *runtime,
                             const struct sayso_body *body,
                             sayso_vector position);
 
-// Changes what a body is like, as when it limps.
+// Changes what a body is like, as when it limps. With no speed, it keeps its goal for later.
 SAYSO_API
 sayso_status sayso_body_change(sayso_runtime *runtime, uint64_t id, const struct sayso_body *body);
 
-// Removes a body. Others forget it at their next look.
+// Removes a body, and others forget it.
 SAYSO_API
 sayso_status sayso_body_remove(sayso_runtime *runtime, uint64_t id);
 
@@ -3523,7 +3523,8 @@ sayso_status sayso_body_set_position(sayso_runtime *runtime, uint64_t id, sayso_
 SAYSO_API
 sayso_status sayso_body_set_facing(sayso_runtime *runtime, uint64_t id, const sayso_vector *facing);
 
-// While a body is driven, as by a player, only the game moves it. Others go round it.
+// While a body is driven, as by a player, only the game moves it, and others go round it. Any
+// crossing ends, and any goal is kept for later.
 SAYSO_API
 sayso_status sayso_body_set_driven(sayso_runtime *runtime, uint64_t id, bool is_driven);
 
@@ -3624,7 +3625,7 @@ typedef struct sayso_condition {
     size_t size;
     // The body that has hold of it, which another must kill or shove, if `is_held`.
     uint64_t held_by;
-    // From 0 to 1.
+    // From 0 to 1. More or less counts as those.
     float health;
     // Unless this is 0, it must be helped up.
     uint32_t is_down;
