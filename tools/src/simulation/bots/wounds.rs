@@ -8,8 +8,8 @@ use sayso::{Fact, SECOND};
 use sayso_story::{Report, Role};
 
 /// The health of one who is down, which drains by so much in a second.
-const LAST_BREATH: f32 = 200.0;
-const BLEEDING: f32 = 2.0;
+const LAST_BREATH: f32 = 400.0;
+const BLEEDING: f32 = 4.0;
 /// How many times one can be down, with no healing between, and live.
 const LIVES: u32 = 2;
 
