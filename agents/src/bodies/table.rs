@@ -8,7 +8,8 @@ use super::facts::Vocabulary;
 use super::neighbours::Neighbours;
 use super::senses::{Senses, Subject};
 use super::walker::MAX_EVENTS;
-use crate::navigation::{Error, Graph, Pathfinder};
+use crate::navigation::{Error, Graph, PathQuery, Pathfinder, Point, Surroundings};
+use crate::vector::{Vec2, Vec3};
 use alloc::vec::Vec;
 use sayso::Time;
 use sayso::library::Setup;
@@ -71,6 +72,26 @@ impl Bodies {
 
     pub(crate) fn graph(&self) -> Option<&Graph> {
         self.pathfinder.as_ref().map(|it| &*it.mesh.0)
+    }
+
+    /// Whether the body could get from `from` to where it now is.
+    pub(crate) fn has_way_back(
+        &mut self,
+        id: u64,
+        from: Point,
+        game: &mut dyn Surroundings,
+    ) -> bool {
+        let Ok(entry) = self.entry(id) else { return false };
+        let (reach, climb) = (entry.body.reach(), entry.body.climb);
+        let query = PathQuery { from, to: entry.position.into(), body: id, reach, climb };
+        self.pathfinder
+            .as_mut()
+            .is_some_and(|it| it.find(&query, game).is_ok_and(|it| it.is_complete()))
+    }
+
+    /// Where a straight walk toward `target` would take the body, with no link on the way.
+    pub(crate) fn walk_toward(&self, id: u64, target: Vec2) -> Option<Vec3> {
+        Some(self.graph()?.slide(self.entry(id).ok()?.foot?, target, |_, _, _| true).0.point)
     }
 
     pub(super) fn find(&self, id: u64) -> Result<usize, Error> {

@@ -96,10 +96,8 @@ impl Squad<'_> {
             let (there, side) =
                 (Vec3::from(target.position), self.draw(me, 4 * SECOND)[0].signum());
             let round = Vec2::new(0.6, 0.8 * side).rotate(direction(flat(eyes - there)));
-            me.errand = Some(Errand {
-                goal: there + raised(round * (0.7 * config.danger), 0.0),
-                within: config.reach / 4.0,
-            });
+            let goal = self.bodies.walk_toward(me.id, flat(there) + round * (0.7 * config.danger));
+            me.errand = goal.map(|goal| Errand { goal, within: config.reach / 4.0 });
         }
         me.act = if !target.is_in_sight {
             None

@@ -1,7 +1,6 @@
 //! A bot's steps as actions of the action stack.
 
-use super::hands::RESPITE;
-use super::member::Member;
+use super::member::{Member, RESPITE};
 use super::squad::Squad;
 use super::steps::Step;
 use crate::actions::{Action, Context, Response, Transition};

@@ -1,6 +1,6 @@
 //! The `main` behaviour: attention, and what the hands do.
 
-use super::member::{Act, Errand, Member};
+use super::member::{Act, Errand, Member, RESPITE};
 use super::squad::Squad;
 use super::steps::Step;
 use crate::actions::Transition;
@@ -9,9 +9,8 @@ use sayso::{SECOND, Speaker, Time};
 
 /// The time between thoughts, unless something happens.
 const PERIOD: Time = SECOND / 5;
-/// How long it keeps at something that needs a walk, and how long it then leaves it be.
+/// How long it keeps at something that needs a walk.
 const PERSISTENCE: Time = 40 * SECOND;
-pub(super) const RESPITE: Time = 15 * SECOND;
 
 impl Squad<'_> {
     /// One update of `step`, which began `age` ago.

@@ -3,7 +3,10 @@
 use super::steps::Step;
 use crate::navigation::Point;
 use crate::vector::Vec3;
-use sayso::Time;
+use sayso::{SECOND, Time};
+
+/// How long a bot leaves be what it has failed to get to.
+pub(super) const RESPITE: Time = 15 * SECOND;
 
 /// How a teammate is, as the game reports it. Teammates know this of each other, and where they are.
 #[derive(Clone, Copy, Debug, PartialEq)]

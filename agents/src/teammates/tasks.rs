@@ -1,6 +1,6 @@
 //! What most needs doing, and whom to shoot. Humans come first in both.
 
-use super::member::Member;
+use super::member::{Member, RESPITE};
 use super::squad::Squad;
 use super::steps::Step;
 use crate::bodies::Known;
@@ -13,7 +13,16 @@ const RECENT: Time = 3 * SECOND;
 impl Squad<'_> {
     pub fn think(&mut self, me: &mut Member, speaker: Speaker) {
         me.target = self.choose_target(me, speaker);
-        me.task = self.choose_task(me, speaker);
+        let task = self.choose_task(me, speaker);
+        // No item is worth a drop that there is no way back from.
+        let item = self.known(me).find(|it| task == Step::Scavenge(it.id) && task != me.task);
+        match item.filter(|it| !self.bodies.has_way_back(me.id, it.position, self.game)) {
+            Some(trap) => {
+                me.give_up(trap.id, self.now().saturating_add(RESPITE));
+                me.task = Step::Watch;
+            }
+            None => me.task = task,
+        }
     }
 
     fn threats(&self, me: &Member) -> impl Iterator<Item = Known> + use<'_> {

@@ -1,8 +1,8 @@
 //! Bots are fair, and can be trusted.
 
-use crate::world::{Solid, TICK, World, distance, open_floor, point_on};
+use crate::world::{Floor, Solid, TICK, World, distance, open_floor, point_on};
 use sayso::SECOND;
-use sayso_agents::navigation::Point;
+use sayso_agents::navigation::{Link, LinkKind, Point};
 use sayso_agents::teammates::{Act, Condition, Config, Controls, Teammates};
 
 pub struct Squad {
@@ -246,6 +246,18 @@ fn a_bot_keeps_healing_a_human_who_walks_on() {
         squad.world.bodies.set_position(2, [2.0 + 2.7 * frame as f32 / 25.0, 0.0, 2.0]).unwrap();
         squad.tick();
         assert_eq!(squad.controls(1).act, Some(Act::Heal(2)), "{frame}");
+    }
+}
+
+#[test]
+fn a_bot_drops_for_a_kit_only_if_there_is_a_way_back() {
+    for (kind, act) in [(LinkKind::Drop, None), (LinkKind::Ladder, Some(Act::PickUp(20)))] {
+        let mut squad = Squad::new("22....", "");
+        let mesh = Floor::new("22....").mesh(&[Link::new(kind, [3.5, 2.0, 1.0], [4.5, 0.0, 1.0])]);
+        squad.world.bodies.set_mesh(&mesh).unwrap();
+        squad.join(1, [1.0, 2.0, 1.0], false);
+        squad.item(20, "Kit", [10.0, 0.0, 1.0]);
+        assert_eq!(squad.next_act(1), act);
     }
 }
 

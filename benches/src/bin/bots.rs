@@ -27,6 +27,9 @@ fn main() -> ExitCode {
             let mut referee = referee::Referee::default();
             let run = game().play(|it| referee.watch(it, &level, 0)).expect("nothing fails");
             speeds.push(run.run.duration() as f64 * 1e3 / once(|| game().play(|_| {})));
+            if !run.run.finished {
+                println!("With {name}, {}", run.run.summary());
+            }
             let is_whole = run.run.finished && run.survivors() == 4;
             let counts = [
                 run.run.finished.into(),
