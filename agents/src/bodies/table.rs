@@ -59,15 +59,16 @@ impl Bodies {
             mesh_checksum: 0,
             neighbours: Neighbours::new(bodies)?,
             vocabulary: Vocabulary::new(setup)?,
-            events: reserved(Self::event_room(&config))?,
+            events: reserved(Self::sight_room(&config) + MAX_EVENTS * bodies)?,
             updated_at: setup.now(),
             logged_at: 0,
             next_planner: 0,
         })
     }
 
-    pub(super) fn event_room(config: &Config) -> usize {
-        (MAX_EVENTS + 2) * config.bodies as usize + Senses::max_events(config.known as usize)
+    /// How many events of sight an update may give.
+    pub(super) fn sight_room(config: &Config) -> usize {
+        2 * config.bodies as usize + Senses::max_events(config.known as usize)
     }
 
     pub(crate) fn graph(&self) -> Option<&Graph> {

@@ -1,4 +1,4 @@
-//! An update: bodies plan, then walk, then look.
+//! An update: bodies look, then plan, then walk.
 
 use super::entry::Plan;
 use super::event::{Event, EventKind, Failure};
@@ -26,13 +26,14 @@ impl Bodies {
         let now = runtime.now();
         let elapsed = now.saturating_sub(core::mem::replace(&mut self.updated_at, now));
         self.events.clear();
-        if elapsed > 0 {
-            self.plan(game);
-            self.walk(runtime, game, seconds(elapsed.min(LONGEST_STEP)));
-        }
+        // Looking comes first, so that it is at where bodies really are and not where they would go.
         let mut outcome = Ok(());
         for at in 0..self.entries.len() {
             outcome = outcome.and(self.look(at, runtime, game));
+        }
+        if elapsed > 0 {
+            self.plan(game);
+            self.walk(runtime, game, seconds(elapsed.min(LONGEST_STEP)));
         }
         outcome.and(self.log_bodies(runtime))
     }
@@ -109,7 +110,7 @@ impl Bodies {
         // With no room for its events, it looks in the next update.
         if now < entry.senses.next_look
             || entry.body.notices == 0 && entry.senses.percepts.is_empty()
-            || self.events.len() + Senses::max_events(room) > Self::event_room(&self.config)
+            || self.events.len() + Senses::max_events(room) > Self::sight_room(&self.config)
         {
             return Ok(());
         }

@@ -75,13 +75,13 @@ impl Squad<'_> {
             return false;
         };
         let (config, eyes) = (self.roster.config, self.eyes(me));
-        // Cover may hide its chest.
-        let (parts, mut tracer) =
-            (body.outline(target.position.into()), Tracer::new(self.game, me.id));
-        let chest = parts
-            .into_iter()
-            .find(|&it| !target.is_in_sight || tracer.sees(eyes, it))
-            .unwrap_or(parts[0]);
+        // Between looks its eye follows what it can see of the target, which cover may partly hide.
+        let feet =
+            self.bodies.state(target.id).ok().filter(|_| target.is_in_sight).map(|it| it.position);
+        let mut tracer = Tracer::new(self.game, me.id);
+        let seen = feet
+            .and_then(|it| body.outline(it.into()).into_iter().find(|&it| tracer.sees(eyes, it)));
+        let chest = seen.unwrap_or(body.outline(target.position.into())[0]);
         let (distance, toward) = (chest.distance(eyes), (chest - eyes).normalize_or_zero());
         let ([across, up], error) =
             (self.draw(me, SECOND / 3), tangent(config.aim_error) * distance);

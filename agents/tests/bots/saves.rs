@@ -84,7 +84,7 @@ fn digest() -> u64 {
 
 #[test]
 fn a_game_is_the_same_on_every_platform() {
-    assert_eq!(digest(), 0xf6665fe922cdf9d6);
+    assert_eq!(digest(), 0xa8804d5d59c71f50);
 }
 
 #[test]

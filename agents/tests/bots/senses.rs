@@ -50,8 +50,8 @@ fn what_is_in_sight_and_what_is_remembered_agree_with_a_plain_model() {
         for _ in 0..300 {
             let walker = random.u64(..70);
             let _ = world.bodies.go_to(walker, point_on(&world.mesh, random), 0.0);
-            world.tick();
-            let (now, mut events) = (world.runtime.now(), Vec::new());
+            // An update looks before anyone walks.
+            let (now, mut events) = (world.runtime.now() + TICK, Vec::new());
             for (id, (since, was_told, last)) in
                 (0..).zip(&mut model).filter(|it| [1, 2].contains(&(it.0 % 4)))
             {
@@ -66,6 +66,7 @@ fn what_is_in_sight_and_what_is_remembered_agree_with_a_plain_model() {
                     last.filter(|it| now - it.0 <= memory)
                 };
             }
+            world.tick();
             let told = Vec::from_iter(
                 world
                     .bodies

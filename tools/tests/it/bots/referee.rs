@@ -10,25 +10,22 @@ use std::collections::HashMap;
 pub struct Referee {
     /// For a bot and another body, the first and the last time that it could be sensed.
     sensed: HashMap<(u64, u64), (Time, Time)>,
-    /// Where each bot looked in the last frame, which is what its senses had in this one.
-    facing: HashMap<u64, [f32; 3]>,
     pub acts: u64,
     pub fouls: u64,
 }
 
 impl Referee {
-    fn could_see(&self, game: &Game<'_>, level: &Level, bot: u64, other: u64) -> Option<bool> {
+    fn could_see(game: &Game<'_>, level: &Level, bot: u64, other: u64) -> Option<bool> {
         let [(me, own), (it, body)] =
             [bot, other].map(|id| (game.bodies.state(id).ok(), game.bodies.body(id).ok()));
         let ([x, y, z], [its_x, its_y, its_z], own, height) =
             (me?.position, it?.position, own?, body?.height);
-        let (eyes, facing) =
-            ([x, y + 0.9 * own.height, z], self.facing.get(&bot).unwrap_or(&[1.0, 0.0, 0.0]));
+        let (eyes, facing) = ([x, y + 0.9 * own.height, z], me?.facing);
         Some([0.5, 0.9, 0.1].map(|share| [its_x, its_y + share * height, its_z]).into_iter().any(
             |point| {
                 let way = [0, 1, 2].map(|axis| point[axis] - eyes[axis]);
                 let [length, along] =
-                    [way, *facing].map(|it| (0..3).map(|axis| it[axis] * way[axis]).sum::<f32>());
+                    [way, facing].map(|it| (0..3).map(|axis| it[axis] * way[axis]).sum::<f32>());
                 let angle = (along / length.sqrt()).min(1.0).acos().to_degrees();
                 length.sqrt() <= own.sight
                     && angle <= own.field_of_view / 2.0
@@ -45,19 +42,17 @@ impl Referee {
         {
             for other in game.bodies.ids().filter(|&it| game.team.controls(it).is_err()) {
                 if game.blows.contains(&(bot, other))
-                    || self.could_see(game, level, bot, other) == Some(true)
+                    || Self::could_see(game, level, bot, other) == Some(true)
                 {
                     self.sensed.entry((bot, other)).or_insert((now, now)).1 = now;
                 }
             }
-            self.facing.insert(bot, controls.aim);
             let own = game.bodies.body(bot).expect("it has a body");
-            // Physics moves bodies a little after they have looked, so a glimpse may be a look out.
+            // A bot looks every second frame, at how the frame before ended.
             let is_fair = |other, within: Time| {
                 let times = self.sensed.get(&(bot, other));
                 times.is_some_and(|&(first, last)| {
-                    now + 2 * TICK >= first + own.reaction + slower
-                        && now - last <= within + 4 * TICK
+                    now >= first + own.reaction + slower && now - last <= within + 2 * TICK
                 })
             };
             let is_fair = match controls.act {
@@ -68,6 +63,10 @@ impl Referee {
                 }
                 _ => continue,
             };
+            if !is_fair {
+                let (act, task) = (controls.act, game.team.task(bot));
+                println!("unfair at {now}: bot {bot}, {task:?}, {act:?}");
+            }
             (self.acts, self.fouls) = (self.acts + 1, self.fouls + u64::from(!is_fair));
         }
     }
