@@ -12,4 +12,5 @@ pub mod navigation;
 pub mod stage;
 pub mod teammates;
 
+mod section;
 mod vector;

@@ -8,6 +8,7 @@ use super::table::{Node, Stack};
 use super::text::{Name, Reason};
 use super::transition::{Priority, Response, Transition};
 use super::view::{Change, Frame, Record};
+use crate::section::decode;
 use alloc::vec::Vec;
 use sayso::library::fallible::{display, list, try_list};
 use sayso::library::{Library, Section, Setup};
@@ -125,8 +126,7 @@ impl<A: Action> Actions<A> {
     ) -> Result<Self, Error> {
         let mut actions = Self::new(config)?;
         let Some(section) = section else { return Ok(actions) };
-        let saved: Saved = wire::decode(section.bytes)
-            .map_err(|error| if error == sayso::Error::OutOfMemory { error } else { DAMAGED })?;
+        let saved: Saved = decode(section.bytes, DAMAGED)?;
         // No game adds so many, and counting on from here cannot overflow.
         if saved.next_number > u64::MAX / 2 {
             return Err(DAMAGED.into());

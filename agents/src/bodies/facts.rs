@@ -3,8 +3,8 @@
 use super::senses::{Percept, Senses};
 use crate::navigation::Error;
 use crate::vector::Vec3;
-use alloc::vec::Vec;
-use sayso::library::fallible::reserved;
+use alloc::{string::String, vec::Vec};
+use sayso::library::fallible::{reserved, string, try_list};
 use sayso::library::{Setup, combine};
 use sayso::{Fact, Key, Runtime, SECOND, Speaker, Value, Word};
 
@@ -67,6 +67,13 @@ impl Vocabulary {
 
     pub fn find_kind(&self, word: Word) -> Option<u32> {
         self.kinds.iter().position(|it| it.word == word).map(|it| it as u32)
+    }
+
+    /// In order of position.
+    pub fn kind_names(&self, runtime: &Runtime) -> Result<Vec<String>, sayso::Error> {
+        try_list(
+            self.kinds.iter().map(|it| Ok(string(runtime.word_name(it.word).unwrap_or_default())?)),
+        )
     }
 
     /// Gives the position of a new kind. `key` makes a key from its name.

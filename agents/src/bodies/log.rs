@@ -3,7 +3,7 @@
 use super::table::Bodies;
 use crate::navigation::{Error, Point};
 use alloc::{string::String, vec::Vec};
-use sayso::library::fallible::{list, string, try_list};
+use sayso::library::fallible::{list, try_list};
 use sayso::library::{Library, is_recording};
 use sayso::wire::{self, Reader, Wire, Writer, wire_enum, wire_struct};
 use sayso::{LoggedSection, Runtime};
@@ -90,14 +90,10 @@ impl Bodies {
 
     pub(super) fn log_bodies(&mut self, runtime: &mut Runtime) -> Result<(), Error> {
         let Some(period) = runtime.now().checked_div(self.config.log_every) else { return Ok(()) };
-        if !is_recording(runtime)
-            || core::mem::replace(&mut self.logged_at, period + 1) == period + 1
-        {
+        if !is_recording(runtime) || self.logged_period.replace(period) == Some(period) {
             return Ok(());
         }
-        let names =
-            self.vocabulary.kinds.iter().map(|it| runtime.word_name(it.word).unwrap_or_default());
-        let kinds = try_list::<_, Error>(names.map(|it| Ok(string(it)?)))?;
+        let kinds = self.vocabulary.kind_names(runtime)?;
         let bodies = try_list::<_, Error>(self.entries.iter().map(|it| {
             let sight = if it.body.notices == 0 { 0.0 } else { it.body.sight };
             Ok(LoggedBody {

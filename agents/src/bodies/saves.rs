@@ -8,9 +8,9 @@ use super::ledge::Ledge;
 use super::senses::{Percept, Senses};
 use super::table::Bodies;
 use crate::navigation::{Error, Graph, NONE, Spot};
+use crate::section::decode;
 use crate::vector::{Stored, Vec3, flat, raised, wire_with_vectors};
 use alloc::{string::String, vec::Vec};
-use sayso::library::fallible::{string, try_list};
 use sayso::library::{Library, Section, Setup};
 use sayso::wire::{self, Reader, Wire, Writer, wire_enum, wire_struct};
 use sayso::{Lost, OpenError, Runtime, Time, Word};
@@ -201,9 +201,7 @@ impl Library for Bodies {
     const VERSION: u32 = 1;
 
     fn save_section(&self, runtime: &Runtime) -> Result<Vec<u8>, sayso::Error> {
-        let names =
-            self.vocabulary.kinds.iter().map(|it| runtime.word_name(it.word).unwrap_or_default());
-        wire::encode(&Unsaved(try_list::<_, sayso::Error>(names.map(|it| Ok(string(it)?)))?, self))
+        wire::encode(&Unsaved(self.vocabulary.kind_names(runtime)?, self))
     }
 
     fn load_section(
@@ -215,11 +213,7 @@ impl Library for Bodies {
         let mut bodies =
             Self::reserve(setup, current.map_or_else(Config::default, |it| it.config))?;
         if let Some(section) = section {
-            let saved = wire::decode(section.bytes);
-            bodies.restore(
-                setup,
-                saved.map_err(|it| if it == sayso::Error::OutOfMemory { it } else { DAMAGED })?,
-            )?;
+            bodies.restore(setup, decode(section.bytes, DAMAGED)?)?;
         }
         current.and_then(Self::mesh).map_or(Ok(()), |mesh| bodies.set_mesh(mesh))?;
         Ok(bodies)

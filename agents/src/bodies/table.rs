@@ -31,7 +31,8 @@ pub struct Bodies {
     pub(super) vocabulary: Vocabulary,
     pub(super) events: Vec<Event>,
     pub(super) updated_at: Time,
-    pub(super) logged_at: Time,
+    /// The number of the period of `log_every` that the last picture fell in.
+    pub(super) logged_period: Option<u64>,
     /// The id from which bodies take their turns to plan.
     pub(super) next_planner: u64,
 }
@@ -61,7 +62,7 @@ impl Bodies {
             vocabulary: Vocabulary::new(setup)?,
             events: reserved(Self::sight_room(&config) + MAX_EVENTS * bodies)?,
             updated_at: setup.now(),
-            logged_at: 0,
+            logged_period: None,
             next_planner: 0,
         })
     }

@@ -5,6 +5,7 @@ use super::member::{Condition, Member};
 use super::team::Teammates;
 use crate::actions::{Actions, Bytes};
 use crate::navigation::Error;
+use crate::section::decode;
 use crate::vector::Stored;
 use alloc::vec::Vec;
 use sayso::library::fallible::list;
@@ -69,9 +70,7 @@ impl Library for Teammates {
         let mut team =
             Self::reserve(setup, current.map_or_else(Config::default, |it| it.roster.config))?;
         let Some(section) = section else { return Ok(team) };
-        let saved = wire::decode(section.bytes);
-        let Saved { members, goal, actions } =
-            saved.map_err(|it| if it == sayso::Error::OutOfMemory { it } else { DAMAGED })?;
+        let Saved { members, goal, actions } = decode(section.bytes, DAMAGED)?;
         if members.len() > team.roster.config.members as usize {
             return Err(Error::Full("members").into());
         }

@@ -57,7 +57,7 @@ impl Game<'_> {
         (body.notices, body.flocking) =
             (u32::from(is_waiting) << TEAM, f32::from(role == Role::Mob));
         let corners = Vec::from_iter(self.level.mesh.corners(area).map(Vec3::from));
-        let centre = corners.iter().sum::<Vec3>() / corners.len() as f32;
+        let centre = Vec3::from(self.level.mesh.centre(area).unwrap_or_default());
         let room =
             count.min(MAX_ENEMIES - self.horde.enemies.len() as u32).min(self.room_for_bodies());
         for _ in 0..room {

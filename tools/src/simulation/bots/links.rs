@@ -58,7 +58,7 @@ pub fn find_links(mesh: &Mesh, physics: &Physics, ladders: &[Aabb]) -> Result<Ve
     let mut links = ladders.iter().map(|it| ladder(mesh, it)).collect::<Result<Vec<_>>>()?;
     for area in 0..mesh.area_count() {
         let corners = Vec::from_iter(mesh.corners(area).map(Vec3::from));
-        let centre = corners.iter().sum::<Vec3>() / corners.len() as f32;
+        let centre = Vec3::from(mesh.centre(area).unwrap_or_default());
         for (&from, &to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
             let across = (to - from).cross(Vec3::Y).normalize_or_zero();
             let outward = across * across.dot(from - centre).signum();
