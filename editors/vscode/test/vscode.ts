@@ -4,7 +4,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -16,6 +16,18 @@ const project = join(scratch, "the café");
 
 function which(program: string): string {
   return execFileSync("which", [program], { encoding: "utf8" }).trim();
+}
+
+function configure(scope: "User" | "Machine", settings: object): void {
+  mkdirSync(join(scratch, "data", scope), { recursive: true });
+  writeFileSync(join(scratch, "data", scope, "settings.json"), JSON.stringify(settings));
+}
+
+function printExtensionLogs(): void {
+  const logs = join(scratch, "data/logs");
+  for (const file of readdirSync(logs, { recursive: true, encoding: "utf8" })) {
+    if (/sayso\.sayso.*\.log$/.test(file)) console.error(readFileSync(join(logs, file), "utf8"));
+  }
 }
 
 /** Tries until `condition` holds. */
@@ -121,18 +133,17 @@ async function write(writer: Writer): Promise<void> {
 }
 
 execFileSync("sayso", ["new", project]);
-mkdirSync(join(scratch, "data/User"), { recursive: true });
-const settings = {
-  // VS Code takes its PATH from a login shell.
-  "sayso.path": which("sayso"),
+// VS Code takes its PATH from a login shell. A path is a setting of the machine that the server runs on.
+configure("Machine", { "sayso.path": which("sayso") });
+configure("User", {
+  "telemetry.telemetryLevel": "off",
   "workbench.startupEditor": "none",
   "workbench.colorTheme": "Default Dark Modern",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "chat.disableAIFeatures": true,
   "editor.minimap.enabled": false,
   "files.autoSave": "off",
-};
-writeFileSync(join(scratch, "data/User/settings.json"), JSON.stringify(settings));
+});
 const own = ["--config", join(scratch, "config.yaml"), "--user-data-dir", join(scratch, "data")];
 own.push("--extensions-dir", join(scratch, "extensions"));
 const env = { ...process.env, EXTENSIONS_GALLERY: "{}", XDG_DATA_HOME: scratch };
@@ -153,6 +164,7 @@ try {
     await write(writer);
   } catch (failure) {
     await writer.photograph("failure");
+    printExtensionLogs();
     throw failure;
   } finally {
     await browser.close();
