@@ -612,7 +612,7 @@ typedef struct sayso_usage {
 // explanations, logs, scratches and the story take more for as long as they last.
 SAYSO_API
 sayso_status sayso_config_bytes(const sayso_config *config,
-                                const sayso_database *const *databases,
+                                sayso_database *const *databases,
                                 size_t database_count,
                                 uint64_t *bytes);
 
@@ -1654,19 +1654,19 @@ sayso_status sayso_line_list(const sayso_runtime *runtime,
 // higher priority, or the same and is nearer to a listener: one with a limit around it. Otherwise
 // it waits if it may, or is dropped, and spends nothing. Lowering a limit cuts no line off.
 SAYSO_API
-sayso_status sayso_voices_limit(sayso_runtime *runtime, uint32_t limit);
+sayso_status sayso_voices_set_limit(sayso_runtime *runtime, uint32_t limit);
 
 // The same for the lines that answer one concept.
 SAYSO_API
-sayso_status sayso_voices_limit_concept(sayso_runtime *runtime,
-                                        sayso_word concept_id,
-                                        uint32_t limit);
+sayso_status sayso_voices_set_limit_concept(sayso_runtime *runtime,
+                                            sayso_word concept_id,
+                                            uint32_t limit);
 
 // The same for the lines that a listener speaks or hears. It goes when the listener is removed.
 SAYSO_API
-sayso_status sayso_voices_limit_around(sayso_runtime *runtime,
-                                       sayso_speaker listener,
-                                       uint32_t limit);
+sayso_status sayso_voices_set_limit_around(sayso_runtime *runtime,
+                                           sayso_speaker listener,
+                                           uint32_t limit);
 
 // Lists the id of every line that may play, once, and of some that will not. Each of these that
 // is not 0 narrows the list: the database that holds the line, the `who` of a speaker who may say
@@ -1674,21 +1674,21 @@ sayso_status sayso_voices_limit_around(sayso_runtime *runtime,
 //
 // It takes time for each rule. Allocates a bit for each line, if more are mounted than before.
 SAYSO_API
-sayso_status sayso_line_find(sayso_runtime *runtime,
-                             sayso_mount mount,
-                             sayso_word speaker_name,
-                             sayso_word concept_id,
-                             const sayso_fact *facts,
-                             size_t fact_count,
-                             uint64_t *line_ids,
-                             size_t capacity,
-                             size_t *count);
+sayso_status sayso_line_list_possible(sayso_runtime *runtime,
+                                      sayso_mount mount,
+                                      sayso_word speaker_name,
+                                      sayso_word concept_id,
+                                      const sayso_fact *facts,
+                                      size_t fact_count,
+                                      uint64_t *line_ids,
+                                      size_t capacity,
+                                      size_t *count);
 
 // The same for the lines that may come of one in progress: the rest of its beat, and the answers
 // to its followups and stimuli. The ticket may also be that of the cue last polled, whose line is
 // already over or is a server's. Allocates likewise.
 SAYSO_API
-sayso_status sayso_line_find_after(sayso_runtime *runtime,
+sayso_status sayso_line_list_after(sayso_runtime *runtime,
                                    sayso_ticket ticket,
                                    uint64_t *line_ids,
                                    size_t capacity,
@@ -2043,9 +2043,6 @@ sayso_status sayso_why_reason(const struct sayso_why *why,
 // Frees an answer. Null does nothing.
 SAYSO_API
 void sayso_why_destroy(struct sayso_why *why);
-
-// ==== Writing a text into the caller's buffer ====
-
 
 // ==== The compiler, for editors and development builds ====
 
@@ -2518,32 +2515,32 @@ sayso_status sayso_director_active_areas(const sayso_runtime *runtime,
 // ==== The action stack: classes of action, and their results. It needs `SAYSO_FEATURE_AGENTS` ====
 
 // The most bytes of state that an action has. It is aligned as a `uint64_t` is.
-#define SAYSO_ACTION_STATE_BYTES 128
+#define SAYSO_MAX_ACTION_BYTES 128
 
 // The most facts that an event has.
-#define SAYSO_ACTION_EVENT_FACTS 8
+#define SAYSO_MAX_EVENT_FACTS 8
 
 // Carry on. For an event: no response, so it goes on to the next action.
-#define SAYSO_ACTION_CONTINUE 0
+#define SAYSO_TRANSITION_CONTINUE 0
 
 // End this action, and start another in its place.
-#define SAYSO_ACTION_CHANGE_TO 1
+#define SAYSO_TRANSITION_CHANGE_TO 1
 
 // Bury this action under another, until that is done.
-#define SAYSO_ACTION_SUSPEND_FOR 2
+#define SAYSO_TRANSITION_SUSPEND_FOR 2
 
 // End this action, and resume the one that it buried.
-#define SAYSO_ACTION_DONE 3
+#define SAYSO_TRANSITION_DONE 3
 
 // Carry on. An event goes no further, and until the next update this action's responses of lower
 // priority are ignored.
-#define SAYSO_ACTION_SUSTAIN 4
+#define SAYSO_TRANSITION_SUSTAIN 4
 
 // Only in a history: the behaviour was added.
-#define SAYSO_ACTION_BEGIN 5
+#define SAYSO_TRANSITION_BEGIN 5
 
 // Only in a history: endless transitions were stopped.
-#define SAYSO_ACTION_STOPPED 6
+#define SAYSO_TRANSITION_STOPPED 6
 
 // The usual priority of a response to an event.
 #define SAYSO_RESPONSE_TRY 0
@@ -2566,7 +2563,7 @@ typedef struct sayso_action {
 
 // An action's result. Make one with the functions below.
 typedef struct sayso_transition {
-    // From `SAYSO_ACTION_CONTINUE` to `SAYSO_ACTION_SUSTAIN`.
+    // From `SAYSO_TRANSITION_CONTINUE` to `SAYSO_TRANSITION_SUSTAIN`.
     uint32_t kind;
     // A `SAYSO_RESPONSE_` constant. Of one action's responses to events between two updates, the
     // highest counts, and of equals the latest.
@@ -2585,7 +2582,7 @@ typedef struct sayso_action_event {
     uint64_t subject;
     // Its details.
     const sayso_fact *facts;
-    // How many there are: at most `SAYSO_ACTION_EVENT_FACTS`.
+    // How many there are: at most `SAYSO_MAX_EVENT_FACTS`.
     size_t fact_count;
 } sayso_action_event;
 
@@ -2652,23 +2649,23 @@ typedef struct sayso_action_class {
 SAYSO_API
 struct sayso_action sayso_action_make(const char *name, const void *state, size_t state_size);
 
-// `SAYSO_ACTION_CONTINUE`.
+// `SAYSO_TRANSITION_CONTINUE`.
 SAYSO_API
 struct sayso_transition sayso_action_continue(void);
 
-// `SAYSO_ACTION_CHANGE_TO`. The first 63 bytes of a reason are copied.
+// `SAYSO_TRANSITION_CHANGE_TO`. The first 63 bytes of a reason are copied.
 SAYSO_API
 struct sayso_transition sayso_action_change_to(struct sayso_action next, const char *reason);
 
-// `SAYSO_ACTION_SUSPEND_FOR`.
+// `SAYSO_TRANSITION_SUSPEND_FOR`.
 SAYSO_API
 struct sayso_transition sayso_action_suspend_for(struct sayso_action next, const char *reason);
 
-// `SAYSO_ACTION_DONE`.
+// `SAYSO_TRANSITION_DONE`.
 SAYSO_API
 struct sayso_transition sayso_action_done(const char *reason);
 
-// `SAYSO_ACTION_SUSTAIN`.
+// `SAYSO_TRANSITION_SUSTAIN`.
 SAYSO_API
 struct sayso_transition sayso_action_sustain(void);
 
@@ -2743,7 +2740,7 @@ typedef struct sayso_action_record {
     char next[32];
     // The reason that was given.
     char reason[64];
-    // `SAYSO_ACTION_BEGIN`, `_CHANGE_TO`, `_SUSPEND_FOR`, `_DONE` or `_STOPPED`.
+    // `SAYSO_TRANSITION_BEGIN`, `_CHANGE_TO`, `_SUSPEND_FOR`, `_DONE` or `_STOPPED`.
     uint32_t kind;
 } sayso_action_record;
 
@@ -2836,78 +2833,78 @@ sayso_status sayso_actor_history(const sayso_runtime *runtime,
 // ==== Group behaviours: the stage and its performances. It needs `SAYSO_FEATURE_AGENTS` ====
 
 // The first cue of a performance.
-#define SAYSO_STAGE_PERFORMANCE_BEGAN 0
+#define SAYSO_STAGE_CUE_PERFORMANCE_BEGAN 0
 
 // Its last.
-#define SAYSO_STAGE_PERFORMANCE_ENDED 1
+#define SAYSO_STAGE_CUE_PERFORMANCE_ENDED 1
 
 // A behaviour fills a block or a branch.
-#define SAYSO_STAGE_BEHAVIOUR_BEGAN 2
+#define SAYSO_STAGE_CUE_BEHAVIOUR_BEGAN 2
 
 // It is over.
-#define SAYSO_STAGE_BEHAVIOUR_ENDED 3
+#define SAYSO_STAGE_CUE_BEHAVIOUR_ENDED 3
 
 // Do it. Each round of a loop starts anew, and so does what comes back after a branch.
-#define SAYSO_STAGE_ACTION_STARTED 4
+#define SAYSO_STAGE_CUE_ACTION_STARTED 4
 
 // Stop doing it. Each start gets exactly one of these.
-#define SAYSO_STAGE_ACTION_ENDED 5
+#define SAYSO_STAGE_CUE_ACTION_ENDED 5
 
 // An event's branch was not taken.
-#define SAYSO_STAGE_EVENT_IGNORED 6
+#define SAYSO_STAGE_CUE_EVENT_IGNORED 6
 
 // An action of the game's. It lasts until `sayso_stage_end_action`.
-#define SAYSO_STAGE_DO 1
+#define SAYSO_STAGE_ACTION_DO 1
 
 // A clip for the game to play. It ends by itself.
-#define SAYSO_STAGE_PLAY 2
+#define SAYSO_STAGE_ACTION_PLAY 2
 
 // A concept is raised. The line comes from `sayso_poll`.
-#define SAYSO_STAGE_SAY 3
+#define SAYSO_STAGE_ACTION_SAY 3
 
 // A pause.
-#define SAYSO_STAGE_WAIT 4
+#define SAYSO_STAGE_ACTION_WAIT 4
 
 // A write to memory.
-#define SAYSO_STAGE_REMEMBER 5
+#define SAYSO_STAGE_ACTION_REMEMBER 5
 
 // It ran its course. For an event: its branch has begun.
-#define SAYSO_STAGE_COMPLETE 0
+#define SAYSO_STAGE_REASON_COMPLETE 0
 
 // A branch halted it.
-#define SAYSO_STAGE_HALTED 1
+#define SAYSO_STAGE_REASON_HALTED 1
 
 // Its participant has gone. For a performance, all have.
-#define SAYSO_STAGE_GONE 2
+#define SAYSO_STAGE_REASON_GONE 2
 
 // The game stopped the performance.
-#define SAYSO_STAGE_STOPPED 3
+#define SAYSO_STAGE_REASON_STOPPED 3
 
 // An outro ended the performance, or is under way.
-#define SAYSO_STAGE_OUTRO 4
+#define SAYSO_STAGE_REASON_OUTRO 4
 
 // The strategy, or a category that it needs, is no longer mounted.
-#define SAYSO_STAGE_UNMOUNTED 5
+#define SAYSO_STAGE_REASON_UNMOUNTED 5
 
 // No rule answered, or the speaker was not free in time.
-#define SAYSO_STAGE_SILENT 6
+#define SAYSO_STAGE_REASON_SILENT 6
 
 // What is under way locks the event's branch out.
-#define SAYSO_STAGE_LOCKED_OUT 7
+#define SAYSO_STAGE_REASON_LOCKED_OUT 7
 
 // As many branches are under way as may be.
-#define SAYSO_STAGE_TOO_DEEP 8
+#define SAYSO_STAGE_REASON_TOO_DEEP 8
 
 // An earlier event is still held.
-#define SAYSO_STAGE_BUSY 9
+#define SAYSO_STAGE_REASON_BUSY 9
 
 // The strategy has no branch for the event.
-#define SAYSO_STAGE_NO_BRANCH 10
+#define SAYSO_STAGE_REASON_NO_BRANCH 10
 
 // The event waits for an uninterruptible action to end, or for room in the cues.
-#define SAYSO_STAGE_HELD 11
+#define SAYSO_STAGE_REASON_HELD 11
 
-// How much room a stage reserves. 0 stands for the default.
+// How much room a stage reserves.
 typedef struct sayso_stage_config {
     // Set by `SAYSO_INIT`.
     size_t size;
@@ -2925,9 +2922,9 @@ typedef uint64_t sayso_performance;
 typedef struct sayso_stage_cue {
     // Set by `SAYSO_INIT`.
     size_t size;
-    // From `SAYSO_STAGE_PERFORMANCE_BEGAN` to `SAYSO_STAGE_EVENT_IGNORED`.
+    // From `SAYSO_STAGE_CUE_PERFORMANCE_BEGAN` to `SAYSO_STAGE_CUE_EVENT_IGNORED`.
     uint32_t kind;
-    // Why it ended or was ignored: from `SAYSO_STAGE_COMPLETE` on.
+    // Why it ended or was ignored: from `SAYSO_STAGE_REASON_COMPLETE` on.
     uint32_t reason;
     // When it happened, which may be before the end of the frame.
     sayso_time time;
@@ -2951,11 +2948,15 @@ typedef struct sayso_stage_cue {
     const char *role;
     // The game's action, the clip, the concept, or the first key that is written.
     const char *name;
-    // From `SAYSO_STAGE_DO` to `SAYSO_STAGE_REMEMBER`, or 0.
+    // From `SAYSO_STAGE_ACTION_DO` to `SAYSO_STAGE_ACTION_REMEMBER`, or 0.
     uint32_t action;
     // 1 if the clip does not start from the character's pose, so the game must blend.
     uint32_t blends;
 } sayso_stage_cue;
+
+// Fills in the default settings.
+SAYSO_API
+sayso_status sayso_stage_config_default(struct sayso_stage_config *config);
 
 // Gives the runtime a stage, once. A null `config` gives the defaults. From then on saves, loads and
 // logs take it in; before, a save that has a stage is refused. Allocates.
@@ -3007,7 +3008,7 @@ sayso_status sayso_performance_start(sayso_runtime *runtime,
                                      sayso_performance *performance);
 
 // Tells a performance of an event, whose facts the branch's specialisations see. `outcome` may be
-// null. It gets `SAYSO_STAGE_COMPLETE`, `SAYSO_STAGE_HELD`, or why the event was ignored.
+// null. It gets `SAYSO_STAGE_REASON_COMPLETE`, `SAYSO_STAGE_REASON_HELD`, or why the event was ignored.
 SAYSO_API
 sayso_status sayso_performance_event(sayso_runtime *runtime,
                                      sayso_performance performance,
@@ -3193,7 +3194,7 @@ sayso_status sayso_mesh_create(const struct sayso_mesh_data *data,
 
 // Destroys a mesh. Bodies and pathfinders that were given it keep it while they need it. Null does nothing.
 SAYSO_API
-sayso_status sayso_mesh_destroy(struct sayso_mesh *mesh);
+void sayso_mesh_destroy(struct sayso_mesh *mesh);
 
 // Gives the nearest point of the mesh within `reach`, or `SAYSO_NONE`. A length sideways counts four
 // times one up or down.
@@ -3381,7 +3382,7 @@ typedef struct sayso_body {
 } sayso_body;
 
 // How a body stands.
-typedef struct sayso_body_state {
+typedef struct sayso_body_info {
     // Set by `SAYSO_INIT`.
     size_t size;
     // Of its feet.
@@ -3400,7 +3401,7 @@ typedef struct sayso_body_state {
     uint32_t is_stuck;
     // `sayso_body_crossing` says how.
     uint32_t is_crossing;
-} sayso_body_state;
+} sayso_body_info;
 
 // A body's way over a link, or up a ledge.
 typedef struct sayso_crossing {
@@ -3539,9 +3540,9 @@ sayso_status sayso_body_alert(sayso_runtime *runtime, uint64_t id, uint64_t abou
 
 // Gives how a body stands.
 SAYSO_API
-sayso_status sayso_body_get(const sayso_runtime *runtime,
-                            uint64_t id,
-                            struct sayso_body_state *state);
+sayso_status sayso_body_describe(const sayso_runtime *runtime,
+                                 uint64_t id,
+                                 struct sayso_body_info *state);
 
 // Gives the link or ledge that a body is on, or `SAYSO_NONE`.
 SAYSO_API

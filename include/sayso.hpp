@@ -402,21 +402,21 @@ class Runtime : public detail::Owner<sayso_runtime> {
         return sayso_story_event(*this, about.id, facts.data(), facts.size(), cause.id);
     }
 
-    SAYSO_CHECKED Status limit_voices(uint32_t limit) noexcept { return sayso_voices_limit(*this, limit); }
-    SAYSO_CHECKED Status limit_voices(Concept about, uint32_t limit) noexcept {
-        return sayso_voices_limit_concept(*this, about.id, limit);
+    SAYSO_CHECKED Status set_voice_limit(uint32_t limit) noexcept { return sayso_voices_set_limit(*this, limit); }
+    SAYSO_CHECKED Status set_voice_limit(Concept about, uint32_t limit) noexcept {
+        return sayso_voices_set_limit_concept(*this, about.id, limit);
     }
-    SAYSO_CHECKED Status limit_voices(Speaker listener, uint32_t limit) noexcept {
-        return sayso_voices_limit_around(*this, listener.id, limit);
+    SAYSO_CHECKED Status set_voice_limit(Speaker listener, uint32_t limit) noexcept {
+        return sayso_voices_set_limit_around(*this, listener.id, limit);
     }
     // These give the count, even if the array is too short for it.
     SAYSO_CHECKED Result<size_t> find_lines(Mount mount, Word speaker_name, Concept about, uint64_t *line_ids,
                                             size_t capacity, Span<sayso_fact> facts = {}) noexcept {
-        return value_of<size_t>(sayso_line_find, *this, mount.id, speaker_name.id, about.id, facts.data(),
+        return value_of<size_t>(sayso_line_list_possible, *this, mount.id, speaker_name.id, about.id, facts.data(),
                                 facts.size(), line_ids, capacity);
     }
     SAYSO_CHECKED Result<size_t> find_lines_after(Ticket ticket, uint64_t *line_ids, size_t capacity) noexcept {
-        return value_of<size_t>(sayso_line_find_after, *this, ticket.id, line_ids, capacity);
+        return value_of<size_t>(sayso_line_list_after, *this, ticket.id, line_ids, capacity);
     }
 
     // These give the length, likewise.

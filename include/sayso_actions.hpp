@@ -29,7 +29,7 @@ namespace detail {
 
 template <class T> constexpr size_t state_size() noexcept {
     static_assert(std::is_trivially_copyable<T>::value, "an action is plain data, with nothing virtual");
-    static_assert(sizeof(T) <= SAYSO_ACTION_STATE_BYTES, "an action has at most SAYSO_ACTION_STATE_BYTES");
+    static_assert(sizeof(T) <= SAYSO_MAX_ACTION_BYTES, "an action has at most SAYSO_MAX_ACTION_BYTES");
     static_assert(alignof(T) <= alignof(uint64_t), "an action is aligned no more than a uint64_t");
     return std::is_empty<T>::value ? 0 : sizeof(T);
 }

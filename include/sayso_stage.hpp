@@ -16,12 +16,8 @@ class Stage {
   public:
     explicit Stage(sayso_runtime *runtime) noexcept : runtime_(runtime) {}
 
-    // 0 stands for the default.
-    sayso_status start(uint32_t performances = 0, uint32_t cues = 0) const noexcept {
-        auto config = make<sayso_stage_config>();
-        config.performances = performances;
-        config.cues = cues;
-        return sayso_stage_start(runtime_, &config);
+    sayso_status start(const sayso_stage_config *config = nullptr) const noexcept {
+        return sayso_stage_start(runtime_, config);
     }
     sayso_status update() const noexcept { return sayso_stage_update(runtime_); }
     // False when there are no more.

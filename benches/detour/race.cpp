@@ -87,8 +87,8 @@ class Sayso {
         check(sayso_bodies_update(runtime_, nullptr));
     }
     Point position(size_t id) {
-        auto state = sayso::make<sayso_body_state>();
-        check(sayso_body_get(runtime_, id, &state));
+        auto state = sayso::make<sayso_body_info>();
+        check(sayso_body_describe(runtime_, id, &state));
         return {state.position.x, state.position.y, state.position.z};
     }
 

@@ -18,18 +18,18 @@ void show(sayso_time time, const char *who, const char *verb, const char *what) 
 bool follow_cues(sayso::Runtime &runtime, const sayso::Stage &stage, Body &body) {
     bool goes_on = true;
     for (sayso_stage_cue cue; stage.poll(cue);) {
-        const bool starts = cue.kind == SAYSO_STAGE_ACTION_STARTED;
+        const bool starts = cue.kind == SAYSO_STAGE_CUE_ACTION_STARTED;
         sayso_field target;
-        if (starts && cue.action == SAYSO_STAGE_PLAY) {
+        if (starts && cue.action == SAYSO_STAGE_ACTION_PLAY) {
             show(cue.time, cue.role, " plays", cue.name);
-        } else if (starts && cue.action == SAYSO_STAGE_DO) {
+        } else if (starts && cue.action == SAYSO_STAGE_ACTION_DO) {
             show(cue.time, cue.role, stage.field(cue, "target", target) ? " does, with a target," : " does", cue.name);
             body.ticket = cue.ticket;
             body.ends = cue.time + 2 * SAYSO_SECOND;
-        } else if (cue.kind == SAYSO_STAGE_ACTION_ENDED && cue.ticket == body.ticket) {
+        } else if (cue.kind == SAYSO_STAGE_CUE_ACTION_ENDED && cue.ticket == body.ticket) {
             body = Body();
         }
-        goes_on = goes_on && cue.kind != SAYSO_STAGE_PERFORMANCE_ENDED;
+        goes_on = goes_on && cue.kind != SAYSO_STAGE_CUE_PERFORMANCE_ENDED;
     }
     for (sayso_cue cue; runtime.poll(cue);) {
         if (cue.kind == SAYSO_CUE_STARTED) {

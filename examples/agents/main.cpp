@@ -44,9 +44,9 @@ void print_history(const sayso::actions::Actor &actor) {
     size_t count = 0;
     check(sayso_actor_history(actor.runtime(), actor.speaker(), records, 8, &count));
     for (const sayso_action_record *it = records; it < records + count; it++) {
-        if (it->kind != SAYSO_ACTION_BEGIN) {
+        if (it->kind != SAYSO_TRANSITION_BEGIN) {
             std::printf("%2u s  %s: %s -> %s (%s)\n", seconds(it->time), it->behaviour, it->action,
-                        it->kind == SAYSO_ACTION_DONE ? "done" : it->next, it->reason);
+                        it->kind == SAYSO_TRANSITION_DONE ? "done" : it->next, it->reason);
         }
     }
 }

@@ -59,7 +59,7 @@ void set_mesh(sayso_runtime *runtime) {
     sayso_mesh *mesh = nullptr;
     check(sayso_mesh_create(&data, &mesh));
     check(sayso_bodies_set_mesh(runtime, mesh));
-    check(sayso_mesh_destroy(mesh));
+    sayso_mesh_destroy(mesh);
 }
 
 const char *const NAMES[] = {"", "mira", "tobin"};

@@ -7,9 +7,9 @@ use crate::{
 use core::ffi::{c_char, c_void};
 
 /// The most bytes of state that an action has. It is aligned as a `uint64_t` is.
-pub const SAYSO_ACTION_STATE_BYTES: usize = 128;
+pub const SAYSO_MAX_ACTION_BYTES: usize = 128;
 /// The most facts that an event has.
-pub const SAYSO_ACTION_EVENT_FACTS: usize = 8;
+pub const SAYSO_MAX_EVENT_FACTS: usize = 8;
 
 /// An action that has yet to start. Make one with `sayso_action_make`. All zeros is none.
 #[repr(C)]
@@ -24,20 +24,20 @@ pub struct sayso_action {
 }
 
 /// Carry on. For an event: no response, so it goes on to the next action.
-pub const SAYSO_ACTION_CONTINUE: u32 = 0;
+pub const SAYSO_TRANSITION_CONTINUE: u32 = 0;
 /// End this action, and start another in its place.
-pub const SAYSO_ACTION_CHANGE_TO: u32 = 1;
+pub const SAYSO_TRANSITION_CHANGE_TO: u32 = 1;
 /// Bury this action under another, until that is done.
-pub const SAYSO_ACTION_SUSPEND_FOR: u32 = 2;
+pub const SAYSO_TRANSITION_SUSPEND_FOR: u32 = 2;
 /// End this action, and resume the one that it buried.
-pub const SAYSO_ACTION_DONE: u32 = 3;
+pub const SAYSO_TRANSITION_DONE: u32 = 3;
 /// Carry on. An event goes no further, and until the next update this action's responses of lower
 /// priority are ignored.
-pub const SAYSO_ACTION_SUSTAIN: u32 = 4;
+pub const SAYSO_TRANSITION_SUSTAIN: u32 = 4;
 /// Only in a history: the behaviour was added.
-pub const SAYSO_ACTION_BEGIN: u32 = 5;
+pub const SAYSO_TRANSITION_BEGIN: u32 = 5;
 /// Only in a history: endless transitions were stopped.
-pub const SAYSO_ACTION_STOPPED: u32 = 6;
+pub const SAYSO_TRANSITION_STOPPED: u32 = 6;
 
 /// The usual priority of a response to an event.
 pub const SAYSO_RESPONSE_TRY: u32 = 0;
@@ -50,7 +50,7 @@ pub const SAYSO_RESPONSE_CRITICAL: u32 = 2;
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct sayso_transition {
-    /// From `SAYSO_ACTION_CONTINUE` to `SAYSO_ACTION_SUSTAIN`.
+    /// From `SAYSO_TRANSITION_CONTINUE` to `SAYSO_TRANSITION_SUSTAIN`.
     pub kind: u32,
     /// A `SAYSO_RESPONSE_` constant. Of one action's responses to events between two updates, the
     /// highest counts, and of equals the latest.
@@ -71,7 +71,7 @@ pub struct sayso_action_event {
     pub subject: u64,
     /// Its details.
     pub facts: *const sayso_fact,
-    /// How many there are: at most `SAYSO_ACTION_EVENT_FACTS`.
+    /// How many there are: at most `SAYSO_MAX_EVENT_FACTS`.
     pub fact_count: usize,
 }
 
@@ -178,38 +178,38 @@ pub unsafe extern "C" fn sayso_action_make(
     action
 }
 
-/// `SAYSO_ACTION_CONTINUE`.
+/// `SAYSO_TRANSITION_CONTINUE`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sayso_action_continue() -> sayso_transition {
-    transition(SAYSO_ACTION_CONTINUE, NO_ACTION, c"".as_ptr())
+    transition(SAYSO_TRANSITION_CONTINUE, NO_ACTION, c"".as_ptr())
 }
 
-/// `SAYSO_ACTION_CHANGE_TO`. The first 63 bytes of a reason are copied.
+/// `SAYSO_TRANSITION_CHANGE_TO`. The first 63 bytes of a reason are copied.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sayso_action_change_to(
     next: sayso_action,
     reason: *const c_char,
 ) -> sayso_transition {
-    transition(SAYSO_ACTION_CHANGE_TO, next, reason)
+    transition(SAYSO_TRANSITION_CHANGE_TO, next, reason)
 }
 
-/// `SAYSO_ACTION_SUSPEND_FOR`.
+/// `SAYSO_TRANSITION_SUSPEND_FOR`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sayso_action_suspend_for(
     next: sayso_action,
     reason: *const c_char,
 ) -> sayso_transition {
-    transition(SAYSO_ACTION_SUSPEND_FOR, next, reason)
+    transition(SAYSO_TRANSITION_SUSPEND_FOR, next, reason)
 }
 
-/// `SAYSO_ACTION_DONE`.
+/// `SAYSO_TRANSITION_DONE`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sayso_action_done(reason: *const c_char) -> sayso_transition {
-    transition(SAYSO_ACTION_DONE, NO_ACTION, reason)
+    transition(SAYSO_TRANSITION_DONE, NO_ACTION, reason)
 }
 
-/// `SAYSO_ACTION_SUSTAIN`.
+/// `SAYSO_TRANSITION_SUSTAIN`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sayso_action_sustain() -> sayso_transition {
-    transition(SAYSO_ACTION_SUSTAIN, NO_ACTION, c"".as_ptr())
+    transition(SAYSO_TRANSITION_SUSTAIN, NO_ACTION, c"".as_ptr())
 }

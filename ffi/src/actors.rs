@@ -104,7 +104,7 @@ pub struct sayso_action_record {
     pub next: [c_char; 32],
     /// The reason that was given.
     pub reason: [c_char; 64],
-    /// `SAYSO_ACTION_BEGIN`, `_CHANGE_TO`, `_SUSPEND_FOR`, `_DONE` or `_STOPPED`.
+    /// `SAYSO_TRANSITION_BEGIN`, `_CHANGE_TO`, `_SUSPEND_FOR`, `_DONE` or `_STOPPED`.
     pub kind: u32,
 }
 

@@ -80,7 +80,7 @@ pub struct sayso_body {
 /// How a body stands.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
-pub struct sayso_body_state {
+pub struct sayso_body_info {
     /// Set by `SAYSO_INIT`.
     pub size: usize,
     /// Of its feet.
@@ -376,10 +376,10 @@ pub unsafe extern "C" fn sayso_body_alert(
 
 /// Gives how a body stands.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn sayso_body_get(
+pub unsafe extern "C" fn sayso_body_describe(
     runtime: *const sayso_runtime,
     id: u64,
-    state: *mut sayso_body_state,
+    state: *mut sayso_body_info,
 ) -> sayso_status {
     if_built!(read_bodies(runtime, |bodies| GrowableOut::new(state)?
         .set(describe_state(bodies.state(id).map_err(fault)?))))

@@ -14,6 +14,7 @@ extern crate alloc;
 extern crate std;
 
 mod allocator;
+mod characters;
 mod guard;
 mod libraries;
 mod pointers;
@@ -69,7 +70,6 @@ mod explain;
 
 mod why;
 
-mod characters;
 mod compile;
 
 mod story;

@@ -187,15 +187,11 @@ pub unsafe extern "C" fn sayso_mesh_create(
 
 /// Destroys a mesh. Bodies and pathfinders that were given it keep it while they need it. Null does nothing.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn sayso_mesh_destroy(mesh: *mut sayso_mesh) -> sayso_status {
-    call(|| {
-        if !mesh.is_null() {
-            required(mesh)?;
-            // SAFETY: it came from `sayso_mesh_create`, and a call that calls back holds a share of its own.
-            drop(unsafe { alloc::boxed::Box::from_raw(mesh) });
-        }
-        Ok(())
-    })
+pub unsafe extern "C" fn sayso_mesh_destroy(mesh: *mut sayso_mesh) {
+    if !mesh.is_null() {
+        // SAFETY: it came from `sayso_mesh_create`, and a call that calls back holds a share of its own.
+        drop(unsafe { alloc::boxed::Box::from_raw(mesh) });
+    }
 }
 
 /// Gives the nearest point of the mesh within `reach`, or `SAYSO_NONE`. A length sideways counts four

@@ -21,59 +21,59 @@ use enabled::*;
 pub type sayso_performance = u64;
 
 /// The first cue of a performance.
-pub const SAYSO_STAGE_PERFORMANCE_BEGAN: u32 = 0;
+pub const SAYSO_STAGE_CUE_PERFORMANCE_BEGAN: u32 = 0;
 /// Its last.
-pub const SAYSO_STAGE_PERFORMANCE_ENDED: u32 = 1;
+pub const SAYSO_STAGE_CUE_PERFORMANCE_ENDED: u32 = 1;
 /// A behaviour fills a block or a branch.
-pub const SAYSO_STAGE_BEHAVIOUR_BEGAN: u32 = 2;
+pub const SAYSO_STAGE_CUE_BEHAVIOUR_BEGAN: u32 = 2;
 /// It is over.
-pub const SAYSO_STAGE_BEHAVIOUR_ENDED: u32 = 3;
+pub const SAYSO_STAGE_CUE_BEHAVIOUR_ENDED: u32 = 3;
 /// Do it. Each round of a loop starts anew, and so does what comes back after a branch.
-pub const SAYSO_STAGE_ACTION_STARTED: u32 = 4;
+pub const SAYSO_STAGE_CUE_ACTION_STARTED: u32 = 4;
 /// Stop doing it. Each start gets exactly one of these.
-pub const SAYSO_STAGE_ACTION_ENDED: u32 = 5;
+pub const SAYSO_STAGE_CUE_ACTION_ENDED: u32 = 5;
 /// An event's branch was not taken.
-pub const SAYSO_STAGE_EVENT_IGNORED: u32 = 6;
+pub const SAYSO_STAGE_CUE_EVENT_IGNORED: u32 = 6;
 
 /// An action of the game's. It lasts until `sayso_stage_end_action`.
-pub const SAYSO_STAGE_DO: u32 = 1;
+pub const SAYSO_STAGE_ACTION_DO: u32 = 1;
 /// A clip for the game to play. It ends by itself.
-pub const SAYSO_STAGE_PLAY: u32 = 2;
+pub const SAYSO_STAGE_ACTION_PLAY: u32 = 2;
 /// A concept is raised. The line comes from `sayso_poll`.
-pub const SAYSO_STAGE_SAY: u32 = 3;
+pub const SAYSO_STAGE_ACTION_SAY: u32 = 3;
 /// A pause.
-pub const SAYSO_STAGE_WAIT: u32 = 4;
+pub const SAYSO_STAGE_ACTION_WAIT: u32 = 4;
 /// A write to memory.
-pub const SAYSO_STAGE_REMEMBER: u32 = 5;
+pub const SAYSO_STAGE_ACTION_REMEMBER: u32 = 5;
 
 /// It ran its course. For an event: its branch has begun.
-pub const SAYSO_STAGE_COMPLETE: u32 = 0;
+pub const SAYSO_STAGE_REASON_COMPLETE: u32 = 0;
 /// A branch halted it.
-pub const SAYSO_STAGE_HALTED: u32 = 1;
+pub const SAYSO_STAGE_REASON_HALTED: u32 = 1;
 /// Its participant has gone. For a performance, all have.
-pub const SAYSO_STAGE_GONE: u32 = 2;
+pub const SAYSO_STAGE_REASON_GONE: u32 = 2;
 /// The game stopped the performance.
-pub const SAYSO_STAGE_STOPPED: u32 = 3;
+pub const SAYSO_STAGE_REASON_STOPPED: u32 = 3;
 /// An outro ended the performance, or is under way.
-pub const SAYSO_STAGE_OUTRO: u32 = 4;
+pub const SAYSO_STAGE_REASON_OUTRO: u32 = 4;
 /// The strategy, or a category that it needs, is no longer mounted.
-pub const SAYSO_STAGE_UNMOUNTED: u32 = 5;
+pub const SAYSO_STAGE_REASON_UNMOUNTED: u32 = 5;
 /// No rule answered, or the speaker was not free in time.
-pub const SAYSO_STAGE_SILENT: u32 = 6;
+pub const SAYSO_STAGE_REASON_SILENT: u32 = 6;
 /// What is under way locks the event's branch out.
-pub const SAYSO_STAGE_LOCKED_OUT: u32 = 7;
+pub const SAYSO_STAGE_REASON_LOCKED_OUT: u32 = 7;
 /// As many branches are under way as may be.
-pub const SAYSO_STAGE_TOO_DEEP: u32 = 8;
+pub const SAYSO_STAGE_REASON_TOO_DEEP: u32 = 8;
 /// An earlier event is still held.
-pub const SAYSO_STAGE_BUSY: u32 = 9;
+pub const SAYSO_STAGE_REASON_BUSY: u32 = 9;
 /// The strategy has no branch for the event.
-pub const SAYSO_STAGE_NO_BRANCH: u32 = 10;
+pub const SAYSO_STAGE_REASON_NO_BRANCH: u32 = 10;
 /// The event waits for an uninterruptible action to end, or for room in the cues.
-pub const SAYSO_STAGE_HELD: u32 = 11;
+pub const SAYSO_STAGE_REASON_HELD: u32 = 11;
 
-/// How much room a stage reserves. 0 stands for the default.
+/// How much room a stage reserves.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct sayso_stage_config {
     /// Set by `SAYSO_INIT`.
     pub size: usize,
@@ -83,6 +83,16 @@ pub struct sayso_stage_config {
     pub cues: u32,
 }
 
+impl Default for sayso_stage_config {
+    fn default() -> Self {
+        #[cfg(feature = "agents")]
+        let sayso_agents::stage::Config { performances, cues, .. } = Default::default();
+        #[cfg(not(feature = "agents"))]
+        let (performances, cues) = (0, 0);
+        Self { size: size_of::<Self>(), performances, cues }
+    }
+}
+
 /// News of a performance. A name is "" where the kind of cue has none. Its strings last until the
 /// stage next catches up with a mount, unmount or reload, or until a load.
 #[repr(C)]
@@ -90,9 +100,9 @@ pub struct sayso_stage_config {
 pub struct sayso_stage_cue {
     /// Set by `SAYSO_INIT`.
     pub size: usize,
-    /// From `SAYSO_STAGE_PERFORMANCE_BEGAN` to `SAYSO_STAGE_EVENT_IGNORED`.
+    /// From `SAYSO_STAGE_CUE_PERFORMANCE_BEGAN` to `SAYSO_STAGE_CUE_EVENT_IGNORED`.
     pub kind: u32,
-    /// Why it ended or was ignored: from `SAYSO_STAGE_COMPLETE` on.
+    /// Why it ended or was ignored: from `SAYSO_STAGE_REASON_COMPLETE` on.
     pub reason: u32,
     /// When it happened, which may be before the end of the frame.
     pub time: sayso_time,
@@ -116,10 +126,18 @@ pub struct sayso_stage_cue {
     pub role: *const c_char,
     /// The game's action, the clip, the concept, or the first key that is written.
     pub name: *const c_char,
-    /// From `SAYSO_STAGE_DO` to `SAYSO_STAGE_REMEMBER`, or 0.
+    /// From `SAYSO_STAGE_ACTION_DO` to `SAYSO_STAGE_ACTION_REMEMBER`, or 0.
     pub action: u32,
     /// 1 if the clip does not start from the character's pose, so the game must blend.
     pub blends: u32,
+}
+
+/// Fills in the default settings.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sayso_stage_config_default(
+    config: *mut sayso_stage_config,
+) -> sayso_status {
+    if_built!(crate::guard::call(|| GrowableOut::new(config)?.set(Default::default())))
 }
 
 /// Gives the runtime a stage, once. A null `config` gives the defaults. From then on saves, loads and
@@ -224,7 +242,7 @@ pub unsafe extern "C" fn sayso_performance_start(
 }
 
 /// Tells a performance of an event, whose facts the branch's specialisations see. `outcome` may be
-/// null. It gets `SAYSO_STAGE_COMPLETE`, `SAYSO_STAGE_HELD`, or why the event was ignored.
+/// null. It gets `SAYSO_STAGE_REASON_COMPLETE`, `SAYSO_STAGE_REASON_HELD`, or why the event was ignored.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sayso_performance_event(
     runtime: *mut sayso_runtime,

@@ -21,7 +21,7 @@ fn limit_voices(runtime: &mut Runtime, voices: Voices, limit: u32) -> Outcome {
 /// higher priority, or the same and is nearer to a listener: one with a limit around it. Otherwise
 /// it waits if it may, or is dropped, and spends nothing. Lowering a limit cuts no line off.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn sayso_voices_limit(
+pub unsafe extern "C" fn sayso_voices_set_limit(
     runtime: *mut sayso_runtime,
     limit: u32,
 ) -> sayso_status {
@@ -30,7 +30,7 @@ pub unsafe extern "C" fn sayso_voices_limit(
 
 /// The same for the lines that answer one concept.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn sayso_voices_limit_concept(
+pub unsafe extern "C" fn sayso_voices_set_limit_concept(
     runtime: *mut sayso_runtime,
     concept_id: sayso_word,
     limit: u32,
@@ -40,7 +40,7 @@ pub unsafe extern "C" fn sayso_voices_limit_concept(
 
 /// The same for the lines that a listener speaks or hears. It goes when the listener is removed.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn sayso_voices_limit_around(
+pub unsafe extern "C" fn sayso_voices_set_limit_around(
     runtime: *mut sayso_runtime,
     listener: sayso_speaker,
     limit: u32,
@@ -56,7 +56,7 @@ pub unsafe extern "C" fn sayso_voices_limit_around(
 ///
 /// It takes time for each rule. Allocates a bit for each line, if more are mounted than before.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn sayso_line_find(
+pub unsafe extern "C" fn sayso_line_list_possible(
     runtime: *mut sayso_runtime,
     mount: sayso_mount,
     speaker_name: sayso_word,
@@ -81,7 +81,7 @@ pub unsafe extern "C" fn sayso_line_find(
 /// to its followups and stimuli. The ticket may also be that of the cue last polled, whose line is
 /// already over or is a server's. Allocates likewise.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn sayso_line_find_after(
+pub unsafe extern "C" fn sayso_line_list_after(
     runtime: *mut sayso_runtime,
     ticket: sayso_ticket,
     line_ids: *mut u64,

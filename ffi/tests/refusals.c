@@ -271,13 +271,13 @@ static sayso_status load_speaker(world *it) {
 
 static sayso_status find_lines(world *it) {
     size_t count = 0;
-    const sayso_status status = sayso_line_find(it->runtime, 0, 0, it->hit.concept_id, NULL, 0, NULL, 0, &count);
+    const sayso_status status = sayso_line_list_possible(it->runtime, 0, 0, it->hit.concept_id, NULL, 0, NULL, 0, &count);
     it->digest = count;
     return status;
 }
 
 static sayso_status size_config(world *it) {
-    const sayso_database *databases[] = {it->base, it->mod};
+    sayso_database *const databases[] = {it->base, it->mod};
     return sayso_config_bytes(NULL, databases, 2, &it->digest);
 }
 

@@ -79,6 +79,7 @@ mod view;
 
 pub use action::{Action, Context, World};
 pub use config::{Capacity, Config, Error, MAX_NESTING};
+#[doc(hidden)]
 pub use log::{LogReader, LoggedActor};
 pub use rules::{Answer, Source, ask_rules};
 pub(crate) use saves::Bytes;

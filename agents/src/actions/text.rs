@@ -19,6 +19,7 @@ impl<const N: usize> Text<N> {
     pub const EMPTY: Self = Self([0; N]);
 
     /// It as a C string, with zeros to the end.
+    #[doc(hidden)]
     pub fn to_array(self) -> [u8; N] {
         self.0
     }

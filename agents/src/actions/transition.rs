@@ -5,6 +5,7 @@ use super::text::Reason;
 /// An action's own result, which is the only way from one action to another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
+#[non_exhaustive]
 pub enum Transition<A> {
     /// Carry on.
     Continue,
@@ -56,6 +57,7 @@ pub struct Response<A> {
 
 /// Of one action's responses between two updates, the highest counts, and of equals the latest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Priority {
     /// The usual one.
     #[default]

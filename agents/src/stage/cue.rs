@@ -47,6 +47,7 @@ pub enum ActionKind {
 
 impl ActionKind {
     /// The word that a script writes it with.
+    #[doc(hidden)]
     pub fn keyword(self) -> &'static str {
         ["do", "play", "say", "wait", "remember"][self as usize]
     }

@@ -48,6 +48,7 @@ mod update;
 pub use choice::Choice;
 pub use cue::{ActionKind, Cue, CueKind, Field};
 pub use explain::{ActionReport, BlockReport, Report};
+#[doc(hidden)]
 pub use logged::LoggedCue;
 pub use state::{ActionTicket, Performance, Reason};
 

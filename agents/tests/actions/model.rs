@@ -94,6 +94,7 @@ impl Model {
                 self.suspend(stack);
                 stack.push(waiting(next));
             }
+            _ => unreachable!("the puppets give no other"),
         }
     }
 

@@ -10,6 +10,7 @@ pub(crate) use encoding::EncodingWarning;
 pub use encoding::decode_file;
 #[doc(hidden)]
 pub(crate) use show::harmless;
+#[doc(hidden)]
 pub use show::printable;
 pub(crate) use stamps::fold_stamps;
 

@@ -35,8 +35,10 @@ pub struct CallSheetOptions {
     /// file called by its id. Without it, if it names any.
     pub assets: Option<Assets>,
     /// Who plays whom. Without it, each speaker is an actor.
+    #[doc(hidden)]
     pub cast: Option<Cast>,
     /// Only the lines that are new or reworded since these.
+    #[doc(hidden)]
     pub since: Option<EarlierSheets>,
 }
 

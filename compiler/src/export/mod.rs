@@ -22,10 +22,12 @@ mod vocabulary;
 mod workbook;
 
 pub use call_sheets::{CallSheetOptions, call_sheets};
+#[doc(hidden)]
 pub use cast::Cast;
 pub use conversation::followup_graph;
 pub use diagram::Diagram;
 pub(crate) use diagram::Shape;
+#[doc(hidden)]
 pub use earlier::EarlierSheets;
 pub use quests::quest_graph;
 pub use strings::string_table;

@@ -713,7 +713,7 @@ namespace Sayso.Interop
         public uint reserved;
     }
 
-    internal unsafe struct sayso_body_state
+    internal unsafe struct sayso_body_info
     {
         public nuint size;
         public sayso_vector position;
@@ -939,45 +939,45 @@ namespace Sayso.Interop
         public const int SAYSO_PLAYER_ENGAGED = 6;
         public const int SAYSO_PLAYER_DISENGAGED = 7;
         public const int SAYSO_PLAYER_LURED = 8;
-        public const int SAYSO_ACTION_STATE_BYTES = 128;
-        public const int SAYSO_ACTION_EVENT_FACTS = 8;
-        public const int SAYSO_ACTION_CONTINUE = 0;
-        public const int SAYSO_ACTION_CHANGE_TO = 1;
-        public const int SAYSO_ACTION_SUSPEND_FOR = 2;
-        public const int SAYSO_ACTION_DONE = 3;
-        public const int SAYSO_ACTION_SUSTAIN = 4;
-        public const int SAYSO_ACTION_BEGIN = 5;
-        public const int SAYSO_ACTION_STOPPED = 6;
+        public const int SAYSO_MAX_ACTION_BYTES = 128;
+        public const int SAYSO_MAX_EVENT_FACTS = 8;
+        public const int SAYSO_TRANSITION_CONTINUE = 0;
+        public const int SAYSO_TRANSITION_CHANGE_TO = 1;
+        public const int SAYSO_TRANSITION_SUSPEND_FOR = 2;
+        public const int SAYSO_TRANSITION_DONE = 3;
+        public const int SAYSO_TRANSITION_SUSTAIN = 4;
+        public const int SAYSO_TRANSITION_BEGIN = 5;
+        public const int SAYSO_TRANSITION_STOPPED = 6;
         public const int SAYSO_RESPONSE_TRY = 0;
         public const int SAYSO_RESPONSE_IMPORTANT = 1;
         public const int SAYSO_RESPONSE_CRITICAL = 2;
         public const int SAYSO_ACTION_WAITING = 0;
         public const int SAYSO_ACTION_RUNNING = 1;
         public const int SAYSO_ACTION_SUSPENDED = 2;
-        public const int SAYSO_STAGE_PERFORMANCE_BEGAN = 0;
-        public const int SAYSO_STAGE_PERFORMANCE_ENDED = 1;
-        public const int SAYSO_STAGE_BEHAVIOUR_BEGAN = 2;
-        public const int SAYSO_STAGE_BEHAVIOUR_ENDED = 3;
-        public const int SAYSO_STAGE_ACTION_STARTED = 4;
-        public const int SAYSO_STAGE_ACTION_ENDED = 5;
-        public const int SAYSO_STAGE_EVENT_IGNORED = 6;
-        public const int SAYSO_STAGE_DO = 1;
-        public const int SAYSO_STAGE_PLAY = 2;
-        public const int SAYSO_STAGE_SAY = 3;
-        public const int SAYSO_STAGE_WAIT = 4;
-        public const int SAYSO_STAGE_REMEMBER = 5;
-        public const int SAYSO_STAGE_COMPLETE = 0;
-        public const int SAYSO_STAGE_HALTED = 1;
-        public const int SAYSO_STAGE_GONE = 2;
-        public const int SAYSO_STAGE_STOPPED = 3;
-        public const int SAYSO_STAGE_OUTRO = 4;
-        public const int SAYSO_STAGE_UNMOUNTED = 5;
-        public const int SAYSO_STAGE_SILENT = 6;
-        public const int SAYSO_STAGE_LOCKED_OUT = 7;
-        public const int SAYSO_STAGE_TOO_DEEP = 8;
-        public const int SAYSO_STAGE_BUSY = 9;
-        public const int SAYSO_STAGE_NO_BRANCH = 10;
-        public const int SAYSO_STAGE_HELD = 11;
+        public const int SAYSO_STAGE_CUE_PERFORMANCE_BEGAN = 0;
+        public const int SAYSO_STAGE_CUE_PERFORMANCE_ENDED = 1;
+        public const int SAYSO_STAGE_CUE_BEHAVIOUR_BEGAN = 2;
+        public const int SAYSO_STAGE_CUE_BEHAVIOUR_ENDED = 3;
+        public const int SAYSO_STAGE_CUE_ACTION_STARTED = 4;
+        public const int SAYSO_STAGE_CUE_ACTION_ENDED = 5;
+        public const int SAYSO_STAGE_CUE_EVENT_IGNORED = 6;
+        public const int SAYSO_STAGE_ACTION_DO = 1;
+        public const int SAYSO_STAGE_ACTION_PLAY = 2;
+        public const int SAYSO_STAGE_ACTION_SAY = 3;
+        public const int SAYSO_STAGE_ACTION_WAIT = 4;
+        public const int SAYSO_STAGE_ACTION_REMEMBER = 5;
+        public const int SAYSO_STAGE_REASON_COMPLETE = 0;
+        public const int SAYSO_STAGE_REASON_HALTED = 1;
+        public const int SAYSO_STAGE_REASON_GONE = 2;
+        public const int SAYSO_STAGE_REASON_STOPPED = 3;
+        public const int SAYSO_STAGE_REASON_OUTRO = 4;
+        public const int SAYSO_STAGE_REASON_UNMOUNTED = 5;
+        public const int SAYSO_STAGE_REASON_SILENT = 6;
+        public const int SAYSO_STAGE_REASON_LOCKED_OUT = 7;
+        public const int SAYSO_STAGE_REASON_TOO_DEEP = 8;
+        public const int SAYSO_STAGE_REASON_BUSY = 9;
+        public const int SAYSO_STAGE_REASON_NO_BRANCH = 10;
+        public const int SAYSO_STAGE_REASON_HELD = 11;
         public const uint SAYSO_NOWHERE = 4294967295;
         public const int SAYSO_LINK_LADDER = 0;
         public const int SAYSO_LINK_DROP = 1;
@@ -1364,19 +1364,19 @@ namespace Sayso.Interop
         public static extern int sayso_line_list(sayso_runtime* runtime, ulong* line_ids, nuint capacity, nuint* count);
 
         [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sayso_voices_limit(sayso_runtime* runtime, uint limit);
+        public static extern int sayso_voices_set_limit(sayso_runtime* runtime, uint limit);
 
         [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sayso_voices_limit_concept(sayso_runtime* runtime, uint concept_id, uint limit);
+        public static extern int sayso_voices_set_limit_concept(sayso_runtime* runtime, uint concept_id, uint limit);
 
         [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sayso_voices_limit_around(sayso_runtime* runtime, ulong listener, uint limit);
+        public static extern int sayso_voices_set_limit_around(sayso_runtime* runtime, ulong listener, uint limit);
 
         [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sayso_line_find(sayso_runtime* runtime, uint mount, uint speaker_name, uint concept_id, sayso_fact* facts, nuint fact_count, ulong* line_ids, nuint capacity, nuint* count);
+        public static extern int sayso_line_list_possible(sayso_runtime* runtime, uint mount, uint speaker_name, uint concept_id, sayso_fact* facts, nuint fact_count, ulong* line_ids, nuint capacity, nuint* count);
 
         [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sayso_line_find_after(sayso_runtime* runtime, ulong ticket, ulong* line_ids, nuint capacity, nuint* count);
+        public static extern int sayso_line_list_after(sayso_runtime* runtime, ulong ticket, ulong* line_ids, nuint capacity, nuint* count);
 
         [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int sayso_message_of_cue(sayso_runtime* runtime, ulong listener, void* bytes, nuint capacity, nuint* length);
@@ -1607,6 +1607,9 @@ namespace Sayso.Interop
         public static extern int sayso_actor_history(sayso_runtime* runtime, ulong speaker, sayso_action_record* records, nuint capacity, nuint* count);
 
         [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern int sayso_stage_config_default(sayso_stage_config* config);
+
+        [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int sayso_stage_start(sayso_runtime* runtime, sayso_stage_config* config);
 
         [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -1652,7 +1655,7 @@ namespace Sayso.Interop
         public static extern int sayso_mesh_create(sayso_mesh_data* data, sayso_mesh** mesh);
 
         [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sayso_mesh_destroy(sayso_mesh* mesh);
+        public static extern void sayso_mesh_destroy(sayso_mesh* mesh);
 
         [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int sayso_mesh_locate(sayso_mesh* mesh, sayso_vector point, float reach, sayso_waypoint* nearest);
@@ -1739,7 +1742,7 @@ namespace Sayso.Interop
         public static extern int sayso_body_alert(sayso_runtime* runtime, ulong id, ulong about);
 
         [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sayso_body_get(sayso_runtime* runtime, ulong id, sayso_body_state* state);
+        public static extern int sayso_body_describe(sayso_runtime* runtime, ulong id, sayso_body_info* state);
 
         [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int sayso_body_crossing(sayso_runtime* runtime, ulong id, sayso_crossing* crossing);

@@ -81,13 +81,13 @@ namespace Sayso
         public bool ReportPointOfNoReturn(Ticket ticket) => Report(sayso_line_report_point_of_no_return(Raw, ticket.Id));
 
         /// <summary>Limits how many lines play at once. Null goes back to what the scripts say.</summary>
-        public void LimitVoices(int? limit) => Check(sayso_voices_limit(Raw, Voices(limit)));
+        public void SetVoiceLimit(int? limit) => Check(sayso_voices_set_limit(Raw, Voices(limit)));
 
         /// <summary>The same for the lines that answer one concept.</summary>
-        public void LimitVoices(Concept concept, int? limit) => Check(sayso_voices_limit_concept(Raw, concept.Id, Voices(limit)));
+        public void SetVoiceLimit(Concept concept, int? limit) => Check(sayso_voices_set_limit_concept(Raw, concept.Id, Voices(limit)));
 
         /// <summary>The same for the lines that a listener speaks or hears.</summary>
-        public void LimitVoices(Speaker listener, int? limit) => Check(sayso_voices_limit_around(Raw, listener.Id, Voices(limit)));
+        public void SetVoiceLimit(Speaker listener, int? limit) => Check(sayso_voices_set_limit_around(Raw, listener.Id, Voices(limit)));
 
         /// <summary>For calls that go on without room. An exception would skip the polling that makes some, frame after frame.</summary>
         internal bool HadRoom(int status) => Check(status == SAYSO_ERROR_FULL ? SAYSO_NONE : status);

@@ -130,9 +130,9 @@ namespace Tests
             var runtime = it.Runtime;
             foreach (var limit in new Action<int?>[]
             {
-                runtime.LimitVoices,
-                voices => runtime.LimitVoices(runtime.GetConcept("OnHit"), voices),
-                voices => runtime.LimitVoices(it.Bram, voices),
+                runtime.SetVoiceLimit,
+                voices => runtime.SetVoiceLimit(runtime.GetConcept("OnHit"), voices),
+                voices => runtime.SetVoiceLimit(it.Bram, voices),
             })
             {
                 limit(0);

@@ -12,7 +12,7 @@ use sayso::library::{Setup, fallible, notify};
 use sayso::{Error, Fact, Request, Runtime, Value};
 use sayso_agents::actions::{Action, Context, Name, Priority, Response, Text, Transition, World};
 
-type State = [u64; SAYSO_ACTION_STATE_BYTES / 8];
+type State = [u64; SAYSO_MAX_ACTION_BYTES / 8];
 
 #[derive(Clone, Copy)]
 pub(super) struct Class {
@@ -65,13 +65,13 @@ impl Game<'_> {
 
 pub(super) struct Event {
     given: sayso_action_event,
-    facts: [Fact; SAYSO_ACTION_EVENT_FACTS],
+    facts: [Fact; SAYSO_MAX_EVENT_FACTS],
 }
 
 impl Event {
     pub unsafe fn copy_of(given: &sayso_action_event) -> Outcome<Self> {
-        let mut facts = [Fact::zeroed(); SAYSO_ACTION_EVENT_FACTS];
-        let too_many = Fault::invalid("an event has more than SAYSO_ACTION_EVENT_FACTS facts");
+        let mut facts = [Fact::zeroed(); SAYSO_MAX_EVENT_FACTS];
+        let too_many = Fault::invalid("an event has more than SAYSO_MAX_EVENT_FACTS facts");
         let room = facts.get_mut(..given.fact_count).ok_or(too_many)?;
         room.copy_from_slice(fact_array(given.facts, given.fact_count)?);
         Ok(Self { given: *given, facts })
@@ -140,11 +140,11 @@ impl Instance {
     fn response(&self, cx: &mut Cx<'_, '_>, given: &sayso_transition) -> Option<Response<Self>> {
         let (next, reason) = (&given.next, text_of(&given.reason));
         let transition = match given.kind {
-            SAYSO_ACTION_CONTINUE => return None,
-            SAYSO_ACTION_SUSTAIN => Transition::Continue,
-            SAYSO_ACTION_CHANGE_TO => Transition::change_to(self.next(cx, next)?, reason),
-            SAYSO_ACTION_SUSPEND_FOR => Transition::suspend_for(self.next(cx, next)?, reason),
-            SAYSO_ACTION_DONE => Transition::done(reason),
+            SAYSO_TRANSITION_CONTINUE => return None,
+            SAYSO_TRANSITION_SUSTAIN => Transition::Continue,
+            SAYSO_TRANSITION_CHANGE_TO => Transition::change_to(self.next(cx, next)?, reason),
+            SAYSO_TRANSITION_SUSPEND_FOR => Transition::suspend_for(self.next(cx, next)?, reason),
+            SAYSO_TRANSITION_DONE => Transition::done(reason),
             _ => return self.reject(cx, next, "its kind is not one that an action may return"),
         };
         transition.at(match given.priority {

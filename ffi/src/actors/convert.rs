@@ -56,11 +56,11 @@ pub(super) fn describe_record(record: &Record) -> sayso_action_record {
         next: cast(record.next.to_array()),
         reason: cast(record.reason.to_array()),
         kind: match record.change {
-            Change::Begin => crate::SAYSO_ACTION_BEGIN,
-            Change::ChangeTo => crate::SAYSO_ACTION_CHANGE_TO,
-            Change::SuspendFor => crate::SAYSO_ACTION_SUSPEND_FOR,
-            Change::Done => crate::SAYSO_ACTION_DONE,
-            _ => crate::SAYSO_ACTION_STOPPED,
+            Change::Begin => crate::SAYSO_TRANSITION_BEGIN,
+            Change::ChangeTo => crate::SAYSO_TRANSITION_CHANGE_TO,
+            Change::SuspendFor => crate::SAYSO_TRANSITION_SUSPEND_FOR,
+            Change::Done => crate::SAYSO_TRANSITION_DONE,
+            _ => crate::SAYSO_TRANSITION_STOPPED,
         },
     }
 }

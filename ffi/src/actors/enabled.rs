@@ -10,8 +10,7 @@ use crate::libraries::{ActionsSlot, read_with};
 use crate::pointers::{required, text, try_box};
 use crate::status::Fault;
 use crate::{
-    SAYSO_ACTION_STATE_BYTES, SAYSO_ERROR_DUPLICATE, sayso_action_class, sayso_runtime,
-    sayso_status,
+    SAYSO_ERROR_DUPLICATE, SAYSO_MAX_ACTION_BYTES, sayso_action_class, sayso_runtime, sayso_status,
 };
 use alloc::vec::Vec;
 use core::ptr::NonNull;
@@ -80,8 +79,8 @@ pub(super) unsafe fn register(slot: &ActionsSlot, given: sayso_action_class) -> 
     if written.is_empty() || &*name != written {
         return Err(Fault::invalid("a class's name takes 1 to 31 bytes"));
     }
-    if given.state_size > SAYSO_ACTION_STATE_BYTES {
-        return Err(Fault::invalid("state_size is more than SAYSO_ACTION_STATE_BYTES"));
+    if given.state_size > SAYSO_MAX_ACTION_BYTES {
+        return Err(Fault::invalid("state_size is more than SAYSO_MAX_ACTION_BYTES"));
     }
     // SAFETY: no action is in a callback, and the caller has the runtime to itself.
     let classes = unsafe { &mut (*stacks).classes };

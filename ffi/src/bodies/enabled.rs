@@ -67,8 +67,8 @@ share_fields!(
     look_ahead flocking sight field_of_view
 );
 
-pub(super) fn describe_state(state: State) -> sayso_body_state {
-    sayso_body_state {
+pub(super) fn describe_state(state: State) -> sayso_body_info {
+    sayso_body_info {
         size: 0,
         position: state.position.into(),
         velocity: state.velocity.into(),

@@ -1,6 +1,8 @@
 //! Reaching a runtime's stage, which is borrowed along with the runtime, and describing it to C.
 
-use super::{SAYSO_STAGE_COMPLETE, SAYSO_STAGE_HELD, sayso_stage_config, sayso_stage_cue};
+use super::{
+    SAYSO_STAGE_REASON_COMPLETE, SAYSO_STAGE_REASON_HELD, sayso_stage_config, sayso_stage_cue,
+};
 use crate::guard::Outcome;
 use crate::libraries::{read_with, write_with};
 use crate::status::Fault;
@@ -27,11 +29,7 @@ pub(super) unsafe fn read_stage(
 
 pub(super) fn new_stage(runtime: &mut Runtime, given: sayso_stage_config) -> Outcome<Stage> {
     let mut config = Config::default();
-    for (field, given) in
-        [(&mut config.performances, given.performances), (&mut config.cues, given.cues)]
-    {
-        *field = if given == 0 { *field } else { given };
-    }
+    (config.performances, config.cues) = (given.performances, given.cues);
     Ok(Stage::new(runtime, config)?)
 }
 
@@ -50,8 +48,8 @@ pub(super) fn start(
 pub(super) fn outcome_code(outcome: stage::Outcome) -> u32 {
     match outcome {
         stage::Outcome::Ignored(reason) => reason as u32,
-        stage::Outcome::Held => SAYSO_STAGE_HELD,
-        _ => SAYSO_STAGE_COMPLETE,
+        stage::Outcome::Held => SAYSO_STAGE_REASON_HELD,
+        _ => SAYSO_STAGE_REASON_COMPLETE,
     }
 }
 
@@ -132,18 +130,23 @@ mod tests {
             kinds
                 .map(|it| it as u32)
                 .into_iter()
-                .eq(SAYSO_STAGE_PERFORMANCE_BEGAN..=SAYSO_STAGE_EVENT_IGNORED)
+                .eq(SAYSO_STAGE_CUE_PERFORMANCE_BEGAN..=SAYSO_STAGE_CUE_EVENT_IGNORED)
         );
         assert!(
             [Do, Play, Say, Wait, Remember]
                 .map(|it| it as u32 + 1)
                 .into_iter()
-                .eq(SAYSO_STAGE_DO..=SAYSO_STAGE_REMEMBER)
+                .eq(SAYSO_STAGE_ACTION_DO..=SAYSO_STAGE_ACTION_REMEMBER)
         );
         let reasons = [
             Complete, Halted, Gone, Stopped, Outro, Unmounted, Silent, LockedOut, TooDeep, Busy,
             NoBranch,
         ];
-        assert!(reasons.map(|it| it as u32).into_iter().eq(SAYSO_STAGE_COMPLETE..SAYSO_STAGE_HELD));
+        assert!(
+            reasons
+                .map(|it| it as u32)
+                .into_iter()
+                .eq(SAYSO_STAGE_REASON_COMPLETE..SAYSO_STAGE_REASON_HELD)
+        );
     }
 }

@@ -59,14 +59,16 @@ use sayso_kernel::{Database, Key, Word};
 #[doc(inline)]
 pub use sayso_kernel::container::Section;
 #[doc(inline)]
-pub use sayso_kernel::fallible;
-#[doc(inline)]
-pub use sayso_kernel::identity::{combine, of_name as identity};
-#[doc(inline)]
-pub use sayso_kernel::number::{flush as flush_denormal, sortable};
+pub use sayso_kernel::identity::of_name as identity;
 
+// What is hidden serves the libraries that are released with this crate, and may change.
 #[doc(hidden)]
-pub use sayso_kernel::shared::Shared;
+pub use sayso_kernel::{
+    fallible,
+    identity::combine,
+    number::{flush as flush_denormal, sortable},
+    shared::Shared,
+};
 
 /// State that is kept beside a runtime, with a section of its own in each save.
 pub trait Library: Sized {
@@ -138,6 +140,7 @@ pub fn database_section(database: &Database, tag: [u8; 4]) -> Option<Section<'_>
 }
 
 /// The lines of a rule's own groups, in order. Groups that those refer to are not followed.
+#[doc(hidden)]
 pub fn lines_of<'a>(runtime: &'a Runtime, rule: Rule<'a>) -> impl Iterator<Item = Line<'a>> {
     let mounts = &runtime.state().mounts;
     let groups =
@@ -149,6 +152,7 @@ pub fn lines_of<'a>(runtime: &'a Runtime, rule: Rule<'a>) -> impl Iterator<Item 
 }
 
 /// Whether the game has given `speaker` a place or a position.
+#[doc(hidden)]
 pub fn is_located(runtime: &Runtime, speaker: Speaker) -> bool {
     let status = runtime.state().speakers.get(speaker).map(|it| &it.status);
     status.is_ok_and(|it| it.place.is_some() || it.position.is_some())

@@ -79,6 +79,7 @@ impl Story {
 
     /// Starts a story in `slot` unless there is one, and [syncs](Story::sync) it. Unlike
     /// [`Story::new`], it keeps the story even if a database's is damaged.
+    #[doc(hidden)]
     pub fn start_or_sync(slot: &mut Option<Self>, runtime: &mut Runtime) -> Result<(), Error> {
         let story = match slot {
             Some(story) => story,

@@ -75,7 +75,10 @@ fn new_runtime(config: Config) -> Result<(Runtime, SharedGame)> {
 
 impl Session {
     pub fn new(settings: Settings) -> Result<Self> {
-        let mut config = Config::roomy();
+        Self::with_config(settings, Config::roomy())
+    }
+
+    pub fn with_config(settings: Settings, mut config: Config) -> Result<Self> {
         config.seed = settings.seed.unwrap_or(0);
         let (runtime, game) = new_runtime(config)?;
         Ok(Self {
