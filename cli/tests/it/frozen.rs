@@ -1,8 +1,9 @@
-//! Files that the first release wrote, and what it made of them. Neither is ever made again.
+//! Files that releases wrote, and what they made of them. Neither is ever made again.
 
 use crate::manual::copy_of;
 use crate::support::{Folder, repository};
-use sayso::Simd;
+use sayso::language::{Languages, Pack, Subject, Text};
+use sayso::{AlignedBytes, Database, Fact, Request, Runtime, Simd};
 use std::collections::{BTreeMap, BTreeSet};
 
 fn fixtures(name: &str) -> Folder {
@@ -168,4 +169,65 @@ fn the_frozen_sources_calls_and_seed_give_the_frozen_lines_across_a_new_save() {
     std::fs::remove_file(folder.path("ferry.saysave")).unwrap();
     assert_plays_as_frozen(&folder, "before");
     assert_plays_as_frozen(&folder, "after");
+}
+
+fn second_release() -> Folder {
+    copy_of(&repository().join("cli/tests/fixtures/release-2"))
+}
+
+#[test]
+fn frozen_extensions_voice_limits_and_dialects_give_the_frozen_lines_as_do_their_sources() {
+    let folder = second_release();
+    for (name, source) in [
+        ("quay", "quay.say"),
+        ("dock", "dock.txt --dialect mapbase"),
+        ("alarm", "alarm.txt --dialect source2"),
+    ] {
+        assert_plays_as_frozen(&folder, name);
+        folder.run(&format!("build {source} -o {name}.saydb")).ok();
+        assert_plays_as_frozen(&folder, name);
+    }
+}
+
+#[test]
+fn the_frozen_pack_has_every_kind_of_entry_and_step() {
+    let (folder, mut languages) = (second_release(), Languages::default());
+    languages.mount(Pack::open(folder.read("quay.ru.saylang")).unwrap()).unwrap();
+    languages.set_subtitles("ru").and(languages.set_voice("ru")).unwrap();
+    let mut runtime = Runtime::new(Default::default()).unwrap();
+    runtime
+        .mount(Database::open(AlignedBytes::from(&folder.read("quay.saydb")[..])).unwrap())
+        .unwrap();
+    let [name, female] = ["odo", "female"].map(|it| runtime.word(it).unwrap());
+    let [speaker, listener] = [1, 2].map(|id| runtime.add_speaker(id, name).unwrap());
+    let [gender, coin, debt] = ["gender", "coin", "debt"].map(|it| runtime.key(it).unwrap());
+    runtime.set_facts(listener, &[Fact::new(gender, female)]).unwrap();
+
+    let mut say = |concept, number: f32| {
+        let (concept, facts) =
+            (runtime.word(concept).unwrap(), [Fact::new(coin, number), Fact::new(debt, number)]);
+        runtime.advance(9 * sayso::SECOND).unwrap();
+        runtime.raise(&Request::new(speaker, concept).with(&facts)).unwrap();
+        let cue = runtime.current_line(speaker).unwrap();
+        languages.text(cue.unwrap()).display(&runtime, cue, None).to_string()
+    };
+    let debts = [0.0, 21.0, 3.0, 11.0].map(|number| say("Pay", number).replace("Я должен ", ""));
+    assert_eq!(debts, ["ничего.", "21 монету.", "3 монеты.", "11 монет."]);
+    assert_eq!([say("Bell", 0.0), say("Hum", 0.0)], ["Звон!", "Hm hm."]);
+
+    let line = |id| runtime.lines().find(|line| line.name() == id).unwrap();
+    let [pity, alarm] = ["pity", "alarm"].map(|id| languages.voice(line(id)).unwrap());
+    let shown = |text: Text<'_>| {
+        [speaker, listener].map(|it| text.display(&runtime, None, Some(it)).to_string())
+    };
+    assert_eq!(shown(languages.line_text(line("pity"))), ["Ты болен.", "Ты больна."]);
+    assert_eq!(shown(pity.audio.unwrap()), ["ru/m.wav", "ru/f.wav"]);
+    assert_eq!((alarm.duration, alarm.point_of_no_return), (Some(1_500_000), Some(0.4)));
+    let subjects = [
+        Subject::Name("Teller"),
+        Subject::Quest { name: "Toll", title: "Pay the toll" },
+        Subject::Journal { id: "paid", text: "I paid." },
+    ];
+    let strings = subjects.map(|it| languages.string(it).and_then(Text::as_str).unwrap());
+    assert_eq!(strings, ["Рассказчик", "Пошлина", "Уплачено."]);
 }

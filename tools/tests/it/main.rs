@@ -2,6 +2,7 @@
 
 mod bots;
 mod editor;
+mod frozen;
 mod inspecting;
 mod playing;
 mod simulation;
