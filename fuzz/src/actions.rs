@@ -4,13 +4,13 @@
 #![allow(unsafe_op_in_unsafe_fn)]
 
 use crate::choices::{Choices, noise};
-use crate::parts;
+use crate::{c_abi::init, pace::goes_deep, parts};
 use sayso_agents::actions::LogReader;
 use sayso_ffi::*;
 use sayso_kernel::container::{self, Container, Kind, Section};
 use std::cell::{Cell, RefCell};
 use std::ffi::{CStr, c_void};
-use std::ptr::{null, null_mut};
+use std::ptr::null_mut;
 
 const SAVE: Kind = Kind { name: "save", magic: *b"SAYSOSAV", version: 1 };
 const TAG: [u8; 4] = *b"ACTS";
@@ -87,8 +87,14 @@ impl Program<'_> {
     }
 
     unsafe fn transition(&self) -> sayso_transition {
-        let mut it = sayso_action_change_to(self.action(), self.name().as_ptr());
-        it.kind = [0, 0, 0, 0, 0, 0, 0, 1, 2, 2, 3, 4, 5][self.below(13)];
+        let mut it = match self.below(13) {
+            0..7 => sayso_action_continue(),
+            7 => sayso_action_change_to(self.action(), self.name().as_ptr()),
+            8 | 9 => sayso_action_suspend_for(self.action(), self.name().as_ptr()),
+            10 => sayso_action_done(self.name().as_ptr()),
+            11 => sayso_action_sustain(),
+            _ => sayso_transition { kind: self.below(8) as u32, ..sayso_action_continue() },
+        };
         it.priority = self.below(16) as u32 / 5;
         if self.below(16) == 15 {
             it.reason.fill(self.below(256) as _);
@@ -97,9 +103,14 @@ impl Program<'_> {
     }
 
     unsafe fn start(&mut self) {
-        assert_eq!(sayso_runtime_create(null(), &mut self.runtime), SAYSO_OK);
-        let mut config =
-            sayso_actions_config { size: size_of::<sayso_actions_config>(), ..<_>::default() };
+        let mut it = init::<sayso_config>();
+        sayso_config_default(&mut it);
+        (it.speakers, it.speaker_facts, it.speaker_memory, it.names) = (4, 4, 4, 16);
+        [it.world_facts, it.world_memory, it.marks, it.used_lines, it.pending, it.cues] = [4; 6];
+        [it.listeners, it.conversations, it.region_facts] = [4; 3];
+        assert_eq!(sayso_runtime_create(&it, &mut self.runtime), SAYSO_OK);
+        let mut config = init::<sayso_actions_config>();
+        sayso_actions_config_default(&mut config);
         (config.actors, config.behaviours, config.actions, config.events) = (3, 2, 24, 6);
         (config.depth, config.history, config.transitions) = (5, 2, 8);
         assert_eq!(sayso_actions_start(self.runtime, &config), SAYSO_OK);
@@ -157,12 +168,14 @@ impl Program<'_> {
             }
             12 => {
                 let query = sayso_request { speaker, concept_id: word, facts, fact_count };
+                sayso_rules_ask(runtime, &query, &mut sayso_query_answer::default());
                 sayso_actor_ask(runtime, &query, &mut sayso_query_answer::default())
             }
             13 => sayso_actor_remove(runtime, speaker),
             14 => sayso_speaker_remove(runtime, speaker),
             15 => {
                 let (mut frames, mut records) = (Vec::with_capacity(3), Vec::with_capacity(1));
+                sayso_actor_list(runtime, [0; 2].as_mut_ptr(), 2, &mut count);
                 sayso_actor_stack(runtime, speaker, frames.as_mut_ptr(), 3, &mut count);
                 sayso_actor_history(runtime, speaker, records.as_mut_ptr(), 1, &mut count)
             }
@@ -228,13 +241,13 @@ fn read_as_log(bytes: &[u8]) {
 pub fn run(input: &[u8]) -> bool {
     let parts = parts::split(input);
     read_as_log(parts[0]);
-    play(parts[0], parts[parts.len() - 1]).0
+    play(parts[0], if goes_deep() { parts[parts.len() - 1] } else { &[] }).0
 }
 
 pub fn seeds() -> Vec<Vec<u8>> {
     let seed = |seed| {
-        let section = play(&[], &noise(seed, 150 * seed as usize)).1;
-        [section, noise(!seed, 2000)].join(parts::SEPARATOR)
+        let section = play(&[], &noise(seed, 40 * seed as usize)).1;
+        [section, noise(!seed, 150)].join(parts::SEPARATOR)
     };
     (1..=32).map(seed).collect()
 }

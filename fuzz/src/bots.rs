@@ -1,12 +1,14 @@
 //! Meshes, bodies and teammates: any mesh and any calls, their saved forms, and levels as .obj files.
 
 use crate::choices::Choices;
+use crate::pace::{Spare, goes_deep, reuse};
 use sayso::library::{Library, Section, Setup};
 use sayso::{Runtime, SECOND};
 use sayso_agents::bodies::{Bodies, Body, Config, Logged};
 use sayso_agents::navigation::{Link, LinkKind, Mesh, MeshData, Point, Surroundings, Trace};
-use sayso_agents::teammates::{Condition, Teammates};
+use sayso_agents::teammates::{self, Condition, Teammates};
 use sayso_tools::simulation::bots::{Level, Scene};
+use std::sync::LazyLock;
 
 /// Its answers go round a short list.
 struct Physics(Vec<f32>, usize);
@@ -39,7 +41,7 @@ impl Surroundings for Physics {
     }
 }
 
-fn length(choices: &mut Choices<'_>) -> f32 {
+pub fn length(choices: &mut Choices<'_>) -> f32 {
     match choices.below(32) {
         31 => choices.number(),
         30 => choices.pick([1e6, -1e6, 1e-3, 1e-6]),
@@ -47,12 +49,13 @@ fn length(choices: &mut Choices<'_>) -> f32 {
     }
 }
 
-fn point(choices: &mut Choices<'_>) -> Point {
+pub fn point(choices: &mut Choices<'_>) -> Point {
     [length(choices), length(choices) / 4.0, length(choices)]
 }
 
-/// Some of the squares of a grid whose points are moved, and any other polygons and links.
-fn mesh(choices: &mut Choices<'_>) -> Option<Mesh> {
+/// Some of the squares of a grid whose points are moved, and any other polygons: their vertices,
+/// corners and sizes.
+pub fn polygons(choices: &mut Choices<'_>) -> (Vec<Point>, Vec<u32>, Vec<u32>) {
     let mut vertices =
         Vec::from_iter((0..25).map(|it| [f32::from(it % 5u8 * 2), 0.0, f32::from(it / 5 * 2)]));
     for _ in 0..choices.below(4) {
@@ -61,16 +64,21 @@ fn mesh(choices: &mut Choices<'_>) -> Option<Mesh> {
     let squares = (0..19).filter(|it| it % 5 < 4 && !choices.one_in(5));
     let mut polygons = Vec::from_iter(squares.map(|it| vec![it, it + 1, it + 6, it + 5]));
     polygons.extend(choices.up_to(2, |it| it.up_to(5, |it| it.below(26) as u32)));
+    (vertices, polygons.concat(), polygons.iter().map(|it| it.len() as u32).collect())
+}
+
+fn mesh(choices: &mut Choices<'_>) -> Option<Mesh> {
+    let (vertices, corners, sizes) = polygons(choices);
     let kinds = [LinkKind::Ladder, LinkKind::Drop, LinkKind::Jump, LinkKind::Climb];
     let links = choices.up_to(4, |it| Link::new(it.pick(kinds), point(it), point(it)));
-    let (corners, sizes) =
-        (polygons.concat(), Vec::from_iter(polygons.iter().map(|it| it.len() as u32)));
     let mut data = MeshData::new(&vertices, &corners, &sizes);
     (data.links, data.weld, data.reach) = (&links, choices.pick([0.01, 0.0, 0.7]), 3.0);
     let mesh = Mesh::new(&data).ok()?;
     mesh.connections(0).unwrap();
     Some(mesh)
 }
+
+static FLOOR: LazyLock<Mesh> = LazyLock::new(|| mesh(&mut Choices(&[])).unwrap());
 
 struct Game {
     runtime: Runtime,
@@ -81,16 +89,16 @@ struct Game {
 
 impl Game {
     fn new() -> Self {
-        let (mut config, mut room) = (sayso::Config::default(), Config::default());
-        (config.speakers, config.marks, config.used_lines, config.pending) = (4, 8, 8, 8);
-        (config.world_memory, config.world_facts, config.cues, config.names) = (8, 8, 8, 64);
+        let (config, mut room) = (crate::game::config(0), Config::default());
         (room.bodies, room.path, room.known) = (6, 16, 2);
         let mut runtime = Runtime::new(config).unwrap();
         let (mut bodies, name) =
             (Bodies::new(&mut runtime, room).unwrap(), runtime.word("a").unwrap());
         (0..4).for_each(|id| _ = runtime.add_speaker(id, name));
-        bodies.set_mesh(&mesh(&mut Choices(&[])).unwrap()).unwrap();
-        let team = Teammates::new(&mut runtime, Default::default()).unwrap();
+        bodies.set_mesh(&FLOOR).unwrap();
+        let mut squad = teammates::Config::default();
+        squad.members = 3;
+        let team = Teammates::new(&mut runtime, squad).unwrap();
         Self { runtime, bodies, team, physics: Physics(Vec::new(), 0) }
     }
 
@@ -176,7 +184,7 @@ impl Game {
             17 => return physics.0 = choices.up_to(6, |it| length(it) / 6.0),
             18 => return self.reload(),
             19 => return self.frame(choices.time()),
-            _ => return (0..8).for_each(|_| self.frame(SECOND / 10)),
+            _ => return (0..2).for_each(|_| self.frame(SECOND / 4)),
         };
     }
 
@@ -196,7 +204,11 @@ impl Game {
 }
 
 pub fn calls(bytes: &[u8]) -> bool {
-    Game::after(bytes).reload();
+    let mut game = Game::after(bytes);
+    if goes_deep() {
+        (0..16).for_each(|_| game.frame(SECOND / 10));
+        game.reload();
+    }
     true
 }
 
@@ -207,15 +219,24 @@ fn load<L: Library>(runtime: &mut Runtime, library: &mut L, bytes: &[u8]) -> boo
     loaded.map(|it| *library = it).map(|()| library.resume(runtime)).is_ok()
 }
 
+thread_local!(static SPARE: Spare<Game> = Spare::default());
+
 /// A save's section of bodies or of teammates, or a log's entry.
 pub fn stored(bytes: &[u8]) -> bool {
     _ = Logged::read(bytes);
-    let mut game = Game::new();
-    let body = game.body(&mut Choices(&[]));
-    (0..4).for_each(|id| game.bodies.add(&mut game.runtime, id, &body, [1.0; 3]).unwrap());
-    let is_sound = load(&mut game.runtime, &mut game.bodies, bytes)
-        || load(&mut game.runtime, &mut game.team, bytes);
-    if is_sound {
+    let begin = || {
+        let mut game = Game::new();
+        let body = game.body(&mut Choices(&[]));
+        (0..4).for_each(|id| game.bodies.add(&mut game.runtime, id, &body, [1.0; 3]).unwrap());
+        game
+    };
+    let load = |Game { runtime, bodies, team, .. }: &mut Game| {
+        load(runtime, bodies, bytes) || load(runtime, team, bytes)
+    };
+    let is_sound = reuse(&SPARE, begin, load);
+    if is_sound && goes_deep() {
+        let mut game = begin();
+        load(&mut game);
         (0..12).for_each(|_| game.frame(SECOND / 5));
         game.reload();
     }
@@ -234,6 +255,16 @@ pub fn stored_seeds() -> Vec<Vec<u8>> {
         .collect()
 }
 
+pub fn logs() -> impl Iterator<Item = Vec<u8>> {
+    crate::choices::seeds().into_iter().take(8).map(|bytes| {
+        let mut game = Game::after(&bytes);
+        let recorder = crate::parts::Recorder::start(&mut game.runtime);
+        game.bodies.log_mesh(&mut game.runtime).unwrap();
+        (0..3).for_each(|_| game.frame(SECOND));
+        recorder.parts()
+    })
+}
+
 pub fn obj(bytes: &[u8]) -> bool {
     let text = String::from_utf8_lossy(bytes);
     // A large level takes seconds under the sanitizer, and has no more ways to go wrong.
@@ -241,7 +272,8 @@ pub fn obj(bytes: &[u8]) -> bool {
         .split_whitespace()
         .flat_map(str::parse::<f32>)
         .all(|it| !(20.0..500.0).contains(&it.abs()));
-    Scene::from_obj("a.obj".as_ref(), &text).is_ok_and(|it| is_small && Level::new(&it).is_ok())
+    Scene::from_obj("a.obj".as_ref(), &text)
+        .is_ok_and(|it| is_small && goes_deep() && Level::new(&it).is_ok())
 }
 
 pub fn obj_seeds() -> Vec<Vec<u8>> {

@@ -1,5 +1,7 @@
 //! Bytes read as a series of decisions.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 /// Once the bytes run out, every decision is 0.
 #[derive(Default)]
 pub struct Choices<'a>(pub &'a [u8]);
@@ -68,7 +70,12 @@ pub fn noise(seed: u64, count: usize) -> Vec<u8> {
     (0..count).map(|_| random.u8(..)).collect()
 }
 
+/// A seed that any change to `input` changes.
+pub fn lot(input: &[u8]) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(input)
+}
+
 /// Seeds for a target whose whole input is choices.
 pub fn seeds() -> Vec<Vec<u8>> {
-    (1..=24).map(|seed| noise(seed, 50 * seed as usize)).collect()
+    (1..=24).map(|seed| noise(seed, 16 * seed as usize)).collect()
 }

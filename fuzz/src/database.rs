@@ -1,7 +1,7 @@
 //! Databases: whatever opens is mounted, listed, queried, spoken, explained and saved.
 
 use crate::samples::{self, GAME, MOD};
-use crate::{choices::noise, game::Game, parts};
+use crate::{choices::noise, game::Game, pace::goes_deep, parts};
 use sayso::{AlignedBytes, Database};
 use sayso_compiler::{Options, compile_text};
 use sayso_kernel::container::HEADER;
@@ -13,11 +13,15 @@ pub fn run(input: &[u8]) -> bool {
     parts::reseal(&mut bytes);
     let Ok(database) = Database::open(AlignedBytes::from(&bytes[..])) else { return false };
 
+    if !goes_deep() {
+        return true;
+    }
+
     let is_mod = !database.tables().names.imports.is_empty() || seed % 4 == 0;
     let beside = is_mod.then_some(&*GAME);
     let Ok(mut game) = Game::new(beside.into_iter().chain([&database]), seed) else { return false };
     game.survey();
-    game.play(&noise(seed, 500));
+    game.play(&noise(seed, 250));
     game.save_and_load();
     if seed % 8 == 1 {
         let mut options = Options::default();

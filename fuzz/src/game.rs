@@ -22,10 +22,11 @@ impl Host for Fickle {
 }
 
 /// Small, so that it is quick to make and capacities run out.
-fn config(seed: u64) -> Config {
+pub fn config(seed: u64) -> Config {
     let mut it = Config::default();
     (it.seed, it.earshot, it.speakers, it.names) = (seed, 6.0, SPEAKERS as u32, 64);
-    (it.speaker_facts, it.speaker_memory, it.world_facts, it.world_memory) = (8, 8, 512, 32);
+    (it.speaker_facts, it.speaker_memory, it.world_facts, it.world_memory) = (8, 8, 64, 32);
+    it.region_facts = 8;
     (it.marks, it.used_lines, it.pending, it.pending_facts) = (24, 24, 12, 8);
     (it.cues, it.listeners, it.conversations, it.members) = (24, 64, 3, 4);
     it.line_ends = if seed % 3 == 2 { LineEnds::Reported } else { LineEnds::Timed };

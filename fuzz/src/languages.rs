@@ -1,10 +1,11 @@
 //! Translators' files, and the packs that are built of them.
 
 use crate::samples::{self, GAME};
-use crate::{choices::noise, game::Game, parts};
+use crate::{choices::noise, game::Game, pace::goes_deep, parts};
 use sayso::language::{Languages, Pack};
 use sayso_compiler::export::to_csv;
 use sayso_compiler::translation::{Catalog, Format, Review};
+use std::sync::LazyLock;
 
 fn read(bytes: &[u8]) -> Option<Catalog> {
     Catalog::read("fuzz", bytes, None).ok().flatten()
@@ -23,8 +24,11 @@ pub fn run(input: &[u8]) -> bool {
     let Some(catalog) = read(input) else {
         let mut pack = input.to_vec();
         parts::reseal(&mut pack);
-        return Pack::open(pack).map(speak).is_ok();
+        return Pack::open(pack).map(|pack| goes_deep().then(|| speak(pack))).is_ok();
     };
+    if !goes_deep() {
+        return true;
+    }
     if let Some(pack) = Review::new(&catalog, &GAME).pack(&GAME, "ru") {
         speak(Pack::open(pack).expect("a pack that was built does not open"));
     }
@@ -52,7 +56,7 @@ fn speak(pack: Pack) {
     }
 }
 
-pub fn seeds() -> Vec<Vec<u8>> {
+fn russian() -> Catalog {
     let mut catalog = Catalog::pseudo(&GAME);
     catalog.language = Some("ru".into());
     let varying = [
@@ -62,10 +66,21 @@ pub fn seeds() -> Vec<Vec<u8>> {
     for (entry, text) in catalog.entries.iter_mut().zip(varying) {
         entry.translation = text.into();
     }
-    let formats = [Format::Po, Format::Xliff, Format::Sheet].map(|format| {
-        catalog.format = format;
-        written(&catalog)
-    });
-    let pack = Review::new(&catalog, &GAME).pack(&GAME, "ru").unwrap();
-    [&formats[..], &[pack], &samples::of_kind("po")].concat()
+    catalog
+}
+
+pub static PACK: LazyLock<Vec<u8>> =
+    LazyLock::new(|| Review::new(&russian(), &GAME).pack(&GAME, "ru").unwrap());
+
+pub fn seeds() -> Vec<Vec<u8>> {
+    let (mut catalog, mut seeds) = (russian(), vec![PACK.clone()]);
+    for entries in std::mem::take(&mut catalog.entries).chunks(2) {
+        catalog.entries = entries.to_vec();
+        seeds.extend(Review::new(&catalog, &GAME).pack(&GAME, "ru"));
+        seeds.extend([Format::Po, Format::Xliff, Format::Sheet].map(|format| {
+            catalog.format = format;
+            written(&catalog)
+        }));
+    }
+    [seeds, samples::of_kind("po")].concat()
 }

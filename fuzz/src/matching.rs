@@ -1,7 +1,7 @@
 //! The compiler's packing and the kernel, at every SIMD level, against the naive matcher.
 
 use crate::choices::Choices;
-use sayso::{AlignedBytes, Config, Database, Fact, Query, RuleHandle, Runtime, Score, Simd, Value};
+use sayso::{AlignedBytes, Database, Fact, Query, RuleHandle, Runtime, Score, Simd, Value};
 use sayso_compiler::model::{
     Constant, Criterion, EnumerationMember, FactWeight, Memory, Model, Relation, Rule, Test,
 };
@@ -73,7 +73,7 @@ fn model(choices: &mut Choices<'_>) -> Model {
             .fact_weights
             .push(FactWeight { key: choices.pick(KEYS).into(), weight: weight(choices) });
     }
-    let count = 1 + choices.below(100);
+    let count = 1 + choices.below(24);
     for earlier in 0..count {
         let (test, weight, required) =
             (test(choices, earlier), weight(choices), !choices.one_in(4));
@@ -107,7 +107,7 @@ pub fn run(input: &[u8]) -> bool {
     let model = model(&mut Choices(rules));
     // Composites can nest past the limits.
     let Ok(bytes) = emit(&model, &Options::default()) else { return false };
-    let mut runtime = Runtime::new(Config::default()).unwrap();
+    let mut runtime = Runtime::new(crate::game::config(0)).unwrap();
     runtime.mount(Database::open(AlignedBytes::from(&bytes[..])).unwrap()).unwrap();
     let (naive, choices, mut has_matched) = (Naive::new(&model), &mut Choices(queries), false);
     while !choices.is_over() {

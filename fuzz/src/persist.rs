@@ -1,16 +1,19 @@
 //! Saves, logs and messages, with every length and checksum made good so that decoding is reached.
 
-use crate::samples::{GAME, MOD};
-use crate::{choices::noise, game::Game, parts};
-use sayso::{Host, Moment, Outcome, Replay};
+use crate::choices::{lot, noise};
+use crate::pace::{Spare, goes_deep, reuse};
+use crate::samples::{GAME, MOD, STAGE};
+use crate::{game::Game, inspector, parts};
+use sayso::{Config, Host, Moment, Outcome, Replay};
 use sayso_kernel::container::{self, Container, Kind, Section};
 use sayso_kernel::identity::combine;
-use std::sync::{Arc, Mutex};
 
 const SAVE: Kind = Kind { name: "save", magic: *b"SAYSOSAV", version: 1 };
 const REGION_SAVE: Kind = Kind { name: "region save", magic: *b"SAYSOREG", version: 1 };
 const SPEAKER_SAVE: Kind = Kind { name: "speaker save", magic: *b"SAYSOSPK", version: 1 };
 const LOG_HEADERS: [&[u8]; 2] = [b"SAYSOLOG\x01\0\0\0", b"SAYSOLOG\x02\0\0\0"];
+
+thread_local!(static SPARE: Spare<Game> = Spare::default());
 
 fn new_game(seed: u64) -> Game {
     Game::new([&*GAME, &*MOD], seed).unwrap()
@@ -25,19 +28,32 @@ pub fn save(input: &[u8]) -> bool {
     };
     let parts = parts::split(input).into_iter().filter_map(<[u8]>::split_first_chunk);
     let sections: Vec<_> = parts.map(section).collect();
-    let (mut game, seed) = (new_game(0), input.len() as u64);
-    game.runtime.remove_speaker(game.runtime.find_speaker(0).unwrap()).unwrap();
-    let (before, file) = (game.save(), |kind| container::write(kind, &sections).unwrap());
-    let mount = game.runtime.mounts().next().unwrap().0;
-    let is_loaded = game.load(&file(&SAVE))
-        || game.runtime.load_region(mount, &file(&REGION_SAVE)).is_ok()
-        || game.runtime.load_speaker(&file(&SPEAKER_SAVE)).is_ok();
-    if is_loaded {
-        game.learn_names();
-        game.play(&noise(seed, 400));
-        game.save_and_load();
-    } else {
-        assert!(game.save() == before, "a save that was refused changed the game");
+    let has = |tag| sections.iter().any(|it| &it.tag == tag);
+    let kind = [(b"SPKR", &SPEAKER_SAVE), (b"FACT", &REGION_SAVE)].into_iter().find(|it| has(it.0));
+    let file = container::write(kind.map_or(&SAVE, |it| it.1), &sections).unwrap();
+    let load = |game: &mut Game| {
+        let mount = game.runtime.mounts().next().unwrap().0;
+        match kind {
+            None => game.load(&file),
+            Some((b"FACT", _)) => game.runtime.load_region(mount, &file).is_ok(),
+            Some(_) => game.runtime.load_speaker(&file).is_ok(),
+        }
+    };
+    let make_room = |game: &mut Game| {
+        game.runtime.find_speaker(0).map(|it| game.runtime.remove_speaker(it).unwrap())
+    };
+    let is_loaded = reuse(&SPARE, || new_game(0), |game| (make_room(game), load(game)).1);
+    if (is_loaded || lot(input).is_multiple_of(16)) && goes_deep() {
+        let mut game = new_game(0);
+        make_room(&mut game);
+        let before = game.save();
+        if load(&mut game) {
+            game.learn_names();
+            game.play(&noise(lot(input), 150));
+            game.save_and_load();
+        } else {
+            assert!(game.save() == before, "a save that was refused changed the game");
+        }
     }
     is_loaded
 }
@@ -65,16 +81,21 @@ pub fn save_seeds() -> Vec<Vec<u8>> {
 
 /// Each part is a server's message, without its check.
 pub fn message(input: &[u8]) -> bool {
-    let (mut client, mut is_sound) = (new_game(0), false);
-    for part in parts::split(input) {
-        let is_taken = client.runtime.receive(&[part, &check_of(part)].concat()).is_ok();
-        assert!(is_taken || client.runtime.poll().is_none(), "a refused message queued a cue");
+    let receive = |client: &mut Game, meanwhile: fn(&mut Game)| {
+        let taken = parts::split(input).into_iter().filter(|&part| {
+            let is_taken = client.runtime.receive(&[part, &check_of(part)].concat()).is_ok();
+            assert!(is_taken || client.runtime.poll().is_none(), "a refused message queued a cue");
+            is_taken.then(|| (meanwhile(client), client.poll())).is_some()
+        });
+        taken.count() > 0
+    };
+    let is_sound = reuse(&SPARE, || new_game(0), |client| receive(client, |_| ()));
+    if is_sound && goes_deep() {
+        let mut client = new_game(0);
+        receive(&mut client, Game::save_and_load);
+        client.play(&noise(lot(input), 100));
         client.save_and_load();
-        client.poll();
-        is_sound |= is_taken;
     }
-    client.play(&noise(input.len() as u64, 100));
-    client.save_and_load();
     is_sound
 }
 
@@ -111,19 +132,32 @@ impl Host for Explainer {
 pub fn log(input: &[u8]) -> bool {
     let mut records = Vec::new();
     parts::split(input).into_iter().for_each(|record| frame(record.to_vec(), &mut records));
-    replay(input);
-    LOG_HEADERS.map(|header| replay(&[header, &records].concat()))[1]
+    let lot = lot(input);
+    let log = [LOG_HEADERS[usize::from(!lot.is_multiple_of(4))], &records].concat();
+    let is_deep = goes_deep();
+    if is_deep {
+        replay(input, false);
+        inspector::inspect(&log, lot);
+    }
+    replay(&log, is_deep)
 }
 
-fn replay(log: &[u8]) -> bool {
-    let Ok(mut replay) = Replay::open(log, vec![GAME.clone(), MOD.clone()]) else { return false };
-    if log.len().is_multiple_of(8) {
+fn replay(log: &[u8], explains: bool) -> bool {
+    let databases = vec![GAME.clone(), MOD.clone(), STAGE.clone()];
+    // A log names its own capacities, which would take longer to reserve than to replay.
+    let shrink = |it: &mut Config| {
+        let given = std::mem::replace(it, crate::game::config(it.seed));
+        (it.line_ends, it.when_full, it.earshot) =
+            (given.line_ends, given.when_full, given.earshot);
+    };
+    let Ok(mut replay) = Replay::open_with(log, databases, &shrink) else { return false };
+    if explains {
         replay.trace(Box::new(Explainer));
     }
     loop {
         match replay.step() {
             Ok(Some(_)) => {}
-            end => return replay.runtime().save().is_ok() && end.is_ok(),
+            end => return (!explains || replay.runtime().save().is_ok()) && end.is_ok(),
         }
     }
 }
@@ -143,16 +177,10 @@ fn frame(mut record: Vec<u8>, log: &mut Vec<u8>) {
 
 pub fn log_seeds() -> Vec<Vec<u8>> {
     let seed = |seed| {
-        let (mut game, frames) = (new_game(seed), Arc::new(Mutex::new(Vec::new())));
-        let sink = Arc::clone(&frames);
-        let keep = move |frame: &[u8]| sink.lock().unwrap().push(frame.to_vec());
-        game.runtime.start_recording(Box::new(keep)).unwrap();
-        game.play(&noise(seed, 30 * seed as usize));
-        let frames = frames.lock().unwrap();
-        let records = frames.iter().skip(1).map(|frame| {
-            &frame[frame.iter().position(|&byte| byte < 0x80).unwrap() + 1..frame.len() - 2]
-        });
-        records.collect::<Vec<_>>().join(parts::SEPARATOR)
+        let mut game = new_game(seed);
+        let recorder = parts::Recorder::start(&mut game.runtime);
+        game.play(&noise(seed, 8 * seed as usize));
+        recorder.parts()
     };
-    (1..=16).map(seed).collect()
+    (1..=24).map(seed).chain(crate::bots::logs()).chain([crate::stage::log()]).collect()
 }

@@ -15,6 +15,11 @@ pub static GAME: LazyLock<Database> =
 pub static MOD: LazyLock<Database> =
     LazyLock::new(|| build("mod.say", include_str!("../samples/mod.say"), Some(GAME.clone())));
 
+/// Group behaviours.
+pub static STAGE: LazyLock<Database> = LazyLock::new(|| {
+    build("blackout.say", include_str!("../../examples/piano/stage/blackout.say"), None)
+});
+
 fn build(name: &str, text: &str, base: Option<Database>) -> Database {
     let mut options = Options::default();
     options.base = base;
@@ -48,9 +53,29 @@ pub fn of_kind(ending: &str) -> Vec<Vec<u8>> {
     samples
 }
 
+/// The same, each cut where a line starts afresh into pieces of at most about `most` bytes.
+pub fn pieces(ending: &str, most: usize) -> Vec<Vec<u8>> {
+    let mut pieces = Vec::new();
+    for sample in of_kind(ending) {
+        let (mut start, mut end) = (0, 0);
+        let is_fresh = |at: &usize| sample[at - 1] == b'\n' && sample[*at].is_ascii_alphabetic();
+        for next in (1..sample.len()).filter(is_fresh).chain([sample.len()]) {
+            if next - start > most {
+                pieces.push(sample[start..end].to_vec());
+                start = end;
+            }
+            end = next;
+        }
+        pieces.push(sample[start..].to_vec());
+    }
+    pieces
+}
+
 /// A libFuzzer dictionary of the words in `seeds`, and of those in the code of `pages`.
 pub fn dictionary(seeds: &[Vec<u8>], pages: &[&str]) -> String {
-    let pages = pages.iter().filter_map(|page| fs::read_to_string(root().join(page)).ok());
+    let pages = pages
+        .iter()
+        .map(|page| fs::read_to_string(root().join(format!("docs/{page}.md"))).unwrap());
     let code = pages.map(|page| page.split('`').skip(1).step_by(2).collect::<Vec<_>>().join(" "));
     let texts: Vec<_> = code.chain(seeds.iter().flat_map(|it| it.clone().try_into())).collect();
     let words = texts.iter().flat_map(|text| text.split_whitespace());

@@ -1,12 +1,12 @@
 //! Scripts and spreadsheets: read, checked, exported, compiled, and played for a moment.
 
-use crate::{choices::noise, game::Game, parts, samples};
+use crate::{choices::noise, game::Game, pace::goes_deep, parts, samples};
 use sayso_compiler::check::{Baseline, CheckOptions, check};
 use sayso_compiler::{
-    Dialect, MemoryFiles, Options, Project, decode, export, read_file, read_text,
+    Diagnostic, Dialect, MemoryFiles, Options, Project, decode, export, read_file, read_text,
 };
-use std::io::{Cursor, Read, Write};
-use zip::{CompressionMethod, ZipArchive, ZipWriter, write::SimpleFileOptions};
+use std::io::{Cursor, Write};
+use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
 
 pub fn say(input: &[u8]) -> bool {
     script("fuzz.say", input, None)
@@ -17,7 +17,7 @@ pub fn txt(input: &[u8]) -> bool {
         return manifest(input);
     }
     let dialects = [None, Some(Dialect::Mapbase), Some(Dialect::Source2)];
-    dialects.map(|dialect| script("fuzz.txt", input, dialect)).contains(&true)
+    script("fuzz.txt", input, dialects[input.len() % 3])
 }
 
 /// A Mapbase level's, in a game that lies in memory.
@@ -44,17 +44,50 @@ fn script(name: &str, input: &[u8], dialect: Option<Dialect>) -> bool {
 /// An input of several parts is zipped first. Each part's first line is its path.
 pub fn sheet(input: &[u8]) -> bool {
     let parts = parts::split(input);
-    let mut file = tempfile::Builder::new().suffix(".csv").tempfile().unwrap();
-    file.write_all(&if parts.len() > 1 { zipped(&parts) } else { input.to_vec() }).unwrap();
-    let options = Options::default();
-    examine(&read_file(file.path(), &options), &options)
+    let (mut files, mut options) = (MemoryFiles::default(), Options::default());
+    files.insert("a.csv", if parts.len() > 1 { zipped(&parts) } else { input.to_vec() });
+    options.files = Some(std::sync::Arc::new(files));
+    examine(&read_file("a.csv", &options), &options)
 }
 
 pub fn sheet_seeds() -> Vec<Vec<u8>> {
-    let workbooks = [samples::of_kind("xlsx"), samples::of_kind("ods")].concat();
-    let unzipped = workbooks.iter().map(|workbook| unzipped(workbook)).collect();
-    [samples::of_kind("csv"), samples::of_kind("tsv"), workbooks, unzipped].concat()
+    let mut seeds = Vec::from([XLSX, ODS].map(|it| it.join("\n--8<--\n").into_bytes()));
+    seeds.extend([XLSX, ODS].map(|it| zipped(&Vec::from_iter(it.iter().map(|it| it.as_bytes())))));
+    for sample in [samples::of_kind("csv"), samples::of_kind("tsv")].concat() {
+        let rows = Vec::from_iter(sample.trim_ascii_start().split_inclusive(|&it| it == b'\n'));
+        let Some((headings, rows)) = rows.split_first() else { continue };
+        seeds.extend(rows.chunks(3).map(|rows| [headings, &rows.concat()[..]].concat()));
+    }
+    seeds
 }
+
+/// The least that makes a workbook. What spreadsheet programs write is many times as long.
+const XLSX: &[&str] = &[
+    "_rels/.rels\n<Relationships><Relationship Id='r' Target='xl/workbook.xml' Type='http://schemas.\
+    openxmlformats.org/officeDocument/2006/relationships/officeDocument'/></Relationships>",
+    "xl/_rels/workbook.xml.rels\n<Relationships><Relationship Id='r' Target='s.xml' Type='http://\
+    schemas.openxmlformats.org/officeDocument/2006/relationships/worksheet'/></Relationships>",
+    "xl/workbook.xml\n<workbook xmlns:r='r'><workbookPr date1904='1'/><sheets>\
+    <sheet name='S' r:id='r' state='visible'/></sheets></workbook>",
+    "xl/sharedStrings.xml\n<sst><si><t>Id</t></si><si><r><t>Te</t></r><r><t>xt</t></r></si>\
+    <si><t xml:space='preserve'>Concept</t></si></sst>",
+    "xl/styles.xml\n<styleSheet><numFmts><numFmt numFmtId='164' formatCode='0.0%;[Red]h:mm'/></numFmts>\
+    <cellXfs><xf numFmtId='0'/><xf numFmtId='164'/><xf numFmtId='14'/></cellXfs></styleSheet>",
+    "xl/s.xml\n<worksheet><sheetData><row r='1'><c r='A1' t='s'><v>0</v></c><c t='s'><v>1</v></c>\
+    <c t='s'><v>2</v></c></row><row><c t='inlineStr'><is><t>a</t></is></c><c s='1'><f>1/2</f>\
+    <v>0.5</v></c><c t='str'><v>C</v></c></row></sheetData><mergeCells><mergeCell ref='D1:D2'/>\
+    </mergeCells></worksheet>",
+];
+
+const ODS: &[&str] = &[
+    "mimetype\napplication/vnd.oasis.opendocument.spreadsheet",
+    "content.xml\n<table:table table:name='S'><table:table-row><table:table-cell><text:p>Id</text:p>\
+    </table:table-cell><table:table-cell><text:p>Text</text:p></table:table-cell><table:table-cell>\
+    <text:p>Concept</text:p></table:table-cell></table:table-row><table:table-row \
+    table:number-rows-repeated='1'><table:table-cell table:number-columns-repeated='3' \
+    table:number-rows-spanned='1'><text:p>a<text:s text:c='0'/></text:p><office:annotation/>\
+    </table:table-cell><table:covered-table-cell/></table:table-row></table:table>",
+];
 
 fn zipped(parts: &[&[u8]]) -> Vec<u8> {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
@@ -68,37 +101,33 @@ fn zipped(parts: &[&[u8]]) -> Vec<u8> {
     zip.finish().map(Cursor::into_inner).unwrap_or_default()
 }
 
-/// Leaves out the large parts that no reader needs.
-fn unzipped(workbook: &[u8]) -> Vec<u8> {
-    let mut zip = ZipArchive::new(Cursor::new(workbook)).unwrap();
-    let unread = ["Thumbnails", "theme", "docProps", "Configurations", "settings", "meta.xml"];
-    let mut parts = Vec::new();
-    for position in 0..zip.len() {
-        let mut file = zip.by_index(position).unwrap();
-        let path = String::from_utf8_lossy(file.name_raw()).into_owned();
-        if !unread.iter().any(|it| path.contains(it)) && path != "styles.xml" {
-            let mut part = format!("{path}\n").into_bytes();
-            file.read_to_end(&mut part).unwrap();
-            parts.push(part);
-        }
-    }
-    parts.join(parts::SEPARATOR)
-}
-
 fn examine(project: &Project, options: &Options) -> bool {
-    for finding in check(project, options, &CheckOptions::default()).findings() {
+    let judge = |finding: &Diagnostic| {
         let shown = finding.to_string();
         assert_ne!(finding.code, "internal", "{shown}");
         assert!(!shown.contains(|c: char| c.is_control() && c != '\n'), "{shown:?}");
+    };
+    project.diagnostics().iter().take(2).for_each(judge);
+    // Most inputs have mistakes, and would otherwise take most of the time.
+    let has_mistakes = project.has_errors();
+    if has_mistakes && !project.diagnostics().len().is_multiple_of(4) || !goes_deep() {
+        return false;
     }
+    check(project, options, &CheckOptions::default()).findings().iter().for_each(judge);
     let Some(database) = project.compile(options).database() else { return false };
-    if let Ok(tables) = export::call_sheets(project, &Default::default()) {
-        export::to_csv(&tables);
-    }
-    _ = export::string_table(project);
-    _ = export::followup_graph(project, None).map(|graph| (graph.to_dot(), graph.to_mermaid()));
+    export_all(project);
     let mut game = Game::new(options.base.iter().chain([&database]), 0).expect("it mounts");
     assert!(game.tells_a_story(), "the story that the compiler wrote is refused");
     game.play(&noise(database.checksum(), 150));
     true
+}
+
+fn export_all(project: &Project) {
+    let names = export::vocabulary(project);
+    _ = export::call_sheets(project, &Default::default()).map(|tables| export::to_csv(&tables));
+    _ = (export::string_table(project), export::shoot_list(project));
+    _ = (export::to_cpp_header(&names, None), export::to_csharp(&names, None));
+    for graph in [export::followup_graph(project, None), export::quest_graph(project, None)] {
+        _ = graph.map(|graph| (graph.to_dot(), graph.to_mermaid()));
+    }
 }

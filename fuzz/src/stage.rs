@@ -1,21 +1,21 @@
 //! The stored forms of group behaviours: a database's section, a save's and a log's entry.
 
+use crate::pace::{Spare, goes_deep, reuse};
+use crate::samples::STAGE;
 use sayso::library::{Library, Section, Setup};
-use sayso::{Database, Runtime, SECOND, wire};
-use sayso_agents::stage::{Cue, LoggedCue, Stage, format::Book};
-use std::sync::LazyLock;
+use sayso::{Runtime, SECOND, wire};
+use sayso_agents::stage::{Config, Cue, LoggedCue, Stage, format::Book};
 
-static SAMPLE: LazyLock<Database> = LazyLock::new(|| {
-    let script = include_str!("../../examples/piano/stage/blackout.say");
-    sayso_compiler::compile_text("blackout.say", script, &Default::default()).database().unwrap()
-});
+thread_local!(static SPARE: Spare<(Runtime, Stage)> = Spare::default());
 
 fn begin() -> (Runtime, Stage) {
-    let mut runtime = Runtime::new(Default::default()).unwrap();
-    runtime.mount(SAMPLE.clone()).unwrap();
+    let mut runtime = Runtime::new(crate::game::config(0)).unwrap();
+    runtime.mount(STAGE.clone()).unwrap();
     let name = runtime.word("someone").unwrap();
     let cast = [1, 2].map(|id| runtime.add_speaker(id, name).unwrap());
-    let mut stage = Stage::new(&mut runtime, Default::default()).unwrap();
+    let mut room = Config::default();
+    (room.performances, room.cues) = (2, 32);
+    let mut stage = Stage::new(&mut runtime, room).unwrap();
     stage.start(&mut runtime, "Blackout", &cast).unwrap();
     (runtime, stage)
 }
@@ -40,15 +40,15 @@ fn play(runtime: &mut Runtime, stage: &mut Stage, round: usize) {
 pub fn run(bytes: &[u8]) -> bool {
     _ = Book::read(Section { tag: Book::TAG, version: Book::VERSION, bytes });
     _ = wire::decode::<LoggedCue>(bytes).map(|it| read(it.cue()));
-    let ((mut runtime, current), section) =
-        (begin(), Section { tag: Stage::TAG, version: Stage::VERSION, bytes });
-    let loaded = Stage::load_section(
-        Some(&current),
-        &mut Setup::new(&mut runtime),
-        Some(section),
-        &mut Vec::new(),
-    );
-    let Ok(mut stage) = loaded else { return false };
+    let load = |(runtime, current): &mut (Runtime, Stage)| {
+        let section = Section { tag: Stage::TAG, version: Stage::VERSION, bytes };
+        Stage::load_section(Some(current), &mut Setup::new(runtime), Some(section), &mut Vec::new())
+    };
+    if reuse(&SPARE, begin, load).is_err() || !goes_deep() {
+        return false;
+    }
+    let mut game = begin();
+    let (Ok(mut stage), mut runtime) = (load(&mut game), game.0) else { return false };
     (0..12).for_each(|round| play(&mut runtime, &mut stage, round));
     // Whatever it has come to, its own save must load.
     let save = runtime.save_with(&[&stage]).unwrap();
@@ -62,5 +62,12 @@ pub fn seeds() -> Vec<Vec<u8>> {
         play(&mut runtime, &mut stage, round);
         stage.save_section(&runtime).unwrap()
     });
-    saves.chain(Book::of(&SAMPLE).unwrap().to_bytes()).collect()
+    saves.chain(Book::of(&STAGE).unwrap().to_bytes()).collect()
+}
+
+pub fn log() -> Vec<u8> {
+    let (mut runtime, mut stage) = begin();
+    let recorder = crate::parts::Recorder::start(&mut runtime);
+    (0..3).for_each(|round| play(&mut runtime, &mut stage, round));
+    recorder.parts()
 }

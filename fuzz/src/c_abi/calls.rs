@@ -1,16 +1,14 @@
 //! One call at a time, by the header's sections. `r` is the runtime, or now and then null.
 
-use super::{Kind, Program, buffer, host, list, read_texts};
+use super::{Kind, Program, Runtime, buffer, host, list, read_texts};
 use sayso_ffi::*;
 use std::mem::zeroed;
 use std::ptr::{null, null_mut};
 
-type Runtime = *mut sayso_runtime;
-
 impl Program<'_> {
     pub(super) unsafe fn call(&mut self) -> sayso_status {
         let r = self.or_null(self.runtime);
-        match self.choices.below(19) {
+        match self.choices.below(26) {
             0..4 => self.speech(r),
             4 | 5 => sayso_advance(r, self.choices.time()),
             6 | 7 => self.cues(r),
@@ -23,11 +21,32 @@ impl Program<'_> {
             14 => self.rules(r),
             15 => self.quests(r),
             16 | 17 => self.director(r),
+            18 | 19 => self.languages(r),
+            20 => self.budgets(r),
+            21 => self.voices(r),
+            22 => self.messages(r),
+            23 => self.partial_saves(r),
+            24 if self.choices.one_in(8) => self.latest_log(r),
+            24 if self.choices.one_in(8) => self.process(),
             _ => self.upkeep(r),
         }
     }
 
-    unsafe fn speech(&mut self, r: Runtime) -> sayso_status {
+    pub(super) unsafe fn call_agents(&mut self) -> sayso_status {
+        let r = self.or_null(self.runtime);
+        match self.choices.below(20) {
+            0..5 => self.stage(r),
+            5..10 => self.bodies(r),
+            10..13 => self.teammates(r),
+            13 | 14 => self.navigation(),
+            15..18 => sayso_advance(r, self.choices.time()),
+            18 if self.choices.one_in(4) => self.start_stage(r).min(self.start_bodies(r)),
+            18 => self.cast(r),
+            _ => self.upkeep(r),
+        }
+    }
+
+    pub(super) unsafe fn speech(&mut self, r: Runtime) -> sayso_status {
         let (speaker, concept_id) = (self.handle(Kind::Speaker), self.id(Kind::Concept));
         let (held, mut outcome, mut choice) = (self.facts(), zeroed(), zeroed());
         let (facts, fact_count) = (self.or_null(held.as_ptr().cast_mut()), held.len());
@@ -55,7 +74,9 @@ impl Program<'_> {
             0 => sayso_speaker_current_line(r, self.handle(Kind::Speaker), &mut cue),
             _ => sayso_poll(r, self.or_null(&mut cue)),
         };
-        read_texts(&[cue.rule_name, cue.line_name, cue.text]);
+        let mut database = null();
+        sayso_cue_database(r, &cue, self.or_null(&mut database));
+        read_texts(&[cue.rule_name, cue.line_name, cue.text, database]);
         self.keep(Kind::Ticket, [cue.ticket]);
         self.keep(Kind::Identity, [cue.rule_id, cue.line_id]);
         // A cue that is kept through other calls must be refused or still be good.
@@ -75,11 +96,12 @@ impl Program<'_> {
 
     unsafe fn lines(&mut self, r: Runtime) -> sayso_status {
         let ticket = self.handle(Kind::Ticket);
-        match self.choices.below(6) {
+        match self.choices.below(7) {
             0 => sayso_line_set_duration(r, ticket, self.choices.time()),
             1 => sayso_line_cut(r, ticket),
             2 => sayso_line_fail(r, ticket),
             3 => sayso_line_report_point_of_no_return(r, ticket),
+            4 => sayso_line_move_point_of_no_return(r, ticket, self.choices.number()),
             _ => sayso_line_end(r, ticket),
         }
     }
@@ -173,7 +195,11 @@ impl Program<'_> {
             5 => {
                 let speakers = [(); 5].map(|()| self.handle(Kind::Speaker));
                 let mut winners: [sayso_winner; 5] = zeroed();
-                sayso_match_crowd(r, query, speakers.as_ptr(), capacity + 1, winners.as_mut_ptr())
+                let (first, count, to) = (speakers.as_ptr(), capacity + 1, winners.as_mut_ptr());
+                match self.choices.one_in(2) {
+                    true => sayso_match_crowd_in(r, scratch, query, first, count, to),
+                    false => sayso_match_crowd(r, query, first, count, to),
+                }
             }
             6 => {
                 let speakers: Vec<_> = facts.iter().map(|_| self.handle(Kind::Speaker)).collect();
@@ -219,12 +245,14 @@ impl Program<'_> {
         let (id, capacity) = (self.handle(Kind::Identity), self.choices.below(8));
         let (mut rule, mut line) =
             (self.sized::<sayso_rule_info>(), self.sized::<sayso_line_info>());
-        let status = match self.choices.below(6) {
+        let status = match self.choices.below(8) {
             0 => sayso_rule_describe(r, self.handle(Kind::Rule), &mut rule),
             1 => sayso_rule_find(r, id, self.or_null(&mut 0)),
             2 => list(capacity, |a, n, c| sayso_rule_list(r, a, n, c)).0,
             3 => sayso_line_describe(r, id, &mut line),
             4 => list(capacity, |a, n, c| sayso_line_payload(r, id, a, n, c)).0,
+            5 => sayso_line_describe_in(r, self.name(), id, &mut line),
+            6 => list(capacity, |a, n, c| sayso_line_payload_in(r, self.name(), id, a, n, c)).0,
             _ => list(capacity, |a, n, c| sayso_line_list(r, a, n, c)).0,
         };
         read_texts(&[rule.name, rule.database, rule.location.file]);
@@ -254,14 +282,8 @@ impl Program<'_> {
             }
             10 if which == 0 => sayso_recording_start(r, Some(host::sink), r.cast()),
             10 => sayso_recording_stop(r),
-            11 | 12 => {
-                let status;
-                (status, self.save) = buffer(|save| match which {
-                    0 => sayso_save(r, save),
-                    _ => sayso_region_save(r, mount, save),
-                });
-                status
-            }
+            11 | 12 if which == 0 => self.keep_save(|save| sayso_save(r, save)),
+            11 | 12 => self.keep_save(|save| sayso_region_save(r, mount, save)),
             13 => buffer(|lost| sayso_load(r, save, length, lost)).0,
             14 => sayso_region_load(r, mount, save, length),
             _ => {

@@ -5,17 +5,27 @@
 //! string and buffer that comes back is read through, so that ASan sees any overrun.
 #![allow(unsafe_op_in_unsafe_fn)]
 
+mod bodies;
 mod calls;
 mod host;
+mod languages;
+mod navigation;
+mod stage;
 mod story;
+mod world;
 
 use crate::choices::Choices;
-use crate::samples::{GAME, MOD};
+use crate::samples::{GAME, MOD, STAGE};
+use sayso::Database;
 use sayso_ffi::*;
 use std::ffi::{CStr, c_char};
-use std::ptr::{null, null_mut};
+use std::ptr::null_mut;
 
-const NAMES: [&CStr; 14] = [
+type Runtime = *mut sayso_runtime;
+
+const NAMES: [&CStr; 16] = [
+    c"Blackout",
+    c"game",
     c"a",
     c"b",
     c"subject",
@@ -38,8 +48,11 @@ struct Program<'a> {
     runtime: *mut sayso_runtime,
     scratch: *mut sayso_scratch,
     databases: [*mut sayso_database; 2],
+    languages: *mut sayso_languages,
+    mesh: *mut sayso_mesh,
+    pathfinder: *mut sayso_pathfinder,
     /// Handles that the library has given out, by kind. They stay when they go stale.
-    handles: [Vec<u64>; 9],
+    handles: [Vec<u64>; 11],
     save: Vec<u8>,
 }
 
@@ -55,25 +68,38 @@ enum Kind {
     Rule,
     /// A rule's or a line's.
     Identity,
+    Performance,
+    /// The ticket of a performance's action.
+    Action,
 }
 
-pub fn run(input: &[u8]) -> bool {
+pub fn talk(input: &[u8]) -> bool {
     let mut program = Program { choices: Choices(input), ..Program::default() };
     // SAFETY: see the top of the file.
     unsafe {
-        program.start();
-        while !program.choices.is_over() {
-            assert_ne!(program.call(), SAYSO_ERROR_BUG, "{:?}", CStr::from_ptr(sayso_last_error()));
-        }
-        program.databases.into_iter().for_each(|database| sayso_database_close(database));
-        assert_eq!(sayso_runtime_destroy(program.runtime), SAYSO_OK);
-        assert_eq!(sayso_scratch_destroy(program.scratch), SAYSO_OK);
+        program.start([&GAME, &MOD]);
+        program.finish(Program::call);
     }
     !program.handles[Kind::Ticket as usize].is_empty()
 }
 
+pub fn agents(input: &[u8]) -> bool {
+    let mut program = Program { choices: Choices(input), ..Program::default() };
+    // SAFETY: see the top of the file.
+    unsafe {
+        program.start([&STAGE, &GAME]);
+        program.make_mesh();
+        sayso_pathfinder_create(program.mesh, &mut program.pathfinder);
+        program.start_stage(program.runtime);
+        program.perform(program.runtime, c"Blackout".as_ptr(), 2);
+        program.start_bodies(program.runtime);
+        program.finish(Program::call_agents);
+    }
+    !program.handles[Kind::Performance as usize].is_empty()
+}
+
 /// What `SAYSO_INIT` does.
-unsafe fn init<T>() -> T {
+pub unsafe fn init<T>() -> T {
     let mut value: T = std::mem::zeroed();
     (&raw mut value).cast::<usize>().write(size_of::<T>());
     value
@@ -111,18 +137,25 @@ unsafe fn list<T>(
 
 impl Program<'_> {
     /// Begins with a working game, so that short inputs get far.
-    unsafe fn start(&mut self) {
-        for (bytes, to) in [GAME.bytes(), MOD.bytes()].into_iter().zip(&mut self.databases) {
-            let (first, flags) = (bytes.as_ptr().cast(), SAYSO_OPEN_COPY);
-            assert_eq!(
-                sayso_database_open(first, bytes.len(), flags, None, null_mut(), to),
-                SAYSO_OK
+    unsafe fn start(&mut self, databases: [&'static Database; 2]) {
+        for (database, to) in databases.into_iter().zip(&mut self.databases) {
+            // Checking these again for each input would take longer than all its calls.
+            let (bytes, flags) = (database.bytes(), SAYSO_OPEN_TRUSTED);
+            let status = sayso_database_open(
+                bytes.as_ptr().cast(),
+                bytes.len(),
+                flags,
+                None,
+                null_mut(),
+                to,
             );
+            assert_eq!(status, SAYSO_OK);
         }
+        assert_eq!(sayso_languages_create(&mut self.languages), SAYSO_OK);
         let (mut config, c) = (init::<sayso_config>(), &mut self.choices);
         sayso_config_default(&mut config);
         (config.seed, config.line_ends) = (c.byte().into(), c.below(2) as u32);
-        (config.speakers, config.listeners) = (6, 64);
+        (config.speakers, config.listeners, config.when_full) = (6, 64, c.below(2) as u32);
         let it = &mut config;
         let capacities = [
             [&mut it.speaker_facts, &mut it.speaker_memory, &mut it.world_facts],
@@ -135,7 +168,11 @@ impl Program<'_> {
             *capacity = if c.one_in(8) { c.below(5) as u32 } else { (*capacity).min(32) };
         }
         if sayso_runtime_create(&config, &mut self.runtime) != SAYSO_OK {
-            assert_eq!(sayso_runtime_create(null(), &mut self.runtime), SAYSO_OK);
+            let rest = std::mem::take(&mut self.choices);
+            self.finish(Self::call);
+            *self = Self::default();
+            self.start(databases);
+            return self.choices = rest;
         }
         let (runtime, mut mount) = (self.runtime, 0);
         assert_eq!(sayso_runtime_mount(runtime, self.databases[0], &mut mount), SAYSO_OK);
@@ -151,6 +188,19 @@ impl Program<'_> {
         }
     }
 
+    /// Makes calls until the choices run out, and then destroys everything.
+    unsafe fn finish(&mut self, call: unsafe fn(&mut Self) -> sayso_status) {
+        while !self.choices.is_over() {
+            assert_ne!(call(self), SAYSO_ERROR_BUG, "{:?}", CStr::from_ptr(sayso_last_error()));
+        }
+        self.databases.into_iter().for_each(|database| sayso_database_close(database));
+        sayso_mesh_destroy(self.mesh);
+        sayso_languages_destroy(self.languages);
+        assert_eq!(sayso_pathfinder_destroy(self.pathfinder), SAYSO_OK);
+        assert_eq!(sayso_runtime_destroy(self.runtime), SAYSO_OK);
+        assert_eq!(sayso_scratch_destroy(self.scratch), SAYSO_OK);
+    }
+
     fn keep(&mut self, kind: Kind, handles: impl IntoIterator<Item = impl Into<u64>>) {
         let handles = handles.into_iter().map(Into::into).filter(|&handle| handle != 0);
         self.handles[kind as usize].extend(handles);
@@ -159,7 +209,7 @@ impl Program<'_> {
     /// Mostly one of the latest that were given out.
     fn handle(&mut self, kind: Kind) -> u64 {
         let known = &self.handles[kind as usize];
-        let latest = if matches!(kind, Kind::Ticket) { 3 } else { 64 };
+        let latest = if matches!(kind, Kind::Ticket | Kind::Action) { 3 } else { 64 };
         let handle = self.choices.any(&known[known.len().saturating_sub(latest)..]).unwrap_or(0);
         match self.choices.byte() {
             0..244 => handle,
@@ -194,13 +244,20 @@ impl Program<'_> {
     }
 
     fn fact(&mut self) -> sayso_fact {
-        let bits = match self.choices.below(4) {
-            0 => self.handle(Kind::Word),
-            1 => self.handle(Kind::Speaker),
-            _ => u64::from(self.choices.number().to_bits()) << 32,
+        let key = self.id(Kind::Key);
+        let mut fact = match self.choices.below(16) {
+            0..4 => sayso_fact_word(key, self.id(Kind::Word)),
+            4..7 => sayso_fact_speaker(key, self.handle(Kind::Speaker)),
+            7 => sayso_fact_missing(key),
+            _ => sayso_fact_number(key, self.choices.number()),
         };
-        let value = sayso_value { word: bits as u32, bits: (bits >> 32) as u32 };
-        sayso_fact { key: self.id(Kind::Key), value }
+        if self.choices.one_in(32) {
+            fact.value =
+                sayso_value { word: self.id(Kind::Word), bits: self.choices.bits() as u32 };
+        }
+        let it = fact.value;
+        _ = (sayso_value_is_missing(it), sayso_value_number(it, 0.0), sayso_value_speaker(it));
+        fact
     }
 
     /// A long array is handed over in bulk.
@@ -213,8 +270,14 @@ impl Program<'_> {
     }
 
     fn owner(&mut self) -> sayso_owner {
-        let kind = self.choices.below(5) as u32;
-        let of = if kind == SAYSO_OWNER_REGION { Kind::Mount } else { Kind::Speaker };
-        sayso_owner { kind, handle: if kind == SAYSO_OWNER_WORLD { 0 } else { self.handle(of) } }
+        match self.choices.below(8) {
+            0 | 1 => sayso_of_world(),
+            2 | 3 => sayso_of_region(self.id(Kind::Mount)),
+            4..7 => sayso_of_speaker(self.handle(Kind::Speaker)),
+            _ => sayso_owner {
+                kind: self.choices.below(5) as u32,
+                handle: self.handle(Kind::Speaker),
+            },
+        }
     }
 }

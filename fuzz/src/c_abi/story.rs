@@ -1,13 +1,13 @@
 //! The calls on quests and the director.
 
-use super::{Kind, Program, buffer, list, read_texts};
+use super::{Kind, Program, Runtime, buffer, list, read_texts};
 use sayso_ffi::*;
 use std::mem::zeroed;
 
 const AREAS: u32 = 10;
 
 impl Program<'_> {
-    pub(super) unsafe fn quests(&mut self, r: *mut sayso_runtime) -> sayso_status {
+    pub(super) unsafe fn quests(&mut self, r: Runtime) -> sayso_status {
         let (name, capacity) = (self.name(), self.choices.below(5));
         let (mut quests, mut points, mut entries) = (vec![], vec![], vec![]);
         let status;
@@ -31,7 +31,7 @@ impl Program<'_> {
         status
     }
 
-    pub(super) unsafe fn director(&mut self, r: *mut sayso_runtime) -> sayso_status {
+    pub(super) unsafe fn director(&mut self, r: Runtime) -> sayso_status {
         let (player, area, kind) = (self.choices.below(3) as u64, self.area(), self.area());
         match self.choices.below(20) {
             0 | 1 => self.start_director(r),
@@ -54,7 +54,7 @@ impl Program<'_> {
     }
 
     /// A street, with some roofs, short cuts and caches.
-    unsafe fn start_director(&mut self, r: *mut sayso_runtime) -> sayso_status {
+    unsafe fn start_director(&mut self, r: Runtime) -> sayso_status {
         let height = self.choices.number();
         let area = |id| sayso_area { id, height: height * (id % 2) as f32, is_safe: id / 9 };
         let areas: Box<[_]> = (0..AREAS).map(area).collect();
