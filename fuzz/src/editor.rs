@@ -39,7 +39,7 @@ pub fn run(input: &[u8]) -> bool {
     let ask = |editor: &mut Editor| {
         editor.edit(path, None, &text);
         let at = lines.position(text.len());
-        editor.view(path).inspect(|view| _ = black_box((view.complete(at), view.hover(at))));
+        editor.view(path).inspect(|view| _ = black_box((view.outline(), view.hover(at))));
     };
     reuse(&SPARE, editor, ask);
     if !goes_deep() {

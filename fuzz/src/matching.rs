@@ -1,6 +1,6 @@
 //! The compiler's packing and the kernel, at every SIMD level, against the naive matcher.
 
-use crate::choices::Choices;
+use crate::{choices::Choices, pace::goes_deep};
 use sayso::{AlignedBytes, Database, Fact, Query, RuleHandle, Runtime, Score, Simd, Value};
 use sayso_compiler::model::{
     Constant, Criterion, EnumerationMember, FactWeight, Memory, Model, Relation, Rule, Test,
@@ -8,6 +8,8 @@ use sayso_compiler::model::{
 use sayso_compiler::{Options, emit::emit, naive::Naive};
 use std::ops::Bound;
 
+/// The bytes that are read of an input that does not go deep: enough for a few rules.
+const SHALLOW: usize = 64;
 const KEYS: [&str; 6] = ["concept", "who", "a", "b", "c", "world.d"];
 const WORDS: [&str; 8] = ["cat", "dog", "Elk", "2nd", "-0th", "[Mood::calm]", "fox", "gnu"];
 const PATTERNS: [&str; 6] = ["?*", "*o?", "*a*", "E*k", "-*", "@/[cd].*"];
@@ -103,6 +105,7 @@ fn layer(choices: &mut Choices<'_>) -> Vec<(&'static str, Constant)> {
 
 /// The first quarter of the input gives the queries, and the rest the rules.
 pub fn run(input: &[u8]) -> bool {
+    let input = if goes_deep() { input } else { &input[..input.len().min(SHALLOW)] };
     let (queries, rules) = input.split_at(input.len() / 4);
     let model = model(&mut Choices(rules));
     // Composites can nest past the limits.

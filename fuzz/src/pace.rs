@@ -14,7 +14,9 @@ const PACE: Duration = Duration::from_micros(560);
 /// For the seeds.
 const HEAD_START: Duration = Duration::from_secs(5);
 /// One in so many gets time however late the run is.
-const RAREST: u32 = 64;
+const RAREST: u32 = 256;
+/// How many inputs a spare serves.
+const WEAR: u32 = 64;
 
 static START: OnceLock<Instant> = OnceLock::new();
 static INPUTS: AtomicU32 = AtomicU32::new(0);
@@ -22,6 +24,10 @@ static DEEP: AtomicU32 = AtomicU32::new(0);
 
 pub fn start() {
     START.get_or_init(Instant::now);
+}
+
+pub fn is_running() -> bool {
+    START.get().is_some()
 }
 
 /// Counts an input. Gives how many there have been, and how many of those went deep.
@@ -47,7 +53,7 @@ pub fn reuse<T, R>(
     make: impl FnOnce() -> T,
     work: impl FnOnce(&mut T) -> R,
 ) -> R {
-    let is_worn = START.get().is_none() || INPUTS.load(Relaxed).is_multiple_of(RAREST);
+    let is_worn = !is_running() || INPUTS.load(Relaxed).is_multiple_of(WEAR);
     let mut it = spare.take().filter(|_| !is_worn).unwrap_or_else(make);
     let result = work(&mut it);
     spare.set(Some(it));

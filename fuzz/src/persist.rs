@@ -2,7 +2,7 @@
 
 use crate::choices::{lot, noise};
 use crate::pace::{Spare, goes_deep, reuse};
-use crate::samples::{GAME, MOD, STAGE};
+use crate::samples::{GAME, MOD, STAGE, STUBS};
 use crate::{game::Game, inspector, parts};
 use sayso::{Config, Host, Moment, Outcome, Replay};
 use sayso_kernel::container::{self, Container, Kind, Section};
@@ -142,8 +142,9 @@ pub fn log(input: &[u8]) -> bool {
     replay(&log, is_deep)
 }
 
-fn replay(log: &[u8], explains: bool) -> bool {
-    let databases = vec![GAME.clone(), MOD.clone(), STAGE.clone()];
+fn replay(log: &[u8], is_deep: bool) -> bool {
+    let databases =
+        if is_deep { vec![GAME.clone(), MOD.clone(), STAGE.clone()] } else { STUBS.to_vec() };
     // A log names its own capacities, which would take longer to reserve than to replay.
     let shrink = |it: &mut Config| {
         let given = std::mem::replace(it, crate::game::config(it.seed));
@@ -151,13 +152,13 @@ fn replay(log: &[u8], explains: bool) -> bool {
             (given.line_ends, given.when_full, given.earshot);
     };
     let Ok(mut replay) = Replay::open_with(log, databases, &shrink) else { return false };
-    if explains {
+    if is_deep {
         replay.trace(Box::new(Explainer));
     }
     loop {
         match replay.step() {
             Ok(Some(_)) => {}
-            end => return (!explains || replay.runtime().save().is_ok()) && end.is_ok(),
+            end => return (!is_deep || replay.runtime().save().is_ok()) && end.is_ok(),
         }
     }
 }

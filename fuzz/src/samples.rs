@@ -20,6 +20,14 @@ pub static STAGE: LazyLock<Database> = LazyLock::new(|| {
     build("blackout.say", include_str!("../../examples/piano/stage/blackout.say"), None)
 });
 
+/// Stand-ins for those three, which mount many times as fast.
+pub static STUBS: LazyLock<[Database; 3]> = LazyLock::new(|| {
+    let names = ["game", "mod", "blackout"];
+    names.map(|it| {
+        build(&format!("{it}.say"), &format!("rule {it} {{ concept Greet silence }}"), None)
+    })
+});
+
 fn build(name: &str, text: &str, base: Option<Database>) -> Database {
     let mut options = Options::default();
     options.base = base;

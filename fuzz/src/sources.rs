@@ -53,10 +53,19 @@ pub fn sheet(input: &[u8]) -> bool {
 pub fn sheet_seeds() -> Vec<Vec<u8>> {
     let mut seeds = Vec::from([XLSX, ODS].map(|it| it.join("\n--8<--\n").into_bytes()));
     seeds.extend([XLSX, ODS].map(|it| zipped(&Vec::from_iter(it.iter().map(|it| it.as_bytes())))));
+    seeds.iter().for_each(|it| assert!(sheet(it), "it is refused: {}", it.escape_ascii()));
     for sample in [samples::of_kind("csv"), samples::of_kind("tsv")].concat() {
-        let rows = Vec::from_iter(sample.trim_ascii_start().split_inclusive(|&it| it == b'\n'));
+        let rows = Vec::from_iter(
+            sample
+                .split_inclusive(|&it| it == b'\n')
+                .skip_while(|row| parts::find(row, b"Text").is_none()),
+        );
         let Some((headings, rows)) = rows.split_first() else { continue };
-        seeds.extend(rows.chunks(3).map(|rows| [headings, &rows.concat()[..]].concat()));
+        seeds.extend(
+            rows.chunks(1)
+                .chain(rows.chunks(4))
+                .map(|rows| [headings, &rows.concat()[..]].concat()),
+        );
     }
     seeds
 }
@@ -74,8 +83,8 @@ const XLSX: &[&str] = &[
     "xl/styles.xml\n<styleSheet><numFmts><numFmt numFmtId='164' formatCode='0.0%;[Red]h:mm'/></numFmts>\
     <cellXfs><xf numFmtId='0'/><xf numFmtId='164'/><xf numFmtId='14'/></cellXfs></styleSheet>",
     "xl/s.xml\n<worksheet><sheetData><row r='1'><c r='A1' t='s'><v>0</v></c><c t='s'><v>1</v></c>\
-    <c t='s'><v>2</v></c></row><row><c t='inlineStr'><is><t>a</t></is></c><c s='1'><f>1/2</f>\
-    <v>0.5</v></c><c t='str'><v>C</v></c></row></sheetData><mergeCells><mergeCell ref='D1:D2'/>\
+    <c t='s'><v>2</v></c><c t='str'><v>Criteria</v></c></row><row><c t='inlineStr'><is><t>a</t></is></c><c s='1'><f>1/2</f>\
+    <v>0.5</v></c><c t='str'><v>C</v></c></row></sheetData><mergeCells><mergeCell ref='E1:E2'/>\
     </mergeCells></worksheet>",
 ];
 
@@ -83,7 +92,8 @@ const ODS: &[&str] = &[
     "mimetype\napplication/vnd.oasis.opendocument.spreadsheet",
     "content.xml\n<table:table table:name='S'><table:table-row><table:table-cell><text:p>Id</text:p>\
     </table:table-cell><table:table-cell><text:p>Text</text:p></table:table-cell><table:table-cell>\
-    <text:p>Concept</text:p></table:table-cell></table:table-row><table:table-row \
+    <text:p>Concept</text:p></table:table-cell><table:table-cell><text:p>Criteria</text:p>\
+    </table:table-cell></table:table-row><table:table-row \
     table:number-rows-repeated='1'><table:table-cell table:number-columns-repeated='3' \
     table:number-rows-spanned='1'><text:p>a<text:s text:c='0'/></text:p><office:annotation/>\
     </table:table-cell><table:covered-table-cell/></table:table-row></table:table>",
@@ -109,8 +119,8 @@ fn examine(project: &Project, options: &Options) -> bool {
     };
     project.diagnostics().iter().take(2).for_each(judge);
     // Most inputs have mistakes, and would otherwise take most of the time.
-    let has_mistakes = project.has_errors();
-    if has_mistakes && !project.diagnostics().len().is_multiple_of(4) || !goes_deep() {
+    let draw: usize = project.diagnostics().iter().map(|it| it.message.len()).sum();
+    if project.has_errors() && !draw.is_multiple_of(8) || !goes_deep() {
         return false;
     }
     check(project, options, &CheckOptions::default()).findings().iter().for_each(judge);

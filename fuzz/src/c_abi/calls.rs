@@ -288,9 +288,14 @@ impl Program<'_> {
             14 => sayso_region_load(r, mount, save, length),
             _ => {
                 // A mounted database must outlive its handle.
-                sayso_database_close(std::mem::replace(&mut self.databases[which], null_mut()));
-                let (source, to) =
-                    ("rule New { concept Greet line new \"New\" }", &mut self.databases[which]);
+                sayso_database_close(std::mem::replace(
+                    &mut self.game.databases[which],
+                    null_mut(),
+                ));
+                let (source, to) = (
+                    "rule New { concept Greet line new \"New\" }",
+                    &mut self.game.databases[which],
+                );
                 sayso_compile_text(
                     c"new.say".as_ptr(),
                     source.as_ptr().cast(),

@@ -15,10 +15,12 @@ mod story;
 mod world;
 
 use crate::choices::Choices;
+use crate::pace::{Spare, goes_deep, is_running};
 use crate::samples::{GAME, MOD, STAGE};
 use sayso::Database;
 use sayso_ffi::*;
 use std::ffi::{CStr, c_char};
+use std::ops::Deref;
 use std::ptr::null_mut;
 
 type Runtime = *mut sayso_runtime;
@@ -42,9 +44,22 @@ const NAMES: [&CStr; 16] = [
     c"world.é",
 ];
 
-#[derive(Default)]
 struct Program<'a> {
     choices: Choices<'a>,
+    game: Game,
+}
+
+impl Deref for Program<'_> {
+    type Target = Game;
+
+    fn deref(&self) -> &Game {
+        &self.game
+    }
+}
+
+/// What it has been given.
+#[derive(Default)]
+struct Game {
     runtime: *mut sayso_runtime,
     scratch: *mut sayso_scratch,
     databases: [*mut sayso_database; 2],
@@ -54,6 +69,20 @@ struct Program<'a> {
     /// Handles that the library has given out, by kind. They stay when they go stale.
     handles: [Vec<u64>; 11],
     save: Vec<u8>,
+}
+
+impl Drop for Game {
+    fn drop(&mut self) {
+        // SAFETY: see the top of the file.
+        unsafe {
+            self.databases.into_iter().for_each(|database| sayso_database_close(database));
+            sayso_mesh_destroy(self.mesh);
+            sayso_languages_destroy(self.languages);
+            assert_eq!(sayso_pathfinder_destroy(self.pathfinder), SAYSO_OK);
+            assert_eq!(sayso_runtime_destroy(self.runtime), SAYSO_OK);
+            assert_eq!(sayso_scratch_destroy(self.scratch), SAYSO_OK);
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -73,29 +102,43 @@ enum Kind {
     Action,
 }
 
-pub fn talk(input: &[u8]) -> bool {
-    let mut program = Program { choices: Choices(input), ..Program::default() };
-    // SAFETY: see the top of the file.
-    unsafe {
-        program.start([&GAME, &MOD]);
-        program.finish(Program::call);
+thread_local!(static SPARE: Spare<Game> = Spare::default());
+
+type Step<R> = fn(&mut Program<'_>) -> R;
+
+/// Starting takes as long as all of an input's calls. So only an input that goes deep has a game
+/// of its own, and the others carry on with the last one, which makes for long sessions.
+fn run(input: &[u8], start: Step<()>, call: Step<sayso_status>, sign: Kind) -> bool {
+    let is_deep = goes_deep();
+    let spare = SPARE.take().filter(|_| !is_deep);
+    let is_new = spare.is_none();
+    let mut program = Program { choices: Choices(input), game: spare.unwrap_or_default() };
+    if is_new {
+        start(&mut program);
     }
-    !program.handles[Kind::Ticket as usize].is_empty()
+    while !program.choices.is_over() {
+        // SAFETY: it is a C string that lasts until the next call.
+        let error = || unsafe { CStr::from_ptr(sayso_last_error()) };
+        assert_ne!(call(&mut program), SAYSO_ERROR_BUG, "{:?}", error());
+    }
+    let is_sound = !program.handles[sign as usize].is_empty();
+    SPARE.set(is_running().then_some(program.game));
+    is_sound
+}
+
+pub fn talk(input: &[u8]) -> bool {
+    // SAFETY: see the top of the file.
+    run(input, |it| unsafe { it.start([&GAME, &MOD]) }, |it| unsafe { it.call() }, Kind::Ticket)
 }
 
 pub fn agents(input: &[u8]) -> bool {
-    let mut program = Program { choices: Choices(input), ..Program::default() };
     // SAFETY: see the top of the file.
-    unsafe {
-        program.start([&STAGE, &GAME]);
-        program.make_mesh();
-        sayso_pathfinder_create(program.mesh, &mut program.pathfinder);
-        program.start_stage(program.runtime);
-        program.perform(program.runtime, c"Blackout".as_ptr(), 2);
-        program.start_bodies(program.runtime);
-        program.finish(Program::call_agents);
-    }
-    !program.handles[Kind::Performance as usize].is_empty()
+    run(
+        input,
+        |it| unsafe { it.start_agents() },
+        |it| unsafe { it.call_agents() },
+        Kind::Performance,
+    )
 }
 
 /// What `SAYSO_INIT` does.
@@ -138,7 +181,7 @@ unsafe fn list<T>(
 impl Program<'_> {
     /// Begins with a working game, so that short inputs get far.
     unsafe fn start(&mut self, databases: [&'static Database; 2]) {
-        for (database, to) in databases.into_iter().zip(&mut self.databases) {
+        for (database, to) in databases.into_iter().zip(&mut self.game.databases) {
             // Checking these again for each input would take longer than all its calls.
             let (bytes, flags) = (database.bytes(), SAYSO_OPEN_TRUSTED);
             let status = sayso_database_open(
@@ -151,7 +194,7 @@ impl Program<'_> {
             );
             assert_eq!(status, SAYSO_OK);
         }
-        assert_eq!(sayso_languages_create(&mut self.languages), SAYSO_OK);
+        assert_eq!(sayso_languages_create(&mut self.game.languages), SAYSO_OK);
         let (mut config, c) = (init::<sayso_config>(), &mut self.choices);
         sayso_config_default(&mut config);
         (config.seed, config.line_ends) = (c.byte().into(), c.below(2) as u32);
@@ -167,16 +210,15 @@ impl Program<'_> {
         for capacity in capacities.into_iter().flatten() {
             *capacity = if c.one_in(8) { c.below(5) as u32 } else { (*capacity).min(32) };
         }
-        if sayso_runtime_create(&config, &mut self.runtime) != SAYSO_OK {
+        if sayso_runtime_create(&config, &mut self.game.runtime) != SAYSO_OK {
             let rest = std::mem::take(&mut self.choices);
-            self.finish(Self::call);
-            *self = Self::default();
+            self.game = Game::default();
             self.start(databases);
             return self.choices = rest;
         }
         let (runtime, mut mount) = (self.runtime, 0);
         assert_eq!(sayso_runtime_mount(runtime, self.databases[0], &mut mount), SAYSO_OK);
-        assert_eq!(sayso_scratch_create(runtime, &mut self.scratch), SAYSO_OK);
+        assert_eq!(sayso_scratch_create(runtime, &mut self.game.scratch), SAYSO_OK);
         self.keep(Kind::Mount, [mount]);
         self.keep(Kind::Key, list(64, |a, n, c| sayso_key_list(runtime, a, n, c)).1);
         self.keep(Kind::Word, list(64, |a, n, c| sayso_word_list(runtime, a, n, c)).1);
@@ -188,27 +230,23 @@ impl Program<'_> {
         }
     }
 
-    /// Makes calls until the choices run out, and then destroys everything.
-    unsafe fn finish(&mut self, call: unsafe fn(&mut Self) -> sayso_status) {
-        while !self.choices.is_over() {
-            assert_ne!(call(self), SAYSO_ERROR_BUG, "{:?}", CStr::from_ptr(sayso_last_error()));
-        }
-        self.databases.into_iter().for_each(|database| sayso_database_close(database));
-        sayso_mesh_destroy(self.mesh);
-        sayso_languages_destroy(self.languages);
-        assert_eq!(sayso_pathfinder_destroy(self.pathfinder), SAYSO_OK);
-        assert_eq!(sayso_runtime_destroy(self.runtime), SAYSO_OK);
-        assert_eq!(sayso_scratch_destroy(self.scratch), SAYSO_OK);
+    unsafe fn start_agents(&mut self) {
+        self.start([&STAGE, &GAME]);
+        self.make_mesh();
+        sayso_pathfinder_create(self.mesh, &mut self.game.pathfinder);
+        self.start_stage(self.runtime);
+        self.perform(self.runtime, c"Blackout".as_ptr(), 2);
+        self.start_bodies(self.runtime);
     }
 
     fn keep(&mut self, kind: Kind, handles: impl IntoIterator<Item = impl Into<u64>>) {
         let handles = handles.into_iter().map(Into::into).filter(|&handle| handle != 0);
-        self.handles[kind as usize].extend(handles);
+        self.game.handles[kind as usize].extend(handles);
     }
 
     /// Mostly one of the latest that were given out.
     fn handle(&mut self, kind: Kind) -> u64 {
-        let known = &self.handles[kind as usize];
+        let known = &self.game.handles[kind as usize];
         let latest = if matches!(kind, Kind::Ticket | Kind::Action) { 3 } else { 64 };
         let handle = self.choices.any(&known[known.len().saturating_sub(latest)..]).unwrap_or(0);
         match self.choices.byte() {

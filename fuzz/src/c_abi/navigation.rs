@@ -58,8 +58,8 @@ impl Program<'_> {
         (it.sizes, it.area_count) = (sizes.as_ptr(), sizes.len());
         (it.links, it.link_count, it.reach) = (links.as_ptr(), links.len(), 3.0);
         (it.visible, it.visible_count) = (visible.as_ptr(), visible.len());
-        sayso_mesh_destroy(replace(&mut self.mesh, null_mut()));
-        sayso_mesh_create(&it, &mut self.mesh)
+        sayso_mesh_destroy(replace(&mut self.game.mesh, null_mut()));
+        sayso_mesh_create(&it, &mut self.game.mesh)
     }
 
     pub(super) unsafe fn navigation(&mut self) -> sayso_status {
@@ -79,8 +79,8 @@ impl Program<'_> {
                 list(capacity, |a, n, c| sayso_mesh_survey(mesh, eyes, far, &around, a, n, c)).0
             }
             8 => {
-                sayso_pathfinder_destroy(replace(&mut self.pathfinder, null_mut()));
-                sayso_pathfinder_create(mesh, &mut self.pathfinder)
+                sayso_pathfinder_destroy(replace(&mut self.game.pathfinder, null_mut()));
+                sayso_pathfinder_create(mesh, &mut self.game.pathfinder)
             }
             _ => {
                 let (mut it, finder) = (self.sized::<sayso_path_query>(), self.pathfinder);

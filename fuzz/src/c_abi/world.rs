@@ -113,7 +113,7 @@ impl Program<'_> {
         call: impl FnOnce(*mut sayso_buffer) -> sayso_status,
     ) -> sayso_status {
         let status;
-        (status, self.save) = buffer(call);
+        (status, self.game.save) = buffer(call);
         status
     }
 }
