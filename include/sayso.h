@@ -3542,7 +3542,7 @@ sayso_status sayso_body_alert(sayso_runtime *runtime, uint64_t id, uint64_t abou
 SAYSO_API
 sayso_status sayso_body_describe(const sayso_runtime *runtime,
                                  uint64_t id,
-                                 struct sayso_body_info *state);
+                                 struct sayso_body_info *info);
 
 // Gives the link or ledge that a body is on, or `SAYSO_NONE`.
 SAYSO_API

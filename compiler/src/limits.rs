@@ -24,6 +24,12 @@ pub const MAX_CRITERIA: usize = 1_000_000;
 pub const MAX_GROUPS: usize = 500_000;
 /// Lines.
 pub const MAX_LINES: usize = 500_000;
+/// Entries of a string table: the lines, and room for names and quests.
+pub(crate) const MAX_TRANSLATIONS: usize = 600_000;
+/// Tags of an XLIFF file, all of which are held at once.
+pub(crate) const MAX_XML_TAGS: usize = 3_000_000;
+/// Parts in a cast. Each line is tried against each.
+pub(crate) const MAX_CAST: usize = 5000;
 /// Everything together: lines, uses of names, listed words, payload fields, followups, write-backs
 /// and so on. Each counts for one part or a few, by the memory that it takes.
 pub const MAX_PARTS: usize = 5_000_000;

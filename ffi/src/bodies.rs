@@ -379,9 +379,9 @@ pub unsafe extern "C" fn sayso_body_alert(
 pub unsafe extern "C" fn sayso_body_describe(
     runtime: *const sayso_runtime,
     id: u64,
-    state: *mut sayso_body_info,
+    info: *mut sayso_body_info,
 ) -> sayso_status {
-    if_built!(read_bodies(runtime, |bodies| GrowableOut::new(state)?
+    if_built!(read_bodies(runtime, |bodies| GrowableOut::new(info)?
         .set(describe_state(bodies.state(id).map_err(fault)?))))
 }
 

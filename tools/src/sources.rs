@@ -156,6 +156,7 @@ impl Sources {
             let bytes = AlignedBytes::from(&self.workspace.read(path)?[..]);
             return Database::open(bytes).map_err(|error| Failure::at(path, error));
         }
+        self.workspace.refuse_pack(path)?;
         let options = &self.adapt(path, options, earlier, sink)?;
         let guesses = earlier.iter().filter(|_| options.base.is_none()).cloned().map(Some);
         let mut attempts = guesses.chain([options.base.clone()]).map(|base| {

@@ -89,6 +89,15 @@ impl dyn Workspace + '_ {
         has_ending(path, "saylog") || self.starts_with(path, LOG_MAGIC)
     }
 
+    /// A pack is for the game, and no command reads one.
+    pub fn refuse_pack(&self, path: &Path) -> Result {
+        let cause = "it is a language pack, which only a game reads; to see or hear a translation, give its table as --strings";
+        match self.starts_with(path, &sayso_kernel::language::PACK.magic) {
+            true => Err(Failure::at(path, cause)),
+            false => Ok(()),
+        }
+    }
+
     fn starts_with(&self, path: &Path, magic: &[u8]) -> bool {
         self.files().read(path, magic.len() as u64).is_ok_and(|start| start == magic)
     }

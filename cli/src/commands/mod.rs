@@ -44,7 +44,7 @@ pub enum Command {
     Ids(ids::Arguments),
     /// Renames a key, concept, criterion, rule or group in all of a project
     Rename(rename::Arguments),
-    /// Writes call sheets, a string table, a C++ header of names or a picture of the conversations
+    /// Writes call sheets, a shoot list, a string table, names for C++ or C#, or a picture
     Export(export::Arguments),
     /// Takes a seeded team through a level, and draws the director's pacing
     Simulate(simulate::Arguments),

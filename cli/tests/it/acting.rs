@@ -68,9 +68,22 @@ fn a_replay_prints_transitions_among_the_lines() {
     assert_eq!(
         folder.run("replay a.log main.saydb --format json").json()[1],
         json!({
-            "type": "transition", "time": 2.0, "speaker": "ilse", "speaker_id": 7,
+            "type": "transition", "time": 2.0, "speaker": "ilse", "speaker_id": "7",
             "behaviour": "main", "change": "suspend-for", "action": "Patrol", "next": "Chase",
             "reason": "saw <b>a thief</b>",
         })
     );
+}
+
+#[test]
+fn play_says_that_an_event_is_ignored_while_another_is_held() {
+    let folder = Folder::new();
+    folder.write(
+        "main.say",
+        "strategy S { roles a block W branch B on Thrown }
+        behaviour W { track a { wait 5 uninterruptible } }
+        behaviour B { track a { wait 1 } }",
+    );
+    let heard = folder.play("speaker a\nperform S with a\nwait 1\nevent Thrown\nevent Thrown").ok();
+    assert_eq!(heard.matches("Thrown is ignored, as an earlier event is still held").count(), 1);
 }

@@ -284,6 +284,45 @@ fn a_sheet_in_an_old_encoding_is_read_once_that_is_named() {
 }
 
 #[test]
+fn a_number_that_a_line_or_its_translation_would_lose_is_reported() {
+    let (folder, plural) = (Folder::new(), "{Coins, plural, one {# sou} other {# sous}}");
+    let write = |options: &str, translation: &str| {
+        folder
+            .write("main.say", format!("rule A {{ concept Pay line a \"{{coins}}.\" {options} }}"));
+        folder.write("fr.csv", format!("Id,Text,Translation\na,{{coins}}.,\"{translation}\""));
+    };
+    write("", &plural.to_lowercase());
+    let run = folder.run("check main.say --strings fr.csv");
+    assert!(run.status == 1 && run.out.contains("help: write \"fill\""), "{}", run.out);
+
+    write("fill", "{Coins} !");
+    assert_eq!(folder.run("check main.say --strings fr.csv").ok(), "no findings\n");
+    folder.write("a.play", "speaker a\nsay a Pay coins=2\nwait\nsay a Pay conis=2\naudition a");
+    let heard = folder.run("play main.say --file a.play --strings fr.csv").ok();
+    assert_eq!(heard.matches("the line \"a\" has no value for {coins}").count(), 1, "{heard}");
+    assert!(heard.contains("a: 2 !") && !heard.contains("coins="), "{heard}");
+
+    folder.run("build main.say --strings fr.csv -o main.saydb").ok();
+    for command in ["info main.fr.saylang", "check main.say --strings main.fr.saylang"] {
+        folder.run(command).fails(1, "it is a language pack");
+    }
+}
+
+#[test]
+fn a_table_cast_or_project_past_its_limit_is_refused() {
+    let folder = Folder::new();
+    folder.write("main.say", "rule A { concept C line a \"A.\" }");
+    folder.write("fr.xliff", format!("<xliff>{}", "<a/>".repeat(3_000_000)));
+    folder.run("check main.say --strings fr.xliff").fails(1, "more than 3000000 tags");
+    folder.write("cast.csv", format!("Actor,Character\n{}", "a,b\n".repeat(5001)));
+    folder
+        .run("export call-sheets main.say --cast cast.csv")
+        .fails(1, "at row 5002 it has more than 5000");
+    folder.write("sayso.toml", "#".repeat(2 << 20));
+    folder.run("check").fails(1, "a project file may be 1 MB at most");
+}
+
+#[test]
 fn check_finds_a_translators_slips() {
     let folder = Folder::new();
     let select = |name, case| format!("hi,Hi.,\"{{{name}, select, {case} {{A}} other {{B}}}}\"");

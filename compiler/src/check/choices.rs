@@ -53,6 +53,11 @@ impl<'m> Facts<'m> {
             if self.known.contains(&fold_key(key)) || is_supplied(&fold_key(key)) {
                 continue;
             }
+            if source.text.contains(&format!("{{{key}}}")) {
+                let what = format!("chooses by {}, and the line has no value for it", quoted(key));
+                report("unknown-choice", what, "write \"fill\" after the line's text".into());
+                continue;
+            }
             let field = suggest(key, source.fields.iter().map(String::as_str));
             let nearest = field.or_else(|| self.suggester.nearest(key));
             let is_wrong = self.is_complete || nearest.is_some();

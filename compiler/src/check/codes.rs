@@ -106,7 +106,7 @@ pub const CODES: &[Code] = &[
     code("conflict", Warning, "options that contradict each other"),
     code("option-of-rule", Warning, "a rule's option written as if it were one line's"),
     code("option-as-field", Warning, "an option written as a payload field"),
-    code("no-effect", Warning, "a line's option written in a rule"),
+    code("no-effect", Warning, "a keyword that does nothing where it stands"),
     code("no-rules", Warning, "sources with no rule"),
     code("unknown-code", Warning, "an allow comment that misspells its code"),
     code("more-warnings", Warning, "too many warnings to show"),

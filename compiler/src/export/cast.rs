@@ -1,6 +1,7 @@
 //! The cast: which actors record which characters and voice types, in which languages.
 
 use crate::decode::Encoding;
+use crate::limits::MAX_CAST;
 use crate::sheet::{self, Anomaly, Grid, Row};
 use crate::translation::{USE_UTF8, language_tag};
 
@@ -104,6 +105,9 @@ impl Cast {
                     format!("row {number} has \"{role}\", which is neither a name nor KEY=VALUE")
                 };
                 let role = Role::parse(role).ok_or_else(refusal)?;
+                if self.members.len() == MAX_CAST {
+                    return Err(format!("at row {number} it has more than {MAX_CAST} parts"));
+                }
                 self.members.push(Member { actor: actor.into(), role, language: language.clone() });
             }
         }

@@ -1,6 +1,7 @@
 //! A string table, whatever kind of file it is kept in.
 
 use super::sources::{NAME_PREFIX, TAUGHT_BY};
+use crate::limits::MAX_TRANSLATIONS;
 use std::path::Path;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -135,6 +136,13 @@ pub(super) fn key(id: &str) -> String {
 }
 
 impl Catalog {
+    pub(super) fn check_size(&self) -> Result<(), String> {
+        match self.entries.len() > MAX_TRANSLATIONS {
+            true => Err(format!("it has more than {MAX_TRANSLATIONS} entries")),
+            false => Ok(()),
+        }
+    }
+
     /// Whether it holds only what an export would write again.
     pub fn is_blank(&self) -> bool {
         self.loss.is_none() && self.headings.is_empty() && !self.entries.iter().any(Entry::has_work)

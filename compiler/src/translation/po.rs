@@ -66,6 +66,7 @@ pub(super) fn read(bytes: &[u8], encoding: Option<Encoding>) -> Result<Catalog, 
         let is_continued = rest.unwrap_or(line).starts_with('"') || line.is_empty();
         if message.translation.is_some() && !is_continued {
             add(&mut catalog, std::mem::take(&mut message));
+            catalog.check_size()?;
             slot = None;
         }
         message.entry.is_removed |= rest.is_some();

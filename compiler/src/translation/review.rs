@@ -257,12 +257,25 @@ impl<'c> Review<'c> {
         let ((ours, chosen_by), (theirs, selectors)) = (names(original), names(parts));
         let is_field = |name: &str| source.fields.iter().any(|it| it.eq_ignore_ascii_case(name));
         let is_used = |name: &str| selectors.iter().chain(&chosen_by).any(|it| it.name == name);
-        let lacking = ours.difference(&theirs).filter(|name| !is_used(name));
+        // A field's name has no case.
+        let is_kept =
+            |name: &str| is_field(name) && theirs.iter().any(|it| it.eq_ignore_ascii_case(name));
+        let lacking = ours.difference(&theirs).filter(|name| !is_used(name) && !is_kept(name));
         let added = theirs.difference(&ours).filter(|name| !is_used(name) && !is_field(name));
         let lacking = lacking.map(|name| format!("lacks {{{name}}}"));
         let mut faults =
             Vec::from_iter(lacking.chain(added.map(|name| format!("adds {{{name}}}"))));
         *is_misfit = !faults.is_empty();
+        let mut counted = BTreeSet::new();
+        message::walk(parts, &mut |part| {
+            counted.extend(if let Part::Count(name) = part { Some(&**name) } else { None })
+        });
+        let is_plural = |name: &str| selectors.iter().any(|it| it.is_plural && it.name == name);
+        let unshown =
+            ours.difference(&theirs).filter(|name| is_plural(name) && !counted.contains(*name));
+        faults.extend(
+            unshown.map(|name| format!("never shows {{{name}}}, as a # inside its variants would")),
+        );
         if mark.is_none() && source.mark.is_some() {
             let what =
                 format!("lacks {MARK}, so its point of no return is as far along as its source's");

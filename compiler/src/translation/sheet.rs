@@ -147,6 +147,7 @@ fn table(grid: &Grid, header: u32) -> Result<Catalog, String> {
         // Long sheets repeat their header.
         if role(&row[0]) != Some(0) || role(&row[TRANSLATION]) != Some(TRANSLATION) {
             catalog.entries.push(entry(row, number, stale));
+            catalog.check_size()?;
         }
     }
     Ok(catalog)

@@ -3,6 +3,7 @@
 use super::catalog::{Catalog, Entry, Format, language_tag};
 use super::cell_text;
 use crate::decode::{Decoded, Doubt, Encoding, normalize};
+use crate::limits::MAX_XML_TAGS;
 use roxmltree::{Document, Node};
 use std::collections::BTreeSet;
 
@@ -22,6 +23,9 @@ pub(super) fn read(bytes: &[u8], encoding: Option<Encoding>) -> Result<Option<Ca
     }
     if !matches!(decoded.doubt, None | Some(Doubt::Damaged)) {
         return Err("it is not in the encoding that it states; save it as UTF-8".into());
+    }
+    if text.matches('<').count() > MAX_XML_TAGS {
+        return Err(format!("it has more than {MAX_XML_TAGS} tags; split the rules into regions"));
     }
     let document = Document::parse(text.trim_start())
         .map_err(|error| format!("it is not well-formed XML: {error}"))?;
@@ -51,6 +55,7 @@ pub(super) fn read(bytes: &[u8], encoding: Option<Encoding>) -> Result<Option<Ca
                 let language = super::po::language(&entry.translation).filter(|_| is_header);
                 catalog.language = catalog.language.take().or(language);
                 catalog.entries.extend((!is_header).then_some(Entry { line, ..entry }));
+                catalog.check_size()?;
                 let prefixed = node.namespaces().filter_map(|it| Some((it.name()?, it.uri())));
                 namespaces.extend(prefixed);
             }

@@ -211,6 +211,7 @@ fn a_translations_faults_are_named() {
         ("{n} {qui}".into(), "different-placeholders", "lacks {who}, and adds {qui}"),
         ("{n} [!] {who}".into(), "different-placeholders", "adds [!]"),
         (plural("one {#} other {#}"), "missing-plural", "few, many"),
+        (plural("one {a} few {b} many {c} other {d}"), "different-placeholders", "never shows {n}"),
         (plural("one {#}"), Problem::BROKEN, "\"other\""),
         (plural("один {#} other {#}"), Problem::BROKEN, "\"один\" is no plural form"),
         (plural("one {#}, other {#}"), Problem::BROKEN, "each is a word"),

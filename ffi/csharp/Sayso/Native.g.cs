@@ -1742,7 +1742,7 @@ namespace Sayso.Interop
         public static extern int sayso_body_alert(sayso_runtime* runtime, ulong id, ulong about);
 
         [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern int sayso_body_describe(sayso_runtime* runtime, ulong id, sayso_body_info* state);
+        public static extern int sayso_body_describe(sayso_runtime* runtime, ulong id, sayso_body_info* info);
 
         [DllImport(LibraryName, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern int sayso_body_crossing(sayso_runtime* runtime, ulong id, sayso_crossing* crossing);

@@ -121,7 +121,8 @@ pub enum Event {
     #[serde(rename = "chosen")]
     Logged(Chosen),
     Transition {
-        time: Seconds, speaker: String, speaker_id: u64, behaviour: String, change: &'static str,
+        time: Seconds, speaker: String, #[serde(serialize_with = "shapes::as_string")] speaker_id: u64,
+        behaviour: String, change: &'static str,
         action: String, next: Option<String>, reason: String, #[serde(skip)] text: String,
     },
     Difference { was: Option<Tagged>, now: Option<Tagged> },

@@ -43,7 +43,7 @@ impl<V: Serialize> Serialize for Map<V> {
     }
 }
 
-fn as_string<S: Serializer>(value: &impl Display, to: S) -> Result<S::Ok, S::Error> {
+pub(super) fn as_string<S: Serializer>(value: &impl Display, to: S) -> Result<S::Ok, S::Error> {
     to.collect_str(value)
 }
 

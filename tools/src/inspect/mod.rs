@@ -305,6 +305,7 @@ fn problems_in(remark: Remark) -> Vec<Problem> {
             errors.map(|it| Problem::error(it, help)).collect()
         }
         Remark::Mistake(it) if it.is_error() => vec![Problem::error(it, SAVE_AGAIN)],
+        Remark::Mistake(it) => vec![Problem::note(it, SAVE_AGAIN)],
         _ => Vec::new(),
     }
 }

@@ -111,7 +111,9 @@ impl Session {
     /// Starts again with the same databases, since a runtime's settings are fixed.
     pub(super) fn reconfigure(&mut self, change: impl FnOnce(&mut Config)) -> Result {
         if self.has_begun {
-            return Err(Failure::new("this must come before every command but \"mount\""));
+            return Err(Failure::new(
+                "this must come before every command but \"mount\", \"note\" and \"pace\"",
+            ));
         }
         let mut config = self.runtime.config().clone();
         change(&mut config);

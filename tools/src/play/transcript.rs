@@ -66,6 +66,18 @@ fn stop_code(reason: StopReason) -> &'static str {
     }
 }
 
+/// Remarks on the placeholders of a `fill` line that were filled with nothing.
+fn blanks(cue: Cue<'_>) -> impl Iterator<Item = String> {
+    let (line, filled) = (cue.line().map_or("", |it| it.name()), cue.filled_text().to_string());
+    cue.payload().filter_map(move |(name, field)| {
+        let placeholder = format!("{{{name}}}");
+        let is_blank = matches!(field, Payload::Value(it) if it.is_missing())
+            && cue.text().contains(&placeholder)
+            && !filled.contains(&placeholder);
+        is_blank.then(|| format!("the line \"{line}\" has no value for {placeholder}"))
+    })
+}
+
 impl Session {
     /// Makes events of all that has happened since the last call. Returns how many cues that was.
     pub(super) fn collect_news(&mut self) -> usize {
@@ -123,7 +135,7 @@ impl Session {
                     knows_as: it.knows_as.into(),
                 }));
                 let remarks = sayso::why::unasked_followups(&self.runtime, cue);
-                self.game.lock().notices.extend(remarks);
+                self.game.lock().notices.extend(remarks.into_iter().chain(blanks(cue)));
                 let original = Chosen { text: cue.filled_text().to_string(), ..chosen.clone() };
                 let spoken = Spoken {
                     chosen: original,

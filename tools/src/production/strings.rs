@@ -21,6 +21,7 @@ impl Strings {
             return Ok(Self::Pseudo);
         }
         sources.workspace.watch(path);
+        sources.workspace.refuse_pack(path)?;
         let bytes = sources.workspace.read_undecoded(path)?;
         let catalog = Catalog::read(&path.display().to_string(), &bytes, sources.encoding);
         let foreign = "it is no string table: not PO, XLIFF, or a sheet with the headings Id, Text and Translation";

@@ -35,6 +35,7 @@ pub const KEYS: &[(&str, Read)] = &[
 const REGION_KEYS: [&str; 2] = ["entry", "languages"];
 /// Each mistake may list a folder, so there is a limit.
 const MOST_MISTAKES: usize = 50;
+const MOST_BYTES: usize = 1 << 20;
 
 pub struct Reader<'a> {
     files: &'a dyn FileSystem,
@@ -59,9 +60,15 @@ impl Manifest {
             Reader { files, folder, model, found: Vec::new(), first_search_path: None };
         let mut manifest =
             Self { path: path.into(), output: folder.join("build"), ..Self::default() };
-        match DeTable::parse(text) {
-            Ok(table) => reader.project(table.get_ref(), &mut manifest),
-            Err(error) => reader.syntax(&error, text),
+        match (text.len() <= MOST_BYTES).then(|| DeTable::parse(text)) {
+            Some(Ok(table)) => reader.project(table.get_ref(), &mut manifest),
+            Some(Err(error)) => reader.syntax(&error, text),
+            None => reader.error(
+                "limit",
+                0..0,
+                "a project file may be 1 MB at most",
+                "it lists files, and holds no rules",
+            ),
         }
         reader.found.sort_by_key(|it| (it.line, it.column));
         match reader.found.iter().any(Diagnostic::is_error) {

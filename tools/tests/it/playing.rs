@@ -149,3 +149,14 @@ fn no_jumble_of_words_panics_or_spoils_the_log() {
     }
     assert!(lines > 0);
 }
+
+#[test]
+fn the_inspector_shows_a_play_files_warnings() {
+    use sayso_tools::inspect::{Input, Inspector};
+    let mut files = MemoryFiles::default();
+    files.insert("main.say", JUMBLED);
+    files.insert("a.play", "mount main.say\nspeaker ada helth=0");
+    let problems = Inspector::open(Input::Play("a.play".into()), vec![], files.into()).problems();
+    let [problem] = &problems[..] else { panic!("{problems:?}") };
+    assert!(!problem.is_error && problem.message.contains("did you mean \"health\""));
+}

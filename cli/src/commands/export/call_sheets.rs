@@ -28,7 +28,7 @@ pub struct Arguments {
     /// A folder, list of events or sound script in which --unrecorded looks for audio
     #[arg(long, value_name = "PATH", requires = "unrecorded")]
     assets: Vec<PathBuf>,
-    /// The fact that says who speaks [default: who]
+    /// The fact that says who speaks [default: who, or what a Source game has in its place]
     #[arg(long, value_name = "KEY")]
     speaker_key: Option<String>,
     /// Makes OUT a folder, with a file for each actor

@@ -73,11 +73,12 @@ impl Session {
         let text = self.shown_text(line);
         let duration = self.languages.voice(line).and_then(|it| it.duration);
         let duration = duration.or_else(|| self.paced(line, &text)).or(line.duration());
+        let is_placeholder = |name: &str| line.text().contains(&format!("{{{name}}}"));
         Event::Listed {
             line: line.name().into(),
             text,
             location: line.location().map(|it| it.to_string()),
-            payload: self.payload(line.payload()),
+            payload: self.payload(line.payload().filter(|(name, _)| !is_placeholder(name))),
             duration: Seconds(duration.unwrap_or(self.runtime.config().default_duration)),
             is_brief,
         }

@@ -4,7 +4,7 @@ use crate::event::{BlockState, Event, Seconds, TrackState};
 use crate::play::{Session, command::StageCommand};
 use crate::{Failure, Result, did_you_mean, facts::Pair, tracks};
 use sayso::{Capacity, Error, Runtime, Time};
-use sayso_agents::stage::{ActionKind, Config, Cue, Performance, Stage};
+use sayso_agents::stage::{ActionKind, Config, Cue, Outcome, Performance, Reason, Stage};
 
 fn list<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     let names = Vec::from_iter(names);
@@ -58,8 +58,18 @@ impl Session {
         let (concept, facts, all) =
             (self.word(concept)?, self.facts(facts)?, self.performances(None)?);
         let (stage, runtime) = self.stage()?;
+        let mut is_lost = false;
         for performance in all {
-            stage.event(runtime, performance, concept, &facts)?;
+            is_lost |= stage.event(runtime, performance, concept, &facts)?
+                == Outcome::Ignored(Reason::Busy);
+        }
+        // The stage gives no cue for this one.
+        if is_lost {
+            let message = format!(
+                "{} is ignored, as an earlier event is still held",
+                self.word_name(concept)
+            );
+            self.events.push(Event::Notice { message, time: self.now() });
         }
         Ok(true)
     }
