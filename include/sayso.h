@@ -612,7 +612,7 @@ typedef struct sayso_usage {
 // explanations, logs, scratches and the story take more for as long as they last.
 SAYSO_API
 sayso_status sayso_config_bytes(const sayso_config *config,
-                                sayso_database *const *databases,
+                                const sayso_database *const *databases,
                                 size_t database_count,
                                 uint64_t *bytes);
 

@@ -290,7 +290,7 @@ int main() {
     engine::install_hooks();
     const Databases databases;
     const sayso_config config = Server::config();
-    const std::array<sayso_database *, 2> mounted{databases.town, databases.docks};
+    const std::array<const sayso_database *, 2> mounted{databases.town, databases.docks};
     uint64_t needed = 0;
     check(sayso_config_bytes(&config, mounted.data(), mounted.size(), &needed));
     std::printf("The server's config fits a budget of %zu MB: %s\n", engine::budget >> 20, yes(needed < engine::budget));

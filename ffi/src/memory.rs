@@ -70,7 +70,7 @@ pub struct sayso_usage {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sayso_config_bytes(
     config: *const sayso_config,
-    databases: *const *mut sayso_database,
+    databases: *const *const sayso_database,
     database_count: usize,
     bytes: *mut u64,
 ) -> sayso_status {

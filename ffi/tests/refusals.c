@@ -277,7 +277,7 @@ static sayso_status find_lines(world *it) {
 }
 
 static sayso_status size_config(world *it) {
-    sayso_database *const databases[] = {it->base, it->mod};
+    const sayso_database *databases[] = {it->base, it->mod};
     return sayso_config_bytes(NULL, databases, 2, &it->digest);
 }
 

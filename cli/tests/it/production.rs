@@ -297,7 +297,7 @@ fn a_number_that_a_line_or_its_translation_would_lose_is_reported() {
 
     write("fill", "{Coins} !");
     assert_eq!(folder.run("check main.say --strings fr.csv").ok(), "no findings\n");
-    folder.write("a.play", "speaker a\nsay a Pay coins=2\nwait\nsay a Pay conis=2\naudition a");
+    folder.write("a.play", "speaker a\nsay a Pay coins=2\nwait\nsay a Pay\naudition a");
     let heard = folder.run("play main.say --file a.play --strings fr.csv").ok();
     assert_eq!(heard.matches("the line \"a\" has no value for {coins}").count(), 1, "{heard}");
     assert!(heard.contains("a: 2 !") && !heard.contains("coins="), "{heard}");

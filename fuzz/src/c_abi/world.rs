@@ -12,7 +12,7 @@ impl Program<'_> {
             0 => {
                 sayso_runtime_config(r, &mut config);
                 config.marks = self.choices.pick([0, 7, 1 << 21, u32::MAX]);
-                let (databases, count) = (self.databases.as_ptr(), self.choices.below(3));
+                let (databases, count) = (self.databases.as_ptr().cast(), self.choices.below(3));
                 sayso_config_bytes(&config, databases, count, self.or_null(&mut 0))
             }
             1 => sayso_runtime_usage(r, self.choices.below(17) as u32, &mut usage),
