@@ -178,8 +178,12 @@ unsafe fn line_of(
     let records =
         [runtime.last_cue(), runtime.current_line(Speaker::from_bits(speaker)).ok().flatten()];
     let cue = records.into_iter().flatten().find(|it| it.ticket().to_bits() == ticket);
-    let line = cue.map_or_else(|| runtime.find_line(line_id), Cue::line);
-    Ok((line.ok_or(Fault::NONE)?, cue))
+    let line = cue.map_or_else(|| runtime.find_line(line_id), Cue::line).ok_or(Fault::NONE)?;
+    let is_fact = |(_, field)| matches!(field, sayso::Payload::Value(it) if it.is_missing());
+    if cue.is_none() && ticket != 0 && line.payload().any(is_fact) {
+        return Err(sayso::Error::StaleTicket.into());
+    }
+    Ok((line, cue))
 }
 
 /// Writes a cue's subtitle, or gives `SAYSO_NONE` if its line is not mounted. `listener`, or 0, is
@@ -189,7 +193,8 @@ unsafe fn line_of(
 /// short still gets as many whole characters as fit, and a NUL.
 ///
 /// Of a cue that is neither the last one polled nor still in progress, only `line_id` is read, so
-/// a client may fill in no more than that. The text then sees no payload and no speaker.
+/// a client may fill in no more than that. The text then sees no payload and no speaker. So if
+/// it has a `ticket`, and its line has `fill` or a `{key}` field, this gives `SAYSO_ERROR_STALE`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sayso_cue_subtitle(
     runtime: *const sayso_runtime,

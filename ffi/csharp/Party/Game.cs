@@ -20,7 +20,7 @@ namespace Party
         private readonly Languages languages = new();
         private readonly Audio audio = new();
         private readonly Dictionary<string, byte[]> regionSaves = new();
-        private Runtime runtime;
+        private SaysoRuntime runtime;
         private (Concept Arrive, Concept Found, Word Coin, FactKey Object, FactKey Stamina, FactKey Visits) ids;
         private Task<(string Name, Database Rules, LanguagePack French)>? loading;
         private string region = "";
@@ -127,9 +127,9 @@ namespace Party
 
         private static LanguagePack OpenPack(string name) => LanguagePack.Open(File.ReadAllBytes($"{name}.fr.saylang"));
 
-        private Runtime StartRuntime()
+        private SaysoRuntime StartRuntime()
         {
-            var started = new Runtime(new RuntimeConfig { Seed = 7, Speakers = 8, LineEnds = LineEnds.Reported });
+            var started = new SaysoRuntime(new RuntimeConfig { Seed = 7, Speakers = 8, LineEnds = LineEnds.Reported });
             using var rules = OpenRules("base");
             started.Mount(rules);
 

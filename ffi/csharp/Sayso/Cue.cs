@@ -5,13 +5,16 @@ using static Sayso.Interop.Native;
 
 namespace Sayso
 {
-    /// <summary>News of a line. It may be kept; its texts come from the runtime.</summary>
+    /// <summary>News of a line. It may be kept. Its texts come from the runtime, which has its listeners and the
+    /// values of a <c>fill</c> line only while it is the last polled or still in progress.</summary>
     public readonly struct Cue
     {
         // Its strings may dangle, so they are never read.
         internal readonly sayso_cue Raw;
 
         internal Cue(in sayso_cue raw) => Raw = raw;
+
+        internal sayso_cue Given => Raw.size != 0 ? Raw : throw new ArgumentException("The cue is not set. Get it from Poll.");
 
         /// <summary>Whether the line was chosen, started or stopped.</summary>
         public CueKind Kind => (CueKind)Raw.kind;
@@ -22,7 +25,7 @@ namespace Sayso
         /// <summary>When it happened, by the runtime's clock.</summary>
         public TimeSpan Time => Native.Time(Raw.time);
 
-        /// <summary>What to give <see cref="Runtime.EndLine"/> and the like.</summary>
+        /// <summary>What to give <see cref="SaysoRuntime.EndLine"/> and the like.</summary>
         public Ticket Ticket => new(Raw.ticket);
 
         /// <summary>Who speaks. It is stale if the speaker has been removed.</summary>
@@ -48,6 +51,9 @@ namespace Sayso
 
         /// <summary>The line's priority.</summary>
         public int Priority => Raw.priority;
+
+        /// <inheritdoc/>
+        public override string ToString() => $"{Kind} {Ticket} of speaker {SpeakerId} at {Time}";
     }
 
     /// <summary>What came of raising a concept.</summary>
@@ -62,6 +68,9 @@ namespace Sayso
 
         /// <summary>The line's ticket, if it was spoken.</summary>
         public Ticket Ticket => new(raw.ticket);
+
+        /// <inheritdoc/>
+        public override string ToString() => Kind.ToString();
     }
 
     /// <summary>One field of a line's payload.</summary>

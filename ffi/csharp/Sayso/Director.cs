@@ -37,9 +37,9 @@ namespace Sayso
     /// <summary>A runtime's director. It needs <see cref="Story.Sync"/>, and <see cref="Story.Update"/> in each frame.</summary>
     public sealed unsafe class Director
     {
-        private readonly Runtime runtime;
+        private readonly SaysoRuntime runtime;
 
-        internal Director(Runtime runtime) => this.runtime = runtime;
+        internal Director(SaysoRuntime runtime) => this.runtime = runtime;
 
         /// <summary>The phase, as of the last update.</summary>
         public DirectorPhase Phase => (DirectorPhase)Describe().phase;

@@ -32,8 +32,14 @@ namespace Sayso
 
         private float AsFloat => BitConverter.Int32BitsToSingle(unchecked((int)Raw.bits));
 
-        /// <summary>A number. NaN is missing.</summary>
+        /// <summary>A number. NaN is missing. Whole numbers are exact up to 16,777,216, so pass an id as a word.</summary>
         public static implicit operator FactValue(float number) => new(0, unchecked((uint)BitConverter.SingleToInt32Bits(number)));
+
+        /// <summary>A number, rounded to a <c>float</c>.</summary>
+        public static implicit operator FactValue(double number) => (float)number;
+
+        /// <summary>1 or 0.</summary>
+        public static implicit operator FactValue(bool truth) => truth ? 1f : 0f;
 
         /// <summary>A word. None is missing.</summary>
         public static implicit operator FactValue(Word word) => word.IsNone ? Missing : new(word.Id, 0);
@@ -71,13 +77,18 @@ namespace Sayso
         internal readonly sayso_fact Raw;
 
         /// <summary>A number, a word or a speaker converts to the value.</summary>
-        public Fact(FactKey key, FactValue value) => Raw = new sayso_fact { key = key.Id, value = value.Raw };
+        public Fact(FactKey key, FactValue value) => Raw = key.IsNone
+            ? throw new ArgumentException("The key is not set. Get it from GetKey.", nameof(key))
+            : new sayso_fact { key = key.Id, value = value.Raw };
 
         /// <summary>What it is about.</summary>
         public FactKey Key => new(Raw.key);
 
         /// <summary>What it says.</summary>
         public FactValue Value => new(Raw.value);
+
+        /// <inheritdoc/>
+        public override string ToString() => $"{Key} = {Value}";
     }
 
     /// <summary>Whose facts or memory are meant. A speaker or a mount converts to it.</summary>

@@ -35,7 +35,7 @@ namespace Sayso
         /// <summary>If this is null, <see cref="Hooks.Log"/> gets the notices.</summary>
         public NoticeCallback? Notice { get; set; }
 
-        /// <summary>While <see cref="Runtime.SetTracing"/> is on, it sees each query, followups included.</summary>
+        /// <summary>While <see cref="SaysoRuntime.SetTracing"/> is on, it sees each query, followups included.</summary>
         public TraceCallback? Trace { get; set; }
 
         internal Host Copy() => (Host)MemberwiseClone();

@@ -21,6 +21,9 @@ namespace Sayso
             }
         }
 
+        /// <summary>Reads and validates a .saylang file.</summary>
+        public static LanguagePack OpenFile(string path) => Open(System.IO.File.ReadAllBytes(path));
+
         private protected override int Destroy()
         {
             sayso_pack_close((sayso_pack*)Handle);
@@ -100,18 +103,18 @@ namespace Sayso
             }
         }
 
-        /// <summary>Gives a cue's subtitle, which is empty if its line is not mounted.</summary>
-        public string GetSubtitle(Runtime runtime, in Cue cue, Speaker listener = default) => Utf8.Decode(Subtitle(runtime, cue.Raw, listener));
+        /// <summary>Gives a cue's subtitle, which is empty if its line is not mounted. It throws for a <c>fill</c> line whose values are gone.</summary>
+        public string GetSubtitle(SaysoRuntime runtime, in Cue cue, Speaker listener = default) => Utf8.Decode(Subtitle(runtime, cue.Given, listener));
 
         /// <summary>Writes it with no garbage, and gives its full length.</summary>
-        public int GetSubtitle(Runtime runtime, in Cue cue, Span<char> text, Speaker listener = default) =>
-            Utf8.Decode(Subtitle(runtime, cue.Raw, listener), text);
+        public int GetSubtitle(SaysoRuntime runtime, in Cue cue, Span<char> text, Speaker listener = default) =>
+            Utf8.Decode(Subtitle(runtime, cue.Given, listener), text);
 
         /// <summary>Says what to play for a cue. False means the source's recording.</summary>
-        public bool TryGetVoice(Runtime runtime, in Cue cue, out Voice voice, Speaker listener = default)
+        public bool TryGetVoice(SaysoRuntime runtime, in Cue cue, out Voice voice, Speaker listener = default)
         {
             _ = runtime ?? throw new ArgumentNullException(nameof(runtime));
-            var (line, raw) = (cue.Raw, new sayso_voice { size = (nuint)sizeof(sayso_voice) });
+            var (line, raw) = (cue.Given, new sayso_voice { size = (nuint)sizeof(sayso_voice) });
             for (var audio = Scratch.Text(); ;)
             {
                 nuint count;
@@ -128,15 +131,15 @@ namespace Sayso
         }
 
         /// <summary>Translates what a listener calls someone, or gives it back as it is.</summary>
-        public string TranslateName(Runtime runtime, string name, Speaker listener = default) =>
+        public string TranslateName(SaysoRuntime runtime, string name, Speaker listener = default) =>
             Translate(runtime, SAYSO_STRING_NAME, name, name, listener);
 
         /// <summary>Gives a quest's title, translated if it can be.</summary>
-        public string Translate(Runtime runtime, in Quest quest, Speaker listener = default) =>
+        public string Translate(SaysoRuntime runtime, in Quest quest, Speaker listener = default) =>
             Translate(runtime, SAYSO_STRING_QUEST, quest.Name, quest.Title, listener);
 
         /// <summary>Gives a journal entry's text, translated if it can be.</summary>
-        public string Translate(Runtime runtime, in JournalEntry entry, Speaker listener = default) =>
+        public string Translate(SaysoRuntime runtime, in JournalEntry entry, Speaker listener = default) =>
             Translate(runtime, SAYSO_STRING_JOURNAL, entry.Name, entry.Text, listener);
 
         private protected override int Destroy()
@@ -145,7 +148,7 @@ namespace Sayso
             return SAYSO_OK;
         }
 
-        private Span<byte> Subtitle(Runtime runtime, sayso_cue cue, Speaker listener)
+        private Span<byte> Subtitle(SaysoRuntime runtime, sayso_cue cue, Speaker listener)
         {
             _ = runtime ?? throw new ArgumentNullException(nameof(runtime));
             for (var text = Scratch.Text(); ;)
@@ -162,7 +165,7 @@ namespace Sayso
             }
         }
 
-        private string Translate(Runtime runtime, uint kind, string name, string source, Speaker listener)
+        private string Translate(SaysoRuntime runtime, uint kind, string name, string source, Speaker listener)
         {
             _ = runtime ?? throw new ArgumentNullException(nameof(runtime));
             var subject = Utf8.Encode(name, nameof(name), stackalloc byte[Utf8.Room]);

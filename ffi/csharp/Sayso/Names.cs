@@ -9,6 +9,9 @@ namespace Sayso
 
         /// <summary>The name.</summary>
         public string Text { get; }
+
+        /// <inheritdoc/>
+        public override string ToString() => Text;
     }
 
     /// <summary>A word, as <c>sayso export header</c> writes it.</summary>
@@ -19,6 +22,9 @@ namespace Sayso
 
         /// <summary>The word.</summary>
         public string Text { get; }
+
+        /// <inheritdoc/>
+        public override string ToString() => Text;
     }
 
     /// <summary>The name of a concept, as <c>sayso export header</c> writes it.</summary>
@@ -29,5 +35,8 @@ namespace Sayso
 
         /// <summary>The name.</summary>
         public string Text { get; }
+
+        /// <inheritdoc/>
+        public override string ToString() => Text;
     }
 }

@@ -86,9 +86,9 @@ namespace Sayso
     /// <summary>A runtime's quests. Call <see cref="Sync"/> first.</summary>
     public sealed unsafe class Story
     {
-        private readonly Runtime runtime;
+        private readonly SaysoRuntime runtime;
 
-        internal Story(Runtime runtime) => this.runtime = runtime;
+        internal Story(SaysoRuntime runtime) => this.runtime = runtime;
 
         /// <summary>Starts the quests of the mounted databases, which saves then hold. Called again, it catches up with mounts.</summary>
         public void Sync() => runtime.Check(sayso_story_sync(runtime.Raw));
@@ -102,6 +102,9 @@ namespace Sayso
                 return runtime.HadRoom(sayso_story_event(runtime.Raw, concept.Id, (sayso_fact*)first, (nuint)facts.Length, cause.Id));
             }
         }
+
+        /// <summary>The same with one fact.</summary>
+        public bool Event(Concept concept, Fact fact, Speaker cause = default) => Event(concept, stackalloc[] { fact }, cause);
 
         /// <summary>Brings the director up to the runtime's clock. Then carry out <see cref="Director.GetSpawns"/>.</summary>
         /// <returns>False if a capacity ran out for a fact or a line. The spawns still stand.</returns>

@@ -112,7 +112,7 @@ namespace Tests
             Same(seen.Count, 0);
             Library.Shutdown();
             Library.SetHooks(new Hooks { Allocate = (_, _) => throw new FormatException(), Deallocate = (_, _, _) => { } });
-            Throws<FormatException>(() => _ = new Runtime());
+            Throws<FormatException>(() => _ = new SaysoRuntime());
         }
 
         public static void TheFinalizerFreesARuntimeThatItsHostHolds()

@@ -11,7 +11,7 @@ namespace Tests
         /// <summary>Each line of a game's queries.tsv must get the score and the rules on that line of expected.tsv.</summary>
         public static void Check(string folder)
         {
-            using var runtime = new Runtime(new RuntimeConfig { Names = 1 << 16 });
+            using var runtime = new SaysoRuntime(new RuntimeConfig { Names = 1 << 16 });
             using var rules = Database.CompileFile(Path.Combine(folder, "scripts/talker/response_rules.txt"));
             runtime.Mount(rules);
             string[] queries = File.ReadAllLines(Path.Combine(folder, "queries.tsv"));

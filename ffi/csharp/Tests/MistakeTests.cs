@@ -16,10 +16,22 @@ namespace Tests
             Refused(ErrorCode.Damaged, "sayso_pack_open", () => LanguagePack.Open(new byte[99]));
             Refused(ErrorCode.Compile, "bad.say:2", () => Database.CompileText("bad.say", "rule A {\n critera x=1 }"));
             Refused(ErrorCode.Stale, "speaker", () => it.Runtime.Raise(default, it.Runtime.GetConcept("OnHit")));
-            Refused(ErrorCode.UnknownName, "sayso_facts_set", () => it.Runtime.SetFact(it.Ilse, default, 1));
+            Throws<ArgumentException>(() => it.Runtime.SetFact(it.Ilse, default, 1));
+            Throws<ArgumentException>(() => it.Raise("OnHit", new Fact(default, 1)));
             Throws<SaysoException>(() => it.Runtime.ClearFacts(default));
-            Throws<SaysoException>(() => it.Runtime.GetText(default));
+            Throws<ArgumentException>(() => it.Runtime.GetText(default));
             Throws<SaysoException>(() => default(Moment).DumpFacts());
+        }
+
+        public static void AKeptCueWhoseValuesAreGoneGivesNoWrongSubtitle()
+        {
+            var (it, german) = (new Scene(), Scene.German());
+            it.Raise("Count", it.Fact("purse", 3.0), it.Fact("rich", false));
+            var cue = it.Next(CueKind.Started);
+            Holds(german.GetSubtitle(it.Runtime, cue), "3");
+            it.Runtime.Advance(10);
+            it.Say("Hum");
+            Refused(ErrorCode.Stale, "already over", () => german.GetSubtitle(it.Runtime, cue));
         }
 
         public static void AFrameWithFullCuesGoesOnAndCatchesUp()
@@ -41,7 +53,7 @@ namespace Tests
 
         public static void BadArgumentsNeverReachTheLibrary()
         {
-            var runtime = new Runtime();
+            var runtime = new SaysoRuntime();
             Throws<ArgumentNullException>(() => runtime.GetKey(null!));
             Throws<ArgumentNullException>(() => runtime.GetKey(default(KeyName)));
             Throws<ArgumentNullException>(() => runtime.Mount(null!));

@@ -27,8 +27,8 @@ namespace Tests
                 next.Runtime.Advance(1);
                 Same(next.Runtime.GetText(next.Next(CueKind.Started)), "Lean on me.");
             }
-            Holds(new Runtime().Load(save), "main");
-            Refused(ErrorCode.Damaged, "sayso_load", () => new Runtime().Load(save.AsSpan(0, save.Length - 1)));
+            Holds(new SaysoRuntime().Load(save), "main");
+            Refused(ErrorCode.Damaged, "sayso_load", () => new SaysoRuntime().Load(save.AsSpan(0, save.Length - 1)));
         }
 
         public static void SpeakersAndRegionsLeaveAndReturn()
@@ -68,9 +68,9 @@ namespace Tests
             File.WriteAllBytes("latest.saylog", it.Runtime.GetLatestLog());
             it.Runtime.StopRecording();
             Throws<InvalidOperationException>(() => it.Runtime.GetLatestLog());
-            Holds(Runtime.ExplainLog(File.ReadAllBytes("whole.saylog"), new[] { it.Rules }, "NearlyDown"), "0.9");
-            Holds(Runtime.ExplainLog(File.ReadAllBytes("latest.saylog"), new[] { it.Rules }, "NearlyDown"), "0.8");
-            Same(Runtime.ExplainLog(File.ReadAllBytes("whole.saylog"), new[] { it.Rules }, "Nobody"), null);
+            Holds(SaysoRuntime.ExplainLog(File.ReadAllBytes("whole.saylog"), new[] { it.Rules }, "NearlyDown"), "0.9");
+            Holds(SaysoRuntime.ExplainLog(File.ReadAllBytes("latest.saylog"), new[] { it.Rules }, "NearlyDown"), "0.8");
+            Same(SaysoRuntime.ExplainLog(File.ReadAllBytes("whole.saylog"), new[] { it.Rules }, "Nobody"), null);
         }
 
         public static void ExplanationsNameRulesAndFacts()

@@ -177,7 +177,7 @@ namespace Tests
 
         public static void ExportedNamesKeepTheirSpelling()
         {
-            var runtime = new Runtime();
+            var runtime = new SaysoRuntime();
             runtime.Mount(Database.CompileFile("rules/odd.say"));
             Same(runtime.GetName(runtime.GetKey(Odd.Keys.string_)), "string");
             Same(runtime.GetName(runtime.GetConcept(Odd.Concepts.tlk_idle)), "TLK_IDLE");

@@ -46,14 +46,14 @@ namespace Tests
     {
         public Scene(RuntimeConfig? config = null)
         {
-            Runtime = new Runtime(config);
+            Runtime = new SaysoRuntime(config);
             Mount = Runtime.Mount(Rules);
             (Ilse, Bram) = (Runtime.AddSpeaker(1, "ilse"), Runtime.AddSpeaker(2, "bram"));
         }
 
         public Database Rules { get; } = Database.Open(File.ReadAllBytes("main.saydb"));
 
-        public Runtime Runtime { get; }
+        public SaysoRuntime Runtime { get; }
 
         public Mount Mount { get; }
 

@@ -1814,7 +1814,8 @@ sayso_status sayso_languages_set_voice(struct sayso_languages *languages, const 
 // short still gets as many whole characters as fit, and a NUL.
 //
 // Of a cue that is neither the last one polled nor still in progress, only `line_id` is read, so
-// a client may fill in no more than that. The text then sees no payload and no speaker.
+// a client may fill in no more than that. The text then sees no payload and no speaker. So if
+// it has a `ticket`, and its line has `fill` or a `{key}` field, this gives `SAYSO_ERROR_STALE`.
 SAYSO_API
 sayso_status sayso_cue_subtitle(const sayso_runtime *runtime,
                                 const struct sayso_languages *languages,

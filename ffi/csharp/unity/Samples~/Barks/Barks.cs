@@ -22,7 +22,7 @@ namespace SaysoSamples
         [SerializeField]
         private TextAsset? database;
 
-        private Runtime? runtime;
+        private SaysoRuntime? runtime;
         private Speaker ilse;
         private Concept onHit;
         private FactKey health;
@@ -32,7 +32,7 @@ namespace SaysoSamples
         // Not Awake: after a reload of scripts, Unity calls only this again.
         private void OnEnable()
         {
-            runtime = new Runtime();
+            runtime = new SaysoRuntime();
             runtime.SetHost(new Host { Notice = (_, message) => Debug.LogWarning(message.ToString()) });
             using var rules = database != null ? Database.Open(database.bytes) : Database.CompileText("barks.say", Script);
             runtime.Mount(rules);

@@ -6,7 +6,7 @@ using static Sayso.Interop.Native;
 namespace Sayso
 {
     // Raising concepts, letting time pass, and reporting on lines.
-    public sealed unsafe partial class Runtime
+    public sealed unsafe partial class SaysoRuntime
     {
         /// <summary>Whether nobody is busy, and nothing is waiting to be said.</summary>
         public bool IsIdle

@@ -6,7 +6,7 @@ using static Sayso.Interop.Native;
 namespace Sayso
 {
     // Explanations, as text for an in-game console.
-    public sealed unsafe partial class Runtime
+    public sealed unsafe partial class SaysoRuntime
     {
         /// <summary>
         /// Replays a log, and says how a rule or a line fared when its concept was last raised; or gives null if
@@ -38,9 +38,15 @@ namespace Sayso
         public string Explain(Speaker speaker, Concept concept, ReadOnlySpan<Fact> facts = default, int misses = 5) =>
             Explain(default, speaker, concept, facts, misses)!;
 
+        /// <summary>The same with one fact.</summary>
+        public string Explain(Speaker speaker, Concept concept, Fact fact, int misses = 5) => Explain(speaker, concept, stackalloc[] { fact }, misses);
+
         /// <summary>Says how the rules of one name would fare, or gives null if there are none.</summary>
         public string? ExplainRule(string rule, Speaker speaker, Concept concept, ReadOnlySpan<Fact> facts = default) =>
             Explain(Utf8.Encode(rule, nameof(rule)), speaker, concept, facts, 0);
+
+        /// <summary>The same with one fact.</summary>
+        public string? ExplainRule(string rule, Speaker speaker, Concept concept, Fact fact) => ExplainRule(rule, speaker, concept, stackalloc[] { fact });
 
         /// <summary>Gives a line for every fact that a speaker knows, with where it came from.</summary>
         public string DumpFacts(Speaker speaker)

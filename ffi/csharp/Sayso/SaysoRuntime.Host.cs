@@ -7,7 +7,7 @@ using static Sayso.Interop.Native;
 namespace Sayso
 {
     // The static methods through which C reaches a Host.
-    public sealed unsafe partial class Runtime
+    public sealed unsafe partial class SaysoRuntime
     {
         private static readonly sayso_host_test TestThunk = OnTest;
         private static readonly sayso_host_in_earshot EarshotThunk = OnEarshot;
@@ -40,7 +40,7 @@ namespace Sayso
         /// <summary>Turns calls to <see cref="Host.Trace"/> on or off. They start off.</summary>
         public void SetTracing(bool on) => Check(sayso_runtime_set_tracing(Raw, Flag(on)));
 
-        private static Runtime Of(IntPtr user) => (Runtime)GCHandle.FromIntPtr(user).Target;
+        private static SaysoRuntime Of(IntPtr user) => (SaysoRuntime)GCHandle.FromIntPtr(user).Target;
 
         private static int Answer(bool? answer) => answer is null ? SAYSO_UNANSWERED : answer.Value ? SAYSO_YES : SAYSO_NO;
 

@@ -6,7 +6,7 @@ using static Sayso.Interop.Native;
 namespace Sayso
 {
     // Speakers, conversations and scenes.
-    public sealed unsafe partial class Runtime
+    public sealed unsafe partial class SaysoRuntime
     {
         /// <summary>Adds a speaker. Saves and logs know it by the game's own lasting id. Its name, <c>who</c>, need not be unique.</summary>
         public Speaker AddSpeaker(ulong id, Word name)
@@ -18,6 +18,9 @@ namespace Sayso
 
         /// <inheritdoc cref="AddSpeaker(ulong, Word)"/>
         public Speaker AddSpeaker(ulong id, string name) => AddSpeaker(id, GetWord(name));
+
+        /// <inheritdoc cref="AddSpeaker(ulong, Word)"/>
+        public Speaker AddSpeaker(ulong id, WordName name) => AddSpeaker(id, GetWord(name));
 
         /// <summary>Removes a speaker, with all that it knows, and cuts off its line.</summary>
         public void RemoveSpeaker(Speaker speaker) => Check(sayso_speaker_remove(Raw, speaker.Id));

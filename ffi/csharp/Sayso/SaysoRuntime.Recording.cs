@@ -8,7 +8,7 @@ using static Sayso.Interop.Native;
 namespace Sayso
 {
     // Logs, for sayso replay and the inspector.
-    public sealed unsafe partial class Runtime
+    public sealed unsafe partial class SaysoRuntime
     {
         private static readonly sayso_sink_fn SinkThunk = OnLogBytes;
         private Stream? sink;

@@ -6,7 +6,7 @@ using static Sayso.Interop.Native;
 namespace Sayso
 {
     // Facts, memory and bare matches.
-    public sealed unsafe partial class Runtime
+    public sealed unsafe partial class SaysoRuntime
     {
         /// <summary>Sets all of the facts, or none. They last until changed, and a missing value removes its key.</summary>
         public void SetFacts(Owner owner, ReadOnlySpan<Fact> facts)

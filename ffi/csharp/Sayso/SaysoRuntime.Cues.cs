@@ -6,7 +6,7 @@ using static Sayso.Interop.Native;
 namespace Sayso
 {
     // Cues, and their texts and payloads.
-    public sealed unsafe partial class Runtime
+    public sealed unsafe partial class SaysoRuntime
     {
         /// <summary>Takes the oldest cue. After each <see cref="Advance(double)"/>, call it until it is false.</summary>
         public bool Poll(out Cue cue)
@@ -27,27 +27,27 @@ namespace Sayso
         }
 
         /// <summary>Gives a cue's words, with any values filled in. It must be the last cue polled, or its line in progress.</summary>
-        public string GetText(in Cue cue) => Utf8.Decode(Text(cue.Raw));
+        public string GetText(in Cue cue) => Utf8.Decode(Text(cue.Given));
 
         /// <summary>Writes them with no garbage.</summary>
-        public int GetText(in Cue cue, Span<char> text) => Utf8.Decode(Text(cue.Raw), text);
+        public int GetText(in Cue cue, Span<char> text) => Utf8.Decode(Text(cue.Given), text);
 
         /// <summary>Gives one field of a cue's payload, on the same terms.</summary>
         public bool TryGetField(in Cue cue, string name, out PayloadField field)
         {
-            bool found = Field(cue.Raw, name, out var raw);
+            bool found = Field(cue.Given, name, out var raw);
             field = found ? Keeping(new PayloadField(raw)) : default;
             return found;
         }
 
         /// <summary>Writes a field's text with no garbage. It is empty if the cue has no such text.</summary>
         public int GetFieldText(in Cue cue, string name, Span<char> text) =>
-            Field(cue.Raw, name, out var raw) ? Keeping(Utf8.Decode(Utf8.Bytes(raw.text), text)) : 0;
+            Field(cue.Given, name, out var raw) ? Keeping(Utf8.Decode(Utf8.Bytes(raw.text), text)) : 0;
 
         /// <summary>Lists the fields of a cue's payload.</summary>
         public int GetPayload(in Cue cue, Span<PayloadField> fields)
         {
-            var raw = cue.Raw;
+            var raw = cue.Given;
             var room = Scratch.Take<sayso_field>(fields.Length);
             nuint count;
             fixed (sayso_field* first = room)
@@ -60,7 +60,7 @@ namespace Sayso
         /// <summary>Lists who heard the last cue polled start, if <see cref="RuntimeConfig.Listeners"/> gives them room.</summary>
         public int GetListeners(in Cue cue, Span<Listener> listeners)
         {
-            var raw = cue.Raw;
+            var raw = cue.Given;
             var room = Scratch.Take<sayso_listener>(listeners.Length);
             nuint count;
             fixed (sayso_listener* first = room)

@@ -25,7 +25,7 @@ namespace Sayso
     }
 
     // Saves of everything, of a speaker and of a region.
-    public sealed unsafe partial class Runtime
+    public sealed unsafe partial class SaysoRuntime
     {
         /// <summary>Gives all state but the databases. Poll first, or a load starts the waiting cues' lines twice.</summary>
         public byte[] Save()

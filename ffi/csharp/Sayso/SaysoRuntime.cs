@@ -9,10 +9,11 @@ namespace Sayso
     /// Mounted databases, speakers, and all that they remember and are about to say. Use it from one
     /// thread at a time. A method that fills a span gives the full count, which may be more than fitted.
     /// </summary>
-    public sealed unsafe partial class Runtime : NativeObject
+    // Not Runtime, which a game's own namespace MyGame.Runtime would hide.
+    public sealed unsafe partial class SaysoRuntime : NativeObject
     {
         /// <summary>Creates a runtime, with its clock at 0.</summary>
-        public Runtime(RuntimeConfig? config = null)
+        public SaysoRuntime(RuntimeConfig? config = null)
         {
             var settings = (config ?? new RuntimeConfig()).Raw;
             sayso_runtime* created = null;
