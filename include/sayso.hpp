@@ -14,7 +14,7 @@
 #include <type_traits>
 #include <utility>
 
-#if __cplusplus >= 201703L
+#if __cplusplus >= 201703L || (defined(_MSVC_LANG) && _MSVC_LANG >= 201703L)
 #define SAYSO_NODISCARD [[nodiscard]]
 #else
 #define SAYSO_NODISCARD
@@ -277,7 +277,7 @@ inline sayso_fact fact(Key key, float number) noexcept { return sayso_fact_numbe
 inline sayso_fact fact(Key key, Word word) noexcept { return sayso_fact_word(key.id, word.id); }
 inline sayso_fact fact(Key key, Speaker speaker) noexcept { return sayso_fact_speaker(key.id, speaker.id); }
 
-// True unless it is an error.
+// True unless it is an error, so the opposite of a bare sayso_status.
 struct Status {
     constexpr Status(sayso_status status) noexcept : code(status) {}
 
@@ -311,6 +311,9 @@ class Runtime : public detail::Owner<sayso_runtime> {
 
     SAYSO_CHECKED Result<Mount> mount(const sayso_database *database) noexcept {
         return handle_of<Mount>(sayso_runtime_mount, database);
+    }
+    SAYSO_CHECKED Status reload(Mount mount, const sayso_database *database) noexcept {
+        return sayso_runtime_reload(*this, mount.id, database);
     }
     SAYSO_CHECKED Status unmount(Mount mount) noexcept { return sayso_runtime_unmount(*this, mount.id); }
     SAYSO_CHECKED Status set_place(Mount region, Word place) noexcept {
@@ -377,6 +380,9 @@ class Runtime : public detail::Owner<sayso_runtime> {
         return sayso_stimulate(*this, about.id, facts.data(), facts.size(), ids(perceivers), perceivers.size());
     }
     SAYSO_CHECKED Status advance(sayso_time elapsed) noexcept { return sayso_advance(*this, elapsed); }
+    // A frame's seconds would be cut to no microseconds at all.
+    template <class Seconds, class = typename std::enable_if<std::is_floating_point<Seconds>::value>::type>
+    Status advance(Seconds) = delete;
     // Gives `each` every cue that is waiting.
     template <class Each> SAYSO_CHECKED Status poll_all(Each each) {
         auto cue = make<sayso_cue>();

@@ -109,7 +109,10 @@ impl Fault {
             };
             #[cfg(feature = "std")]
             LAST_ERROR.set(message);
-            log(crate::SAYSO_LOG_ERROR, &message);
+            // The old hooks may be in code that an editor has unloaded.
+            if export != "sayso_set_hooks" {
+                log(crate::SAYSO_LOG_ERROR, &message);
+            }
         }
         status
     }

@@ -52,7 +52,8 @@ pub extern "C" fn sayso_features() -> u32 {
 
 /// Sets the hooks for the whole process, or with null removes them. Nothing may be alive: call it
 /// before anything is opened or created, or once all of that is closed, destroyed and freed.
-/// Otherwise it gives `SAYSO_ERROR_INVALID`. After it succeeds, the old hooks are never called.
+/// Otherwise it gives `SAYSO_ERROR_INVALID`. It calls no hook, even to log that, and after it
+/// succeeds the old hooks are never called.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn sayso_set_hooks(hooks: *const sayso_hooks) -> sayso_status {
     call(|| {

@@ -33,8 +33,10 @@ static sayso_status reload_code(void) {
 }
 
 static void is_refused(void) {
+    seen.logged[0] = '\0';
     GIVES(SAYSO_ERROR_INVALID, reload_code());
     GIVES(SAYSO_ERROR_INVALID, sayso_set_hooks(NULL));
+    SAME(seen.logged, "");
 }
 
 static void each_kind_of_object_holds_them(void) {

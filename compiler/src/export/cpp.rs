@@ -14,7 +14,9 @@ const RESERVED: &str = "alignas alignof and and_eq asm auto bitand bitor bool br
     static_cast struct switch template this thread_local throw true try typedef typeid typename \
     typeof union unsigned using virtual void volatile wchar_t while xor xor_eq \
     assert cdecl errno far hyper i386 interface linux max min near offsetof pascal small stderr \
-    stdin stdout unix";
+    stdin stdout unix environ h_addr h_errno s_addr s_host s_imp s_impno s_lh s_net";
+/// With a number after them, these are the controls of `<windows.h>`'s dialogs.
+const NUMBERED: &str = "chx cmb ctl edt frm grp ico lst psh rad rct scr stc";
 
 /// Every project's header has these, so that one function can take the names of any.
 const TYPES: &str = r#"#ifndef SAYSO_NAME_TYPES
@@ -46,7 +48,9 @@ using ConceptName = Name<struct ConceptKind>;
 "#;
 
 fn is_reserved(word: &str) -> bool {
+    let stem = word.trim_end_matches(|c: char| c.is_ascii_digit());
     RESERVED.split(' ').any(|reserved| reserved == word)
+        || stem != word && NUMBERED.split(' ').any(|numbered| numbered == stem)
 }
 
 /// A C++11 header with a constant for each name, in the namespaces `keys`, `words` and `concepts`.
@@ -92,4 +96,10 @@ fn literal(text: &str) -> String {
         b' '..=b'~' => char::from(byte).to_string(),
         _ => format!("\\{byte:03o}"),
     }))
+}
+
+#[test]
+fn the_macros_of_windows_are_reserved() {
+    assert_eq!(["rad1", "stc32", "s_addr"].map(is_reserved), [true; 3]);
+    assert_eq!(["rad", "radio1", "1"].map(is_reserved), [false; 3]);
 }

@@ -225,7 +225,8 @@ uint32_t sayso_features(void);
 
 // Sets the hooks for the whole process, or with null removes them. Nothing may be alive: call it
 // before anything is opened or created, or once all of that is closed, destroyed and freed.
-// Otherwise it gives `SAYSO_ERROR_INVALID`. After it succeeds, the old hooks are never called.
+// Otherwise it gives `SAYSO_ERROR_INVALID`. It calls no hook, even to log that, and after it
+// succeeds the old hooks are never called.
 SAYSO_API
 sayso_status sayso_set_hooks(const sayso_hooks *hooks);
 
