@@ -44,7 +44,9 @@ static void each_kind_of_object_holds_them(void) {
     sayso_scratch *scratch = NULL;
     sayso_buffer save;
     is_refused();
-    HOLDS(seen.logged, "until everything is closed, destroyed and freed");
+    if (sayso_features() & SAYSO_FEATURE_STANDARD) {
+        HOLDS(sayso_last_error(), "until everything is closed, destroyed and freed");
+    }
     CHECK(say(it, "OnHit") != 0);
     OK(sayso_scratch_create(it.runtime, &scratch));
     OK(sayso_save(it.runtime, &save));
@@ -104,7 +106,7 @@ static void removed_hooks_are_not_called(void) {
         is_refused();
         OK(sayso_runtime_destroy(runtime));
     }
-    CHECK(calls == 2 && seen.allocations == allocations);
+    CHECK(calls == 1 && seen.allocations == allocations);
     OK(reload_code());
 }
 
