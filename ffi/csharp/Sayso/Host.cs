@@ -68,7 +68,7 @@ namespace Sayso
             return new(value);
         }
 
-        /// <summary>As <see cref="Runtime.GetName(Word)"/>.</summary>
+        /// <summary>As <see cref="SaysoRuntime.GetName(Word)"/>.</summary>
         public string GetName(Word word)
         {
             byte* name;
@@ -76,7 +76,7 @@ namespace Sayso
             return Utf8.Name(name);
         }
 
-        /// <summary>As <see cref="Runtime.GetName(Concept)"/>.</summary>
+        /// <summary>As <see cref="SaysoRuntime.GetName(Concept)"/>.</summary>
         public string GetName(Concept concept) => GetName(new Word(concept.Id));
 
         /// <summary>Says why the query gets its answer. Only <see cref="Host.Trace"/> may ask.</summary>
