@@ -10,9 +10,35 @@ use tobj::LoadError;
 const MAX_TRIANGLES: usize = 500_000;
 const MAX_THINGS: usize = 10_000;
 
+/// The first line with an index that is before the start or far past the end, on which `tobj`'s
+/// sums would overflow.
+fn line_with_wild_index(text: &str) -> Option<usize> {
+    let mut counts = [0i64; 3];
+    let position = text.lines().position(|line| {
+        let mut words = line.split_whitespace();
+        let keyword = words.next().unwrap_or_default();
+        if let Some(kind) = ["v", "vt", "vn"].iter().position(|&it| it == keyword) {
+            counts[kind] += 1;
+        }
+        let is_wild = |(kind, index): (usize, &str)| match index.parse::<i64>() {
+            // Some programs write 0 for a texture or a normal that they lack.
+            Ok(0) => kind == 0,
+            Ok(index) => !(-counts[kind]..=i64::from(u32::MAX)).contains(&index),
+            Err(_) => false,
+        };
+        matches!(keyword, "f" | "l" | "p")
+            && words.any(|it| it.split('/').take(3).enumerate().any(is_wild))
+    });
+    position.map(|at| at + 1)
+}
+
 impl Scene {
     /// `path` is what errors call the file.
     pub fn from_obj(path: &Path, text: &str) -> Result<Self> {
+        if let Some(line) = line_with_wild_index(text) {
+            let cause = "this face has a vertex, a texture's point or a normal that is not there";
+            return Err(Failure::new(format_args!("{}:{line}: {cause}", path.display())));
+        }
         let options = tobj::LoadOptions {
             triangulate: true,
             ignore_lines: true,

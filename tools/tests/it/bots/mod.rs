@@ -138,3 +138,15 @@ fn a_level_that_cannot_be_played_says_why() {
         assert!(message.starts_with(start), "{message}");
     }
 }
+
+#[test]
+fn a_face_with_a_wild_index_is_refused_by_its_line() {
+    let read = |corner: &str| {
+        let text = format!("v 0 0 0\nv 0 0 3\nv 3 0 0\nf {corner} 2 3\no next");
+        Scene::from_obj(Path::new("a.obj"), &text).map(drop).map_err(|it| it.to_string())
+    };
+    assert_eq!(["1", "-3", "1/0/0"].map(read), [Ok(()), Ok(()), Ok(())]);
+    for corner in ["0", "-4", "1/-2", "1//-2", "6148914691236517206"] {
+        assert!(read(corner).unwrap_err().starts_with("a.obj:4: this face has"), "{corner}");
+    }
+}
