@@ -67,8 +67,10 @@ fn stop_code(reason: StopReason) -> &'static str {
 }
 
 /// Remarks on the placeholders of a `fill` line that were filled with nothing.
-fn blanks(cue: Cue<'_>) -> impl Iterator<Item = String> {
-    let (line, filled) = (cue.line().map_or("", |it| it.name()), cue.filled_text().to_string());
+fn blanks(
+    cue: Cue<'_>,
+    Chosen { line, text: filled, .. }: &Chosen,
+) -> impl Iterator<Item = String> {
     cue.payload().filter_map(move |(name, field)| {
         let placeholder = format!("{{{name}}}");
         let is_blank = matches!(field, Payload::Value(it) if it.is_missing())
@@ -135,8 +137,8 @@ impl Session {
                     knows_as: it.knows_as.into(),
                 }));
                 let remarks = sayso::why::unasked_followups(&self.runtime, cue);
-                self.game.lock().notices.extend(remarks.into_iter().chain(blanks(cue)));
                 let original = Chosen { text: cue.filled_text().to_string(), ..chosen.clone() };
+                self.game.lock().notices.extend(remarks.into_iter().chain(blanks(cue, &original)));
                 let spoken = Spoken {
                     chosen: original,
                     subtitle: chosen.text.clone(),
