@@ -31,7 +31,7 @@ struct Arguments {
 }
 
 fn main() -> ExitCode {
-    let arguments = Arguments::parse();
+    let arguments = Arguments::parse_from(wild::args_os());
     let mut out = Output::standard(arguments.format);
     let result = arguments.command.run(&mut out);
     let flushed = out.flush();
