@@ -158,8 +158,11 @@ static bool skip_one_of(const char **text, const char *signs) {
     return is_there;
 }
 
-// As sayso_value_parse has it. Lua's own numerals may also be in hex, padded, or of the locale.
-static bool is_decimal(const char *text) {
+// As sayso_value_parse has it, but for blanks around it. Those make it a word, whose number a
+// `.txt` script still reads. Lua's own numerals may also be in hex, or of the locale.
+static bool is_numeral(const char *text) {
+    static const char blanks[] = " \t\n\v\f\r";
+    text += strspn(text, blanks);
     skip_one_of(&text, "+-");
     size_t digits = skip_digits(&text);
     if (skip_one_of(&text, ".")) {
@@ -169,7 +172,7 @@ static bool is_decimal(const char *text) {
         skip_one_of(&text, "+-");
         digits = skip_digits(&text);
     }
-    return digits > 0 && *text == '\0';
+    return digits > 0 && text[strspn(text, blanks)] == '\0';
 }
 
 bool sl_is_new_word(lua_State *L, sl_runtime *self, int index) {
@@ -179,7 +182,7 @@ bool sl_is_new_word(lua_State *L, sl_runtime *self, int index) {
     if (strlen(text) != length) {
         return true;
     }
-    return length > 0 && !is_decimal(text) && sayso_word_find(self->runtime, text, &word) != SAYSO_OK;
+    return length > 0 && !is_numeral(text) && sayso_word_find(self->runtime, text, &word) != SAYSO_OK;
 }
 
 // Whether the value can pass no test but "is not" and "is present".

@@ -55,14 +55,14 @@ function tests.no_answer_depends_on_the_locale()
   same(play(), plain)
 end
 
-function tests.no_string_in_a_bare_query_uses_up_names()
+function tests.no_unknown_word_in_a_bare_query_uses_up_names()
   local rules <close> = sayso.new { capacities = { names = 20 } }
   rules:add { criteria = { x = sayso.present }, response = "word" }
   rules:add { criteria = { x = sayso.between(-1e9, 1e9) }, response = "number", score = 2 }
   rules:add { criteria = { x = "0xff" }, response = "named", score = 3 }
   same(rules:query { x = "0xFF" }, "named")
   for i = 1, 40 do
-    for form in ("0x%d|-0X%dp2| %d|%d |\t%d\n|%de|%de+|%d.1.2|+-%d|.e%d"):gmatch("[^|]+") do
+    for form in ("0x%d|-0X%dp2| 0x%d|%d 1|%de|%de+|%d.1.2|+-%d|.e%d"):gmatch("[^|]+") do
       same(rules:query { x = form:format(i) }, "word")
     end
     for form in ("%d|+%d|-%d.|.%d|%d.5e2|%dE-2|00%d"):gmatch("[^|]+") do
@@ -70,6 +70,22 @@ function tests.no_string_in_a_bare_query_uses_up_names()
     end
   end
   speakers(rules, "ilse")
+end
+
+function tests.a_padded_numeral_is_a_word_whose_number_only_a_txt_script_reads()
+  local rules <close> = sayso.new()
+  rules:mount("a.txt", [[
+    response Any { speak "any" }
+    rule Dozen { concept Count required
+      x "12" required
+      response Any }
+  ]])
+  rules:add { criteria = { concept = "Add", x = 12 }, response = "number" }
+  for _, padded in ipairs { " 12", "12 ", "\t1.2e1\n" } do
+    same(rules:query { concept = "Count", x = padded }, "Dozen")
+    same(rules:query { concept = "Add", x = padded }, nil)
+  end
+  same(rules:query { concept = "Count", x = " 13" }, nil)
 end
 
 -- The most runtimes that were alive at once, of 60 that `make` gave and that were then dropped.
