@@ -29,6 +29,9 @@ namespace Sayso
         /// <summary>Tells one build from another.</summary>
         public ulong Checksum => Describe().checksum;
 
+        /// <summary>What the compiler warned of, as the sayso program prints it. It is "" for one that was opened.</summary>
+        public string Warnings { get; private set; } = "";
+
         internal sayso_database* Raw => (sayso_database*)Handle;
 
         /// <summary>Validates and copies the bytes of a .saydb file.</summary>
@@ -77,8 +80,8 @@ namespace Sayso
             options.@base = basedOn is null ? null : basedOn.Raw;
             sayso_compile_options_on_diagnostic thunk = OnDiagnostic;
             options.on_diagnostic = Marshal.GetFunctionPointerForDelegate(thunk);
-            var errors = new StringBuilder();
-            var user = GCHandle.Alloc(errors);
+            var (errors, warnings) = (new StringBuilder(), new StringBuilder());
+            var user = GCHandle.Alloc((errors, warnings));
             options.user = (void*)GCHandle.ToIntPtr(user);
             sayso_database* opened = null;
             int status;
@@ -96,17 +99,17 @@ namespace Sayso
                 Native.Check(SAYSO_OK);
                 throw new SaysoException(ErrorCode.Compile, errors.ToString().TrimEnd());
             }
-            return new(status, opened);
+            return new(status, opened) { Warnings = warnings.ToString().TrimEnd() };
         }
 
         [MonoPInvokeCallback(typeof(sayso_compile_options_on_diagnostic))]
         private static void OnDiagnostic(void* user, sayso_diagnostic* diagnostic)
         {
-            if (diagnostic->is_error != 0)
+            Shield((user: (IntPtr)user, isError: diagnostic->is_error != 0, report: (IntPtr)diagnostic->report), static it =>
             {
-                Shield((user: (IntPtr)user, report: (IntPtr)diagnostic->report), static it =>
-                    ((StringBuilder)GCHandle.FromIntPtr(it.user).Target).AppendLine(Utf8.Decode((byte*)it.report).TrimEnd()));
-            }
+                var (errors, warnings) = ((StringBuilder, StringBuilder))GCHandle.FromIntPtr(it.user).Target;
+                (it.isError ? errors : warnings).AppendLine(Utf8.Decode((byte*)it.report).TrimEnd());
+            });
         }
 
         private sayso_database_info Describe()

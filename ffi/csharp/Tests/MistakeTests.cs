@@ -23,6 +23,15 @@ namespace Tests
             Throws<SaysoException>(() => default(Moment).DumpFacts());
         }
 
+        public static void TheCompilersWarningsComeWithTheDatabase()
+        {
+            using var warned = Database.CompileText("a.say", "rule A { concept A\n line a \"A.\" weight=3 }");
+            Holds(warned.Warnings, "a.say:2");
+            Holds(warned.Warnings, "[option-as-field]");
+            using var clean = Database.CompileText("a.say", "rule A { concept A line a \"A.\" }");
+            Same(clean.Warnings, "");
+        }
+
         public static void AKeptCueWhoseValuesAreGoneGivesNoWrongSubtitle()
         {
             var (it, german) = (new Scene(), Scene.German());

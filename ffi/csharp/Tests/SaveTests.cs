@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Generic;
 using System.IO;
 using System.Threading.Tasks;
 using Sayso;
@@ -71,6 +72,12 @@ namespace Tests
             Holds(SaysoRuntime.ExplainLog(File.ReadAllBytes("whole.saylog"), new[] { it.Rules }, "NearlyDown"), "0.9");
             Holds(SaysoRuntime.ExplainLog(File.ReadAllBytes("latest.saylog"), new[] { it.Rules }, "NearlyDown"), "0.8");
             Same(SaysoRuntime.ExplainLog(File.ReadAllBytes("whole.saylog"), new[] { it.Rules }, "Nobody"), null);
+
+            var reasons = new List<Reason>();
+            SaysoRuntime.ExplainLog(File.ReadAllBytes("latest.saylog"), new[] { it.Rules }, "NearlyDown", reasons);
+            Same((reasons[0].Code, reasons[0].Subject, reasons[0].Detail, reasons[0].Time), ("query", "ilse", "OnHit", it.Runtime.Now));
+            var found = reasons.Find(reason => reason.Code == "found");
+            Same((found.Subject, found.Detail, found.Time), ("health", "0.8", null));
         }
 
         public static void ExplanationsNameRulesAndFacts()
