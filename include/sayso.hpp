@@ -295,7 +295,7 @@ template <class T> struct Result {
     T value;
 };
 
-// Each method is the function of sayso.h that it calls.
+// Each method is the function of sayso.h that it calls. For any other, it converts to a sayso_runtime *.
 class Runtime : public detail::Owner<sayso_runtime> {
   public:
     // Also checks that the library can serve this header.
@@ -339,6 +339,10 @@ class Runtime : public detail::Owner<sayso_runtime> {
         return concept_id(name.text);
     }
 
+    SAYSO_CHECKED Result<const char *> word_name(Word word) const noexcept {
+        return value_of<const char *>(sayso_word_name, *this, word.id);
+    }
+
     SAYSO_CHECKED Result<Speaker> add_speaker(uint64_t id, Word name) noexcept {
         return handle_of<Speaker>(sayso_speaker_add, id, name.id);
     }
@@ -379,6 +383,7 @@ class Runtime : public detail::Owner<sayso_runtime> {
     SAYSO_CHECKED Status stimulate(Concept about, Span<Speaker> perceivers, Span<sayso_fact> facts = {}) noexcept {
         return sayso_stimulate(*this, about.id, facts.data(), facts.size(), ids(perceivers), perceivers.size());
     }
+    SAYSO_CHECKED Result<sayso_time> now() const noexcept { return value_of<sayso_time>(sayso_runtime_now, *this); }
     SAYSO_CHECKED Status advance(sayso_time elapsed) noexcept { return sayso_advance(*this, elapsed); }
     // A frame's seconds would be cut to no microseconds at all.
     template <class Seconds, class = typename std::enable_if<std::is_floating_point<Seconds>::value>::type>
@@ -391,6 +396,20 @@ class Runtime : public detail::Owner<sayso_runtime> {
             each(static_cast<const sayso_cue &>(cue));
         }
         return status == SAYSO_NONE ? SAYSO_OK : status;
+    }
+    // False, with no error, if the speaker is silent.
+    SAYSO_CHECKED Result<sayso_cue> current_line(Speaker speaker) const noexcept {
+        auto cue = make<sayso_cue>();
+        const sayso_status status = sayso_speaker_current_line(*this, speaker.id, &cue);
+        return {status, cue};
+    }
+    // A cue's text with any values filled in. It gives the capacity that is needed, even if `buffer` has less.
+    template <size_t N> SAYSO_CHECKED Result<size_t> text(const sayso_cue &cue, char (&buffer)[N]) const noexcept {
+        return value_of<size_t>(sayso_cue_text, *this, &cue, buffer, N);
+    }
+    // False, with no error, if the cue's payload has no such field.
+    SAYSO_CHECKED Result<sayso_field> field(const sayso_cue &cue, const char *name) const noexcept {
+        return value_of<sayso_field>(sayso_cue_field, *this, &cue, name);
     }
     SAYSO_CHECKED Status end_line(Ticket ticket) noexcept { return sayso_line_end(*this, ticket.id); }
     SAYSO_CHECKED Status cut_line(Ticket ticket) noexcept { return sayso_line_cut(*this, ticket.id); }

@@ -264,8 +264,8 @@ class Server {
             ++(cue.speaker_id / residents == docks ? tally.dock_lines : tally.dock_lines_elsewhere);
         }
         // An engine would start to fetch these lines' audio. One that is over already has none to come.
-        sayso_cue current = sayso::make<sayso_cue>();
-        if (sayso_speaker_current_line(runtime_, cue.speaker, &current) == SAYSO_OK && current.ticket == cue.ticket) {
+        const Result<sayso_cue> current = runtime_.current_line(Speaker{cue.speaker});
+        if (current && current.value.ticket == cue.ticket) {
             std::array<uint64_t, 16> replies{};
             tally.preloaded += get(runtime_.find_lines_after(Ticket{cue.ticket}, replies.data(), replies.size()));
         }
@@ -333,8 +333,7 @@ int main() {
     server.write_crash_log("crash.saylog");
     check(sayso_recording_stop(server.runtime()));
     check(server.runtime().load(autosave.get()));
-    sayso_time now = 0;
-    check(sayso_runtime_now(server.runtime(), &now));
+    const sayso_time now = get(server.runtime().now());
     std::printf("The autosave goes back to %.0f s.\n", static_cast<double>(now) / SAYSO_SECOND);
     return are_in_step ? 0 : 1;
 }

@@ -1,22 +1,12 @@
 // The story's methods of sayso.hpp.
-#include <cstdio>
-#include <cstdlib>
-#include <sayso.hpp>
+#include "check.hpp"
 
-#define CHECK(condition) check((condition), #condition)
 #define OK(call) CHECK((call) == SAYSO_OK)
-
-static void check(bool passed, const char *what) {
-    if (!passed) {
-        std::fprintf(stderr, "expected %s\nlast error: %s\n", what, sayso_last_error());
-        std::exit(1);
-    }
-}
 
 int main() {
     const uint32_t needed = SAYSO_FEATURE_STANDARD | SAYSO_FEATURE_STORY;
     if ((sayso_features() & needed) != needed) {
-        return 77; // Skipped, to CTest.
+        return skipped;
     }
     sayso::Database database;
     sayso::Runtime runtime;
