@@ -38,7 +38,7 @@ pub const CODES: &[Code] = &[
     code("long-wait", Warning, "a clip that can keep a reaction waiting past its limit"),
     code("fork", Warning, "a change that some ways through a strategy make and others do not"),
     code("unknown-story-fact", Warning, "a test of a quest, point or status that does not exist"),
-    code("stray-character", Warning, "a quote, blank or the like in a key or word"),
+    code("stray-character", Warning, "a quote, blank or the like in a key, word or path"),
     code("member-as-word", Warning, "an enumeration's member without its brackets"),
     code("key-as-word", Warning, "a fact's key where a value belongs"),
     code("not-a-name", Warning, "a list or a placeholder, read as one name"),
