@@ -2,7 +2,6 @@
 
 use super::{Strings, read_assets, some_of};
 use crate::{Failure, Result, Sink, Sources, count};
-use lofty::{config::ParseOptions, file::AudioFile, probe::Probe};
 use sayso::Time;
 use sayso_compiler::model::{Line, fold_word};
 use sayso_compiler::translation::{Review, language_tag};
@@ -137,11 +136,7 @@ impl Recordings {
 
     fn measure(&self, path: &Path) -> Option<Time> {
         self.sources.workspace.watch(path);
-        let bytes = std::io::Cursor::new(self.sources.workspace.read(path).ok()?);
-        let probe = Probe::new(bytes).options(ParseOptions::new().read_tags(false));
-        let duration = probe.guess_file_type().ok()?.read().ok()?.properties().duration();
-        // No line lasts an hour: its header is wrong.
-        Some(duration.as_micros() as Time).filter(|it| (1..3600 * sayso::SECOND).contains(it))
+        super::audio::length(self.sources.workspace.read(path).ok()?)
     }
 }
 

@@ -1,5 +1,6 @@
 //! What goes to translators and actors, and what comes back.
 
+mod audio;
 mod durations;
 mod packs;
 mod sessions;
