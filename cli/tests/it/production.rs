@@ -120,6 +120,19 @@ fn a_draft_plays_and_is_neither_built_nor_sent_out() {
 }
 
 #[test]
+fn a_table_with_no_language_is_warned_of_before_it_goes_to_a_translator() {
+    let folder = Folder::new();
+    folder.write("main.say", "rule Hi { concept Hi line hi \"Hello.\" }");
+    for ending in ["csv", "xlsx", "po", "xliff"] {
+        let warnings = |rest: &str| folder.run(&format!("export strings main.say {rest}")).err;
+        assert!(warnings(&format!("-o french.{ending}")).contains("--language"));
+        assert_eq!(warnings(&format!("-o french.{ending} --language fr")), "");
+        assert_eq!(warnings(&format!("-o french.{ending}")), "");
+        assert_eq!(warnings(&format!("-o fr.{ending}")), "");
+    }
+}
+
+#[test]
 fn names_titles_and_the_journal_are_translated_and_a_translation_has_its_own_length() {
     let folder = Folder::new();
     let script = r#"rule Hi { concept Hi line hi "Hi." then self Bye  introduce self as "Tollman" }
@@ -180,6 +193,16 @@ fn wav(milliseconds: u32) -> Vec<u8> {
     let (whole, data) = ((36 + length).to_le_bytes(), length.to_le_bytes());
     [b"RIFF", &whole[..], b"WAVEfmt ", &format, b"data", &data, &vec![128; length as usize]]
         .concat()
+}
+
+#[test]
+fn audio_on_which_its_reader_panics_is_only_named() {
+    let folder = Folder::new();
+    let fuzzed = std::fs::read(repository().join("fuzz/regressions/production/opus-no-channels"));
+    folder.write("vo/down_01.opus", &fuzzed.unwrap()[1..]);
+    let said = folder.run("build main.say -o a.saydb --durations vo").err;
+    assert!(said.contains("be read: down_01.opus") && !said.contains("panic"), "{said}");
+    assert!(folder.path("a.saydb").exists());
 }
 
 #[test]
