@@ -69,8 +69,8 @@ targets! {
     MESSAGE message: persist::message, persist::message_seeds, 400, [];
     LANGUAGE language: languages::run, languages::seeds, 1500, ["localization"];
     PRODUCTION production: production::run, production::seeds, 3000, ["recording"];
-    C_ABI c_abi: c_abi::talk, choices::seeds, 400, [];
-    C_AGENTS c_agents: c_abi::agents, choices::seeds, 600, [];
+    C_ABI c_abi: c_abi::talk, choices::seeds, 300, [];
+    C_AGENTS c_agents: c_abi::agents, choices::seeds, 300, [];
     ACTIONS actions: actions::run, actions::seeds, 800, [];
     MATCHING matching: matching::run, choices::seeds, 400, [];
     STAGE stage: stage::run, stage::seeds, 4000, [];

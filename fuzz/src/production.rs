@@ -4,21 +4,18 @@ use crate::{pace::goes_deep, samples};
 use sayso_compiler::export::{self, CallSheetOptions, Cast};
 use sayso_compiler::{MemoryFiles, Options, Project, read_text};
 use sayso_tools::production::Recordings;
+use std::cell::RefCell;
 
 const CAST: &str = "Actor,Character,Language\nAnn,ada,\nBo,who=bram mood=1,\nCy,anyone,fr\n";
 const SCRIPT: &str = "rule A { concept C criteria who=ada line a \"One.\" }
     rule B { concept C criteria who=bram line b \"Two.\" sound=\"b.wav\" }";
 
 thread_local! {
-    static PROJECT: Project = project();
-}
-
-fn project() -> Project {
-    read_text("a.say", SCRIPT, &Options::default())
+    static PROJECT: RefCell<Project> = read_text("a.say", SCRIPT, &Options::default()).into();
 }
 
 fn call_sheets(options: &CallSheetOptions) -> Option<String> {
-    let tables = PROJECT.with(|project| export::call_sheets(project, options)).ok()?;
+    let tables = PROJECT.with_borrow(|project| export::call_sheets(project, options)).ok()?;
     Some(export::to_csv(&tables))
 }
 
@@ -44,12 +41,14 @@ pub fn run(input: &[u8]) -> bool {
 }
 
 fn is_timed(audio: &[u8]) -> bool {
-    let (mut files, mut project) = (MemoryFiles::default(), project());
+    let mut files = MemoryFiles::default();
     files.insert("vo/a.wav", audio);
     let mut recordings = Recordings::new(&files.into(), "vo".as_ref(), &[], None).unwrap();
-    recordings.time_script(&mut project, &mut |_| Ok(())).unwrap();
-    let mut lines = project.model.groups.iter().flat_map(|group| &group.lines);
-    lines.any(|line| line.options.duration.is_some())
+    PROJECT.with_borrow_mut(|project| {
+        recordings.time_script(project, &mut |_| Ok(())).unwrap();
+        let lines = project.model.groups.iter_mut().flat_map(|group| &mut group.lines);
+        lines.filter_map(|line| line.options.duration.take()).count() > 0
+    })
 }
 
 pub fn seeds() -> Vec<Vec<u8>> {

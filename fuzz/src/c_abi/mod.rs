@@ -110,7 +110,8 @@ type Step<R> = fn(&mut Program<'_>) -> R;
 /// of its own, and the others carry on with the last one, which makes for long sessions.
 fn run(input: &[u8], start: Step<()>, call: Step<sayso_status>, sign: Kind) -> bool {
     let is_deep = goes_deep();
-    let spare = SPARE.take().filter(|_| !is_deep);
+    // Mounts pile up in a long session, and each makes every later call slower.
+    let spare = SPARE.take().filter(|it| !is_deep && it.handles[Kind::Mount as usize].len() < 6);
     let is_new = spare.is_none();
     let mut program = Program { choices: Choices(input), game: spare.unwrap_or_default() };
     if is_new {
