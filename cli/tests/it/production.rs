@@ -196,6 +196,13 @@ fn wav(milliseconds: u32) -> Vec<u8> {
 }
 
 #[test]
+fn a_path_with_a_line_break_fails_a_strict_build() {
+    let folder = Folder::new();
+    folder.write("main.say", r#"rule Hi { concept Hi line hi "Hi." sound="vo\new.wav" }"#);
+    folder.run("build main.say -o a.saydb --deny-warnings").fails(1, "holds a line break");
+}
+
+#[test]
 fn audio_on_which_its_reader_panics_is_only_named() {
     let folder = Folder::new();
     let fuzzed = std::fs::read(repository().join("fuzz/regressions/production/opus-no-channels"));

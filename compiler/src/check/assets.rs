@@ -1,4 +1,4 @@
-//! Files and audio events that lines name and the game lacks, or that none can have.
+//! Files and audio events that lines name and the game lacks.
 
 use super::{Context, Findings, quoted};
 use crate::assets::{Assets, Verdict, audio_of, is_path, normal};
@@ -17,25 +17,6 @@ fn names(line: &Line) -> impl Iterator<Item = &str> {
         let is_file = is_path(&text.replace('$', "")) && *text != line.text;
         (is_file || is_event && !text.is_empty()).then_some(&**text)
     })
-}
-
-/// In `"vo\new.wav"`, what looks like a folder's end is a line break.
-pub(super) fn line_breaks(context: &Context<'_>, findings: &mut Findings<'_>) {
-    for (group, facts) in context.model.groups.iter().zip(&context.survey.groups) {
-        for line in group.lines.iter().filter(|it| context.language(it.at) == Language::Say) {
-            for name in names(line).filter(|name| name.contains('\n')) {
-                let written = name.replace('\n', "\\n");
-                let message = format!(
-                    "the path \"{written}\" holds a line break, which is what \\n means in quotes"
-                );
-                findings
-                    .add("stray-character", line.at, message)
-                    .about(written)
-                    .rule(facts.first_rule)
-                    .help("write / between folders");
-            }
-        }
-    }
 }
 
 /// If `has_takes`, a line's own audio may be in its actors' folders, and is looked for there.

@@ -173,7 +173,6 @@ pub fn check(project: &Project, options: &Options, check_options: &CheckOptions)
     let base_quests = options.base.as_ref().and_then(|base| Book::of(base).ok());
     quests::check(&context, base_quests.unwrap_or_default(), &mut findings);
     behaviours::check(&context, &repertoire, &mut findings);
-    assets::line_breaks(&context, &mut findings);
     if let Some(assets) = &check_options.assets {
         assets::check(&context, assets, check_options.has_takes(None), &mut findings);
     }

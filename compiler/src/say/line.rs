@@ -267,7 +267,14 @@ impl Parser<'_, '_> {
         self.check_field_name(line);
         let name = self.name("a field's name", Writes(Symbol::Field))?;
         self.advance();
-        let value = self.field_value()?;
+        let (at, value) = (self.token.at, self.field_value()?);
+        if let FieldValue::Text(path) = &value
+            && path.contains('\n')
+            && crate::assets::is_path(&path.replace('$', ""))
+        {
+            let message = "this path holds a line break, which is what \\n means in quotes";
+            self.reader.warning(at, "stray-character", message).help("in a path, use /");
+        }
         self.add_field(line, Field { name: name.text, value }, name.at)
     }
 

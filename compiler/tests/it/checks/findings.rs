@@ -186,7 +186,11 @@ fn spelling() {
         (&with("concept OnHit; criteria map=cirkus"), "misspelt A", "for map"),
         (&with("concept OnHit; criteria map=circus2 wealth=1 other=cirkus"), "", ""),
         ("A: concept C; criteria \"map \"=x", "stray-character A", "a blank at one end"),
-        (r#"A: concept C; line a "A." sound="vo\new.wav""#, "stray-character A", r"vo\new.wav"),
+        (
+            r#"A: concept C; line a "A." sound="vo\new.wav""#,
+            "stray-character A",
+            "holds a line break",
+        ),
         (r#"A: concept C; line a "A.\nB." sound="vo\\new.wav" hint="Run.\nHide.""#, "", ""),
         ("A: concept OnHit.", "stray-character A", "a full stop"),
         ("A: concept ＯnHit", "stray-character A", "full-width"),
