@@ -403,7 +403,7 @@ class Runtime : public detail::Owner<sayso_runtime> {
         const sayso_status status = sayso_speaker_current_line(*this, speaker.id, &cue);
         return {status, cue};
     }
-    // A cue's text with any values filled in. It gives the capacity that is needed, even if `buffer` has less.
+    // A cue's text with any values filled in. If it is cut short, that is an error, with the size that it needs.
     template <size_t N> SAYSO_CHECKED Result<size_t> text(const sayso_cue &cue, char (&buffer)[N]) const noexcept {
         return value_of<size_t>(sayso_cue_text, *this, &cue, buffer, N);
     }

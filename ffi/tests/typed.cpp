@@ -33,6 +33,7 @@ int main() {
     char whole[32];
     char start[7];
     CHECK(get(runtime.text(cue, whole)) == sizeof "I have 12 coins." && whole == std::string("I have 12 coins."));
-    CHECK(get(runtime.text(cue, start)) == sizeof "I have 12 coins." && start == std::string("I have"));
+    const Result<size_t> cut = runtime.text(cue, start);
+    CHECK(!cut && cut.value == sizeof "I have 12 coins." && start == std::string("I have"));
     return 0;
 }
