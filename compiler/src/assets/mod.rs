@@ -157,6 +157,11 @@ pub(crate) fn is_audio(path: &str) -> bool {
     AUDIO_ENDINGS.iter().any(|audio| audio.eq_ignore_ascii_case(ending))
 }
 
+/// Whether a payload's text is a path, once the game has filled in any `$gender` or the like.
+pub(crate) fn is_path_when_filled(text: &str) -> bool {
+    is_path(&text.replace('$', ""))
+}
+
 /// Whether a payload's text names one file. `guard.ouch` is a sound's name, and the game fills in
 /// `$gender` and the like.
 pub(crate) fn is_path(text: &str) -> bool {

@@ -1,7 +1,7 @@
 //! Files and audio events that lines name and the game lacks.
 
 use super::{Context, Findings, quoted};
-use crate::assets::{Assets, Verdict, audio_of, is_path, normal};
+use crate::assets::{Assets, Verdict, audio_of, is_path, is_path_when_filled, normal};
 use crate::model::{FieldValue, Language, Line};
 use ahash::AHashSet;
 use std::collections::BTreeMap;
@@ -14,7 +14,7 @@ fn names(line: &Line) -> impl Iterator<Item = &str> {
     line.payload.iter().filter_map(|field| {
         let FieldValue::Text(text) = &field.value else { return None };
         let is_event = EVENT_FIELDS.iter().any(|name| name.eq_ignore_ascii_case(&field.name));
-        let is_file = is_path(&text.replace('$', "")) && *text != line.text;
+        let is_file = is_path_when_filled(text) && *text != line.text;
         (is_file || is_event && !text.is_empty()).then_some(&**text)
     })
 }

@@ -270,7 +270,7 @@ impl Parser<'_, '_> {
         let (at, value) = (self.token.at, self.field_value()?);
         if let FieldValue::Text(path) = &value
             && path.contains('\n')
-            && crate::assets::is_path(&path.replace('$', ""))
+            && crate::assets::is_path_when_filled(path)
         {
             let message = "this path holds a line break, which is what \\n means in quotes";
             self.reader.warning(at, "stray-character", message).help("in a path, use /");

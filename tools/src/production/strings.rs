@@ -77,10 +77,14 @@ impl Strings {
     }
 }
 
+const NO_LANGUAGE: &str = "it does not say what language it is in";
+const NAME_ONE: &str = "export it again with --language, such as --language fr";
+
 /// The tag of a reviewed file's language, for work that cannot do without.
 pub fn language_of<'r>(review: &'r Review<'_>) -> Result<&'r str> {
-    let cause = "it does not say what language it is in; export it again with --language, such as --language fr";
-    review.language.as_deref().ok_or_else(|| Failure::at(review.catalog.path.as_ref(), cause))
+    review.language.as_deref().ok_or_else(|| {
+        Failure::at(review.catalog.path.as_ref(), format_args!("{NO_LANGUAGE}; {NAME_ONE}"))
+    })
 }
 
 /// Readies a string table to be written to `path`, by merging in what translators have put there.
@@ -92,8 +96,8 @@ pub fn keep_translations(
 ) -> Result<Vec<String>> {
     catalog.path = path.display().to_string();
     sources.workspace.check_destinations(&[path])?;
-    let Some(old) = sources.workspace.read_old(path, MOST_BYTES)? else { return Ok(Vec::new()) };
-    let old = read_earlier(&catalog.path, &old, sources.encoding);
+    let old = sources.workspace.read_old(path, MOST_BYTES)?;
+    let old = old.map_or(Ok(None), |old| read_earlier(&catalog.path, &old, sources.encoding));
     let merged = old.and_then(|old| old.map(|old| catalog.merge(old)).transpose());
     let merged = merged.map_err(|cause| not_replaced(path, &cause))?.unwrap_or_default();
     let (unit, mark) = match catalog.format {
@@ -111,5 +115,7 @@ pub fn keep_translations(
     let warnings = kinds.into_iter().filter(|(ids, _)| !ids.is_empty()).map(|(ids, what)| {
         format!("{}: {} {what}: {}", path.display(), count(ids.len(), unit), some_of(ids))
     });
-    Ok(warnings.collect())
+    // Otherwise this is found out only when the translator has sent it back.
+    let unnamed = format!("{}: {NO_LANGUAGE}, which a build needs; {NAME_ONE}", path.display());
+    Ok(warnings.chain(catalog.tag().is_none().then_some(unnamed)).collect())
 }

@@ -55,15 +55,7 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result {
         Table::Po => Format::Po,
         Table::Xliff => Format::Xliff,
     };
-    let mut warnings = Vec::new();
-    if let Some(path) = path {
-        warnings = keep_translations(&mut catalog, path, &sources)?;
-        // Otherwise this is found out only when the translator has sent it back.
-        warnings.extend(catalog.tag().is_none().then(|| {
-            let path = path.display();
-            format!("{path}: it does not say what language it is in, which a build needs; export it again with --language, such as --language fr")
-        }));
-    }
+    let warnings = path.map(|path| keep_translations(&mut catalog, path, &sources)).transpose()?;
     let lines = catalog.entries.len();
     match kind {
         Table::Csv => write_tables(path, &[catalog.into()], lines, Sheet::Csv, out),
@@ -71,5 +63,5 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result {
         Table::Po => write(path, catalog.to_po().as_bytes(), (lines, "line"), out),
         Table::Xliff => write(path, catalog.to_xliff().as_bytes(), (lines, "line"), out),
     }?;
-    warnings.into_iter().try_for_each(|warning| out.warn(warning))
+    warnings.into_iter().flatten().try_for_each(|warning| out.warn(warning))
 }
