@@ -18,6 +18,7 @@ mod parts;
 mod persist;
 mod production;
 mod programs;
+mod protocol;
 mod samples;
 mod sources;
 mod stage;
@@ -61,6 +62,7 @@ targets! {
     SHEET sheet: sources::sheet, sources::sheet_seeds, 2500, ["spreadsheets", "language"];
     PLAY play: programs::play, programs::play_seeds, 500, ["cli"];
     EDITOR editor: editor::run, editor::seeds, 300, ["language", "cli", "projects"];
+    PROTOCOL protocol: protocol::run, protocol::seeds, 700, [];
     QUERIES queries: programs::queries, programs::query_seeds, 500, [];
     LEVEL level: programs::level, || samples::of_kind("level"), 1000, [];
     DATABASE database: database::run, database::seeds, 24000, [];

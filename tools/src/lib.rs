@@ -13,6 +13,7 @@ pub mod info;
 pub mod inspect;
 pub mod level;
 pub mod logs;
+pub mod lsp;
 pub mod outputs;
 pub mod play;
 pub mod production;

@@ -1,7 +1,7 @@
 //! `sayso lsp` over its pipes, and `sayso rename` on a disk. The tools' tests have the answers themselves.
 
 use crate::client::{Client, uri};
-use crate::support::{Folder, SCRIPT};
+use crate::support::{Folder, Run, SCRIPT};
 use serde_json::{Value, json};
 
 const BARKS: &str = "rule Wince { concept Hit line wince \"😬\" criteria Hurt who=al }\n";
@@ -176,4 +176,27 @@ fn a_rename_changes_every_file_or_none() {
     assert_eq!(folder.read("main.say"), main);
     folder.run("rename Hurt Sore --partial").fails(0, cell);
     assert_ne!(folder.read("main.say"), main);
+}
+
+#[test]
+fn input_that_is_no_message_ends_the_server_with_its_cause() {
+    let framed = |json: &str| format!("Content-Length: {}\r\n\r\n{json}", json.len());
+    let with = |params: &str| framed(&format!(r#"{{"method":"x","params":{params}}}"#));
+    let folder = Folder::new();
+    for (input, cause) in [
+        ("Content-Length: 134217729\r\n\r\n".into(), "134217729 bytes, over the limit of 128 MB"),
+        ("Content-Length: 134217728\r\n\r\n{".into(), "ends inside a message"),
+        ("Content-Length: -1\r\n\r\n".into(), "is no Content-Length"),
+        ("Content-Type: a\r\n\r\n".into(), "has no Content-Length"),
+        ("Content-Type: a\r\n".repeat(300), "over the limit of 4096 bytes"),
+        ("hello\n".into(), "\"hello\\n\" is no header"),
+        (framed("{"), "line 1 column 1"),
+        (with(&format!(r#"["\\"{}]"#, ",0".repeat(1 << 20))), "2 MB outside its strings"),
+        // These are read to their end.
+        (with(&format!(r#""\"{}""#, ",0".repeat(1 << 20))), "no shutdown request"),
+        (with("0").replace("Content-Length: ", "A: b\r\ncontent-length:"), "no shutdown request"),
+    ] {
+        let input = std::fs::File::open(folder.write("input", input).path("input")).unwrap();
+        Run::of(folder.command("lsp").stdin(input)).fails(1, cause);
+    }
 }

@@ -29,7 +29,7 @@ fn is_drive(name: &str) -> bool {
     matches!(name.as_bytes(), [letter, b':'] if letter.is_ascii_alphabetic())
 }
 
-fn decode(uri: &str, is_windows: bool) -> Option<String> {
+pub fn decode(uri: &str, is_windows: bool) -> Option<String> {
     let rest = uri.get(..5).filter(|it| it.eq_ignore_ascii_case("file:")).and(uri.get(5..))?;
     let rest = percent_decode_str(rest).decode_utf8().ok()?;
     let (host, path) = match rest.strip_prefix("//") {
@@ -49,7 +49,7 @@ fn decode(uri: &str, is_windows: bool) -> Option<String> {
     }
 }
 
-fn encode(path: &str, is_windows: bool) -> String {
+pub fn encode(path: &str, is_windows: bool) -> String {
     let path = match is_windows {
         true => path.replace('\\', "/").replacen("//?/UNC/", "//", 1).replacen("//?/", "", 1),
         false => path.into(),

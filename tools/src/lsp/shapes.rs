@@ -1,7 +1,7 @@
-//! The tools' answers, as the protocol spells them.
+//! The editor's answers, as the protocol spells them.
 
+use crate::editor::{Colour, Completions, Heading, Position, Problem, Span, Symbol};
 use sayso_compiler::Severity;
-use sayso_tools::editor::{Colour, Completions, Heading, Position, Problem, Span, Symbol};
 use serde_json::{Value, json};
 
 pub const TOKEN_TYPES: [&str; 11] = [

@@ -1,12 +1,12 @@
-//! Each request, and which of the tools' answers it gets.
+//! Each request, and which of the editor's answers it gets.
 
+use super::shapes;
 use super::uri::{Uris, to_path};
-use super::{notify, shapes};
-use sayso_tools::editor::rename::KINDS;
-use sayso_tools::editor::{Editor, Location, Position, Span, Symbol, View};
-use sayso_tools::{Failure, Result, workspace::has_ending};
+use crate::editor::rename::KINDS;
+use crate::editor::{Editor, Location, Position, Span, Symbol, View};
+use crate::{Failure, Result, workspace::has_ending};
 use serde_json::{Map, Value, from_value, json};
-use std::path::PathBuf;
+use std::{cell::Cell, path::PathBuf};
 
 /// Takes a document's URI and a line, and gives the transcript.
 const RUN: &str = "sayso.run";
@@ -17,6 +17,8 @@ pub struct Asked<'a> {
     params: &'a Value,
     /// Empty if the request is about no file.
     path: PathBuf,
+    /// For the editor to show.
+    pub warnings: Cell<Vec<String>>,
 }
 
 /// How recently the project must have been read.
@@ -96,7 +98,8 @@ fn malformed(error: serde_json::Error) -> Failure {
 impl<'a> Asked<'a> {
     pub fn new(editor: &'a Editor, uris: &'a Uris, params: &'a Value) -> Self {
         let uri = params["textDocument"]["uri"].as_str().or(params["arguments"][0].as_str());
-        Self { editor, uris, params, path: uri.and_then(to_path).unwrap_or_default() }
+        let path = uri.and_then(to_path).unwrap_or_default();
+        Self { editor, uris, params, path, warnings: Cell::default() }
     }
 
     /// A file that is not sayso's gets `null`.
@@ -158,7 +161,6 @@ fn fixes(asked: &Asked<'_>) -> Result<Value> {
 }
 
 fn rename(asked: &Asked<'_>) -> Result<Value> {
-    const WARNING: u32 = 2;
     let new = asked.params["newName"].as_str().unwrap_or_default();
     let plan = asked.editor.rename(&asked.path, asked.position()?, new)?;
     if !plan.obstacles.is_empty() {
@@ -167,12 +169,7 @@ fn rename(asked: &Asked<'_>) -> Result<Value> {
             plan.refusal()
         )));
     }
-    for warning in &plan.warnings {
-        notify(
-            "window/showMessage",
-            json!({"type": WARNING, "message": format!("sayso: {warning}")}),
-        )?;
-    }
+    asked.warnings.set(plan.warnings);
     let changes = plan.changes.iter().map(|it| (asked.uris.of(&it.path), json!(it.edits)));
     Ok(json!({"changes": Map::from_iter(changes)}))
 }
