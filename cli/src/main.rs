@@ -41,10 +41,7 @@ fn main() -> ExitCode {
 /// Shows a failure on standard error.
 fn report(failure: Failure) -> ExitCode {
     match &failure {
-        // Whoever reads the results has seen enough, as `head` does.
-        Failure::Output(error) if error.kind() == std::io::ErrorKind::BrokenPipe => {
-            return ExitCode::SUCCESS;
-        }
+        _ if failure.is_closed_pipe() => return ExitCode::SUCCESS,
         Failure::Reported => {}
         _ => output::remark(format_args!("error: {failure}")),
     }

@@ -1,7 +1,7 @@
 //! What `check` reads beside the sources, and its report as events.
 
 use crate::event::{Event, Map};
-use crate::production::{Strings, outstanding_takes, read_assets, read_cast};
+use crate::production::{Strings, outstanding_takes, read_assets, read_cast, read_takes};
 use crate::project::Unit;
 use crate::{Failure, Remark, Result, Sink, Sources};
 use sayso_compiler::check::{Baseline, CheckOptions, Report, check};
@@ -22,6 +22,8 @@ pub struct Inputs {
     pub allow: Vec<String>,
     pub length_limit: Option<u32>,
     pub whole_game: bool,
+    /// Opens the audio files of a cast's takes, which is too slow to do at each edit.
+    pub opens_takes: bool,
 }
 
 impl Inputs {
@@ -36,7 +38,12 @@ impl Inputs {
             (sources.manifest.clone().unwrap_or_default(), CheckOptions::default());
         (options.allow, options.length_limit) = (self.allow.clone(), self.length_limit);
         options.whole_game = self.whole_game;
-        options.assets = read_assets(sources, given_or(&self.assets, &manifest.assets))?;
+        let has_cast = self.cast.is_some() || manifest.cast.is_some();
+        let assets = given_or(&self.assets, &manifest.assets);
+        options.assets = match self.opens_takes && has_cast {
+            true => read_takes(sources, assets, has_cast),
+            false => read_assets(sources, assets),
+        }?;
         for path in given_or(&self.strings, &unit.languages) {
             match Strings::read(sources, path)? {
                 Strings::File(catalog) => options.translations.push(*catalog),

@@ -1,7 +1,7 @@
 //! Why a command stopped.
 
 use sayso::Config;
-use std::{fmt, path::Path};
+use std::{fmt, io, path::Path};
 
 pub type Result<T = ()> = std::result::Result<T, Failure>;
 
@@ -14,7 +14,7 @@ pub enum Failure {
     /// The arguments make no sense.
     Usage(String),
     /// The results cannot be written.
-    Output(std::io::Error),
+    Output(io::Error),
 }
 
 impl Failure {
@@ -25,6 +25,13 @@ impl Failure {
     /// A fault in the file at `path`.
     pub fn at(path: &Path, message: impl fmt::Display) -> Self {
         Self::Fault(format!("{}: {message}", path.display()))
+    }
+
+    /// Whether whoever reads the results has seen enough, as `head` does.
+    pub fn is_closed_pipe(&self) -> bool {
+        // Windows' ERROR_PIPE_NOT_CONNECTED has no kind of its own.
+        matches!(self, Self::Output(error) if error.kind() == io::ErrorKind::BrokenPipe
+            || cfg!(windows) && error.raw_os_error() == Some(233))
     }
 }
 

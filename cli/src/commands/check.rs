@@ -73,9 +73,7 @@ pub fn run(arguments: Arguments, out: &mut Output) -> Result {
         if out.is_json() { emit_report(&report, out) } else { show(&report, &arguments, out) };
     match shown {
         // The verdict stands even if its reader has stopped reading.
-        Err(Failure::Output(error)) if error.kind() != std::io::ErrorKind::BrokenPipe => {
-            Err(Failure::Output(error))
-        }
+        Err(failure @ Failure::Output(_)) if !failure.is_closed_pipe() => Err(failure),
         _ if report.has_faults() => Err(Failure::Reported),
         shown => shown,
     }
@@ -100,6 +98,7 @@ impl Arguments {
             strings: self.strings.clone(),
             schema: self.schema.clone(),
             baseline: self.baseline.clone(),
+            opens_takes: true,
             ignores_baseline: self.write_baseline.is_some(),
             allow: CODES.iter().map(|code| code.name).filter(is_left_out).map(Into::into).collect(),
             length_limit: self.length_limit,

@@ -208,7 +208,7 @@ fn audio_on_which_its_reader_panics_is_only_named() {
     let fuzzed = std::fs::read(repository().join("fuzz/regressions/production/opus-no-channels"));
     folder.write("vo/down_01.opus", &fuzzed.unwrap()[1..]);
     let said = folder.run("build main.say -o a.saydb --durations vo").err;
-    assert!(said.contains("be read: down_01.opus") && !said.contains("panic"), "{said}");
+    assert!(said.contains("damaged: down_01.opus") && !said.contains("panic"), "{said}");
     assert!(folder.path("a.saydb").exists());
 }
 
@@ -220,7 +220,7 @@ fn durations_come_from_each_languages_longest_take() {
     folder.write("fr.csv", "Id,Text,Translation\nouch_01,Ow.,Aïe.");
     let run = folder.run("build main.say -o a.saydb --strings fr.csv --durations vo --format json");
     assert!(
-        run.err.contains("no audio file: comfort_01") && run.err.contains("be read: down_01.wav"),
+        run.err.contains("no audio file: comfort_01") && run.err.contains("knows: down_01.wav"),
         "{}",
         run.err
     );
@@ -427,7 +427,9 @@ fn the_files_that_call_sheets_name_are_those_that_check_and_build_look_for() {
     assert!(folder.run(check).out.ends_with("8 warnings, 0 notes\n"));
     record(&own, b"");
     assert_eq!(folder.run(check).out.matches(".wav\" is empty").count(), 8);
-    assert_eq!(files("--unrecorded --assets audio"), own);
+    let listed =
+        folder.run("export call-sheets main.say --cast cast.csv --unrecorded --assets audio");
+    assert!(own.iter().all(|file| file_names(&listed.out).contains(file)), "{}", listed.out);
 
     record(&own, &wav(500));
     assert_eq!(folder.run(check).ok(), "no findings\n");
@@ -435,6 +437,48 @@ fn the_files_that_call_sheets_name_are_those_that_check_and_build_look_for() {
     let build = "build main.say -o a.saydb --durations audio --cast cast.csv --deny-warnings";
     folder.run(&format!("{build} --strings pl-PL.csv")).ok();
     folder.run("check main.say --cast cast.csv --assets audio").fails(0, "looked for in pl;");
+}
+
+#[test]
+fn a_take_that_cannot_be_played_is_not_recorded_and_each_command_says_why() {
+    let folder = Folder::new();
+    folder.write("main.say", "rule R { concept C criteria who=bo line a \"A\" }");
+    folder.write("cast.csv", "Actor,Character\nCy,bo").write("more/notes.txt", "");
+    let inputs = "main.say --cast cast.csv --assets more --assets vo";
+    let (sheets, check) =
+        (format!("export call-sheets {inputs} --unrecorded"), format!("check {inputs}"));
+    let build = "build main.say -o a.saydb --durations vo";
+    for (bytes, cause) in [
+        (&b""[..], "is empty"),
+        (b"to do", "is not audio that sayso knows"),
+        (&wav(500)[..2000], "is cut short or damaged"),
+        (&wav(0), "is cut short or damaged"),
+    ] {
+        let fault = format!("the file \"a.wav\" {cause}");
+        let listed = folder.write("vo/a.wav", bytes).run(&sheets);
+        assert_eq!(file_names(&listed.out), ["a.wav"]);
+        listed.fails(0, &fault);
+        assert!(folder.run(&check).out.contains(&fault), "{cause}");
+        folder.run(build).fails(0, &format!("as it {cause}: a.wav"));
+    }
+    folder.write("vo/a.wav", "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n");
+    assert_eq!(folder.run(&check).ok(), "no findings\n");
+    folder.run(build).fails(0, "fetched from Git LFS");
+    std::fs::rename(folder.path("vo/a.wav"), folder.path("vo/a.wem")).unwrap();
+    assert_eq!(folder.write("vo/a.wem", "Wwise's").run(&check).ok(), "no findings\n");
+}
+
+#[test]
+fn subtitles_need_no_audio_unless_the_cast_dubs_them() {
+    let folder = Folder::new();
+    folder.write("main.say", "rule R { concept C criteria who=bo line a \"A\" line b \"B\" }");
+    folder.write("vo/a.wav", wav(500)).write("vo/b.wav", wav(500));
+    folder.write("fr-CA.csv", "Id,Text,Translation\na,A,a\nb,B,b");
+    folder.write("cast.csv", "Actor,Character,Language\nLuc,bo,fr");
+    let build = "build main.say -o a.saydb --durations vo --strings fr-CA.csv";
+    folder.run(build).ok();
+    folder.run(&format!("{build} --cast cast.csv")).fails(0, "no audio file: a, b");
+    folder.write("vo/fr-ca/a.wav", wav(500)).run(build).fails(0, "no audio file: b");
 }
 
 #[test]

@@ -10,8 +10,9 @@ pub(crate) use takes::{Take, Verdict, audio_of};
 use crate::files::{Disk, FileSystem};
 use crate::limits::MAX_FILE_BYTES;
 use ahash::{AHashMap, AHashSet};
-use std::io;
+use std::panic::RefUnwindSafe;
 use std::path::{Path, PathBuf};
+use std::{fmt, io, sync::Arc};
 use unicode_normalization::UnicodeNormalization;
 
 const AUDIO_ENDINGS: [&str; 10] =
@@ -34,6 +35,14 @@ pub struct Assets {
     has_events: bool,
     /// It has Source's folder of sounds, which a game may keep in archives instead.
     has_waves: bool,
+    examiner: Option<Arc<dyn Examiner>>,
+}
+
+/// Looks inside audio files, which the compiler cannot.
+#[doc(hidden)]
+pub trait Examiner: fmt::Debug + Send + Sync + RefUnwindSafe {
+    /// Why the file at this path from its folder is no recording, as in `is cut short`.
+    fn fault(&self, file: &str) -> Option<&'static str>;
 }
 
 #[derive(Clone, Debug)]
@@ -69,6 +78,12 @@ impl Assets {
             Ok(_) => self.add_folder(files, path.as_ref()),
             Err(_) => self.add_list(files, path.as_ref(), &path.as_ref().to_string_lossy()),
         }
+    }
+
+    /// It is asked only about files that would prove a take.
+    #[doc(hidden)]
+    pub fn set_examiner(&mut self, examiner: Arc<dyn Examiner>) {
+        self.examiner = Some(examiner);
     }
 
     fn add_folder(&mut self, files: &dyn FileSystem, folder: &Path) -> io::Result<()> {

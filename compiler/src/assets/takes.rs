@@ -20,6 +20,8 @@ pub enum Verdict {
     Found,
     /// With what is not there.
     Missing(String),
+    /// With the file that is there, and what is wrong with it.
+    Unusable(String),
     /// With why it cannot be told.
     Unchecked(&'static str),
 }
@@ -99,6 +101,17 @@ impl Assets {
         self.empty.contains(&fold(&normal(path)))
     }
 
+    /// One good file among them will do.
+    fn judge_files(&self, files: &[&str]) -> Verdict {
+        let fault = |file: &&str| {
+            let empty = self.is_empty(file).then_some("is empty");
+            let fault = empty.or_else(|| self.examiner.as_ref()?.fault(file))?;
+            Some(format!("the file \"{file}\" {fault}"))
+        };
+        let faults: Option<Vec<_>> = files.iter().map(fault).collect();
+        faults.and_then(|it| it.into_iter().next()).map_or(Verdict::Found, Verdict::Unusable)
+    }
+
     /// Whether a file or an event that the game will ask for by this name is there.
     pub(crate) fn judge_name(&self, name: &str) -> Verdict {
         let take = Take { audio: Some(name.into()), ..Take::default() };
@@ -116,8 +129,7 @@ impl Assets {
             (Some(audio), _) if audio.contains(['$', '{']) => {
                 Verdict::Unchecked("the game fills in part of it")
             }
-            _ if files.iter().any(|file| !self.is_empty(file)) => Verdict::Found,
-            (_, Some(file)) => Verdict::Missing(format!("the file \"{file}\" is empty")),
+            (_, Some(_)) => self.judge_files(&files),
             (Some(event), _) if !is_path(event) && (self.has_events || !self.has_files) => {
                 self.judge_event(event, take)
             }
@@ -191,6 +203,6 @@ impl Assets {
         }
         let files =
             stems.iter().flat_map(|id| self.files_of(&Take { id, audio: None, ..take.clone() }));
-        files.filter(|file| has_folders(file) && !self.is_empty(file)).collect()
+        files.filter(has_folders).collect()
     }
 }

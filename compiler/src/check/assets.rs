@@ -50,7 +50,7 @@ pub(super) fn check(
                     Verdict::Found => {}
                     Verdict::Missing(_) if is_take && is_path(name) && found.is_none() => {}
                     Verdict::Unchecked(_) if is_take => {}
-                    Verdict::Missing(what) => {
+                    Verdict::Missing(what) | Verdict::Unusable(what) => {
                         let message = format!("{what}, which rule {user} uses");
                         findings
                             .add("missing-asset", line.at, message)

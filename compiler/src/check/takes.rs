@@ -16,7 +16,7 @@ pub(super) fn check(takes: &Takes, findings: &mut Findings<'_>) {
         let take = format!("the take of {}{language}{by}", quoted(id));
         match verdict {
             Verdict::Found => {}
-            Verdict::Missing(what) => {
+            Verdict::Missing(what) | Verdict::Unusable(what) => {
                 let finding =
                     findings.add("missing-take", *at, format!("{take} is missing: {what}"));
                 finding.about(format!("{id}{language} {file}"));

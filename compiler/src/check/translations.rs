@@ -82,7 +82,7 @@ pub(super) fn check(
             for audio in translated.audio() {
                 let (code, message) = match options.assets.as_ref().map(|it| it.judge_name(&audio))
                 {
-                    Some(Verdict::Missing(what)) => (
+                    Some(Verdict::Missing(what) | Verdict::Unusable(what)) => (
                         "missing-asset",
                         format!("{what}, which the translation of {} uses", quoted(id)),
                     ),

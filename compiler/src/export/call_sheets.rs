@@ -55,6 +55,8 @@ pub struct Sessions {
     pub untranslated: BTreeSet<String>,
     /// The ids of lines that are listed since their audio could not be looked for, by the cause.
     pub unchecked: BTreeMap<&'static str, BTreeSet<String>>,
+    /// The files of listed lines that are there and are no recording, each with its fault.
+    pub unusable: BTreeSet<String>,
     /// With `unrecorded`, the takes that put their lines on the sheets.
     pub takes: Takes,
     /// The ids of lines whose translations have variants, and only one recording.
@@ -237,7 +239,8 @@ impl Writer<'_> {
         takes: &[Take<'_>],
         is_own: bool,
     ) -> bool {
-        let Sessions { takes: Takes { outstanding, .. }, unchecked, .. } = &mut self.sessions;
+        let Sessions { takes: Takes { outstanding, .. }, unchecked, unusable, .. } =
+            &mut self.sessions;
         let before = outstanding.len();
         for take in takes {
             let verdict = match (&self.options.assets, &take.audio) {
@@ -250,6 +253,7 @@ impl Writer<'_> {
                 Verdict::Unchecked(why) => {
                     _ = unchecked.entry(why).or_default().insert(line.name.clone())
                 }
+                Verdict::Unusable(ref what) => _ = unusable.insert(what.clone()),
                 Verdict::Missing(_) => {}
             }
             let actor = Some(booking.actor.clone()).filter(|actor| actor != NOT_CAST);

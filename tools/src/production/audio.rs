@@ -1,22 +1,60 @@
-//! The length of an audio file.
+//! The length of an audio file, or why it has none.
 
+use crate::{Workspace, workspace::has_ending};
 use lofty::{config::ParseOptions, file::AudioFile, probe::Probe};
 use sayso::Time;
-use std::{cell::Cell, io::Cursor, panic, sync::Once};
+use std::{cell::Cell, io::Cursor, panic, path::Path, sync::Once};
 
-/// `None` if the bytes are no audio that is known, or are damaged.
-pub(super) fn length(bytes: Vec<u8>) -> Option<Time> {
-    let duration = contained(|| {
+/// Why a file cannot be measured.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Fault {
+    Unreadable,
+    Empty,
+    NotFetched,
+    EnginesOwn,
+    NotAudio,
+    Damaged,
+}
+
+impl Fault {
+    /// It follows the file's name.
+    pub fn cause(self) -> &'static str {
+        match self {
+            Self::Unreadable => "cannot be opened or is too large",
+            Self::Empty => "is empty",
+            Self::NotFetched => "has not been fetched from Git LFS",
+            Self::EnginesOwn => "is in an engine's own format",
+            Self::NotAudio => "is not audio that sayso knows",
+            Self::Damaged => "is cut short or damaged",
+        }
+    }
+}
+
+pub(super) fn length(workspace: &dyn Workspace, path: &Path) -> Result<Time, Fault> {
+    if ["wem", "vcd"].iter().any(|ending| has_ending(path, ending)) {
+        return Err(Fault::EnginesOwn);
+    }
+    workspace.watch(path);
+    let bytes = workspace.read(path).or(Err(Fault::Unreadable))?;
+    match bytes {
+        _ if bytes.is_empty() => return Err(Fault::Empty),
+        _ if bytes.starts_with(b"version https://git-lfs") => return Err(Fault::NotFetched),
+        _ => {}
+    }
+    let read = || {
         let probe = Probe::new(Cursor::new(bytes)).options(ParseOptions::new().read_tags(false));
-        Some(probe.guess_file_type().ok()?.read().ok()?.properties().duration())
-    })?;
+        let probe = probe.guess_file_type().ok().filter(|it| it.file_type().is_some());
+        let file = probe.ok_or(Fault::NotAudio)?.read().or(Err(Fault::Damaged))?;
+        Ok(file.properties().duration().as_micros() as Time)
+    };
+    let length = contained(read).unwrap_or(Err(Fault::Damaged))?;
     // No line lasts an hour: its header is wrong.
-    Some(duration.as_micros() as Time).filter(|it| (1..3600 * sayso::SECOND).contains(it))
+    (1..3600 * sayso::SECOND).contains(&length).then_some(length).ok_or(Fault::Damaged)
 }
 
 /// lofty panics on some headers, such as one with no channels. That is the file's fault, so it is
 /// not shown as a bug.
-fn contained<T>(read: impl FnOnce() -> Option<T> + panic::UnwindSafe) -> Option<T> {
+fn contained<T>(read: impl FnOnce() -> T + panic::UnwindSafe) -> Option<T> {
     thread_local!(static IS_READING: Cell<bool> = const { Cell::new(false) });
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {
@@ -30,5 +68,5 @@ fn contained<T>(read: impl FnOnce() -> Option<T> + panic::UnwindSafe) -> Option<
     IS_READING.set(true);
     let result = panic::catch_unwind(read);
     IS_READING.set(false);
-    result.ok()?
+    result.ok()
 }

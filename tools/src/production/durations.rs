@@ -1,12 +1,13 @@
 //! Taking lines' durations from their audio files.
 
+use super::audio::{self, Fault};
 use super::{Strings, read_assets, some_of};
 use crate::{Failure, Result, Sink, Sources, count};
 use sayso::Time;
 use sayso_compiler::model::{Line, fold_word};
 use sayso_compiler::translation::{Review, language_tag};
 use sayso_compiler::{Project, check::Assets, export::Cast};
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 /// A folder of audio, with one inside it for each translation's.
@@ -15,13 +16,20 @@ pub struct Recordings {
     folder: PathBuf,
     assets: Assets,
     languages: Vec<String>,
+    /// Those that the cast has actors for.
+    dubbed: Vec<String>,
     /// The folders of the cast's characters and actors.
     players: Vec<String>,
 }
 
-/// The ids of lines with no file, and the files that could not be measured.
 #[derive(Default)]
-struct Untimed([BTreeSet<String>; 2]);
+struct Untimed {
+    /// The ids of lines with no file.
+    unrecorded: BTreeSet<String>,
+    unmeasured: BTreeMap<Fault, BTreeSet<String>>,
+    /// Whether any line has a file.
+    has_files: bool,
+}
 
 impl Recordings {
     pub fn new(
@@ -33,13 +41,18 @@ impl Recordings {
         let refusal = |error| Failure::at(folder, format_args!("cannot list it: {error}"));
         sources.workspace.files().list(folder).map_err(refusal)?;
         let assets = read_assets(sources, &[folder.into()])?.unwrap_or_default();
-        let dubbed = cast.into_iter().flat_map(Cast::languages).map(String::from);
-        let languages = tables.iter().filter_map(Strings::tag).chain(dubbed);
+        let tags = Vec::from_iter(tables.iter().filter_map(Strings::tag));
+        let is_dubbed = |tag: &&String| {
+            cast.is_some_and(|cast| matches!(cast.language_for(Some(tag)), Some(Some(_))))
+        };
+        let dubbed = tags.iter().filter(is_dubbed).cloned().collect();
+        let of_cast = cast.into_iter().flat_map(Cast::languages).map(String::from);
         Ok(Self {
             sources: sources.clone(),
             folder: folder.into(),
             assets,
-            languages: languages.collect(),
+            languages: tags.into_iter().chain(of_cast).collect(),
+            dubbed,
             players: cast.into_iter().flat_map(Cast::folders).collect(),
         })
     }
@@ -108,7 +121,8 @@ impl Recordings {
             audio.extend(own.is_empty().then_some(None));
             translated.duration = self.longest(line, &audio, Some(language), &mut untimed);
         }
-        untimed.warn(&self.folder.join(language), sink)
+        let is_only_subtitles = !untimed.has_files && !self.dubbed.contains(language);
+        if is_only_subtitles { Ok(()) } else { untimed.warn(&self.folder.join(language), sink) }
     }
 
     /// Of all its actors' takes, so that none is cut off.
@@ -123,31 +137,31 @@ impl Recordings {
             self.assets.recordings((line, audio), language, &self.languages, &self.players)
         };
         let files = Vec::from_iter(audio.iter().flat_map(takes));
-        let Untimed([unrecorded, unreadable]) = untimed;
-        unrecorded
-            .extend((files.is_empty() && !line.text.trim().is_empty()).then(|| line.name.clone()));
+        untimed.has_files |= !files.is_empty();
+        if files.is_empty() && !line.text.trim().is_empty() {
+            untimed.unrecorded.insert(line.name.clone());
+        }
         let measure = |file: &str| {
-            let duration = self.measure(&self.folder.join(file));
-            unreadable.extend(duration.is_none().then(|| file.to_owned()));
-            duration
+            let length = audio::length(&*self.sources.workspace, &self.folder.join(file));
+            length
+                .map_err(|fault| untimed.unmeasured.entry(fault).or_default().insert(file.into()))
+                .ok()
         };
         files.into_iter().filter_map(measure).max()
-    }
-
-    fn measure(&self, path: &Path) -> Option<Time> {
-        self.sources.workspace.watch(path);
-        super::audio::length(self.sources.workspace.read(path).ok()?)
     }
 }
 
 impl Untimed {
     fn warn(self, folder: &Path, sink: &mut dyn Sink) -> Result {
-        let kinds = [("line", "with no audio file"), ("file", "whose length cannot be read")];
-        for (names, (unit, what)) in self.0.into_iter().zip(kinds).filter(|(it, _)| !it.is_empty())
-        {
-            let (folder, count) = (folder.display(), count(names.len(), unit));
-            sink.warn(format!("{folder}: no duration for {count} {what}: {}", some_of(names)))?;
+        let folder = folder.display();
+        if !self.unrecorded.is_empty() {
+            let (lines, ids) = (count(self.unrecorded.len(), "line"), some_of(self.unrecorded));
+            sink.warn(format!("{folder}: no duration for {lines} with no audio file: {ids}"))?;
         }
-        Ok(())
+        self.unmeasured.into_iter().try_for_each(|(fault, names)| {
+            let each = if names.len() == 1 { "it" } else { "each" };
+            let (files, cause, names) = (count(names.len(), "file"), fault.cause(), some_of(names));
+            sink.warn(format!("{folder}: no duration for {files}, as {each} {cause}: {names}"))
+        })
     }
 }

@@ -2,12 +2,14 @@
 
 mod audio;
 mod durations;
+mod examiner;
 mod packs;
 mod sessions;
 mod strings;
 mod takes;
 
 pub use durations::Recordings;
+pub use examiner::read_takes;
 pub use packs::{BuiltPack, build_packs};
 pub use sessions::{keep_records, read_cast, read_earlier_sheets, report_sessions};
 pub use strings::{Strings, keep_translations, language_of};

@@ -85,6 +85,10 @@ pub fn report_sessions(sessions: &Sessions, has_totals: bool, sink: &mut dyn Sin
         let (files, names) = (count(sessions.outdated.len(), "file"), some_of(&sessions.outdated));
         sink.warn(format!("move away the old recordings of reworded lines ({files}): {names}"))?;
     }
+    if !sessions.unusable.is_empty() {
+        let (takes, faults) = (count(sessions.unusable.len(), "take"), some_of(&sessions.unusable));
+        sink.warn(format!("{takes} listed, whose audio cannot be used: {faults}"))?;
+    }
     let varied = "with variants and one file name, for want of an audio with the same variants";
     let varied = (&sessions.unvoiced_variants, varied.to_owned());
     let untranslated = (&sessions.untranslated, "left out, with no fresh translation".to_owned());

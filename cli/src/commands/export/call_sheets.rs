@@ -69,7 +69,7 @@ impl Arguments {
         let mut options = CallSheetOptions::default();
         (options.actor, options.speaker_key) = (self.actor.clone(), self.speaker_key.clone());
         options.unrecorded = self.unrecorded;
-        options.assets = production::read_assets(sources, &self.assets)?;
+        options.assets = production::read_takes(sources, &self.assets, self.cast.is_some())?;
         options.cast =
             self.cast.as_ref().map(|it| production::read_cast(sources, it)).transpose()?;
         options.since = production::read_earlier_sheets(sources, &self.since)?;
