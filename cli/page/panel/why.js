@@ -26,7 +26,7 @@ import { KINDS } from "../timeline/draw.js";
  * @property {number} score
  * @property {string} verdict
  * @property {string | null} hindrance
- * @property {{name: string | null, test: string, passed: boolean, required: boolean, score: number, found: Fact[]}[]} criteria
+ * @property {{name: string | null, test: string, passed: boolean, blamed: string[], required: boolean, score: number, found: Fact[]}[]} criteria
  */
 
 /**
@@ -65,7 +65,7 @@ function drawRule(app, rule, tone, edit) {
   const hasFailed = rule.criteria.some((it) => it.required && !it.passed);
   const shown = rule.criteria.filter((it) => !hasFailed || !it.passed);
   const passes = rule.criteria.filter((it) => !shown.includes(it)).map((it) => it.name ?? it.test);
-  const criteria = shown.map(({ name, test, passed, required, score, found }) => {
+  const criteria = shown.map(({ name, test, passed, blamed, required, score, found }) => {
     const facts = found
       .filter((it) => !passed || it.key !== "concept")
       .map((fact) => {
@@ -73,13 +73,20 @@ function drawRule(app, rule, tone, edit) {
         const title = `${fact.is_supposed ? "" : origin(fact)}\nChoose it to change it.`.trim();
         return button(text, edit.bind(null, fact.key), { class: "link", title });
       });
+    const blame =
+      blamed.length > 0 &&
+      h(
+        "div",
+        { class: "blame" },
+        blamed.map((it) => h("div", {}, h("code", {}, it), h("span", { class: "bad" }, " fails"))),
+      );
     return h(
       "div",
       { class: "criterion" },
       passed
         ? h("span", { class: "good" }, `${score < 0 ? "" : "+"}${score}`)
         : h("span", { class: required ? "bad" : "muted" }, required ? "fails" : "+0"),
-      h("span", {}, name && `${name} `, h("code", {}, test), facts),
+      h("span", {}, name && `${name} `, h("code", {}, test), facts, blame),
     );
   });
   const name = link(

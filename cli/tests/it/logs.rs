@@ -21,6 +21,23 @@ fn a_log_replays_exactly() {
 }
 
 #[test]
+fn a_replay_fills_in_values_and_marks_loads() {
+    let folder = Folder::new();
+    let script = "rule R { concept C when busy interrupt line a \"{n} left.\" fill predelay 1 }
+        rule Plain { concept Plain line b \"{n} stays.\" }";
+    let commands = "speaker al\nsay al C n=3\nsay al C n=2\nwait 9\nsave a.saysave
+        say al C n=1\nwait 0.5\nload a.saysave\nsay al C n=0\nwait 9\nsay al Plain n=5";
+    folder.write("main.say", script).write("a.play", commands);
+    folder.run("play main.say --file a.play --record a.log").ok();
+    let transcript = "   0.0  al: 3 left.  [R]\n   0.0  al: 2 left.  [R]\n   9.0  al: 1 left.  [R]
+   9.0  (a save was loaded)\n   9.0  al: 0 left.  [R]\n  18.0  al: {n} stays.  [Plain]
+Replayed 5 lines exactly, over 18 s.\n";
+    assert_eq!(folder.run("replay a.log main.say").ok(), transcript);
+    let events = folder.run("replay a.log main.say --format json").json();
+    assert_eq!(events[3], json!({"type": "restored", "time": 9.0}));
+}
+
+#[test]
 fn any_moment_of_a_log_is_explained() {
     let folder = recorded();
     let ask = |flags: &str, field: &str| -> Value {

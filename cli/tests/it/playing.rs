@@ -273,3 +273,23 @@ fn a_full_capacity_is_given_with_its_size_and_the_manual_lists_them() {
         assert!(rows.any(|row| row.contains(&format!("`{name}`"))), "{name}");
     }
 }
+
+#[test]
+fn a_build_stands_in_for_the_source_that_a_play_file_mounts() {
+    let folder = Folder::new();
+    let script = |text: &str| format!("rule R {{ concept C once line a \"{text}\" }}");
+    folder.write("main.say", script("Built.")).run("build main.say -o out.saydb").ok();
+    let commands = "speaker al\nsay al C\nunmount main.say";
+    folder.write("a.play", format!("mount main.say\n{commands}"));
+    let heard = folder.write("main.say", script("Reworded.")).run("play out.saydb a.play").ok();
+    assert_eq!(heard, "   0.0  al: Built.  [R]\n");
+
+    folder.write("main.say", script("Built.") + " rule New { concept D silence }");
+    folder.run("play out.saydb a.play").fails(0, "main.say is mounted beside out.saydb");
+
+    folder.write("mod/main.say", format!("replace {}", script("Modded.").replace(" a ", " b ")));
+    let run = folder
+        .write("a.play", "mount mod/main.say\nspeaker al\nsay al C")
+        .run("play out.saydb a.play");
+    assert!(run.out.contains("Modded.") && !run.err.contains("beside"), "{}{}", run.out, run.err);
+}

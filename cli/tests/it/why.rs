@@ -157,3 +157,26 @@ fn slips_in_a_first_play_file_get_a_hint() {
         assert!(!shown.contains("unknown-keyword"), "{shown}");
     }
 }
+
+#[test]
+fn the_tests_that_fail_a_criterion_of_several_are_named() {
+    let folder = Folder::new();
+    let many = Vec::from_iter((0..9).map(|it| format!("k{it}=1")));
+    let too_many = format!("a=1 and {}", many.join(" and "));
+    for (test, blamed) in [
+        ("a=1 and b=1", vec!["b=1"]),
+        ("a=2 and b=1", vec![]),
+        ("a=1 and b=2", vec![]),
+        ("b=1", vec![]),
+        ("(a=1 and b<2) or (c=1 and b=2)", vec!["b<2", "c=1"]),
+        ("(a=1 or c=1) and b=1", vec!["b=1"]),
+        (&too_many, many[..8].iter().map(String::as_str).collect()),
+    ] {
+        folder.write(
+            "main.say",
+            format!("criterion X {test} rule R {{ concept C criteria X silence }}"),
+        );
+        let events = folder.run("explain main.say concept=C a=1 b=2 --rule R --format json").json();
+        assert_eq!(events[0]["criteria"][1]["blamed"], serde_json::json!(blamed), "{test}");
+    }
+}

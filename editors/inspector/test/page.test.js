@@ -163,6 +163,15 @@ scenario(
   { expected: /status of 400/ },
 );
 
+scenario("a miss names the half of a criterion that failed", async (page, folder, open) => {
+  const script = SCRIPT.replace("music=1", "Keen") + "criterion Keen who=bea and music=1\n";
+  writeFileSync(folder.file("main.say"), script);
+  await open("a.play");
+  await drawn(page);
+  await page.keyboard.press("End");
+  await shows(page, ".blame", /^music=1 fails$/);
+});
+
 scenario(
   "saving a source shows what would differ, and a mistake keeps the old rules",
   async (page, folder, open) => {

@@ -3,7 +3,7 @@
 use super::Outcome;
 use alloc::{string::String, vec::Vec};
 use sayso_kernel::describe::{Form, try_describe};
-use sayso_kernel::fallible::{Grow, list, reserved};
+use sayso_kernel::fallible::{Grow, list, reserved, try_list};
 use sayso_kernel::format::{Criterion, RuleView, Tables, TestFlags, TestKind};
 
 /// The positions of the keys that a criterion looks at, each once.
@@ -43,6 +43,43 @@ pub(super) fn sole_keys(rules: &RuleView<'_>) -> Outcome<Vec<Option<u32>>> {
         });
     }
     Ok(keys)
+}
+
+/// The most tests that are blamed for one criterion.
+const MAX_BLAMED: usize = 8;
+
+/// The tests that fail a criterion of several. None if all of them do.
+pub(super) fn blamed<'t>(
+    tables: &'t Tables<'t>,
+    position: u32,
+    passes: &dyn Fn(u32) -> bool,
+) -> Outcome<Vec<String>> {
+    let mut failed = Vec::new();
+    let has_passes = find_failed(&tables.rules, position, passes, &mut failed)?;
+    let blamed = failed.iter().filter(|_| has_passes);
+    try_list(blamed.map(|&at| test(tables, &tables.rules.criteria[at as usize])))
+}
+
+/// Gives whether it met a member that passes.
+fn find_failed(
+    rules: &RuleView<'_>,
+    position: u32,
+    passes: &dyn Fn(u32) -> bool,
+    failed: &mut Vec<u32>,
+) -> Outcome<bool> {
+    let (criterion, mut has_passes) = (&rules.criteria[position as usize], passes(position));
+    let is_compound = matches!(criterion.kind(), TestKind::Sum | TestKind::Any | TestKind::All);
+    match has_passes {
+        true => {}
+        false if is_compound && !criterion.flags.has(TestFlags::NEGATED) => {
+            for &member in criterion.list.of(rules.lists) {
+                has_passes |= find_failed(rules, member, passes, failed)?;
+            }
+        }
+        false if failed.len() == MAX_BLAMED || failed.contains(&position) => {}
+        false => failed.try_push(position)?,
+    }
+    Ok(has_passes)
 }
 
 /// How many words and members of one criterion are spelled out.

@@ -251,7 +251,8 @@ impl<'a> Survey<'a> {
                 break;
             }
             let criterion = self.report_criterion(Spot { position, ..scored.spot }, scored)?;
-            let bytes = criterion.test.len() + 256 * (1 + criterion.found.len());
+            let texts = criterion.blamed.iter().chain([&criterion.test]).map(String::len);
+            let bytes = texts.sum::<usize>() + 256 * (1 + criterion.found.len());
             *bytes_left = bytes_left.saturating_sub(bytes);
             report.criteria.try_push(criterion)?;
         }
@@ -263,16 +264,18 @@ impl<'a> Survey<'a> {
         let criterion = &mounted.tables().rules.criteria[spot.position as usize];
         let refused = matches!(scored.rejection, Some(Rejection::FailedTest(name) | Rejection::UnknownTest(name))
             if criterion.kind() == TestKind::Game && name == mounted.matcher().word(criterion.key));
-        let score = self.criteria[spot.mount as usize][spot.position as usize].filter(|_| !refused);
-        report_criterion(self.context, spot, score)
+        let scores = &self.criteria[spot.mount as usize];
+        let score = scores[spot.position as usize].filter(|_| !refused);
+        report_criterion(self.context, spot, score, &|at| scores[at as usize].is_some())
     }
 }
 
-/// `score` is `None` if it failed.
+/// `score` is `None` if it failed. `passes` judges its database's criteria, by position.
 fn report_criterion(
     context: &Context<'_>,
     spot: Spot,
     score: Option<FineScore>,
+    passes: &dyn Fn(u32) -> bool,
 ) -> Outcome<CriterionReport> {
     let mounted = context.state.mounts.at(spot);
     let (tables, criterion) =
@@ -295,6 +298,7 @@ fn report_criterion(
         passed: score.is_some(),
         score: round(score.unwrap_or(0)),
         found: try_list(found)?,
+        blamed: describe::blamed(tables, spot.position, passes)?,
     })
 }
 
@@ -449,8 +453,9 @@ impl Moment<'_> {
             };
             let line = tables.lines.lines.iter().position(is_named)?;
             let position = tables.extensions.condition_of(line as u32)?;
-            let fails = !context.passes(mounted.matcher(), position);
-            fails.then(|| report_criterion(context, Spot { mount, position }, None).ok())?
+            let passes = |position| context.passes(mounted.matcher(), position);
+            let report = || report_criterion(context, Spot { mount, position }, None, &passes);
+            (!passes(position)).then(|| report().ok())?
         })
     }
 

@@ -184,6 +184,8 @@ pub struct CriterionReport {
     pub score: Score,
     /// The facts that it looked at.
     pub found: Vec<FactReport>,
+    /// If it failed though some of its tests passed, the first eight that failed.
+    pub blamed: Vec<String>,
 }
 
 impl CriterionReport {

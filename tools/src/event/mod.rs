@@ -120,6 +120,7 @@ pub enum Event {
     // Logs.
     #[serde(rename = "chosen")]
     Logged(Chosen),
+    Restored { time: Seconds },
     Transition {
         time: Seconds, speaker: String, #[serde(serialize_with = "shapes::as_string")] speaker_id: u64,
         behaviour: String, change: &'static str,

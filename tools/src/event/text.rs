@@ -209,6 +209,7 @@ impl Event {
             Self::Tally(tally) | Self::ClosingTally(tally) => tally.to_string(),
 
             Self::Logged(chosen) => spoken(chosen, "", ""),
+            Self::Restored { time } => timed(time, "(a save was loaded)".into()),
             Self::Transition { time, speaker, text, .. } => {
                 timed(time, format!("{speaker}, {text}"))
             }

@@ -73,6 +73,7 @@ struct Criterion {
     passed: bool,
     score: Points,
     found: Vec<Fact>,
+    blamed: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -153,9 +154,11 @@ impl Verdict {
 
 impl Criterion {
     fn new(it: CriterionReport) -> Self {
-        let CriterionReport { name, test, location, required, passed, score, found, .. } = it;
+        let CriterionReport {
+            name, test, location, required, passed, score, found, blamed, ..
+        } = it;
         let (score, found) = (Points(score), found.into_iter().map(Fact::new).collect());
-        Self { name, test, location, required, passed, score, found }
+        Self { name, test, location, required, passed, score, found, blamed }
     }
 }
 

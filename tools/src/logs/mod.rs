@@ -2,6 +2,7 @@
 
 mod actions;
 mod capacities;
+mod compare;
 pub mod coverage;
 pub(crate) mod diff;
 pub(crate) mod tally;
@@ -9,11 +10,11 @@ pub(crate) mod watch;
 
 pub use tally::Subject;
 
-use crate::event::{Chosen, Event, Seconds, outcome_code};
+use crate::event::{Event, Seconds, outcome_code};
 use crate::why::{self, Question};
 use crate::{Failure, Result, Sink, Workspace};
 use sayso::why::Why;
-use sayso::{Config, Database, Moment, Outcome, Replay, ReplayStep, Runtime, SpokenLine, Time};
+use sayso::{Config, Database, Moment, Outcome, Replay, ReplayStep, Runtime, Time};
 use std::path::Path;
 
 /// A log, and the databases that it mounts or edited versions of them.
@@ -92,10 +93,22 @@ impl Log<'_> {
         streams: bool,
         mut each: impl FnMut(ReplayStep, &Runtime) -> Result,
     ) -> Result<Ending> {
+        self.drive(replay, streams, |replay| {
+            let step = replay.step().map_err(|it| self.failure(it))?;
+            step.map_or(Ok(false), |step| each(step, replay.runtime()).and(Ok(true)))
+        })
+    }
+
+    /// `call` makes the next call, and gives whether there was one.
+    fn drive(
+        &self,
+        replay: &mut Replay<'_>,
+        streams: bool,
+        mut call: impl FnMut(&mut Replay<'_>) -> Result<bool>,
+    ) -> Result<Ending> {
         let tick = self.workspace.progress(format!("Replaying {}", self.path.display()), streams);
         let mut calls = 0;
-        while let Some(lines) = replay.step().map_err(|it| self.failure(it))? {
-            each(lines, replay.runtime())?;
+        while call(replay)? {
             calls += 1;
             tick();
         }
@@ -181,67 +194,5 @@ impl Log<'_> {
         self.warn(&ending, sink)?;
         let why = "it has no such query; --moments lists them";
         if shown > 0 { Ok(()) } else { Err(Failure::at(self.path, why)) }
-    }
-
-    /// Gives what was said or, if the rules have been edited, what would differ.
-    pub fn compare(&self, deny_changes: bool, sink: &mut dyn Sink) -> Result {
-        let (mut recorded, mut replayed) = (Lines::default(), Lines::default());
-        let mut transcript = Vec::new();
-        let each = |step: Step<'_, ()>| {
-            transcript.extend(crate::tracks::logged(&step.lines, step.runtime).map(Event::from));
-            let known = recorded.named.len();
-            recorded.extend(step.lines.recorded, step.runtime);
-            transcript.extend(recorded.named[known..].iter().cloned().map(Event::Logged));
-            let transitions = actions::transitions(&step.lines.sections, step.runtime);
-            transcript.extend(transitions.map_err(|it| self.failure(it))?);
-            replayed.extend(step.lines.replayed, step.runtime);
-            Ok(())
-        };
-        let ending = self.replay(false, |_, _| None, each);
-        // What came before any damage is still worth seeing.
-        if ending.as_ref().map_or(true, |ending| ending.edited.is_empty()) {
-            transcript.into_iter().try_for_each(|event| sink.emit(event))?;
-        }
-        let Ending { calls, time, was_cut_short: cut_short, edited } = ending?;
-        let found = diff::differences(&recorded.spoken, &replayed.spoken);
-        let (lines, differences, is_edited) =
-            (recorded.spoken.len(), found.len(), !edited.is_empty());
-        let summary = Event::Replayed { calls, time, lines, differences, edited, cut_short };
-        let events = found.iter().map(|it| Event::Difference {
-            was: it.was.map(|at| recorded.named[at].clone().into()),
-            now: it.now.map(|at| replayed.named[at].clone().into()),
-        });
-        // The verdict stands even if the sink fails.
-        let shown = events.chain([summary]).try_for_each(|event| sink.emit(event));
-        match differences {
-            1.. if !is_edited => Err(Failure::at(
-                self.path,
-                "it does not replay exactly, though the rules are the same",
-            )),
-            1.. if deny_changes => Err(Failure::Reported),
-            _ => shown,
-        }
-    }
-}
-
-/// Lines, and the same with the names that only the runtime of their moment could give.
-#[derive(Default)]
-struct Lines {
-    spoken: Vec<SpokenLine>,
-    named: Vec<Chosen>,
-}
-
-impl Lines {
-    fn extend(&mut self, lines: Vec<SpokenLine>, runtime: &Runtime) {
-        self.named.extend(lines.iter().map(|line| Chosen {
-            time: Seconds(line.time),
-            speaker: runtime.word_name(line.speaker_name).unwrap_or_default().into(),
-            speaker_id: line.speaker_id,
-            concept: runtime.word_name(line.concept).unwrap_or_default().into(),
-            rule: line.rule.clone(),
-            line: line.line.clone(),
-            text: runtime.find_line(line.line_id).map_or("", |line| line.text()).into(),
-        }));
-        self.spoken.extend(lines);
     }
 }

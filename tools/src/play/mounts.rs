@@ -3,12 +3,15 @@
 use super::Session;
 use crate::{Failure, Remark, Result, did_you_mean};
 use sayso::{Database, Mount, Runtime};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 struct Mounted {
     mount: Mount,
     database: Database,
     path: Option<PathBuf>,
+    /// A source that it is the build of, or a build of it, which was not mounted for that reason.
+    stands_for: Option<PathBuf>,
 }
 
 #[derive(Default)]
@@ -30,6 +33,16 @@ impl Mounts {
             self.builds.push(database.clone());
         }
     }
+}
+
+/// In rising order.
+fn rule_ids(database: &Database) -> impl Iterator<Item = u64> {
+    let rules = &database.tables().rules;
+    rules.by_id.iter().map(|&position| rules.rules[position as usize].id.get())
+}
+
+fn replaced_ids(database: &Database) -> impl Iterator<Item = u64> {
+    database.tables().rules.overrides.iter().map(|it| it.name_id.get())
 }
 
 impl Session {
@@ -57,10 +70,42 @@ impl Session {
             // The command line and the play file may both name it.
             return Ok(());
         }
-        match self.open(path, self.mounts.list.len()) {
+        let remarks = self.events.len();
+        let database = match self.open(path, self.mounts.list.len()) {
             Err(Failure::Reported) => Err(Failure::at(path, "not mounted, for the errors above")),
-            database => self.add_mount(database?, Some(path.into())),
+            database => database,
+        }?;
+        if let Some((position, other)) = self.counterpart(path, &database) {
+            let mounted = &mut self.mounts.list[position];
+            if rule_ids(&mounted.database).eq(rule_ids(&database)) {
+                // They are about a second copy of the rules.
+                self.events.truncate(remarks);
+                mounted.stands_for = Some(path.into());
+                return Ok(());
+            }
+            let message = format!(
+                "{} is mounted beside {}, which has some of its rules; \
+                if one is an old build of the other, build it again or leave it out",
+                path.display(),
+                other.display()
+            );
+            self.events.push(Remark::Warning { place: None, message }.into());
         }
+        self.add_mount(database, Some(path.into()))
+    }
+
+    /// The position and path of the mount that seems to be the source's build, or the build's source.
+    fn counterpart(&self, path: &Path, database: &Database) -> Option<(usize, PathBuf)> {
+        let workspace = &self.settings.sources.workspace;
+        let ids = HashSet::<u64>::from_iter(rule_ids(database));
+        self.mounts.list.iter().enumerate().find_map(|(position, it)| {
+            let other = it.path.as_ref().filter(|_| it.database.name() == database.name())?;
+            // An add-on of the same name shares rules too, but replaces them.
+            let is_counterpart = workspace.is_database(other) != workspace.is_database(path)
+                && replaced_ids(&it.database).eq(replaced_ids(database))
+                && rule_ids(&it.database).any(|id| ids.contains(&id));
+            is_counterpart.then(|| (position, other.clone()))
+        })
     }
 
     /// Mounts the project's entry and regions, if nothing has been mounted.
@@ -74,7 +119,7 @@ impl Session {
         self.translate(&database)?;
         let mount = self.runtime.mount(database.clone())?;
         self.mounts.keep(&database);
-        self.mounts.list.push(Mounted { mount, database, path });
+        self.mounts.list.push(Mounted { mount, database, path, stands_for: None });
         self.settle()
     }
 
@@ -82,7 +127,8 @@ impl Session {
         let files = self.settings.sources.workspace.files();
         let real = files.canonicalize(path).ok()?;
         let is_same = |path: &PathBuf| files.canonicalize(path).is_ok_and(|path| path == real);
-        self.mounts.list.iter().find(|it| it.path.iter().any(is_same)).map(|it| it.mount)
+        let is_from = |it: &&Mounted| it.path.iter().chain(&it.stands_for).any(is_same);
+        self.mounts.list.iter().find(is_from).map(|it| it.mount)
     }
 
     pub(super) fn database_names(&self) -> impl Iterator<Item = &str> {

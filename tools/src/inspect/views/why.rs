@@ -33,6 +33,7 @@ fn rule(rule: &RuleReport, supposed: &[Pair]) -> Value {
             "name": it.name,
             "test": it.test,
             "passed": it.passed,
+            "blamed": it.blamed,
             "required": it.required,
             "score": Points(it.score),
             "found": Value::from_iter(it.found.iter().map(|it| fact(it, supposed))),
