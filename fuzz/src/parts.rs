@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 pub const SEPARATOR: &[u8] = b"\n--8<--\n";
 
 pub fn find(bytes: &[u8], wanted: &[u8]) -> Option<usize> {
-    bytes.windows(wanted.len()).position(|window| window == wanted)
+    memchr::memmem::find(bytes, wanted)
 }
 
 pub fn split(mut input: &[u8]) -> Vec<&[u8]> {

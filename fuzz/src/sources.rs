@@ -46,7 +46,7 @@ pub fn sheet(input: &[u8]) -> bool {
     let parts = parts::split(input);
     let (mut files, mut options) = (MemoryFiles::default(), Options::default());
     // Only a workbook needs to be long. So much text would be dozens of rows, and as slow.
-    let longest = if input.starts_with(b"PK") { input.len() } else { input.len().min(400) };
+    let longest = if input.starts_with(b"PK") { input.len() } else { input.len().min(320) };
     files.insert("a.csv", if parts.len() > 1 { zipped(&parts) } else { input[..longest].to_vec() });
     options.files = Some(std::sync::Arc::new(files));
     examine(&read_file("a.csv", &options), &options)

@@ -146,7 +146,10 @@ fn sign_at(text: &str) -> Option<&'static (&'static str, Result<&'static str, &'
     if text.starts_with(|c: char| c.is_alphanumeric() || c == '_') {
         return None;
     }
-    SIGNS.iter().find(|(spelling, _)| text.starts_with(spelling))
+    let first = text.bytes().next();
+    SIGNS
+        .iter()
+        .find(|(spelling, _)| spelling.bytes().next() == first && text.starts_with(spelling))
 }
 
 impl<'t> Lexer<'t> {

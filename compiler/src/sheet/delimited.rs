@@ -28,7 +28,8 @@ fn delimiter(text: &str, is_tsv: bool) -> char {
         let parted = grid.rows.values().filter(|row| headings.is_none() && row.len() > 1).count();
         (headings, parted, delimiter == usual)
     };
-    DELIMITERS.into_iter().max_by_key(fit).unwrap_or(usual)
+    let candidates = DELIMITERS.into_iter().filter(|&it| it == usual || sample.contains(it));
+    if candidates.clone().eq([usual]) { usual } else { candidates.max_by_key(fit).unwrap_or(usual) }
 }
 
 fn split(text: &str, delimiter: char, budget: &mut Budget) -> Result<Grid, SheetError> {
