@@ -87,5 +87,11 @@ pub fn check_ahead(workspace: &dyn Workspace, path: Option<&Path>, kind: FileKin
 }
 
 pub fn cannot_write(path: &Path, error: &io::Error) -> Failure {
-    Failure::at(path, format_args!("cannot write it: {error}"))
+    let is_missing = |it: &&Path| error.kind() == io::ErrorKind::NotFound && !it.exists();
+    match path.parent().filter(|it| *it != Path::new("")).filter(is_missing) {
+        Some(it) => {
+            Failure::at(path, format_args!("cannot write it: there is no folder {}", it.display()))
+        }
+        None => Failure::at(path, format_args!("cannot write it: {error}")),
+    }
 }

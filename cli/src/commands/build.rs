@@ -30,7 +30,7 @@ pub struct Arguments {
     #[arg(long, value_name = "DIR")]
     durations: Option<PathBuf>,
     /// Tells --durations which folders are languages', and which are actors'
-    #[arg(long, value_name = "FILE", requires = "durations")]
+    #[arg(long, value_name = "FILE")]
     cast: Option<PathBuf>,
     /// Fails if there is any warning but unknown-encoding or unreplaced-file
     #[arg(long)]
@@ -52,11 +52,15 @@ pub fn run(mut arguments: Arguments, out: &mut Output) -> Result {
         Some(source) => vec![Unit { entry: source.clone(), languages: Vec::new() }],
         None => {
             let manifest = sources.require_manifest()?;
+            arguments.durations = arguments.durations.or_else(|| manifest.durations.clone());
             let cast = manifest.cast.clone().filter(|_| arguments.durations.is_some());
             arguments.cast = arguments.cast.or(cast);
             manifest.units().cloned().collect()
         }
     };
+    if arguments.cast.is_some() && arguments.durations.is_none() {
+        return Err(Failure::Usage("--cast needs --durations".into()));
+    }
     // Each of these is about one database.
     if arguments.output.is_some()
         || arguments.name.is_some()

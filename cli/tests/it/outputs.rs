@@ -95,7 +95,7 @@ fn a_log_that_cannot_be_written_is_refused_before_the_session() {
         ("a.play", 2, "being read"),
         ("main.say", 2, "being read"),
         ("in", 1, "cannot write it"),
-        ("nowhere/a.saylog", 1, "cannot write it"),
+        ("nowhere/a.saylog", 1, "cannot write it: there is no folder nowhere"),
     ] {
         let run = folder.run(&format!("play main.say a.play --record {log}"));
         assert!(run.out.is_empty() && !folder.path("a.sav").exists(), "{log}: {}", run.out);

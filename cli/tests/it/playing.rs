@@ -281,15 +281,20 @@ fn a_build_stands_in_for_the_source_that_a_play_file_mounts() {
     folder.write("main.say", script("Built.")).run("build main.say -o out.saydb").ok();
     let commands = "speaker al\nsay al C\nunmount main.say";
     folder.write("a.play", format!("mount main.say\n{commands}"));
-    let heard = folder.write("main.say", script("Reworded.")).run("play out.saydb a.play").ok();
-    assert_eq!(heard, "   0.0  al: Built.  [R]\n");
+    let heard = "   0.0  al: Built.  [R]\n";
+    assert_eq!(folder.run("play out.saydb a.play").ok(), heard);
+    for edited in [script("Reworded."), script("Built.") + " rule New { concept D silence }"] {
+        let run = folder.write("main.say", edited).run("play out.saydb a.play");
+        assert_eq!((&*run.out, run.err.lines().count()), (heard, 1));
+        run.fails(0, "out.saydb is played in place of main.say, and differs");
+    }
 
-    folder.write("main.say", script("Built.") + " rule New { concept D silence }");
-    folder.run("play out.saydb a.play").fails(0, "main.say is mounted beside out.saydb");
-
+    folder.write("other/main.say", "rule Other { concept C criteria who=al line b \"Other.\" }");
+    folder.write("a.play", "mount other/main.say\nspeaker al\nsay al C");
+    assert!(folder.run("play out.saydb a.play").out.contains("Other."));
     folder.write("mod/main.say", format!("replace {}", script("Modded.").replace(" a ", " b ")));
     let run = folder
         .write("a.play", "mount mod/main.say\nspeaker al\nsay al C")
         .run("play out.saydb a.play");
-    assert!(run.out.contains("Modded.") && !run.err.contains("beside"), "{}{}", run.out, run.err);
+    assert!(run.out.contains("Modded.") && !run.err.contains("in place"), "{}{}", run.out, run.err);
 }

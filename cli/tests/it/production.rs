@@ -464,6 +464,14 @@ fn a_take_that_cannot_be_played_is_not_recorded_and_each_command_says_why() {
     folder.write("vo/a.wav", "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n");
     assert_eq!(folder.run(&check).ok(), "no findings\n");
     folder.run(build).fails(0, "fetched from Git LFS");
+    let mut piped = wav(500);
+    [4..8, 40..44].into_iter().for_each(|size| piped[size].fill(0xff));
+    let mut flac = std::fs::read(repository().join("fuzz/samples/audio/silence.flac")).unwrap();
+    flac[22..26].fill(0);
+    for bytes in [piped, flac, [b"RF64", &wav(500)[4..]].concat()] {
+        assert_eq!(folder.write("vo/a.wav", bytes).run(&check).ok(), "no findings\n");
+        folder.run(build).fails(0, "needs converting");
+    }
     std::fs::rename(folder.path("vo/a.wav"), folder.path("vo/a.wem")).unwrap();
     assert_eq!(folder.write("vo/a.wem", "Wwise's").run(&check).ok(), "no findings\n");
 }

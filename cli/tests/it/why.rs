@@ -178,5 +178,7 @@ fn the_tests_that_fail_a_criterion_of_several_are_named() {
         );
         let events = folder.run("explain main.say concept=C a=1 b=2 --rule R --format json").json();
         assert_eq!(events[0]["criteria"][1]["blamed"], serde_json::json!(blamed), "{test}");
+        let text = folder.run("explain main.say concept=C a=1 b=2 --rule R").ok();
+        assert!(blamed.iter().all(|it| text.contains(&format!("; {it} fails"))), "{text}");
     }
 }

@@ -97,7 +97,8 @@ impl Display for CriterionReport {
         let mut lead = if self.passed { ": " } else { ", but " };
         self.found
             .iter()
-            .try_for_each(|fact| write!(f, "{}{fact}", core::mem::replace(&mut lead, " and ")))
+            .try_for_each(|fact| write!(f, "{}{fact}", core::mem::replace(&mut lead, " and ")))?;
+        self.blamed.iter().try_for_each(|test| write!(f, "; {test} fails"))
     }
 }
 

@@ -3,6 +3,7 @@
 use super::Session;
 use crate::{Failure, Remark, Result, did_you_mean};
 use sayso::{Database, Mount, Runtime};
+use sayso_kernel::format::{Rule, RuleView};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
@@ -10,7 +11,7 @@ struct Mounted {
     mount: Mount,
     database: Database,
     path: Option<PathBuf>,
-    /// A source that it is the build of, or a build of it, which was not mounted for that reason.
+    /// Its source, if that was asked for too.
     stands_for: Option<PathBuf>,
 }
 
@@ -35,14 +36,16 @@ impl Mounts {
     }
 }
 
-/// In rising order.
-fn rule_ids(database: &Database) -> impl Iterator<Item = u64> {
-    let rules = &database.tables().rules;
-    rules.by_id.iter().map(|&position| rules.rules[position as usize].id.get())
-}
-
-fn replaced_ids(database: &Database) -> impl Iterator<Item = u64> {
-    database.tables().rules.overrides.iter().map(|it| it.name_id.get())
+/// Whether most of `build`'s rules are `other`'s too. An add-on's are not: it replaces them.
+fn are_versions(build: &Database, other: &Database) -> bool {
+    let ([build, other], id) =
+        ([build, other].map(|it| &it.tables().rules), |it: &Rule| it.id.get());
+    let replaced = |rules: &RuleView<'_>| {
+        HashSet::<u64>::from_iter(rules.overrides.iter().map(|it| it.name_id.get()))
+    };
+    let ids = HashSet::<u64>::from_iter(other.rules.iter().map(id));
+    let shared = build.rules.iter().filter(|it| ids.contains(&id(it))).count();
+    2 * shared > build.rules.len() && replaced(build) == replaced(other)
 }
 
 impl Session {
@@ -66,46 +69,45 @@ impl Session {
     }
 
     pub(super) fn open_and_mount(&mut self, path: &Path) -> Result {
-        if self.mounted_from(path).is_some() {
-            // The command line and the play file may both name it.
+        // The command line and the play file may both name it, or one of them its build.
+        if self.mounted_from(path).is_some() || self.let_build_stand_in(path) {
             return Ok(());
         }
-        let remarks = self.events.len();
-        let database = match self.open(path, self.mounts.list.len()) {
+        match self.open(path, self.mounts.list.len()) {
             Err(Failure::Reported) => Err(Failure::at(path, "not mounted, for the errors above")),
-            database => database,
-        }?;
-        if let Some((position, other)) = self.counterpart(path, &database) {
-            let mounted = &mut self.mounts.list[position];
-            if rule_ids(&mounted.database).eq(rule_ids(&database)) {
-                // They are about a second copy of the rules.
-                self.events.truncate(remarks);
-                mounted.stands_for = Some(path.into());
-                return Ok(());
-            }
+            database => self.add_mount(database?, Some(path.into())),
+        }
+    }
+
+    /// Gives whether `source` has a build that is mounted, and warns if the two differ.
+    fn let_build_stand_in(&mut self, source: &Path) -> bool {
+        let workspace = self.settings.sources.workspace.clone();
+        let namesake = self.mounts.list.iter().enumerate().find_map(|(position, it)| {
+            let path = it.path.as_ref().filter(|path| workspace.is_database(path))?;
+            (source.file_stem()? == it.database.name()).then(|| (position, path.clone()))
+        });
+        let Some((position, build)) = namesake.filter(|_| !workspace.is_database(source)) else {
+            return false;
+        };
+        // What the compiler says here is of no mounted database.
+        let remarks = self.events.len();
+        let compiled = self.open(source, position);
+        self.events.truncate(remarks);
+        let mounted = &mut self.mounts.list[position];
+        let Some(compiled) = compiled.ok().filter(|it| are_versions(&mounted.database, it)) else {
+            return false;
+        };
+        mounted.stands_for = Some(source.into());
+        if compiled.checksum() != mounted.database.checksum() {
             let message = format!(
-                "{} is mounted beside {}, which has some of its rules; \
-                if one is an old build of the other, build it again or leave it out",
-                path.display(),
-                other.display()
+                "{} is played in place of {}, and differs from it: \
+                it is out of date, or was built with flags such as --durations",
+                build.display(),
+                source.display()
             );
             self.events.push(Remark::Warning { place: None, message }.into());
         }
-        self.add_mount(database, Some(path.into()))
-    }
-
-    /// The position and path of the mount that seems to be the source's build, or the build's source.
-    fn counterpart(&self, path: &Path, database: &Database) -> Option<(usize, PathBuf)> {
-        let workspace = &self.settings.sources.workspace;
-        let ids = HashSet::<u64>::from_iter(rule_ids(database));
-        self.mounts.list.iter().enumerate().find_map(|(position, it)| {
-            let other = it.path.as_ref().filter(|_| it.database.name() == database.name())?;
-            // An add-on of the same name shares rules too, but replaces them.
-            let is_counterpart = workspace.is_database(other) != workspace.is_database(path)
-                && replaced_ids(&it.database).eq(replaced_ids(database))
-                && rule_ids(&it.database).any(|id| ids.contains(&id));
-            is_counterpart.then(|| (position, other.clone()))
-        })
+        true
     }
 
     /// Mounts the project's entry and regions, if nothing has been mounted.

@@ -1,7 +1,8 @@
 //! The length of an audio file, or why it has none.
 
 use crate::{Workspace, workspace::has_ending};
-use lofty::{config::ParseOptions, file::AudioFile, probe::Probe};
+use lofty::file::{AudioFile, FileType, TaggedFileExt};
+use lofty::{config::ParseOptions, probe::Probe};
 use sayso::Time;
 use std::{cell::Cell, io::Cursor, panic, path::Path, sync::Once};
 
@@ -12,6 +13,7 @@ pub(super) enum Fault {
     Empty,
     NotFetched,
     EnginesOwn,
+    NoLength,
     NotAudio,
     Damaged,
 }
@@ -24,6 +26,7 @@ impl Fault {
             Self::Empty => "is empty",
             Self::NotFetched => "has not been fetched from Git LFS",
             Self::EnginesOwn => "is in an engine's own format",
+            Self::NoLength => "was written as a stream or as RF64, and needs converting",
             Self::NotAudio => "is not audio that sayso knows",
             Self::Damaged => "is cut short or damaged",
         }
@@ -36,8 +39,12 @@ pub(super) fn length(workspace: &dyn Workspace, path: &Path) -> Result<Time, Fau
     }
     workspace.watch(path);
     let bytes = workspace.read(path).or(Err(Fault::Unreadable))?;
-    match bytes {
-        _ if bytes.is_empty() => return Err(Fault::Empty),
+    match bytes[..] {
+        [] => return Err(Fault::Empty),
+        // A program that writes to a pipe cannot go back, so it states the greatest size.
+        [b'R', b'F', b'6', b'4', ..] | [b'R', b'I', b'F', b'F', _, _, 0xff, 0x7f | 0xff, ..] => {
+            return Err(Fault::NoLength);
+        }
         _ if bytes.starts_with(b"version https://git-lfs") => return Err(Fault::NotFetched),
         _ => {}
     }
@@ -45,7 +52,10 @@ pub(super) fn length(workspace: &dyn Workspace, path: &Path) -> Result<Time, Fau
         let probe = Probe::new(Cursor::new(bytes)).options(ParseOptions::new().read_tags(false));
         let probe = probe.guess_file_type().ok().filter(|it| it.file_type().is_some());
         let file = probe.ok_or(Fault::NotAudio)?.read().or(Err(Fault::Damaged))?;
-        Ok(file.properties().duration().as_micros() as Time)
+        match file.properties().duration().as_micros() as Time {
+            0 if file.file_type() == FileType::Flac => Err(Fault::NoLength),
+            length => Ok(length),
+        }
     };
     let length = contained(read).unwrap_or(Err(Fault::Damaged))?;
     // No line lasts an hour: its header is wrong.

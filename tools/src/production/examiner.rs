@@ -25,8 +25,8 @@ pub fn read_takes(sources: &Sources, paths: &[PathBuf], has_cast: bool) -> Resul
 impl Examiner for Folders {
     fn fault(&self, file: &str) -> Option<&'static str> {
         let is_trusted = |it: &Fault| match it {
-            // A checkout may leave its audio on the server, and still be checked.
-            Fault::NotFetched | Fault::EnginesOwn => true,
+            // These may be whole. A checkout may leave its audio on the server.
+            Fault::NotFetched | Fault::EnginesOwn | Fault::NoLength => true,
             // With no cast these may be the game's own files, in any format.
             Fault::NotAudio => !self.has_cast,
             Fault::Unreadable | Fault::Empty | Fault::Damaged => false,

@@ -36,6 +36,7 @@ pub struct Manifest {
     pub fact_weights: Vec<(String, Score)>,
     pub assets: Vec<PathBuf>,
     pub cast: Option<PathBuf>,
+    pub durations: Option<PathBuf>,
     pub schema: Option<PathBuf>,
     pub baseline: Option<PathBuf>,
     /// The folder that databases are built into.

@@ -28,6 +28,7 @@ pub const KEYS: &[(&str, Read)] = &[
     ("languages", |r, it, value| it.main.languages = r.list(value, Reader::language)),
     ("cast", |r, it, value| it.cast = r.file(value)),
     ("assets", |r, it, value| it.assets = r.list(value, Reader::file)),
+    ("durations", |r, it, value| it.durations = r.file(value)),
     ("schema", |r, it, value| it.schema = r.file(value)),
     ("baseline", |r, it, value| it.baseline = r.file(value)),
     ("output", |r, it, value| it.output = r.path(value).unwrap_or_default()),
