@@ -107,6 +107,7 @@ impl Inputs {
             (sources.project(&manifest.main.entry, &main_options)?, main_options.clone());
         let mut regions = Vec::new();
         if !manifest.regions.is_empty() {
+            region_options.map = None;
             region_options.base = main.compile(&main_options).database();
             let read =
                 manifest.regions.iter().map(|it| sources.project(&it.entry, &region_options));

@@ -92,6 +92,8 @@ impl Sources {
                 }
                 event => sink.emit(event),
             };
+            // A level's rules are the entry's.
+            adapted.map = None;
             adapted.base =
                 Some(opened.cloned().map_or_else(|| self.open(entry, options, &[], errors), Ok)?);
         } else if self

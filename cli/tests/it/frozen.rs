@@ -190,6 +190,37 @@ fn frozen_extensions_voice_limits_and_dialects_give_the_frozen_lines_as_do_their
 }
 
 #[test]
+fn the_frozen_project_is_read_with_every_setting_and_its_records_still_serve() {
+    let folder = copy_of(&repository().join("cli/tests/fixtures/release-2/project"));
+    let run = |arguments| {
+        let run = folder.run(arguments);
+        assert_eq!(run.status, 0, "{arguments}: {}{}", run.out, run.err);
+        run.out
+    };
+    let built = run("build");
+    for made in [
+        "main.saydb: 4 rules",
+        "marsh.saydb: 1 rule",
+        "pier.saydb: 1 rule",
+        "main.en-XA.saylang",
+        "main.fr.saylang",
+        "pier.fr.saylang",
+    ] {
+        assert!(built.contains(made) && folder.path("out/main.saydb").exists(), "{built}");
+    }
+    assert_eq!(run("query concept=Greet mood=glad voice=guard"), "Hi (score 6): hi \"Hello.\"\n");
+    assert!(run("query concept=Moor").contains("Tie her up."));
+    folder.write("a.play", "audition Toast");
+    let toast = run("play out/main.saydb a.play --format json");
+    assert!(toast.contains("Ура!") && toast.contains("\"duration\":0.03"), "{toast}");
+
+    assert!(run("check").ends_with("; 10 in the baseline\n"));
+    assert!(!run("export call-sheets --since session.csv").contains("Hello."));
+    folder.write("game/main.say", text(&folder, "game/main.say").replace("Halt.", "Stop."));
+    assert_eq!(run("export call-sheets --since session.csv").matches("reworded,Halt.").count(), 2);
+}
+
+#[test]
 fn the_frozen_pack_has_every_kind_of_entry_and_step() {
     let (folder, mut languages) = (second_release(), Languages::default());
     languages.mount(Pack::open(folder.read("quay.ru.saylang")).unwrap()).unwrap();

@@ -122,7 +122,7 @@ impl Analysis {
             let mut options = setup.options.clone();
             options.files = Some(self.sources.workspace.files());
             if position > 0 {
-                options.base = self.main.clone();
+                (options.base, options.map) = (self.main.clone(), None);
             }
             let project = Arc::new(sayso_compiler::read_file(&unit.entry, &options));
             project.files().iter().for_each(|file| self.sources.workspace.watch(file));
