@@ -192,6 +192,7 @@ fn frozen_extensions_voice_limits_and_dialects_give_the_frozen_lines_as_do_their
 #[test]
 fn the_frozen_project_is_read_with_every_setting_and_its_records_still_serve() {
     let folder = copy_of(&repository().join("cli/tests/fixtures/release-2/project"));
+    std::fs::remove_file(folder.path("main.say")).unwrap();
     let run = |arguments| {
         let run = folder.run(arguments);
         assert_eq!(run.status, 0, "{arguments}: {}{}", run.out, run.err);
@@ -214,7 +215,7 @@ fn the_frozen_project_is_read_with_every_setting_and_its_records_still_serve() {
     let toast = run("play out/main.saydb a.play --format json");
     assert!(toast.contains("Ура!") && toast.contains("\"duration\":0.03"), "{toast}");
 
-    assert!(run("check").ends_with("; 10 in the baseline\n"));
+    assert_eq!(run("check"), "no findings; 13 in the baseline\n");
     assert!(!run("export call-sheets --since session.csv").contains("Hello."));
     folder.write("game/main.say", text(&folder, "game/main.say").replace("Halt.", "Stop."));
     assert_eq!(run("export call-sheets --since session.csv").matches("reworded,Halt.").count(), 2);

@@ -477,6 +477,18 @@ fn a_take_that_cannot_be_played_is_not_recorded_and_each_command_says_why() {
 }
 
 #[test]
+fn an_add_on_owes_its_own_takes_and_not_the_games() {
+    let folder = Folder::new();
+    let rule = |id: &str| format!("rule {id} {{ concept {id} criteria who=bo line {id} \"Hm.\" }}");
+    folder.write("game/all.say", rule("old") + " include extra.say").write("game/extra.say", "");
+    folder.write("mod/extra.say", rule("new")).write("vo/notes.txt", "");
+    folder.write("cast.csv", "Actor,Character\nCy,bo");
+    let check = "check all.say --search-path mod --search-path game --cast cast.csv --assets vo";
+    let found = folder.run(check).out;
+    assert!(found.contains("take of \"new\"") && !found.contains("take of \"old\""), "{found}");
+}
+
+#[test]
 fn subtitles_need_no_audio_unless_the_cast_dubs_them() {
     let folder = Folder::new();
     folder.write("main.say", "rule R { concept C criteria who=bo line a \"A\" line b \"B\" }");

@@ -23,7 +23,8 @@ pub fn leave_out_the_games(
     // The add-on may bring an entry file of its own, and then there is nothing to compare it with.
     let alone = alone.filter(|it| it.model.files.iter().any(|file| !file.text.is_empty()));
     let mut known: Option<Baseline> = alone.map(|alone| {
-        let same = CheckOptions { whole_game: true, baseline: None, ..check_options.clone() };
+        let (baseline, takes) = Default::default();
+        let same = CheckOptions { whole_game: true, baseline, takes, ..check_options.clone() };
         check(&alone, &options, &same).baseline().clone()
     });
     let depth = |folder: &Path, path: &str| {
@@ -41,9 +42,11 @@ pub fn leave_out_the_games(
         // With no line, it is about a level that the options name.
         let is_misnamed =
             finding.diagnostic.code == "missing-include" && finding.diagnostic.line == 0;
+        // Takes were looked for only with the add-on, so there are none to compare.
+        let known = known.as_mut().filter(|_| finding.diagnostic.code != "missing-take");
         finding.diagnostic.is_error()
             || is_misnamed
-            || !known.as_mut().map_or_else(|| is_in_game(finding), |known| known.take(finding))
+            || !known.map_or_else(|| is_in_game(finding), |known| known.take(finding))
     });
     before - all.len()
 }
