@@ -3,6 +3,7 @@
 use crate::event::{Event, Map};
 use crate::production::{Strings, outstanding_takes, read_assets, read_cast, read_takes};
 use crate::project::Unit;
+use crate::sources::make_regional;
 use crate::{Failure, Remark, Result, Sink, Sources};
 use sayso_compiler::check::{Baseline, CheckOptions, Report, check};
 use sayso_compiler::{Diagnostic, Options, Project, Severity};
@@ -107,8 +108,7 @@ impl Inputs {
             (sources.project(&manifest.main.entry, &main_options)?, main_options.clone());
         let mut regions = Vec::new();
         if !manifest.regions.is_empty() {
-            region_options.map = None;
-            region_options.base = main.compile(&main_options).database();
+            make_regional(&mut region_options, main.compile(&main_options).database());
             let read =
                 manifest.regions.iter().map(|it| sources.project(&it.entry, &region_options));
             regions = read.collect::<Result<_>>()?;

@@ -44,6 +44,11 @@ impl From<MemoryFiles> for Sources {
     }
 }
 
+/// Turns the entry's options into a region's. A level's rules are the entry's alone.
+pub(crate) fn make_regional(options: &mut Options, main: Option<Database>) {
+    (options.base, options.map) = (main, None);
+}
+
 /// No files at all.
 impl Default for Sources {
     fn default() -> Self {
@@ -92,10 +97,9 @@ impl Sources {
                 }
                 event => sink.emit(event),
             };
-            // A level's rules are the entry's.
-            adapted.map = None;
-            adapted.base =
-                Some(opened.cloned().map_or_else(|| self.open(entry, options, &[], errors), Ok)?);
+            let main =
+                opened.cloned().map_or_else(|| self.open(entry, options, &[], errors), Ok)?;
+            make_regional(&mut adapted, Some(main));
         } else if self
             .manifest
             .as_ref()

@@ -43,9 +43,9 @@ mod weights;
 mod words;
 mod writes;
 
+pub use crate::assets::Assets;
 #[doc(hidden)]
-pub use crate::assets::Takes;
-pub use crate::assets::{Assets, Examiner};
+pub use crate::assets::{Examiner, Takes};
 pub use baseline::Baseline;
 pub use codes::{CODES, Code};
 pub(crate) use findings::Findings;

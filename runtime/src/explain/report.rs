@@ -185,6 +185,7 @@ pub struct CriterionReport {
     /// The facts that it looked at.
     pub found: Vec<FactReport>,
     /// If it failed though some of its tests passed, the first eight that failed.
+    #[doc(hidden)]
     pub blamed: Vec<String>,
 }
 

@@ -4,8 +4,8 @@ use super::index::{Contents, File, Index};
 use super::play_names::cross_reference;
 use super::setup::{Setup, mounted_by, read_verbatim};
 use super::text::{Lines, Location, Span};
-use crate::check::Inputs;
 use crate::{Sources, Workspace};
+use crate::{check::Inputs, sources::make_regional};
 use sayso::Database;
 use sayso_compiler::check::{Standings, check};
 use sayso_compiler::model::{Model, Place, Symbol};
@@ -122,7 +122,7 @@ impl Analysis {
             let mut options = setup.options.clone();
             options.files = Some(self.sources.workspace.files());
             if position > 0 {
-                (options.base, options.map) = (self.main.clone(), None);
+                make_regional(&mut options, self.main.clone());
             }
             let project = Arc::new(sayso_compiler::read_file(&unit.entry, &options));
             project.files().iter().for_each(|file| self.sources.workspace.watch(file));

@@ -6,7 +6,7 @@ use lofty::{config::ParseOptions, probe::Probe};
 use sayso::Time;
 use std::{cell::Cell, io::Cursor, panic, path::Path, sync::Once};
 
-/// Why a file cannot be measured.
+/// Why a file cannot be measured. The first says least about it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Fault {
     Unreadable,
